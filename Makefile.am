@@ -1,0 +1,45 @@
+# One Makefile builds everything; each folder lists its own files in a local.mk.
+ACLOCAL_AMFLAGS = -I .aux
+
+# The library and the program find each other by these paths, so that a prefix can be moved.
+relative = $(shell realpath --canonicalize-missing --no-symlinks --relative-to='$(1)' '$(2)')
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src \
+	-DHC_LIBDIR_FROM_BINDIR='"$(call relative,$(bindir),$(libdir))"' \
+	-DHC_BINDIR_FROM_LIBDIR='"$(call relative,$(libdir),$(bindir))"'
+AM_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fvisibility=hidden -fno-math-errno
+
+include_HEADERS = include/hotcharge.h
+bin_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_PROGRAMS =
+noinst_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = docs scripts
+
+# libcore is what both sides share: plain C that needs only libc.
+noinst_LTLIBRARIES += libcore.la
+libcore_la_SOURCES =
+
+# libtools is all of the hotcharge program but main(), so that tests can link it.
+TOOLS_CFLAGS = $(AM_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS)
+noinst_LTLIBRARIES += libtools.la
+libtools_la_SOURCES =
+libtools_la_CFLAGS = $(TOOLS_CFLAGS)
+libtools_la_LIBADD = libcore.la $(GLIB_LIBS) $(JANSSON_LIBS) $(DW_LIBS) $(ZLIB_LIBS) -liberty -lm
+
+include src/core/local.mk
+include src/channel/local.mk
+include src/library/local.mk
+include src/symbols/local.mk
+include src/jitlog/local.mk
+include src/profile/local.mk
+include src/views/local.mk
+include src/collector/local.mk
+include src/cli/local.mk
+include examples/local.mk
+include tests/local.mk

@@ -1,0 +1,37 @@
+AC_PREREQ([2.69])
+AC_INIT([hotcharge], [1.0.0])
+AC_CONFIG_SRCDIR([include/hotcharge.h])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_MACRO_DIRS([.aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([missing Debian package: pkg-config])])
+
+dnl HC_NEED(PREFIX, MODULES, DEBIAN PACKAGE): gathers what is missing, to name it all at once.
+AC_DEFUN([HC_NEED], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
+missing=
+HC_NEED([UNWIND], [libunwind-generic], [libunwind-dev])
+HC_NEED([DW], [libdw libelf], [libdw-dev])
+HC_NEED([ZLIB], [zlib], [zlib1g-dev])
+HC_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
+HC_NEED([JANSSON], [jansson], [libjansson-dev])
+HC_NEED([CHECK], [check], [check])
+AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])
+AS_IF([test -n "$missing"],
+      [AC_MSG_ERROR([missing Debian packages:$missing (scripts/install-packages installs them)])])
+AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_FLAGS="-Wall -Wextra"
+AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
+AC_SUBST([WARNING_FLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

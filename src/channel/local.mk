@@ -1,0 +1,1 @@
+libcore_la_SOURCES += src/channel/channel.c src/channel/channel.h src/channel/records.h

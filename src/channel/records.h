@@ -1,0 +1,126 @@
+/*
+ * records.h - what the library tells the collector through the ring.
+ *
+ * A process image (a new one begins at each fork and exec) sends PROCESS first, and describes a
+ * module or registered object before any record that names it; it may do so more than once.
+ * Text is NUL-ended and follows the fixed part. The collector trusts none of this.
+ */
+#pragma once
+
+#include "core/frame.h"
+#include "core/settings.h"
+
+enum hc_record_type {
+    HC_RECORD_PROCESS = 1,
+    HC_RECORD_EXIT,
+    HC_RECORD_MODULE,
+    HC_RECORD_OBJECT,
+    HC_RECORD_SAMPLE,
+    HC_RECORD_THREAD_END,
+    HC_RECORD_TRIGGER,
+    HC_RECORD_SETTING,
+    HC_RECORD_RESET,
+    HC_RECORD_NOTE,
+};
+
+enum { HC_THREAD_NAME_BYTES = 16, HC_MOST_BUILD_ID_BYTES = 64 };
+
+struct hc_record {
+    uint32_t type;
+    uint32_t process; /* from hc_channel.processes; also the writer's name in the ring */
+    uint64_t time_ns; /* CLOCK_MONOTONIC, which a time namespace may have shifted */
+};
+
+/* As getrusage() counts it. The counts carry on across exec. */
+struct hc_cpu_usage {
+    uint64_t user_ns;
+    uint64_t system_ns;
+    uint64_t children_user_ns;
+    uint64_t children_system_ns;
+};
+
+struct hc_process_record {
+    struct hc_record head;
+    int32_t pid;
+    int32_t parent_pid;
+    uint32_t forked_from;    /* the parent's number after a fork; 0 after an exec */
+    uint32_t pid_is_foreign; /* in another pid namespace: the collector cannot look it up */
+    struct hc_cpu_usage usage;
+    double settings[HC_NUMERIC_SETTINGS];
+    char command[]; /* the arguments, joined by spaces */
+};
+
+/* Sent by exit() and _exit(); a process that is killed, or that execs, sends none. */
+struct hc_exit_record {
+    struct hc_record head;
+    struct hc_cpu_usage usage;
+    uint32_t has_children; /* the first process only: one of them may be about to attach */
+};
+
+struct hc_module_record {
+    struct hc_record head;
+    uint64_t bias;    /* added to the file's addresses */
+    uint64_t address; /* of some code in it, to find it in /proc/PID/maps */
+    uint32_t module;  /* the stamp in frames; unique within this process */
+    uint32_t build_id_size;
+    unsigned char build_id[HC_MOST_BUILD_ID_BYTES];
+    char path[]; /* absolute, though perhaps stale; "[vdso]" for the vDSO; empty if unknown */
+};
+
+struct hc_object_record {
+    struct hc_record head;
+    uint64_t code;
+    int32_t line;
+    char name_and_file[]; /* two strings; the file may be empty */
+};
+
+struct hc_thread_identity {
+    uint32_t number; /* unique within the process, as a tid is not */
+    int32_t tid;
+    char name[HC_THREAD_NAME_BYTES]; /* may change from one record to the next */
+};
+
+struct hc_sample_record {
+    struct hc_record head;
+    struct hc_thread_identity thread;
+    uint64_t cpu_ns;
+    uint32_t count; /* periods of the clock: more than 1 after an overrun */
+    uint16_t end;   /* enum hc_stack_end */
+    uint16_t depth;
+    struct hc_frame innermost_first[];
+};
+
+/* Sent only by a thread that was sampled. */
+struct hc_thread_end_record {
+    struct hc_record head;
+    struct hc_thread_identity thread;
+};
+
+struct hc_trigger_record {
+    struct hc_record head;
+    struct hc_frame frame; /* some frame in the object that fired */
+    double charge;
+    double share;
+};
+
+struct hc_setting_record {
+    struct hc_record head;
+    double value;
+    uint32_t id; /* enum hc_setting_id */
+};
+
+/* HC_RECORD_RESET is a bare struct hc_record. */
+
+enum hc_note {
+    HC_NOTE_PERF_CLOCK,       /* a thread is on the perf clock, which cannot see system time */
+    HC_NOTE_PERF_DENIED,      /* one wanted it and got the timer, at the kernel's tick */
+    HC_NOTE_THREAD_UNSAMPLED, /* one got no clock at all; sent for each such thread */
+    HC_NOTE_STOPPED,          /* sampling was off for part of the process's life */
+    HC_NOTES,
+};
+
+struct hc_note_record {
+    struct hc_record head;
+    uint32_t note;
+    int32_t error; /* an errno value, or 0 */
+};

@@ -1,0 +1,27 @@
+/* frame.h - a sampled stack, as the unwinder, the ledger and the collector all see it. */
+#pragma once
+
+#include <stdint.h>
+
+/* A deeper stack keeps this many innermost frames, and is marked cut. */
+enum { HC_MOST_FRAMES = 1024 };
+
+enum hc_frame_kind {
+    HC_FRAME_NATIVE,     /* `address` is inside the running instruction, or inside the call */
+    HC_FRAME_REGISTERED, /* `address` is the hotcharge_code */
+};
+
+struct hc_frame {
+    uint64_t address;
+    uint32_t module; /* a stamp of the file and its place in memory; 0 for code in no file */
+    uint32_t offset; /* native: bytes into the unwind-table range; registered: the line, or 0 */
+    uint32_t size;   /* of that range; 0 for code that has none */
+    uint32_t kind;
+};
+
+enum hc_stack_end {
+    HC_STACK_WHOLE,
+    HC_STACK_TOO_DEEP,
+    HC_STACK_BROKEN, /* unwind data was missing or wrong */
+    HC_STACK_ENDS,
+};

@@ -1,0 +1,108 @@
+#include "core/settings.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct hc_setting hc_settings[HC_SETTINGS] = {
+    [HC_WATERMARK] = {"watermark", "HOTCHARGE_WATERMARK",
+                      "share of all charge that fires a trigger", "a number above 0 and at most 1",
+                      .initial = 0.09, .most = 1, .above_least = true},
+    [HC_HALFLIFE] = {"halflife", "HOTCHARGE_HALFLIFE",
+                     "CPU seconds in which a charge halves; 0 for no decay",
+                     "a number of seconds, 0 or more", .initial = 0.5, .most = DBL_MAX},
+    [HC_PARENT2] = {"parent2", "HOTCHARGE_PARENT2",
+                    "a caller gets half this, times its callee's charge", "a number from 0 to 2",
+                    .initial = 0.5, .most = 2},
+    [HC_CONFIDENCE] = {"confidence", "HOTCHARGE_CONFIDENCE",
+                       "standard errors by which to pass the watermark", "a number from 0 to 10",
+                       .initial = 3, .most = 10},
+    [HC_UNIT] = {"unit", NULL, "charge for one millisecond of CPU time", "a number above 0",
+                 .initial = 1, .most = DBL_MAX, .above_least = true},
+    [HC_TOTAL] = {"total", NULL, "sum of all charges", "a number, 0 or more", .most = DBL_MAX},
+    [HC_HZ] = {"hz", "HOTCHARGE_HZ", "samples a CPU second", "a number from 1 to 10000",
+               .initial = 250, .least = 1, .most = 10000},
+    [HC_TOP] = {"top", "HOTCHARGE_TOP", "rows in the report; 0 for no report",
+                "a whole number from 0 to 1000000000", .initial = 10, .most = 1e9, .whole = true},
+    [HC_REPORT] = {"report", "HOTCHARGE_REPORT", "file for the report; %p is the pid", "a path"},
+    [HC_JITLOG] = {"jitlog", "HOTCHARGE_JITLOG", "file for the log; %p is the pid", "a path"},
+};
+
+int hc_setting_find(const char *name)
+{
+    for (int id = 0; id < HC_SETTINGS; id++)
+        if (strcmp(name, hc_settings[id].name) == 0)
+            return id;
+    return -1;
+}
+
+bool hc_setting_accepts(enum hc_setting_id id, double value)
+{
+    if (id >= HC_NUMERIC_SETTINGS)
+        return false;
+
+    const struct hc_setting *setting = &hc_settings[id];
+    bool high_enough = setting->above_least ? value > setting->least : value >= setting->least;
+    return high_enough && value <= setting->most &&
+           (!setting->whole || value == (double)(long)value);
+}
+
+static bool is_blank(const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    return *text == '\0';
+}
+
+static bool read_value(const struct hc_setting *setting, const char *text, double *value)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (int i = 0; setting->words && setting->words[i]; i++) {
+        size_t length = strlen(setting->words[i]);
+
+        if (strncasecmp(text, setting->words[i], length) == 0 && is_blank(text + length)) {
+            *value = i;
+            return true;
+        }
+    }
+
+    /* The host may have chosen a locale with a decimal comma. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    char *end = NULL;
+    *value = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end != text && is_blank(end);
+}
+
+bool hc_setting_parse(enum hc_setting_id id, const char *text, double *value, char *message,
+                      size_t size)
+{
+    const struct hc_setting *setting = &hc_settings[id];
+    double parsed = 0;
+
+    if (read_value(setting, text, &parsed) && hc_setting_accepts(id, parsed)) {
+        *value = parsed;
+        return true;
+    }
+    snprintf(message, size, "%s must be %s, not \"%.40s\"", setting->name, setting->range, text);
+    for (char *byte = message; *byte; byte++)
+        if (*byte < ' ' || *byte > '~')
+            *byte = '?';
+    return false;
+}
+
+const char *hc_settings_warning(const double values[HC_NUMERIC_SETTINGS])
+{
+    /* Decay caps the evidence at 2 * halflife * hz / ln 2 samples, and a trigger needs 16. */
+    const double least_samples_a_halflife = 5.6;
+
+    if (values[HC_CONFIDENCE] > 0 && values[HC_HALFLIFE] > 0 &&
+        values[HC_HALFLIFE] * values[HC_HZ] < least_samples_a_halflife)
+        return "no sample can fire a trigger while halflife * hz is under 5.6; raise either, or "
+               "set confidence to 0";
+    return NULL;
+}

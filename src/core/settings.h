@@ -1,0 +1,51 @@
+/*
+ * settings.h - the one table of settings, behind hotcharge_set(), HOTCHARGE_NAME and --name.
+ *
+ * Signals: the table and hc_setting_accepts() may be read in a handler; the rest uses stdio.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum hc_setting_id {
+    HC_WATERMARK,
+    HC_HALFLIFE,
+    HC_PARENT2,
+    HC_CONFIDENCE,
+    HC_UNIT,
+    HC_TOTAL,
+    HC_HZ,
+    HC_TOP,
+    HC_NUMERIC_SETTINGS, /* those before this are numbers; those after it are paths */
+    HC_REPORT = HC_NUMERIC_SETTINGS,
+    HC_JITLOG,
+    HC_SETTINGS,
+};
+
+struct hc_setting {
+    const char *name;
+    const char *variable; /* NULL for a setting that only the API has */
+    const char *help;
+    const char *range; /* completes "must be ..." */
+    double initial;
+    double least;
+    double most;
+    bool above_least; /* `least` itself is refused */
+    bool whole;
+    const char *const *words; /* NULL, or NULL-ended names for the values 0, 1, ... */
+};
+
+extern const struct hc_setting hc_settings[HC_SETTINGS];
+
+/* Returns the setting's id, or -1. */
+int hc_setting_find(const char *name);
+
+bool hc_setting_accepts(enum hc_setting_id id, double value);
+
+/* Reads a number as people type it, in any locale. On failure `message` says what is wanted. */
+bool hc_setting_parse(enum hc_setting_id id, const char *text, double *value, char *message,
+                      size_t size);
+
+/* Returns a warning if these values put the trigger's floor of evidence out of reach, or NULL. */
+const char *hc_settings_warning(const double values[HC_NUMERIC_SETTINGS]);

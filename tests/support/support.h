@@ -1,0 +1,47 @@
+/*
+ * support.h - what every test program shares.
+ *
+ * Each test runs in a process of its own, in a fresh scratch folder that is removed afterwards.
+ * Commands find the program as $HOTCHARGE, the library as $LIBHOTCHARGE, and the two trees as
+ * $SOURCE_DIR and $BUILD_DIR. CK_RUN_CASE=name runs one file's tests.
+ */
+#pragma once
+
+#include <check.h>
+#include <glib.h>
+#include <jansson.h>
+
+/* Opens a function that adds a file's tests to `tests`; main() finds it by itself. */
+#define TEST_CASE(name)                                                                            \
+    static void add_tests(TCase *tests);                                                           \
+    __attribute__((constructor)) static void register_tests(void)                                  \
+    {                                                                                              \
+        test_register(name, add_tests);                                                            \
+    }                                                                                              \
+    static void add_tests(TCase *tests)
+
+void test_register(const char *name, void (*add_tests)(TCase *tests));
+
+/* The strings live until the test ends. A death by signal N is status 128 + N. */
+struct outcome {
+    int status;
+    const char *out;
+    const char *err;
+};
+
+/* Runs a shell command to its end. */
+__attribute__((format(printf, 1, 2))) struct outcome shell(const char *format, ...);
+
+/* The same for a command that must succeed and print JSON. */
+__attribute__((format(printf, 1, 2))) json_t *shell_json(const char *format, ...);
+
+/* A number that `object` must have. */
+double number_at(const json_t *object, const char *key);
+
+/* The sum of `key` over the rows named `function` in a JSON report; 0 if there is none. */
+double function_value(const json_t *report, const char *function, const char *key);
+
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr(text, part), "no \"%s\" in: %.2000s", part, text)
+#define assert_lacks(text, part)                                                                   \
+    ck_assert_msg(!strstr(text, part), "\"%s\" in: %.2000s", part, text)
