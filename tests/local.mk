@@ -1,7 +1,7 @@
 # Each folder builds one Check program from its own suites and tests/support.
 TEST_CFLAGS = $(TOOLS_CFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/tests \
 	-DSOURCE_DIR='"$(abs_top_srcdir)"' -DBUILD_DIR='"$(abs_top_builddir)"'
-TEST_LDADD = tests/libsupport.la libtools.la $(CHECK_LIBS)
+TEST_LIBS = tests/libsupport.la libtools.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/main.c tests/support/support.c tests/support/support.h
