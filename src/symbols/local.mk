@@ -1,0 +1,1 @@
+libtools_la_SOURCES += src/symbols/demangle.c src/symbols/demangle.h src/symbols/symbols.h

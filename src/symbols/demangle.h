@@ -1,0 +1,25 @@
+/*
+ * demangle.h - from an ELF symbol to the name that people know.
+ *
+ * Needs only libc and libiberty, so that the library and the collector name code alike.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * Demangles C++ (without parameters) and Rust (without the hash), and drops a version and the
+ * suffixes of a compiler's copies and pieces: f.cold, f.part.0 and f.isra.0 are all "f".
+ * The caller frees the result, which is NULL only when memory has run out.
+ */
+char *hc_display_name(const char *symbol);
+
+/* For the cold part of a function, the length of that function's symbol; otherwise 0. */
+size_t hc_cold_parent_length(const char *symbol);
+
+/*
+ * Whether `symbol` is a better name than `other` for the code that both label: malloc rather than
+ * __libc_malloc. The bindings are STB_ values. The order is total, so any search finds the same.
+ */
+bool hc_alias_is_better(const char *symbol, int binding, const char *other, int other_binding);

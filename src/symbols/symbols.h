@@ -1,0 +1,74 @@
+/*
+ * symbols.h - names and source lines for native code.
+ *
+ * A module's file is captured as soon as it is announced, so that its names outlive the file and
+ * the process. All reading is put off until a lookup needs it: the symbol table for a function,
+ * DWARF only for a source line.
+ *
+ * hc_symbols_capture() may run on any thread, at any time. Lookups belong to one thread.
+ * Whatever is returned lives until hc_symbols_free(). Strings hold the file's bytes as they are,
+ * so they need not be UTF-8.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct hc_symbols;
+
+/* An executable or shared library, however many processes load it. */
+struct hc_binary;
+
+/* What a process says of a module that it has loaded. None of it is trusted. */
+struct hc_loaded_module {
+    const char *path; /* perhaps stale or empty; "[vdso]" for the vDSO */
+    const unsigned char *build_id;
+    size_t build_id_size; /* 0 if it has none */
+    pid_t pid;            /* 0 if the process cannot be looked up in /proc */
+    uint64_t bias;        /* added to the file's addresses */
+    uint64_t address;     /* of some code in it, in the process */
+};
+
+/* There is one for each function, so the pointer, like `start` within a binary, identifies it. */
+struct hc_native_function {
+    const char *name; /* demangled, "module+0xSTART" or "module+?"; overloads share a name */
+    uint64_t start;   /* file addresses, leaving out any cold part; both 0 for "module+?" */
+    uint64_t end;
+};
+
+struct hc_source_line {
+    const char *function; /* the inlined function that the line is in; NULL if not inlined */
+    const char *file;     /* NULL if unknown */
+    int line;             /* 0 if unknown */
+};
+
+struct hc_symbols *hc_symbols_new(void);
+void hc_symbols_free(struct hc_symbols *symbols);
+
+/* Never fails: a module whose file cannot be found is named by address, or from a debug file. */
+struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
+                                     const struct hc_loaded_module *module);
+
+/* The best path known when it was first captured, and its last component. Never empty. */
+const char *hc_binary_path(const struct hc_binary *binary);
+const char *hc_binary_name(const struct hc_binary *binary);
+
+/*
+ * The function at `address`, which lies in the given unwind-table range; `range_size` is 0 for
+ * code that has none. Addresses are the file's: the process's, less the bias. Never NULL.
+ */
+const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
+                                                    uint64_t range_start, uint64_t range_size);
+
+/* Where one of this binary's functions is defined. Reads DWARF. */
+struct hc_source_line hc_binary_declaration(struct hc_binary *binary,
+                                            const struct hc_native_function *function);
+
+/*
+ * The source lines of `address`, innermost first: one for each inlined function that it is in,
+ * then one in the function that holds them all, whose `function` is NULL. A chain longer than
+ * `capacity` loses its innermost lines. Returns how many there are, 0 if unknown. Reads DWARF.
+ */
+size_t hc_binary_lines(struct hc_binary *binary, uint64_t address, struct hc_source_line *lines,
+                       size_t capacity);
