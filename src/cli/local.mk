@@ -1,0 +1,8 @@
+libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h
+
+bin_PROGRAMS += hotcharge
+hotcharge_SOURCES = src/cli/main.c
+hotcharge_CFLAGS = $(TOOLS_CFLAGS)
+hotcharge_LDADD = libtools.la
+# HC_PROGRAM_MARKER, which keeps a preloaded library from profiling the profiler.
+hotcharge_LDFLAGS = -Wl,--export-dynamic-symbol=hotcharge_is_the_profiler

@@ -1,0 +1,88 @@
+/* main.c - the hotcharge program: finds the subcommand and runs it. */
+#include "config.h"
+
+#include "channel/channel.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+
+__attribute__((visibility("default"))) const char HC_PROGRAM_MARKER = 1;
+
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary; /* NULL hides the command */
+};
+
+static int help(int argc, char **argv);
+
+static const struct command commands[] = {
+    {"help", help, "show how to use a command"},
+};
+
+static const struct command *command_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    hc_usage_error(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
+}
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: hotcharge COMMAND [OPTION...] [ARGUMENT...]\n\n"
+          "A sampling profiler that knows what is hot now. It needs no root and no rebuild.\n\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i].summary)
+            fprintf(stream, "  %-15s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nOptions:\n"
+          "  -h, --help     show this help\n"
+          "  -V, --version  show the version\n\n"
+          "Example:\n"
+          "  hotcharge run -- sqlite3 db < work.sql\n"
+          "  hotcharge report --top 30 hotcharge.jitlog\n",
+          stream);
+}
+
+static int help(int argc, char **argv)
+{
+    const struct hc_usage usage = {
+        .operands = "[COMMAND]",
+        .description = "Show how to use COMMAND, or list the commands.",
+    };
+    char **operands = hc_options_parse(&usage, argc, argv);
+
+    if (!operands[0]) {
+        print_overview(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (operands[1])
+        hc_usage_error(argv[0], "help takes one command");
+    return command_named(operands[0])->run(2, (char *[]){operands[0], "--help", NULL});
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc == 0) {
+        hc_complain("no command given");
+        print_overview(stderr);
+        return HC_EXIT_USAGE;
+    }
+    if (g_str_equal(argv[0], "--version") || g_str_equal(argv[0], "-V")) {
+        puts(PACKAGE_STRING);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h"))
+        argv[0] = "help";
+    return command_named(argv[0])->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    hc_exit(dispatch(MAX(argc - 1, 0), argv + 1));
+}

@@ -1,0 +1,21 @@
+/*
+ * text.h - turns a target's names into text that is safe to show and fits its place.
+ *
+ * Widths are terminal columns. Results are the caller's to g_free().
+ */
+#pragma once
+
+/*
+ * Takes any bytes and gives valid UTF-8 on one line. Invalid bytes become U+FFFD; control and
+ * invisible formatting characters, which could drive a terminal or reorder a line, are spelled out.
+ */
+char *hc_text_harmless(const char *bytes);
+
+/* The rest take harmless text. */
+int hc_text_width(const char *text);
+
+/* Drops the middle of a text that is too wide. */
+char *hc_text_shorten(const char *text, int width);
+
+/* The same for a function's name, which first gives up its template arguments and parameters. */
+char *hc_text_shorten_name(const char *name, int width);
