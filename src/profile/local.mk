@@ -1,0 +1,3 @@
+libtools_la_SOURCES += \
+	src/profile/load.h src/profile/log_writer.h \
+	src/profile/profile.c src/profile/profile.h

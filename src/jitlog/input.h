@@ -1,0 +1,21 @@
+/* input.h - the bytes of a log, from a file, a pipe or stdin, unpacked if they are gzip. */
+#pragma once
+
+#include "jitlog/error.h"
+
+#include <stdbool.h>
+
+/* `done` and `size` are bytes as stored; `size` is 0 for a pipe. */
+struct hc_progress {
+    void (*report)(const char *path, guint64 done, guint64 size, void *context);
+    void *context;
+};
+
+typedef bool (*hc_bytes_fn)(const guint8 *bytes, size_t size, void *context, GError **error);
+
+/*
+ * Hands all of `path` ("-" is stdin) to `consume`, a piece at a time, until that fails. `cut` is
+ * set if a gzip stream stops short of its end. `progress` may be NULL.
+ */
+bool hc_input_read(const char *path, hc_bytes_fn consume, void *context,
+                   const struct hc_progress *progress, bool *cut, GError **error);
