@@ -43,3 +43,11 @@ include src/collector/local.mk
 include src/cli/local.mk
 include examples/local.mk
 include tests/local.mk
+
+# `make tidy/src/core/ring.c` lints one file; scripts/lint does them all. The analyzer's budget for
+# one function is a tenth of its default, which Check's macros would use up in every test.
+# Without carets, clang does not count aloud the warnings that it hid in system headers.
+tidy/%:
+	clang-tidy --quiet $(top_srcdir)/$* -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
+		$(TEST_CFLAGS) $(UNWIND_CFLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=22500
