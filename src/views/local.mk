@@ -1,1 +1,9 @@
-libtools_la_SOURCES += src/views/report.h src/views/text.c src/views/text.h
+libtools_la_SOURCES += \
+	src/views/functions.c src/views/functions.h \
+	src/views/json.c src/views/json.h \
+	src/views/report.c src/views/report.h src/views/report_json.c \
+	src/views/summary.c src/views/summary.h \
+	src/views/table.c src/views/table.h \
+	src/views/terminal.c src/views/terminal.h \
+	src/views/text.c src/views/text.h \
+	src/views/warnings.c src/views/warnings.h

@@ -1,0 +1,18 @@
+/* functions.h - adds samples up by function. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct hc_function {
+    const struct hc_object *object;
+    struct hc_weight self;
+    struct hc_weight total; /* a recursive function counts once in each stack */
+    guint triggers;
+    guint64 first_trigger_ns;
+};
+
+/*
+ * A new array of the functions that are in `rows` or have fired, by falling self time.
+ * `rows` is the profile's own array, or a selection from it.
+ */
+GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows);

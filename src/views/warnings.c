@@ -1,0 +1,186 @@
+#include "views/warnings.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { LEAST_SAMPLES_TO_TRUST = 100 };
+
+static const double LEAST_CUT_FRACTION = 0.01;
+/* Well under a half, since a busy program on a crowded machine also waits. */
+static const double IDLE_BELOW_FRACTION = 1.0 / 3;
+static const double LEAST_IDLE_SECONDS = 0.1;
+
+struct note_wording {
+    const char *key;
+    const char *message;
+    const char *cause_of_unseen_time; /* NULL if it hides none */
+    bool counts;
+};
+
+static const struct note_wording note_wordings[] = {
+    {HC_KEY_NOT_PRELOADED, "a program could not be profiled",
+     "a program that could not be profiled", false},
+    {HC_KEY_STOPPED, "sampling was off for part of the run", "the time when sampling was off",
+     false},
+    {HC_KEY_THREAD_UNSAMPLED, "some threads could not be sampled",
+     "the threads that were not sampled", true},
+    {HC_KEY_PERF_CLOCK, "this rate uses the perf clock, which does not sample system time", NULL,
+     false},
+    {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
+     false},
+    {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
+};
+
+__attribute__((format(printf, 3, 4))) static void warn(GArray *warnings, const char *kind,
+                                                       const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    struct hc_warning warning = {kind, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_array_append_val(warnings, warning);
+}
+
+static bool has_note(const struct hc_profile *profile, const char *key)
+{
+    for (guint i = 0; i < profile->notes->len; i++)
+        if (g_str_equal(((const struct hc_run_note *)profile->notes->pdata[i])->key, key))
+            return true;
+    return false;
+}
+
+static struct note_wording wording_of(const struct hc_run_note *note)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
+        if (g_str_equal(note->key, note_wordings[i].key))
+            return note_wordings[i];
+    return (struct note_wording){.message = note->key};
+}
+
+static void warn_of_notes(GArray *warnings, const struct hc_profile *profile)
+{
+    for (guint i = 0; i < profile->notes->len; i++) {
+        const struct hc_run_note *note = profile->notes->pdata[i];
+        struct note_wording wording = wording_of(note);
+        g_autoptr(GString) message = g_string_new(wording.message);
+
+        if (wording.counts)
+            g_string_append_printf(message, " (%" PRIu64 " in all)", note->count);
+        if (*note->detail)
+            g_string_append_printf(message, ": %s", note->detail);
+        warn(warnings, note->key, "%s", message->str);
+    }
+    if (!profile->run.ended && !has_note(profile, HC_KEY_LOG_CUT))
+        warn(warnings, "unfinished",
+             "the run had not ended, so these figures cover only its start");
+}
+
+static void warn_of_few_samples(GArray *warnings, guint64 samples)
+{
+    /* Two standard errors of a share of a half, which is the least certain. */
+    if (samples == 0)
+        warn(warnings, "few_samples", "too few samples to say anything: none was taken");
+    else if (samples < LEAST_SAMPLES_TO_TRUST)
+        warn(warnings, "few_samples",
+             "too few samples to trust: a figure may be off by %.0f points; run for longer or "
+             "raise hz",
+             100 / sqrt((double)samples));
+}
+
+static void warn_of_losses(GArray *warnings, const struct hc_profile *profile)
+{
+    for (guint i = 0; i < profile->losses->len; i++) {
+        const struct hc_loss *loss = profile->losses->pdata[i];
+
+        if (loss->count > 0)
+            warn(warnings, "lost_samples", "%" PRIu64 " %s lost: %s", loss->count,
+                 loss->count == 1 ? "sample was" : "samples were", loss->cause);
+    }
+}
+
+static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summary, guint64 samples)
+{
+    guint64 cut = samples - summary->stacks[HC_STACK_WHOLE];
+
+    if ((double)cut < LEAST_CUT_FRACTION * (double)samples)
+        return;
+    if (summary->stacks[HC_STACK_TOO_DEEP])
+        warn(warnings, "deep_stacks",
+             "%" PRIu64 " of %" PRIu64 " stacks were cut at the limit of %d frames, so outer "
+             "callers' totals are too low",
+             summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
+    if (summary->stacks[HC_STACK_BROKEN])
+        warn(warnings, "broken_stacks",
+             "%" PRIu64 " of %" PRIu64 " stacks were cut by missing or wrong unwind data, so outer "
+             "callers' totals are too low",
+             summary->stacks[HC_STACK_BROKEN], samples);
+}
+
+static const char *cause_of_unseen_time(const struct hc_profile *profile,
+                                        const struct hc_summary *summary)
+{
+    double half = summary->unseen_seconds / 2;
+
+    if (has_note(profile, HC_KEY_PERF_CLOCK) && hc_seconds(profile->run.system_ns) > half)
+        return "system time";
+    for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
+        if (note_wordings[i].cause_of_unseen_time && has_note(profile, note_wordings[i].key))
+            return note_wordings[i].cause_of_unseen_time;
+    if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
+        return "the lost samples";
+    return "static or setuid programs, or processes starting and exiting";
+}
+
+static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *profile,
+                                 const struct hc_summary *summary)
+{
+    double cpu = summary->cpu_seconds;
+    double wall = hc_seconds(profile->run.wall_ns);
+    double system = hc_seconds(profile->run.system_ns);
+
+    if (summary->unseen_seconds > 0)
+        warn(warnings, "unseen_time",
+             "%.2f s of CPU time is unseen: the kernel counted it, but no sample saw it; the "
+             "likely cause is %s",
+             summary->unseen_seconds, cause_of_unseen_time(profile, summary));
+    if (profile->run.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
+        warn(warnings, "excess_time",
+             "the samples add up to %.2f s, more than the kernel counted; percentages are of the "
+             "samples",
+             summary->sampled_seconds);
+    if (wall >= LEAST_IDLE_SECONDS &&
+        fmax(cpu, summary->sampled_seconds) < IDLE_BELOW_FRACTION * wall)
+        warn(warnings, "mostly_idle",
+             "the run was mostly idle, on a CPU for %.0f%% of its time; waiting is not sampled",
+             100 * cpu / wall);
+    if (system > cpu / 2 && system > summary->noise_seconds)
+        warn(warnings, "mostly_kernel",
+             "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
+             has_note(profile, HC_KEY_PERF_CLOCK)
+                 ? ""
+                 : "; that time goes to the functions that made system calls or faulted");
+}
+
+static void clear_warning(void *warning)
+{
+    g_free(((struct hc_warning *)warning)->message);
+}
+
+GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary)
+{
+    GArray *warnings = g_array_new(FALSE, FALSE, sizeof(struct hc_warning));
+
+    g_array_set_clear_func(warnings, clear_warning);
+    warn_of_notes(warnings, profile);
+    warn_of_few_samples(warnings, profile->sampled.count);
+    warn_of_losses(warnings, profile);
+    warn_of_cut_stacks(warnings, summary, profile->sampled.count);
+    /* Merged logs may each have asked for another rate. */
+    if (profile->logs <= 1 && hc_summary_missed_rate(summary))
+        warn(warnings, "rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
+             summary->hz_reached, summary->hz_asked);
+    if (profile->run.has_kernel_times)
+        warn_of_kernel_times(warnings, profile, summary);
+    return warnings;
+}
