@@ -1,0 +1,291 @@
+/*
+ * source_map.c - from addresses to source lines and inlined functions, by DWARF.
+ *
+ * Units are found by their own ranges, as clang writes no .debug_aranges. The first address in a
+ * unit indexes all its scopes: dwarf_getscopes() would walk it for each, and skips namespaces.
+ */
+#include "symbols/source_map.h"
+
+#include "symbols/debug_file.h"
+#include "symbols/demangle.h"
+#include "symbols/spans.h"
+
+#include <dwarf.h>
+#include <stdbool.h>
+
+enum { MOST_NESTING = 512, TEXT_CHUNK_BYTES = 4096 };
+
+/* A function's code, or one inlined copy of it. */
+struct scope {
+    Dwarf_Die die;
+    struct scope *caller; /* the scope that it is inlined into, or NULL */
+    bool is_described;
+    struct hc_source_line site; /* if inlined, its name and the call; else its definition */
+};
+
+struct unit {
+    Dwarf_Die die;
+    GPtrArray *scopes; /* outer before inner; NULL until indexed */
+    GArray *spans;
+};
+
+struct hc_source_map {
+    Dwarf *dwarf;
+    Dwarf *shared; /* from dwz */
+    GArray *units;
+    GArray *spans;
+    GStringChunk *text;
+};
+
+/* libdw reads and inflates every section that it knows at once, so hide those never used here. */
+static void hide_unused_sections(Elf *elf)
+{
+    static const char *const unused[] = {
+        ".debug_loc",      ".debug_loclists", ".debug_macro",   ".debug_macinfo",
+        ".debug_pubnames", ".debug_frame",    ".debug_aranges", NULL,
+    };
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (g_strv_contains(unused, hc_section_name(elf, section, &header))) {
+            header.sh_type = SHT_NOBITS;
+            gelf_update_shdr(section, &header);
+        }
+    }
+}
+
+/* The result needs the file no more. */
+static Dwarf *open_dwarf(const struct hc_elf_file *file)
+{
+    Elf *elf = hc_elf_file_read(file);
+    if (!elf)
+        return NULL;
+    hide_unused_sections(elf);
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (dwarf)
+        elf_cntl(elf, ELF_C_FDDONE);
+    else
+        elf_end(elf);
+    return dwarf;
+}
+
+static void close_dwarf(Dwarf *dwarf)
+{
+    Elf *elf = dwarf_getelf(dwarf);
+    dwarf_end(dwarf);
+    elf_end(elf);
+}
+
+/* Returns whether `die` has any code. What a linker discards, it leaves at address 0 or 1. */
+static bool add_ranges(GArray *spans, Dwarf_Die *die, size_t owner)
+{
+    size_t before = spans->len;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
+        if (start > 1 && start < end)
+            hc_spans_add(spans, start, end, owner);
+    return spans->len > before;
+}
+
+struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, const char *binary_path)
+{
+    struct hc_source_map *map = g_new0(struct hc_source_map, 1);
+    map->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
+    map->spans = hc_spans_new();
+    map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
+    map->dwarf = open_dwarf(file);
+    if (!map->dwarf)
+        return map;
+
+    struct hc_elf_file *shared_file = hc_find_shared_debug_file(map->dwarf, binary_path);
+    map->shared = open_dwarf(shared_file);
+    hc_elf_file_free(shared_file);
+    if (map->shared)
+        dwarf_setalt(map->dwarf, map->shared);
+
+    struct unit unit = {0};
+    for (Dwarf_CU *cu = NULL;
+         dwarf_get_units(map->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL) == 0;)
+        if (unit.die.addr && add_ranges(map->spans, &unit.die, map->units->len))
+            g_array_append_val(map->units, unit);
+    hc_spans_sort(map->spans);
+    return map;
+}
+
+void hc_source_map_free(struct hc_source_map *map)
+{
+    if (!map)
+        return;
+    for (size_t i = 0; i < map->units->len; i++) {
+        struct unit *unit = &g_array_index(map->units, struct unit, i);
+        g_clear_pointer(&unit->scopes, g_ptr_array_unref);
+        g_clear_pointer(&unit->spans, g_array_unref);
+    }
+    close_dwarf(map->dwarf);
+    close_dwarf(map->shared);
+    g_array_unref(map->units);
+    g_array_unref(map->spans);
+    g_string_chunk_free(map->text);
+    g_free(map);
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *intern(struct hc_source_map *map, char *text)
+{
+    const char *kept = text ? g_string_chunk_insert_const(map->text, text) : NULL;
+    g_free(text);
+    return kept;
+}
+
+/* A reproducible build has a relative compile folder, which libdw may have put in front already. */
+static const char *full_path(struct hc_source_map *map, Dwarf_Die *unit, const char *file)
+{
+    if (!file)
+        return NULL;
+    const char *folder = text_attribute(unit, DW_AT_comp_dir);
+    if (g_path_is_absolute(file))
+        return intern(map, g_canonicalize_filename(file, "/"));
+    if (folder && g_path_is_absolute(folder))
+        return intern(map, g_canonicalize_filename(file, folder));
+    bool is_whole = !folder || g_str_has_prefix(file, folder);
+    return intern(map, g_build_filename(is_whole ? "" : folder, file, NULL));
+}
+
+/* dwarf_decl_file() takes index 0 for "none", but in DWARF 5 it is the unit's own file. */
+static const char *file_attribute(struct hc_source_map *map, Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return full_path(map, &unit, dwarf_filesrc(files, index, NULL, NULL));
+}
+
+static int line_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word line;
+    bool is_known = dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) == 0;
+    return is_known && line <= INT_MAX ? (int)line : 0;
+}
+
+/* A mangled name has the class and namespace. In C a linkage name is only some private alias. */
+static const char *function_name(struct hc_source_map *map, Dwarf_Die *die)
+{
+    const char *linkage = text_attribute(die, DW_AT_linkage_name);
+    if (linkage && (g_str_has_prefix(linkage, "_Z") || g_str_has_prefix(linkage, "_R")))
+        return intern(map, hc_display_name(linkage));
+    const char *name = text_attribute(die, DW_AT_name);
+    return g_string_chunk_insert_const(map->text, name ? name : "?");
+}
+
+static struct hc_source_line describe(struct hc_source_map *map, struct scope *scope)
+{
+    if (!scope->is_described) {
+        bool is_inlined = scope->caller != NULL;
+        Dwarf_Die *die = &scope->die;
+        scope->is_described = true;
+        scope->site = (struct hc_source_line){
+            .function = is_inlined ? function_name(map, die) : NULL,
+            .file = file_attribute(map, die, is_inlined ? DW_AT_call_file : DW_AT_decl_file),
+            .line = line_attribute(die, is_inlined ? DW_AT_call_line : DW_AT_decl_line),
+        };
+    }
+    return scope->site;
+}
+
+static void add_scopes(struct unit *unit, Dwarf_Die *parent, struct scope *enclosing, int depth)
+{
+    Dwarf_Die die;
+    if (depth > MOST_NESTING || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        bool is_inlined = tag == DW_TAG_inlined_subroutine && enclosing;
+        struct scope *scope = tag == DW_TAG_subprogram ? NULL : enclosing;
+        if ((is_inlined || tag == DW_TAG_subprogram) &&
+            add_ranges(unit->spans, &die, unit->scopes->len)) {
+            scope = g_memdup2(&(struct scope){.die = die, .caller = scope}, sizeof *scope);
+            g_ptr_array_add(unit->scopes, scope);
+        }
+        add_scopes(unit, &die, scope, depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static void index_unit(struct hc_source_map *map, struct unit *unit)
+{
+    uint8_t type = 0;
+    Dwarf_Die split = {0};
+    dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    bool is_split = type == DW_UT_skeleton && split.addr;
+
+    unit->scopes = g_ptr_array_new_with_free_func(g_free);
+    unit->spans = hc_spans_new();
+    add_scopes(unit, is_split ? &split : &unit->die, NULL, 0);
+    hc_spans_sort(unit->spans);
+
+    /* libdw maps a .dwo file, and a rebuild may truncate it: be done with it now. */
+    for (size_t i = 0; is_split && i < unit->scopes->len; i++)
+        describe(map, unit->scopes->pdata[i]);
+}
+
+/* Gives the line table's entry for `address`, and returns its innermost scope, if any. */
+static struct scope *look_up(struct hc_source_map *map, uint64_t address,
+                             struct hc_source_line *line)
+{
+    *line = (struct hc_source_line){0};
+    const struct hc_span *span = hc_spans_find(map->spans, address);
+    if (!span)
+        return NULL;
+    struct unit *unit = &g_array_index(map->units, struct unit, span->owner);
+    if (!unit->scopes)
+        index_unit(map, unit);
+
+    Dwarf_Line *entry = dwarf_getsrc_die(&unit->die, address);
+    if (entry) {
+        line->file = full_path(map, &unit->die, dwarf_linesrc(entry, NULL, NULL));
+        dwarf_lineno(entry, &line->line);
+    }
+    span = hc_spans_find(unit->spans, address);
+    return span ? unit->scopes->pdata[span->owner] : NULL;
+}
+
+struct hc_source_line hc_source_map_declaration(struct hc_source_map *map, uint64_t address)
+{
+    struct hc_source_line first_line;
+    struct scope *scope = look_up(map, address, &first_line);
+    while (scope && scope->caller)
+        scope = scope->caller;
+    return scope && describe(map, scope).file ? scope->site : first_line;
+}
+
+size_t hc_source_map_lines(struct hc_source_map *map, uint64_t address,
+                           struct hc_source_line *lines, size_t capacity)
+{
+    struct hc_source_line line;
+    struct scope *scope = look_up(map, address, &line);
+    if (capacity == 0 || (!scope && !line.file))
+        return 0;
+
+    size_t left = 1, count = 0;
+    for (const struct scope *outer = scope; outer && outer->caller; outer = outer->caller)
+        left++;
+    for (; scope && scope->caller; scope = scope->caller, left--) {
+        struct hc_source_line call = describe(map, scope);
+        line.function = call.function;
+        if (left <= capacity)
+            lines[count++] = line;
+        line = (struct hc_source_line){.file = call.file, .line = call.line};
+    }
+    lines[count++] = line;
+    return count;
+}
