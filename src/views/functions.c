@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+struct tally {
+    struct hc_function function;
+    guint frames; /* on the stack that the walk has reached */
+};
+
 /* What a node of the call tree needs for a walk from the top. */
 struct branch {
     struct hc_weight below; /* its own samples and its callees' */
@@ -9,22 +14,60 @@ struct branch {
     const struct hc_node *next_sibling;
 };
 
-/* Walks the tree under `node` once, and counts only each function's outermost frames. */
-static void add_totals_under(const struct hc_node *node, struct branch *branches, guint *frames,
-                             struct hc_function *functions)
+static guint hash_source(const void *key)
 {
-    frames[node->object->index]++;
+    const struct hc_object *object = key;
+
+    return g_direct_hash(object->name) ^ g_direct_hash(object->file) * 31 ^ object->line;
+}
+
+static gboolean have_same_source(const void *left, const void *right)
+{
+    const struct hc_object *a = left;
+    const struct hc_object *b = right;
+
+    return a->name == b->name && a->file == b->file && a->line == b->line &&
+           a->module == b->module && a->kind == b->kind;
+}
+
+/* Gives each object a tally, which its copies share. */
+static struct tally **assign_tallies(const struct hc_profile *profile, struct tally *tallies)
+{
+    g_autoptr(GHashTable) by_source = g_hash_table_new(hash_source, have_same_source);
+    struct tally **tally_of = g_new0(struct tally *, profile->objects->len);
+
+    for (guint i = 0; i < profile->objects->len; i++) {
+        struct hc_object *object = profile->objects->pdata[i];
+
+        tally_of[i] = g_hash_table_lookup(by_source, object);
+        if (!tally_of[i]) {
+            tally_of[i] = &tallies[i];
+            tallies[i].function.object = object;
+            if (object->line > 0)
+                g_hash_table_insert(by_source, object, &tallies[i]);
+        }
+        tally_of[i]->function.share += object->share;
+    }
+    return tally_of;
+}
+
+/* Walks the tree under `node` once, and counts only each function's outermost frames. */
+static void add_totals_under(const struct hc_node *node, struct branch *branches,
+                             struct tally **tally_of)
+{
+    tally_of[node->object->index]->frames++;
     while (node) {
         struct branch *branch = &branches[node->index];
+        struct tally *tally = tally_of[node->object->index];
 
         if (branch->unvisited_child) {
             node = branch->unvisited_child;
             branch->unvisited_child = branches[node->index].next_sibling;
-            frames[node->object->index]++;
+            tally_of[node->object->index]->frames++;
             continue;
         }
-        if (--frames[node->object->index] == 0)
-            hc_weight_add(&functions[node->object->index].total, branch->below);
+        if (--tally->frames == 0)
+            hc_weight_add(&tally->function.total, branch->below);
         if (node->parent)
             hc_weight_add(&branches[node->parent->index].below, branch->below);
         node = node->parent;
@@ -32,16 +75,15 @@ static void add_totals_under(const struct hc_node *node, struct branch *branches
 }
 
 static void add_samples(const struct hc_profile *profile, const GArray *rows,
-                        struct hc_function *functions)
+                        struct tally **tally_of)
 {
     g_autofree struct branch *branches = g_new0(struct branch, profile->nodes->len);
-    g_autofree guint *frames_on_stack = g_new0(guint, profile->objects->len);
 
     for (guint i = 0; i < rows->len; i++) {
         const struct hc_row *row = &g_array_index(rows, struct hc_row, i);
 
         hc_weight_add(&branches[row->node->index].below, row->weight);
-        hc_weight_add(&functions[row->node->object->index].self, row->weight);
+        hc_weight_add(&tally_of[row->node->object->index]->function.self, row->weight);
     }
     /* Backwards, so that a whole tree is linked by the time its root comes up. */
     for (guint i = profile->nodes->len; i-- > 0;) {
@@ -51,16 +93,16 @@ static void add_samples(const struct hc_profile *profile, const GArray *rows,
             branches[i].next_sibling = branches[node->parent->index].unvisited_child;
             branches[node->parent->index].unvisited_child = node;
         } else {
-            add_totals_under(node, branches, frames_on_stack, functions);
+            add_totals_under(node, branches, tally_of);
         }
     }
 }
 
-static void add_triggers(const struct hc_profile *profile, struct hc_function *functions)
+static void add_triggers(const struct hc_profile *profile, struct tally **tally_of)
 {
     for (guint i = 0; i < profile->triggers->len; i++) {
         const struct hc_trigger *trigger = &g_array_index(profile->triggers, struct hc_trigger, i);
-        struct hc_function *function = &functions[trigger->object->index];
+        struct hc_function *function = &tally_of[trigger->object->index]->function;
 
         if (function->triggers++ == 0 || trigger->time_ns < function->first_trigger_ns)
             function->first_trigger_ns = trigger->time_ns;
@@ -81,15 +123,18 @@ static int by_falling_time(const void *left, const void *right)
 
 GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows)
 {
-    g_autofree struct hc_function *by_object = g_new0(struct hc_function, profile->objects->len);
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_function));
 
-    add_samples(profile, rows, by_object);
-    add_triggers(profile, by_object);
-    for (guint i = 0; i < profile->objects->len; i++) {
-        struct hc_function *function = &by_object[i];
+    if (profile->objects->len == 0)
+        return functions;
 
-        function->object = profile->objects->pdata[i];
+    g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
+    g_autofree struct tally **tally_of = assign_tallies(profile, tallies);
+    add_samples(profile, rows, tally_of);
+    add_triggers(profile, tally_of);
+    for (guint i = 0; i < profile->objects->len; i++) {
+        const struct hc_function *function = &tallies[i].function;
+
         if (function->total.count || function->total.cpu_ns || function->triggers)
             g_array_append_vals(functions, function, 1);
     }

@@ -3,10 +3,12 @@
 
 #include "profile/profile.h"
 
+/* A compiler's copies of a function are one function, where their source line shows them to be. */
 struct hc_function {
-    const struct hc_object *object;
+    const struct hc_object *object; /* the first of the copies */
     struct hc_weight self;
     struct hc_weight total; /* a recursive function counts once in each stack */
+    double share;
     guint triggers;
     guint64 first_trigger_ns;
 };

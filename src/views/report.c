@@ -64,7 +64,7 @@ static void add_function(struct hc_table *table, const struct hc_profile *profil
     set_percentage(table, SELF, hc_summary_fraction(summary, hc_seconds(function->self.cpu_ns)));
     set_percentage(table, TOTAL, hc_summary_fraction(summary, hc_seconds(function->total.cpu_ns)));
     if (profile->has_charges)
-        set_percentage(table, HOT_NOW, object->share);
+        set_percentage(table, HOT_NOW, function->share);
     if (function->triggers > 0)
         hc_table_set(table, FIRED, HC_PLAIN, "%.2f s", hc_seconds(function->first_trigger_ns));
     hc_table_set(table, FUNCTION, HC_PLAIN, "%s", object->name);

@@ -116,7 +116,7 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
         put_number(entry, "self", hc_summary_fraction(summary, hc_seconds(function->self.cpu_ns)));
         put_number(entry, "total",
                    hc_summary_fraction(summary, hc_seconds(function->total.cpu_ns)));
-        put_number(entry, "share", profile->has_charges ? object->share : NAN);
+        put_number(entry, "share", profile->has_charges ? function->share : NAN);
         put_count(entry, "triggers", function->triggers);
         put_number(entry, "first_trigger_seconds",
                    function->triggers ? hc_seconds(function->first_trigger_ns) : NAN);
