@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* `done` and `size` are bytes as stored; `size` is 0 for a pipe. */
+/* `done` counts bytes towards `size`, which is 0 for a pipe. */
 struct hc_progress {
     void (*report)(const char *path, guint64 done, guint64 size, void *context);
     void *context;

@@ -1,1 +1,6 @@
-libtools_la_SOURCES += src/jitlog/error.h src/jitlog/input.h
+libtools_la_SOURCES += \
+	src/jitlog/error.h \
+	src/jitlog/format.h \
+	src/jitlog/input.c src/jitlog/input.h \
+	src/jitlog/reader.c src/jitlog/reader.h \
+	src/jitlog/writer.c src/jitlog/writer.h

@@ -179,6 +179,7 @@ const struct hc_site *hc_profile_site(struct hc_profile *profile, const char *in
 {
     struct hc_site site = {
         .index = profile->sites->len,
+        .depth = outer ? outer->depth + 1 : 1,
         .inlined = hc_profile_text(profile, inlined),
         .file = hc_profile_text(profile, file),
         .line = line,

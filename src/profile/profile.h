@@ -47,6 +47,7 @@ struct hc_object {
 /* A place in the source. Inlining makes a chain of them, innermost first. */
 struct hc_site {
     guint index;
+    guint depth;         /* 1 for a site with no `outer` */
     const char *inlined; /* the inlined function that holds the line; "" for the object itself */
     const char *file;
     guint32 line;

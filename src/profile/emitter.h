@@ -1,0 +1,43 @@
+/* emitter.h - writes a profile's ops, traces and journals, and numbers its traces. */
+#pragma once
+
+#include "profile/ops.h"
+#include "profile/profile.h"
+
+struct hc_emitter {
+    GByteArray *out;
+    GString *text;       /* of the op being built */
+    guint64 trace;       /* the latest id */
+    const char *journal; /* the latest trace's driver, if it is a journal */
+    GArray *object_ids;  /* by index */
+};
+
+static inline guint64 hc_object_id(const struct hc_emitter *emitter, const struct hc_object *object)
+{
+    return g_array_index(emitter->object_ids, guint64, object->index);
+}
+
+/* An op is written by giving its arguments in order, and then calling hc_emit(). */
+void hc_arg_number(struct hc_emitter *emitter, guint64 number);
+void hc_arg_address(struct hc_emitter *emitter, guint64 address);
+void hc_arg_real(struct hc_emitter *emitter, double real);
+void hc_arg_text(struct hc_emitter *emitter, const char *text);
+/* Makes the next argument an optional one, `key=value`. */
+void hc_arg_key(struct hc_emitter *emitter, const char *key);
+/* Gives `key=number`, unless the number is 0. */
+void hc_arg_option(struct hc_emitter *emitter, const char *key, guint64 number);
+
+void hc_emit(struct hc_emitter *emitter, enum hc_op op);
+/* `descr_text` is written as it is, unescaped. */
+void hc_emit_with_descr(struct hc_emitter *emitter, enum hc_op op, const char *descr_text,
+                        guint64 descr);
+
+/* Starts a journal, unless the latest trace is one of this name. */
+void hc_emit_journal(struct hc_emitter *emitter, const char *name);
+
+/* Objects must be written in the order of their indexes. */
+void hc_emit_object(struct hc_emitter *emitter, const struct hc_object *object);
+
+/* `replaced` is the trace of the attempt that this one replaces, or 0. Returns its own. */
+guint64 hc_emit_compile(struct hc_emitter *emitter, const struct hc_compile *compile,
+                        guint64 replaced);
