@@ -1,4 +1,4 @@
-libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h
+libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h src/cli/report.c
 
 bin_PROGRAMS += hotcharge
 hotcharge_SOURCES = src/cli/main.c

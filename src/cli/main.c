@@ -20,6 +20,7 @@ struct command {
 static int help(int argc, char **argv);
 
 static const struct command commands[] = {
+    {"report", hc_command_report, "show where the CPU time in a log went"},
     {"help", help, "show how to use a command"},
 };
 

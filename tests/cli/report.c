@@ -1,0 +1,96 @@
+/* report.c - hotcharge report on the logs of known profiles. */
+#include "views/report.h"
+#include "profile/log_writer.h"
+#include "support/support.h"
+#include "views/known.h"
+
+static void write_log(const struct hc_profile *profile)
+{
+    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    g_autoptr(GByteArray) log = g_byte_array_new();
+
+    hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
+    hc_log_writer_free(writer);
+    ck_assert(g_file_set_contents("log", (const char *)log->data, log->len, NULL));
+}
+
+static size_t rows_of(const json_t *report)
+{
+    return json_array_size(json_object_get(report, "functions"));
+}
+
+START_TEST(a_log_gives_the_report_that_its_run_gave)
+{
+    struct hc_profile *profile = known_profile();
+    FILE *at_exit = fopen("at-exit", "w");
+
+    hc_profile_set(profile, 0, HC_TOP, 2);
+    hc_profile_loss(profile, "ring full")->count = 3;
+    hc_report_print(profile, 2, at_exit);
+    fclose(at_exit);
+    write_log(profile);
+
+    const char *expected = shell("cat at-exit").out;
+    assert_contains(expected, "parse");
+    ck_assert_str_eq(shell("\"$HOTCHARGE\" report log").out, expected);
+    ck_assert_str_eq(shell("gzip <log | \"$HOTCHARGE\" report -").out, expected);
+}
+
+START_TEST(json_has_every_function_unless_top_is_given)
+{
+    struct hc_profile *profile = known_profile();
+
+    known_samples(profile, "a|b|c|d|e|f|g|h|i|j", 1, HC_STACK_WHOLE);
+    write_log(profile);
+    ck_assert_uint_eq(rows_of(shell_json("\"$HOTCHARGE\" report --json log")), 13);
+    ck_assert_uint_eq(rows_of(shell_json("\"$HOTCHARGE\" report log --json --top=2")), 2);
+}
+
+START_TEST(merged_logs_add_up_and_have_no_share)
+{
+    write_log(known_profile());
+
+    json_t *report = shell_json("cp log other && \"$HOTCHARGE\" report --json log other");
+    json_t *first = json_array_get(json_object_get(report, "functions"), 0);
+    ck_assert_double_eq(number_at(report, "samples"), 1000);
+    ck_assert_double_eq(number_at(first, "self"), 0.6);
+    ck_assert(json_is_null(json_object_get(first, "share")));
+    assert_lacks(shell("\"$HOTCHARGE\" report log other").out, "hot now");
+}
+
+START_TEST(a_cut_log_is_reported_as_cut)
+{
+    write_log(known_profile());
+
+    struct outcome outcome = shell("head -c -5 log | \"$HOTCHARGE\" report -");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(outcome.out, "500 samples");
+    assert_contains(outcome.out, "cut short");
+}
+
+static const char *const failures[][2] = {
+    {"report absent", "absent"},
+    {"report \"$SOURCE_DIR/configure.ac\"", "configure.ac"},
+    {"report log >/dev/full", "No space left"},
+    {"report --json log >/dev/full", "No space left"},
+    {"report --help >/dev/full", "No space left"},
+};
+
+START_TEST(a_failure_is_named_and_exits_1)
+{
+    write_log(known_profile());
+
+    struct outcome outcome = shell("\"$HOTCHARGE\" %s", failures[_i][0]);
+    ck_assert_int_eq(outcome.status, 1);
+    ck_assert(g_str_has_prefix(outcome.err, "hotcharge: "));
+    assert_contains(outcome.err, failures[_i][1]);
+}
+
+TEST_CASE("report")
+{
+    tcase_add_test(tests, a_log_gives_the_report_that_its_run_gave);
+    tcase_add_test(tests, json_has_every_function_unless_top_is_given);
+    tcase_add_test(tests, merged_logs_add_up_and_have_no_share);
+    tcase_add_test(tests, a_cut_log_is_reported_as_cut);
+    tcase_add_loop_test(tests, a_failure_is_named_and_exits_1, 0, G_N_ELEMENTS(failures));
+}

@@ -1,0 +1,71 @@
+/* usage.c - help, the version, and mistakes on the command line. */
+#include "config.h"
+
+#include "core/settings.h"
+#include "support/support.h"
+
+START_TEST(help_and_version_go_to_stdout)
+{
+    struct outcome help = shell("\"$HOTCHARGE\" --help");
+
+    ck_assert_int_eq(help.status, 0);
+    ck_assert_str_eq(help.err, "");
+    assert_contains(help.out, "\n  report ");
+    assert_lacks(help.out, "collect");
+    ck_assert_str_eq(shell("\"$HOTCHARGE\" --version").out, PACKAGE_STRING "\n");
+}
+
+START_TEST(a_command_has_one_help_however_it_is_asked_for)
+{
+    struct outcome help = shell("\"$HOTCHARGE\" report --help");
+
+    ck_assert_int_eq(help.status, 0);
+    assert_contains(help.out, "--top N");
+    ck_assert_str_eq(shell("\"$HOTCHARGE\" help report").out, help.out);
+    ck_assert_str_eq(shell("\"$HOTCHARGE\" report -h").out, help.out);
+}
+
+START_TEST(run_has_a_flag_for_each_variable)
+{
+    const char *help = shell("\"$HOTCHARGE\" run --help").out;
+
+    for (int id = 0; id < HC_SETTINGS; id++) {
+        g_autofree char *flag = g_strdup_printf("  --%s ", hc_settings[id].name);
+
+        ck_assert_msg(!strstr(help, flag) == !hc_settings[id].variable, "%s", flag);
+    }
+    assert_contains(help, "(a number from 1 to 10000; default 250)");
+}
+
+static const char *const mistakes[][2] = {
+    {"", "no command given"},
+    {"repot", "unknown command 'repot'"},
+    {"'\033[2J'", "unknown command '\\x1b[2J'"},
+    {"--jsn", "unknown option '--jsn'"},
+    {"help repot", "unknown command 'repot'"},
+    {"report", "report needs a log"},
+    {"report log --jsn", "unknown option '--jsn'"},
+    {"report -x log", "unknown option '-x'"},
+    {"report log --top", "--top needs a value"},
+    {"report --json=yes log", "--json takes no value"},
+    {"report --top -1 log", "top must be a whole number"},
+    {"run --watermark 2 -- true", "watermark must be a number above 0 and at most 1"},
+};
+
+START_TEST(a_mistake_is_named_and_exits_2)
+{
+    struct outcome outcome = shell("\"$HOTCHARGE\" %s", mistakes[_i][0]);
+
+    ck_assert_int_eq(outcome.status, 2);
+    ck_assert_str_eq(outcome.out, "");
+    ck_assert(g_str_has_prefix(outcome.err, "hotcharge: "));
+    assert_contains(outcome.err, mistakes[_i][1]);
+}
+
+TEST_CASE("usage")
+{
+    tcase_add_test(tests, help_and_version_go_to_stdout);
+    tcase_add_test(tests, a_command_has_one_help_however_it_is_asked_for);
+    tcase_add_test(tests, run_has_a_flag_for_each_variable);
+    tcase_add_loop_test(tests, a_mistake_is_named_and_exits_2, 0, G_N_ELEMENTS(mistakes));
+}
