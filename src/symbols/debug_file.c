@@ -67,12 +67,14 @@ static struct hc_elf_file *ask_debuginfod(const char *build_id)
         return NULL;
 
     size_t size = strlen(build_id) / 2;
-    g_autofree unsigned char *bytes = g_malloc(size);
+    unsigned char *bytes = g_malloc(size);
     for (size_t i = 0; i < size; i++)
         bytes[i] =
             g_ascii_xdigit_value(build_id[2 * i]) * 16 + g_ascii_xdigit_value(build_id[2 * i + 1]);
     g_auto(hc_lone_module) lone = hc_lone_module_new(NULL, 0);
-    if (dwfl_module_report_build_id(lone.module, bytes, size, 0) != 0)
+    int failed = dwfl_module_report_build_id(lone.module, bytes, size, 0);
+    g_free(bytes);
+    if (failed)
         return NULL;
 
     g_autofree char *no_path = NULL;

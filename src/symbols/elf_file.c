@@ -69,6 +69,13 @@ static bool should_copy(const struct stat *status)
            descriptors_held >= limit.rlim_cur / DESCRIPTOR_RATION;
 }
 
+/* Takes a fresh handle, as libelf leaks the sections that one had read before ELF_C_FDREAD. */
+static Elf *read_whole(int descriptor)
+{
+    g_autoptr(Elf) elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    return elf_cntl(elf, ELF_C_FDREAD) == 0 ? g_steal_pointer(&elf) : NULL;
+}
+
 struct hc_elf_file *hc_elf_file_open(const char *path, const char *build_id)
 {
     struct stat status;
@@ -83,8 +90,8 @@ struct hc_elf_file *hc_elf_file_open(const char *path, const char *build_id)
         return NULL;
     }
     file->status = status;
-    if (should_copy(&status) && elf_cntl(elf, ELF_C_FDREAD) == 0) {
-        file->copy = g_steal_pointer(&elf);
+    file->copy = should_copy(&status) ? read_whole(descriptor) : NULL;
+    if (file->copy) {
         close(descriptor);
     } else {
         file->descriptor = descriptor;

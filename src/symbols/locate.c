@@ -63,9 +63,10 @@ static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id
                                           const struct mapping *mapping)
 {
     struct hc_elf_file *file = hc_elf_file_open(path, build_id);
-    if (file && !build_id && (uint32_t)file->status.st_ino != (uint32_t)mapping->inode)
-        g_clear_pointer(&file, hc_elf_file_free);
-    return file;
+    if (!file || build_id || (uint32_t)file->status.st_ino == (uint32_t)mapping->inode)
+        return file;
+    hc_elf_file_free(file);
+    return NULL;
 }
 
 static struct hc_elf_file *open_through_process(const struct hc_loaded_module *module,

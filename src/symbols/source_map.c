@@ -117,8 +117,10 @@ void hc_source_map_free(struct hc_source_map *map)
         return;
     for (size_t i = 0; i < map->units->len; i++) {
         struct unit *unit = &g_array_index(map->units, struct unit, i);
-        g_clear_pointer(&unit->scopes, g_ptr_array_unref);
-        g_clear_pointer(&unit->spans, g_array_unref);
+        if (unit->scopes) {
+            g_ptr_array_unref(unit->scopes);
+            g_array_unref(unit->spans);
+        }
     }
     close_dwarf(map->dwarf);
     close_dwarf(map->shared);

@@ -126,7 +126,8 @@ void hc_symbol_table_free(struct hc_symbol_table *table)
 {
     if (!table)
         return;
-    g_clear_pointer(&table->by_name, g_hash_table_unref);
+    if (table->by_name)
+        g_hash_table_unref(table->by_name);
     g_hash_table_unref(table->functions);
     g_array_unref(table->spans);
     g_array_unref(table->symbols);
