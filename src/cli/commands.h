@@ -1,7 +1,7 @@
 /*
  * commands.h - the subcommands of the hotcharge program.
  *
- * To add one: write src/cli/NAME.c, list it in a local.mk, declare it here, and give it a line in
+ * To add one: write src/cli/NAME.c, list it in local.mk, declare it here, and give it a line in
  * the table in main.c. Each gets its own name as argv[0], reads its flags with hc_options_parse(),
  * which also answers --help, and returns the exit status. main() checks what went to stdout.
  */

@@ -1,7 +1,7 @@
-libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h src/cli/report.c
+libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h
 
 bin_PROGRAMS += hotcharge
-hotcharge_SOURCES = src/cli/main.c
+hotcharge_SOURCES = src/cli/main.c src/cli/report.c
 hotcharge_CFLAGS = $(TOOLS_CFLAGS)
 hotcharge_LDADD = libtools.la
 # HC_PROGRAM_MARKER, which keeps a preloaded library from profiling the profiler.
