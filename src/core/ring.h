@@ -26,8 +26,8 @@ enum {
 };
 
 struct hc_lane {
-    _Atomic uint32_t writer; /* 0 when free */
-    _Atomic uint64_t head;   /* bytes ever written */
+    alignas(64) _Atomic uint32_t writer; /* 0 when free */
+    _Atomic uint64_t head;               /* bytes ever written */
     alignas(64) _Atomic uint64_t tail;
 };
 
