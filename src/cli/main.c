@@ -20,8 +20,10 @@ struct command {
 static int help(int argc, char **argv);
 
 static const struct command commands[] = {
+    {"run", hc_command_run, "profile a command"},
     {"report", hc_command_report, "show where the CPU time in a log went"},
     {"help", help, "show how to use a command"},
+    {HC_COLLECT_COMMAND, hc_command_collect, NULL},
 };
 
 static const struct command *command_named(const char *name)

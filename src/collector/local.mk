@@ -1,0 +1,19 @@
+libtools_la_SOURCES += \
+	src/collector/channel.h \
+	src/collector/collector.c src/collector/collector.h \
+	src/collector/descriptors.c src/collector/descriptors.h \
+	src/collector/drain.c src/collector/drain.h \
+	src/collector/heat.c src/collector/heat.h \
+	src/collector/naming.c src/collector/naming.h \
+	src/collector/output.c src/collector/output.h \
+	src/collector/recorder.c src/collector/recorder.h \
+	src/collector/tree.c src/collector/tree.h \
+	src/collector/usage.c src/collector/usage.h \
+	src/collector/validate.c src/collector/validate.h
+
+# The two commands that start a collector.
+libtools_la_SOURCES += \
+	src/cli/child.c src/cli/child.h \
+	src/cli/collect.c \
+	src/cli/preload.c src/cli/preload.h \
+	src/cli/run.c

@@ -1,0 +1,12 @@
+check_PROGRAMS += tests/collector/check
+TESTS += tests/collector/check
+tests_collector_check_SOURCES = \
+	tests/collector/records.c \
+	tests/collector/outputs.c \
+	tests/collector/run.c \
+	tests/collector/trees.c
+tests_collector_check_CFLAGS = $(TEST_CFLAGS)
+tests_collector_check_LDADD = $(TEST_LIBS)
+
+# The tests compile this themselves, statically too, and without the build's sanitizers.
+EXTRA_DIST += tests/collector/target.c tests/collector/target.h

@@ -1,0 +1,34 @@
+/*
+ * child.h - runs a command as if nothing stood between it and whoever started us.
+ *
+ * The command shares our process group. We pass on the signals that reach us alone, stop when it
+ * stops, and end as it ended.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct hc_child {
+    pid_t pid;
+    int gate; /* a socket: a byte lets the command start, and an errno value comes back if it fails
+               */
+
+    /* A process in our group that does nothing, and so shows which signals the whole group got. */
+    pid_t witness;
+    int witness_socket;
+};
+
+/* Forks, but does not exec yet, and blocks all our signals. Returns false and sets errno on
+ * failure. */
+bool hc_child_prepare(struct hc_child *child, char **argv);
+
+/* Returns 0, or the errno value of the exec. */
+int hc_child_start(struct hc_child *child);
+
+/* Returns the wait status. A command that was never started ends at once. */
+int hc_child_wait(struct hc_child *child, struct rusage *usage);
+
+/* Dies by the signal in a wait status, if it has one, or returns its exit status. */
+int hc_imitate_ending(int status);

@@ -1,0 +1,210 @@
+/*
+ * run.c - `hotcharge run`: starts a command with the library preloaded, and a collector beside it.
+ *
+ * The collector is a process in a session of its own, so that it outlives whatever stops or kills
+ * the command's group, and can go on logging daemons after we have returned.
+ */
+#include "cli/child.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/preload.h"
+#include "collector/collector.h"
+#include "collector/descriptors.h"
+#include "collector/usage.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
+
+struct run {
+    char **argv;
+    struct hc_setting_flags settings;
+    char *log_path; /* empty for no log */
+    char *report_path;
+    struct hc_child child;
+    struct hc_collection job;
+    pid_t collector;
+    int collector_socket;
+};
+
+/* A flag beats its variable, and reaches the library as that variable. */
+static void settle_numbers(struct hc_setting_flags *settings)
+{
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
+        const char *variable = hc_settings[id].variable;
+        const char *inherited = variable ? getenv(variable) : NULL;
+        char message[256];
+
+        if (variable && settings->text[id])
+            setenv(variable, settings->text[id], 1);
+        else if (inherited && *inherited &&
+                 !hc_setting_parse(id, inherited, &settings->values[id], message, sizeof message))
+            hc_usage_error("run", "%s: %s", variable, message);
+    }
+}
+
+/* The command does not get the paths, or a profiler that it starts would write to them too. */
+static char *take_path(const struct hc_setting_flags *settings, enum hc_setting_id id,
+                       const char *fallback)
+{
+    const char *given = settings->text[id] ? settings->text[id] : getenv(hc_settings[id].variable);
+    char *path = g_strdup(given ? given : fallback);
+
+    unsetenv(hc_settings[id].variable);
+    return path;
+}
+
+static bool open_output(struct hc_output **output, const char *role, const char *path, pid_t pid)
+{
+    if (!*path)
+        return true;
+    *output = hc_output_open(role, path, pid, getpid());
+    return *output != NULL;
+}
+
+/* Returns 0, or the status to exit with after saying why. */
+static int start_command(struct run *run)
+{
+    struct hc_collection *job = &run->job;
+
+    job->first_pid = run->child.pid;
+    if (!open_output(&job->log, "log", run->log_path, job->first_pid) ||
+        !open_output(&job->report, "report", run->report_path, job->first_pid))
+        return EXIT_FAILURE;
+    atomic_store(&job->channel.shared->first_pid, job->first_pid);
+    hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
+    job->start_ns = hc_monotonic_ns();
+
+    int error = hc_child_start(&run->child);
+    if (!error)
+        return 0;
+    hc_say("cannot run %s: %s", run->argv[0],
+           error == ENOENT && !strchr(run->argv[0], '/') ? "command not found" : g_strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+}
+
+static int be_collector(struct run *run, pid_t parent, const char *not_preloaded)
+{
+    g_autofree char *command = g_strjoinv(" ", run->argv);
+    struct hc_supervisor supervisor = {
+        .pid = parent,
+        .socket = run->collector_socket,
+        .command = command,
+        .not_preloaded = not_preloaded,
+        .settings = run->settings.values,
+    };
+    struct hc_collection job = run->job;
+
+    setsid();
+    close(run->child.gate);
+    close(run->child.witness_socket);
+    hc_announce_collector(job.channel.shared, HC_COLLECTOR_RUNNING);
+    job.supervisor = &supervisor;
+    return hc_collect(&job);
+}
+
+static void start_collector(struct run *run, const char *not_preloaded)
+{
+    pid_t self = getpid();
+
+    run->collector = hc_fork_with_socket(&run->collector_socket);
+    if (run->collector == 0)
+        exit(be_collector(run, self, not_preloaded));
+    if (run->collector < 0)
+        hc_say("cannot start the collector: %s", g_strerror(errno));
+    hc_output_forget(run->job.log);
+    hc_output_forget(run->job.report);
+    hc_channel_detach(&run->job.channel);
+}
+
+static void await_report(const struct run *run, const struct rusage *usage)
+{
+    char farewell = 0;
+
+    if (waitpid(run->collector, NULL, WNOHANG) == 0)
+        kill(run->collector, SIGCONT); /* in case someone has stopped it */
+    send(run->collector_socket, usage, sizeof *usage, MSG_NOSIGNAL);
+
+    /* A collector that ends without reading what we sent resets the socket, once. */
+    if (recv(run->collector_socket, &farewell, 1, 0) < 0)
+        recv(run->collector_socket, &farewell, 1, 0);
+    if (!farewell)
+        hc_say("the collector was killed, so there is no report and the log stops early");
+    if (farewell != HC_COLLECTOR_GOES_ON)
+        waitpid(run->collector, NULL, 0);
+}
+
+static bool create_channel(struct hc_channel_handle *channel)
+{
+    int error = hc_channel_create(channel);
+
+    if (error)
+        hc_say("cannot make System V shared memory for the samples: %s", g_strerror(-error));
+    else
+        setenv(HC_CHANNEL_VARIABLE, channel->address, 1);
+    return !error;
+}
+
+static int profile_command(struct run *run)
+{
+    g_autofree char *not_preloaded = hc_why_not_preloadable(run->argv[0]);
+    struct rusage usage;
+
+    if (!hc_preload_library() || !create_channel(&run->job.channel))
+        return EXIT_FAILURE;
+    /* The collector counts the channel's users, so the two that we fork here must not get it. */
+    madvise(run->job.channel.shared, sizeof(struct hc_channel), MADV_DONTFORK);
+    if (!hc_child_prepare(&run->child, run->argv)) {
+        hc_say("cannot start a process: %s", g_strerror(errno));
+        return EXIT_FAILURE;
+    }
+    madvise(run->job.channel.shared, sizeof(struct hc_channel), MADV_DOFORK);
+    if (not_preloaded)
+        hc_say("%s, so it cannot be profiled; its CPU time will show as unseen", not_preloaded);
+
+    int failure = start_command(run);
+    if (failure) {
+        hc_output_close(run->job.log);
+        hc_output_close(run->job.report);
+        hc_child_wait(&run->child, &usage);
+        return failure;
+    }
+    hc_drop_inherited_descriptors();
+    start_collector(run, not_preloaded);
+
+    int status = hc_child_wait(&run->child, &usage);
+    if (run->collector > 0)
+        await_report(run, &usage);
+    return hc_imitate_ending(status);
+}
+
+int hc_command_run(int argc, char **argv)
+{
+    struct run run = {0};
+    const struct hc_usage usage = {
+        .operands = "[--] COMMAND [ARGUMENT...]",
+        .description =
+            "Profile COMMAND and the processes that it starts, and exit as it did. The report\n"
+            "goes to stderr and the log to hotcharge.jitlog; --jitlog '' keeps no log.",
+        .settings = &run.settings,
+        .operand_ends_options = true,
+    };
+
+    run.argv = hc_options_parse(&usage, argc, argv);
+    if (!run.argv[0])
+        hc_usage_error(argv[0], "no command to run");
+    settle_numbers(&run.settings);
+    hc_reserve_standard_descriptors();
+    run.log_path = take_path(&run.settings, HC_JITLOG, "hotcharge.jitlog");
+    run.report_path = take_path(&run.settings, HC_REPORT, "");
+
+    int status = profile_command(&run);
+    g_free(run.log_path);
+    g_free(run.report_path);
+    return status;
+}

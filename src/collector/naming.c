@@ -1,0 +1,219 @@
+#include "collector/naming.h"
+
+#include <string.h>
+
+enum { MOST_INLINED_LINES = 32 };
+
+struct hc_namer {
+    struct hc_profile *profile;
+    GHashTable *files; /* struct hc_binary -> struct file */
+};
+
+struct file {
+    struct hc_binary *binary;
+    char *build_id;
+    GHashTable *objects; /* struct hc_native_function -> struct hc_object */
+    GHashTable *places;  /* address in the file -> struct hc_place */
+};
+
+struct mapping {
+    struct file *file;
+    uint64_t bias;
+};
+
+/* It joins the profile only when a sample or a trigger names it. */
+struct registration {
+    struct hc_object *object;
+    guint32 line;
+    char *name;
+    char *file;
+};
+
+struct hc_code_map {
+    struct hc_namer *namer;
+    GHashTable *mappings;      /* by stamp */
+    GHashTable *registrations; /* by hotcharge_code */
+};
+
+static void free_file(void *data)
+{
+    struct file *file = data;
+
+    g_hash_table_unref(file->objects);
+    g_hash_table_unref(file->places);
+    g_free(file->build_id);
+    g_free(file);
+}
+
+static void free_registration(void *data)
+{
+    struct registration *registration = data;
+
+    g_free(registration->name);
+    g_free(registration->file);
+    g_free(registration);
+}
+
+struct hc_namer *hc_namer_new(struct hc_profile *profile)
+{
+    struct hc_namer *namer = g_new(struct hc_namer, 1);
+
+    *namer = (struct hc_namer){profile, g_hash_table_new_full(NULL, NULL, NULL, free_file)};
+    return namer;
+}
+
+void hc_namer_free(struct hc_namer *namer)
+{
+    g_hash_table_unref(namer->files);
+    g_free(namer);
+}
+
+struct hc_code_map *hc_code_map_new(struct hc_namer *namer)
+{
+    struct hc_code_map *map = g_new(struct hc_code_map, 1);
+
+    map->namer = namer;
+    map->mappings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    map->registrations = g_hash_table_new_full(NULL, NULL, NULL, free_registration);
+    return map;
+}
+
+void hc_code_map_free(struct hc_code_map *map)
+{
+    g_hash_table_unref(map->mappings);
+    g_hash_table_unref(map->registrations);
+    g_free(map);
+}
+
+static struct file *file_of(struct hc_namer *namer, const struct hc_module_record *record,
+                            struct hc_binary *binary)
+{
+    struct file *file = g_hash_table_lookup(namer->files, binary);
+    if (file)
+        return file;
+
+    GString *build_id = g_string_new(NULL);
+    for (uint32_t i = 0; i < record->build_id_size; i++)
+        g_string_append_printf(build_id, "%02x", record->build_id[i]);
+    file = g_new(struct file, 1);
+    file->binary = binary;
+    file->build_id = g_string_free(build_id, FALSE);
+    file->objects = g_hash_table_new(NULL, NULL);
+    file->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_hash_table_insert(namer->files, binary, file);
+    return file;
+}
+
+void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_record *record,
+                            struct hc_binary *binary)
+{
+    struct mapping mapping = {file_of(map->namer, record, binary), record->bias};
+
+    g_hash_table_insert(map->mappings, GUINT_TO_POINTER(record->module),
+                        g_memdup2(&mapping, sizeof mapping));
+}
+
+void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record)
+{
+    const char *name = record->name_and_file;
+    struct registration registration = {
+        .line = MAX(record->line, 0),
+        .name = g_strdup(name),
+        .file = g_strdup(name + strlen(name) + 1),
+    };
+
+    g_hash_table_insert(map->registrations, GSIZE_TO_POINTER(record->code),
+                        g_memdup2(&registration, sizeof registration));
+}
+
+static struct hc_object *object_of(struct hc_profile *profile, struct file *file,
+                                   const struct hc_native_function *function)
+{
+    struct hc_object *object = g_hash_table_lookup(file->objects, function);
+    if (object)
+        return object;
+
+    struct hc_source_line declaration = hc_binary_declaration(file->binary, function);
+    struct hc_object like = {
+        .kind = HC_OBJECT_NATIVE,
+        .name = function->name,
+        .module = hc_profile_module(profile, hc_binary_name(file->binary),
+                                    hc_binary_path(file->binary), file->build_id),
+        .file = declaration.file,
+        .line = declaration.line,
+        .start = function->start,
+        .end = function->end,
+    };
+    object = hc_profile_object(profile, &like);
+    g_hash_table_insert(file->objects, (void *)function, object);
+    return object;
+}
+
+static void add_source_lines(struct hc_profile *profile, struct hc_binary *binary, uint64_t address,
+                             struct hc_place *place)
+{
+    struct hc_source_line lines[MOST_INLINED_LINES];
+    size_t count = hc_binary_lines(binary, address, lines, MOST_INLINED_LINES);
+    if (count == 0)
+        return;
+
+    place->line = lines[count - 1].line;
+    if (count == 1 && g_strcmp0(lines[0].file, place->object->file) == 0)
+        return;
+    for (size_t i = count; i-- > 0;)
+        place->site =
+            hc_profile_site(profile, lines[i].function, lines[i].file, lines[i].line, place->site);
+}
+
+static struct hc_place find_in_file(struct hc_profile *profile, const struct mapping *mapping,
+                                    const struct hc_frame *frame)
+{
+    struct file *file = mapping->file;
+    uint64_t address = frame->address - mapping->bias;
+    struct hc_place *place = g_hash_table_lookup(file->places, GSIZE_TO_POINTER(address));
+    if (place)
+        return *place;
+
+    place = g_new0(struct hc_place, 1);
+    place->object =
+        object_of(profile, file,
+                  hc_binary_function(file->binary, address, address - frame->offset, frame->size));
+    add_source_lines(profile, file->binary, address, place);
+    g_hash_table_insert(file->places, GSIZE_TO_POINTER(address), place);
+    return *place;
+}
+
+static struct hc_place find_registered(struct hc_profile *profile,
+                                       struct registration *registration,
+                                       const struct hc_frame *frame)
+{
+    if (!registration->object)
+        registration->object = hc_profile_object(profile, &(struct hc_object){
+                                                              .kind = HC_OBJECT_INTERP,
+                                                              .name = registration->name,
+                                                              .file = registration->file,
+                                                              .line = registration->line,
+                                                          });
+    return (struct hc_place){.object = registration->object, .line = frame->offset};
+}
+
+struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame)
+{
+    struct hc_profile *profile = map->namer->profile;
+
+    if (frame->kind == HC_FRAME_REGISTERED) {
+        struct registration *registration =
+            g_hash_table_lookup(map->registrations, GSIZE_TO_POINTER(frame->address));
+
+        if (registration)
+            return find_registered(profile, registration, frame);
+    } else {
+        const struct mapping *mapping =
+            g_hash_table_lookup(map->mappings, GUINT_TO_POINTER(frame->module));
+
+        if (mapping)
+            return find_in_file(profile, mapping, frame);
+    }
+    return (struct hc_place){
+        .object = hc_profile_object(profile, &(struct hc_object){.name = "[unknown]"})};
+}

@@ -1,0 +1,31 @@
+/* naming.h - turns the frames of a process into the objects and source lines of a profile. */
+#pragma once
+
+#include "channel/records.h"
+#include "profile/profile.h"
+#include "symbols/symbols.h"
+
+/* Shared by all processes, so that each address of each file is looked up once. */
+struct hc_namer;
+
+/* What one process image has said of its modules and registered objects. */
+struct hc_code_map;
+
+struct hc_place {
+    struct hc_object *object;
+    const struct hc_site *site; /* NULL where the object's own file and `line` say it all */
+    guint32 line;
+};
+
+struct hc_namer *hc_namer_new(struct hc_profile *profile);
+void hc_namer_free(struct hc_namer *namer);
+
+struct hc_code_map *hc_code_map_new(struct hc_namer *namer);
+void hc_code_map_free(struct hc_code_map *map);
+
+void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_record *record,
+                            struct hc_binary *binary);
+void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record);
+
+/* Code of which nothing is known is all one object, "[unknown]". */
+struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame);

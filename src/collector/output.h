@@ -1,0 +1,46 @@
+/*
+ * output.h - the log, the report and stderr, written without ever waiting on a reader.
+ *
+ * Bytes that cannot go yet are kept, up to a limit. An output that fails says why once, and takes
+ * no more. Every function but hc_output_open() accepts NULL, as an output that nobody wants.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct hc_output;
+
+/*
+ * Opens and locks a path, in which %p is `first_pid`, and leaves what it holds alone for now.
+ * `role` names it in messages. /dev/stdout and its like mean the descriptors of process `owner`.
+ * Returns NULL after saying why.
+ */
+struct hc_output *hc_output_open(const char *role, const char *pattern, pid_t first_pid,
+                                 pid_t owner);
+
+/* Closing this one points descriptor 2 at /dev/null. */
+struct hc_output *hc_output_stderr(void);
+
+/* The first write empties the file. */
+void hc_output_write(struct hc_output *output, const void *bytes, size_t size);
+
+/* Sends what is kept, for up to `wait_ms`. Returns whether nothing is left. */
+bool hc_output_send(struct hc_output *output, int wait_ms);
+
+/* Whether what is kept has no reader, or one that has long taken nothing. */
+bool hc_output_is_abandoned(const struct hc_output *output);
+
+/* The descriptor, or -1 while there is none. */
+int hc_output_descriptor(const struct hc_output *output);
+bool hc_output_is_behind(const struct hc_output *output);
+
+/* Says so if bytes go unsent. A file that hc_output_open() made is removed if never written. */
+void hc_output_close(struct hc_output *output);
+
+/* Drops this process's hold on an output that a forked child has taken over. */
+void hc_output_forget(struct hc_output *output);
+
+/* One line on stderr, after "hotcharge: ". */
+__attribute__((format(printf, 1, 2))) void hc_say(const char *format, ...);

@@ -1,0 +1,340 @@
+#include "collector/recorder.h"
+
+#include "collector/usage.h"
+
+#include <sys/sysinfo.h>
+
+static const double NS_A_SECOND = 1e9;
+
+/* A thread may have been running for a while when the collector starts. */
+static const uint64_t HEAD_START_NS = 10000000000;
+
+/* A process between one fork or exec and the next. */
+struct image {
+    const struct hc_process *process;
+    struct hc_member *member;
+    struct hc_code_map *code;
+    GHashTable *threads; /* the live ones that were sampled, by number */
+};
+
+struct event {
+    const void *record;
+    struct image *image;
+    struct hc_binary *binary;
+    uint64_t time_ns; /* since the start */
+};
+
+static void free_image(void *data)
+{
+    struct image *image = data;
+
+    hc_code_map_free(image->code);
+    g_hash_table_unref(image->threads);
+    g_free(image);
+}
+
+static void end_image(uint32_t number, void *context)
+{
+    struct hc_recorder *recorder = context;
+
+    hc_ring_free_lanes(&recorder->channel->ring, number);
+    g_hash_table_remove(recorder->images, GUINT_TO_POINTER(number));
+}
+
+void hc_recorder_init(struct hc_recorder *recorder, struct hc_channel *channel, pid_t first_pid,
+                      uint64_t start_ns)
+{
+    *recorder = (struct hc_recorder){
+        .profile = hc_profile_new(),
+        .tree = hc_tree_new(first_pid, end_image, recorder),
+        .channel = channel,
+        .images = g_hash_table_new_full(NULL, NULL, NULL, free_image),
+        .processes = g_hash_table_new(NULL, NULL),
+        .first_pid = first_pid,
+        .start_ns = start_ns,
+        .processors = get_nprocs_conf(),
+    };
+    recorder->namer = hc_namer_new(recorder->profile);
+    hc_heat_init(&recorder->heat);
+    hc_recorder_adopt_settings(recorder, 0, recorder->profile->settings);
+}
+
+void hc_recorder_clear(struct hc_recorder *recorder)
+{
+    g_hash_table_unref(recorder->images);
+    g_hash_table_unref(recorder->processes);
+    hc_heat_clear(&recorder->heat);
+    hc_namer_free(recorder->namer);
+    hc_tree_free(recorder->tree);
+    hc_profile_free(recorder->profile);
+}
+
+void hc_recorder_count_damage(struct hc_recorder *recorder, uint64_t records)
+{
+    if (records > 0)
+        hc_profile_loss(recorder->profile, "damaged")->count += records;
+}
+
+static uint64_t elapsed_ns(const struct hc_recorder *recorder)
+{
+    return hc_monotonic_ns() - recorder->start_ns;
+}
+
+/* Whether the machine could have done so much since the start. */
+static bool is_possible(const struct hc_recorder *recorder, uint64_t samples, uint64_t cpu_ns)
+{
+    uint64_t most_ns = (elapsed_ns(recorder) + HEAD_START_NS) * recorder->processors;
+
+    return cpu_ns <= most_ns &&
+           (double)samples <= (double)most_ns / NS_A_SECOND * hc_settings[HC_HZ].most;
+}
+
+static void change_setting(struct hc_recorder *recorder, uint64_t time_ns, enum hc_setting_id id,
+                           double value)
+{
+    hc_ledger_set(&recorder->heat.ledger, id, value);
+    hc_profile_set(recorder->profile, time_ns, id, value);
+    if (id == HC_HZ)
+        recorder->profile->run.period_ns = (uint64_t)(NS_A_SECOND / value);
+}
+
+void hc_recorder_adopt_settings(struct hc_recorder *recorder, uint64_t time_ns,
+                                const double settings[HC_NUMERIC_SETTINGS])
+{
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        if (id != HC_TOTAL)
+            change_setting(recorder, time_ns, id, settings[id]);
+}
+
+static void set_first_process(struct hc_recorder *recorder, const struct hc_process *process)
+{
+    recorder->first_process = process;
+    recorder->profile->run.command = process->command;
+}
+
+void hc_recorder_assume_first(struct hc_recorder *recorder, const char *command)
+{
+    if (!recorder->first_process)
+        set_first_process(recorder, hc_profile_add_process(recorder->profile, NULL,
+                                                           recorder->first_pid, command));
+}
+
+/* The image that forked or execed this one; for a spawned process, the one that spawned it. */
+static const struct hc_process *parent_of(const struct hc_recorder *recorder,
+                                          const struct hc_process_record *record)
+{
+    uint32_t number = record->forked_from;
+
+    if (!number && !record->pid_is_foreign) {
+        number = hc_tree_image_of(recorder->tree, record->pid);
+        if (!number && record->pid != recorder->first_pid)
+            number = hc_tree_image_of(recorder->tree, record->parent_pid);
+    }
+
+    /* What has an unknown parent still descends from the first process. */
+    const struct hc_process *parent =
+        g_hash_table_lookup(recorder->processes, GUINT_TO_POINTER(number));
+    return parent ? parent : recorder->first_process;
+}
+
+static void take_process(struct hc_recorder *recorder, const struct event *event)
+{
+    const struct hc_process_record *record = event->record;
+    void *number = GUINT_TO_POINTER(record->head.process);
+    struct image *image = g_new(struct image, 1);
+
+    image->process = hc_profile_add_process(recorder->profile, parent_of(recorder, record),
+                                            record->pid, record->command);
+    image->member = hc_tree_join(recorder->tree, record);
+    image->code = hc_code_map_new(recorder->namer);
+    image->threads = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(recorder->images, number, image);
+    g_hash_table_insert(recorder->processes, number, (void *)image->process);
+    if (!hc_tree_is_first(recorder->tree, image->member))
+        return;
+    hc_recorder_adopt_settings(recorder, recorder->first_process ? event->time_ns : 0,
+                               record->settings);
+    if (!recorder->first_process)
+        set_first_process(recorder, image->process);
+}
+
+static void take_exit(struct hc_recorder *recorder, const struct event *event)
+{
+    hc_tree_exit(recorder->tree, event->image->member, event->record);
+}
+
+static void take_module(struct hc_recorder *recorder G_GNUC_UNUSED, const struct event *event)
+{
+    hc_code_map_add_module(event->image->code, event->record, event->binary);
+}
+
+static void take_object(struct hc_recorder *recorder G_GNUC_UNUSED, const struct event *event)
+{
+    hc_code_map_add_object(event->image->code, event->record);
+}
+
+static const struct hc_thread *thread_of(struct hc_recorder *recorder, struct image *image,
+                                         const struct hc_thread_identity *identity)
+{
+    void *number = GUINT_TO_POINTER(identity->number);
+    const struct hc_thread *thread = g_hash_table_lookup(image->threads, number);
+    char name[HC_THREAD_NAME_BYTES + 1] = "";
+
+    memcpy(name, identity->name, HC_THREAD_NAME_BYTES);
+    if (thread) {
+        hc_profile_rename_thread(recorder->profile, thread, name);
+        return thread;
+    }
+    thread = hc_profile_add_thread(recorder->profile, image->process, identity->tid, name);
+    g_hash_table_insert(image->threads, number, (void *)thread);
+    return thread;
+}
+
+static const struct hc_node *node_of(struct hc_recorder *recorder, struct image *image,
+                                     const struct hc_sample_record *record)
+{
+    static const struct hc_frame nowhere;
+    const struct hc_frame *frames = record->depth ? record->innermost_first : &nowhere;
+    const struct hc_node *node = NULL;
+
+    for (int i = MAX(record->depth, 1); i-- > 0;) {
+        struct hc_place place = hc_code_map_find(image->code, &frames[i]);
+
+        node = hc_profile_node(recorder->profile, node, place.object, place.line, place.site,
+                               record->end);
+    }
+    return node;
+}
+
+static void take_sample(struct hc_recorder *recorder, const struct event *event)
+{
+    const struct hc_sample_record *record = event->record;
+
+    if (!is_possible(recorder, record->count, record->cpu_ns)) {
+        hc_recorder_count_damage(recorder, 1);
+        return;
+    }
+    struct hc_row row = {
+        .time_ns = event->time_ns,
+        .node = node_of(recorder, event->image, record),
+        .thread = thread_of(recorder, event->image, &record->thread),
+        .weight = {record->count, record->cpu_ns},
+    };
+    if (!hc_profile_add_row(recorder->profile, &row)) {
+        hc_recorder_count_damage(recorder, 1);
+        return;
+    }
+    hc_heat_charge(&recorder->heat, row.node, record->cpu_ns);
+    hc_member_add_sample(event->image->member, recorder->start_ns + event->time_ns, record->cpu_ns);
+}
+
+static void take_thread_end(struct hc_recorder *recorder, const struct event *event)
+{
+    const struct hc_thread_end_record *record = event->record;
+
+    thread_of(recorder, event->image, &record->thread);
+    g_hash_table_remove(event->image->threads, GUINT_TO_POINTER(record->thread.number));
+}
+
+static void take_trigger(struct hc_recorder *recorder, const struct event *event)
+{
+    const struct hc_trigger_record *record = event->record;
+    struct hc_trigger trigger = {
+        .time_ns = event->time_ns,
+        .object = hc_code_map_find(event->image->code, &record->frame).object,
+        .process = event->image->process,
+        .charge = record->charge,
+        .share = MIN(record->share, 1),
+    };
+
+    hc_profile_add_trigger(recorder->profile, &trigger);
+}
+
+static void take_setting(struct hc_recorder *recorder, const struct event *event)
+{
+    const struct hc_setting_record *record = event->record;
+
+    if (hc_tree_is_first(recorder->tree, event->image->member))
+        change_setting(recorder, event->time_ns, record->id, record->value);
+}
+
+static void take_reset(struct hc_recorder *recorder, const struct event *event)
+{
+    if (hc_tree_is_first(recorder->tree, event->image->member))
+        hc_ledger_reset(&recorder->heat.ledger);
+}
+
+static void take_note(struct hc_recorder *recorder, const struct event *event)
+{
+    static const char *const keys[HC_NOTES] = {
+        [HC_NOTE_PERF_CLOCK] = HC_KEY_PERF_CLOCK,
+        [HC_NOTE_PERF_DENIED] = HC_KEY_PERF_DENIED,
+        [HC_NOTE_THREAD_UNSAMPLED] = HC_KEY_THREAD_UNSAMPLED,
+        [HC_NOTE_STOPPED] = HC_KEY_STOPPED,
+    };
+    const struct hc_note_record *record = event->record;
+    const char *detail = record->error ? g_strerror(record->error) : "";
+
+    hc_profile_note(recorder->profile, keys[record->note], detail)->count++;
+}
+
+static void (*const takers[])(struct hc_recorder *recorder, const struct event *event) = {
+    [HC_RECORD_PROCESS] = take_process, [HC_RECORD_EXIT] = take_exit,
+    [HC_RECORD_MODULE] = take_module,   [HC_RECORD_OBJECT] = take_object,
+    [HC_RECORD_SAMPLE] = take_sample,   [HC_RECORD_THREAD_END] = take_thread_end,
+    [HC_RECORD_TRIGGER] = take_trigger, [HC_RECORD_SETTING] = take_setting,
+    [HC_RECORD_RESET] = take_reset,     [HC_RECORD_NOTE] = take_note,
+};
+
+void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, void *context)
+{
+    struct hc_recorder *recorder = context;
+    void *number = GUINT_TO_POINTER(record->process);
+    struct event event = {
+        .record = record,
+        .image = g_hash_table_lookup(recorder->images, number),
+        .binary = binary,
+        /* A time outside the run, from a time namespace or a scribble, becomes the present. */
+        .time_ns = MIN(record->time_ns - recorder->start_ns, elapsed_ns(recorder)),
+    };
+
+    if (record->type == HC_RECORD_PROCESS ? g_hash_table_contains(recorder->processes, number)
+                                          : !event.image) {
+        hc_recorder_count_damage(recorder, 1);
+        return;
+    }
+    recorder->latest_record_ns = MAX(recorder->latest_record_ns, event.time_ns);
+    takers[record->type](recorder, &event);
+}
+
+/* Returns 0 in place of a count that has been scribbled on. */
+static uint64_t lost_samples(const struct hc_recorder *recorder, enum hc_loss_cause cause)
+{
+    uint64_t count = atomic_load(&recorder->channel->lost_samples[cause]);
+
+    return is_possible(recorder, count, 0) ? count : 0;
+}
+
+void hc_recorder_update_run(struct hc_recorder *recorder, uint64_t wall_ns)
+{
+    struct hc_profile *profile = recorder->profile;
+    struct hc_cpu_time cpu = hc_tree_cpu_time(recorder->tree);
+    uint64_t dropped = lost_samples(recorder, HC_LOST_RING_FULL);
+    uint64_t uncharged = lost_samples(recorder, HC_LOST_LEDGER_BUSY);
+
+    profile->run.wall_ns = MAX(profile->run.wall_ns, MAX(wall_ns, recorder->latest_record_ns));
+    profile->run.user_ns = cpu.user_ns;
+    profile->run.system_ns = cpu.system_ns;
+    profile->run.has_kernel_times = true;
+    if (dropped > 0) {
+        struct hc_loss *loss = hc_profile_loss(profile, "ring full");
+
+        loss->count = MAX(loss->count, dropped);
+    }
+    if (uncharged > 0) {
+        struct hc_run_note *note = hc_profile_note(
+            profile, "ledger_busy", "some samples are in the profile, but no trigger saw them");
+
+        note->count = MAX(note->count, uncharged);
+    }
+}

@@ -1,0 +1,61 @@
+/*
+ * tree.h - which processes of the tree still live, and how much CPU time the kernel has counted.
+ *
+ * A member is a pid from its fork to its death, through any number of execs. Deaths are taken in
+ * two steps, with the ring read in between, so that a member outlasts all of its records.
+ */
+#pragma once
+
+#include "channel/records.h"
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct hc_tree;
+struct hc_member;
+
+struct hc_cpu_time {
+    uint64_t user_ns;
+    uint64_t system_ns;
+};
+
+/* Called with the number of a process image that will send no more. */
+typedef void hc_image_end_fn(uint32_t image, void *context);
+
+struct hc_tree *hc_tree_new(pid_t first_pid, hc_image_end_fn *on_image_end, void *context);
+void hc_tree_free(struct hc_tree *tree);
+
+/* Polls as readable once a member has died. */
+int hc_tree_descriptor(const struct hc_tree *tree);
+
+/* The member lives until the image's end is announced. An exec ends the image before it. */
+struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record);
+void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
+                  const struct hc_exit_record *record);
+void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns);
+bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member);
+
+/* The number of the image that runs as `pid`, or 0. */
+uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid);
+
+void hc_tree_notice_deaths(struct hc_tree *tree);
+void hc_tree_bury(struct hc_tree *tree);
+
+/* Reads the kernel's counts, which a process that is killed takes with it. */
+void hc_tree_poll_usage(struct hc_tree *tree);
+
+/* The first process's final count, from the parent that waited for it. */
+void hc_tree_reap_first(struct hc_tree *tree, const struct rusage *usage);
+
+/* Takes in children that were never profiled, once a member has waited for them. */
+struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree);
+
+struct hc_tree_state {
+    unsigned running;  /* members that can be watched, and have neither exited nor died */
+    unsigned polled;   /* members whose death hc_tree_descriptor() will not show */
+    bool first_exited; /* it sent HC_RECORD_EXIT */
+    bool first_died;
+    bool first_left_children;
+};
+
+struct hc_tree_state hc_tree_state(const struct hc_tree *tree);

@@ -1,0 +1,74 @@
+#include "collector/usage.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NS_A_SECOND = 1000000000 };
+
+/* Fields of /proc/PID/stat, counted from the one after the name. */
+enum { STATE = 0, USER = 11, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, THREADS = 17, FIELDS };
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NS_A_SECOND + now.tv_nsec;
+}
+
+uint64_t hc_monotonic_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+static GStrv read_stat(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *text = NULL;
+
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+
+    char *name_end = strrchr(text, ')');
+    g_auto(GStrv) fields = g_strsplit(name_end ? g_strchug(name_end + 1) : "", " ", FIELDS + 1);
+    return g_strv_length(fields) > FIELDS ? g_steal_pointer(&fields) : NULL;
+}
+
+static uint64_t ticks_to_ns(const char *ticks)
+{
+    return g_ascii_strtoull(ticks, NULL, 10) * (NS_A_SECOND / sysconf(_SC_CLK_TCK));
+}
+
+bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
+{
+    g_auto(GStrv) fields = read_stat(pid);
+    clockid_t clock = 0;
+
+    if (!fields)
+        return false;
+    *usage = (struct hc_cpu_usage){
+        .user_ns = ticks_to_ns(fields[USER]),
+        .system_ns = ticks_to_ns(fields[SYSTEM]),
+        .children_user_ns = ticks_to_ns(fields[CHILDREN_USER]),
+        .children_system_ns = ticks_to_ns(fields[CHILDREN_SYSTEM]),
+    };
+
+    /* /proc rounds down to 10 ms, and the process's clock has the rest. */
+    uint64_t exact = clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+    if (exact > usage->user_ns + usage->system_ns)
+        usage->user_ns = exact - usage->system_ns;
+    return true;
+}
+
+bool hc_process_is_dead(pid_t pid)
+{
+    if (kill(pid, 0) < 0 && errno == ESRCH)
+        return true;
+
+    /* A main thread that has left the others running is a zombie too. */
+    g_auto(GStrv) fields = read_stat(pid);
+    return fields && g_str_equal(fields[STATE], "Z") && g_str_equal(fields[THREADS], "1");
+}
