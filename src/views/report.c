@@ -10,7 +10,7 @@
 enum { SELF, TOTAL, HOT_NOW, FIRED, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
-    [SELF] = {"self"},
+    [SELF] = {.title = "self"},
     [TOTAL] = {"total", .drop_order = 4},
     [HOT_NOW] = {"hot now", .drop_order = 3},
     [FIRED] = {"fired", .drop_order = 2},
