@@ -27,8 +27,10 @@ const struct hc_setting hc_settings[HC_SETTINGS] = {
                .initial = 250, .least = 1, .most = 10000},
     [HC_TOP] = {"top", "HOTCHARGE_TOP", "rows in the report; 0 for no report",
                 "a whole number from 0 to 1000000000", .initial = 10, .most = 1e9, .whole = true},
-    [HC_REPORT] = {"report", "HOTCHARGE_REPORT", "file for the report; %p is the pid", "a path"},
-    [HC_JITLOG] = {"jitlog", "HOTCHARGE_JITLOG", "file for the log; %p is the pid", "a path"},
+    [HC_REPORT] = {"report", "HOTCHARGE_REPORT", "file for the report; %p is the pid",
+                   .range = "a path"},
+    [HC_JITLOG] = {"jitlog", "HOTCHARGE_JITLOG", "file for the log; %p is the pid",
+                   .range = "a path"},
 };
 
 int hc_setting_find(const char *name)
