@@ -43,7 +43,7 @@ static bool can_go_on(const struct cursor *in)
 #define REFUSE(in, code, ...)                                                                      \
     (can_go_on(in) ? g_set_error(&(in)->error, HC_LOG_ERROR, code, __VA_ARGS__) : (void)0)
 
-static struct hc_span get_bytes(struct cursor *in, size_t size)
+static inline struct hc_span get_bytes(struct cursor *in, size_t size)
 {
     if (in->used + size > HC_MOST_RECORD_BYTES)
         REFUSE(in, HC_LOG_ERROR_LIMIT, "a string of %zu bytes passes the limit of %d MiB a record",
@@ -55,11 +55,12 @@ static struct hc_span get_bytes(struct cursor *in, size_t size)
     return (struct hc_span){(const char *)in->record + in->used - size, size};
 }
 
-static guint64 get_number(struct cursor *in, size_t size)
+static inline guint64 get_number(struct cursor *in, size_t size)
 {
     guint64 little = 0;
     struct hc_span span = get_bytes(in, size);
-    memcpy(&little, span.bytes, span.size);
+    if (can_go_on(in))
+        memcpy(&little, span.bytes, size);
     return GUINT64_FROM_LE(little);
 }
 

@@ -18,11 +18,14 @@ void hc_arguments_refuse(struct hc_arguments *arguments, enum hc_log_error code,
     g_prefix_error(&arguments->error, "%s: ", arguments->op);
 }
 
-/* Works in place. A "%" that starts no escape stands for itself. */
-static void unescape(char *text)
+/*
+ * Unescapes the argument at `text` in place, and returns the next one or NULL. A "%" that starts no
+ * escape stands for itself.
+ */
+static char *cut_argument(char *text)
 {
     char *out = text;
-    while (*text) {
+    while (*text && *text != ',') {
         if (text[0] == '%' && g_ascii_isxdigit(text[1]) && g_ascii_isxdigit(text[2])) {
             char byte = g_ascii_xdigit_value(text[1]) * 16 + g_ascii_xdigit_value(text[2]);
             *out++ = byte ? byte : '?';
@@ -31,7 +34,9 @@ static void unescape(char *text)
             *out++ = *text++;
         }
     }
+    char *next = *text ? text + 1 : NULL;
     *out = '\0';
+    return next;
 }
 
 void hc_arguments_split(struct hc_arguments *arguments, const char *op, struct hc_span text)
@@ -39,11 +44,10 @@ void hc_arguments_split(struct hc_arguments *arguments, const char *op, struct h
     arguments->op = op;
     arguments->count = arguments->next = 0;
     g_string_append_len(g_string_truncate(arguments->storage, 0), text.bytes, text.size);
-    char *rest = arguments->storage->str;
-    strsep(&rest, ",");
+    char *rest = cut_argument(arguments->storage->str);
     while (rest && arguments->count < HC_MOST_ARGUMENTS) {
-        char *value = strsep(&rest, ",");
-        unescape(value);
+        char *value = rest;
+        rest = cut_argument(value);
         if (text.size > HC_MOST_TEXT_BYTES && strlen(value) > HC_MOST_TEXT_BYTES)
             hc_arguments_refuse(arguments, HC_LOG_ERROR_LIMIT,
                                 "a string is longer than the limit of %d MiB",
@@ -79,11 +83,21 @@ static void refuse_number(struct hc_arguments *arguments, const char *text, cons
 
 guint64 hc_parse_number(struct hc_arguments *arguments, const char *text, guint64 most)
 {
+    /* Not strtoull(): these are most of a long log, and it costs several times as much. */
     bool hex = text[0] == '0' && text[1] == 'x';
+    const char *digit = hex ? text + 2 : text;
     guint64 number = 0;
-    if (!g_ascii_string_to_unsigned(hex ? text + 2 : text, hex ? 16 : 10, 0, most, &number, NULL))
-        refuse_number(arguments, text, "a whole number in range");
-    return number;
+    bool valid = *digit;
+    for (; valid && *digit; digit++) {
+        guint value = hex ? g_ascii_xdigit_value(*digit) : *digit - '0';
+        guint base = hex ? 16 : 10;
+        valid = value < base && g_uint64_checked_mul(&number, number, base) &&
+                g_uint64_checked_add(&number, number, value);
+    }
+    if (valid && number <= most)
+        return number;
+    refuse_number(arguments, text, "a whole number in range");
+    return 0;
 }
 
 double hc_parse_real(struct hc_arguments *arguments, const char *text)

@@ -173,6 +173,9 @@ static void load_site(struct hc_loader *loader)
     const char *file = next_text(loader);
     guint32 line = next_u32(loader);
     const struct hc_site *same_file = find_option(loader, HC_ID_SITE, "file_of");
+    if (same_file && strlen(same_file->file) >= PATH_MAX)
+        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_LIMIT,
+                            "a shared path passes the limit of %d bytes", PATH_MAX - 1);
     const struct hc_site *site =
         hc_profile_site(loader->profile, inlined, same_file ? same_file->file : file, line, outer);
     check_depth(loader, site->depth);

@@ -5,6 +5,7 @@
 #include "profile/snapshot.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 struct hc_log_writer {
@@ -109,7 +110,7 @@ static void write_site(struct hc_log_writer *writer, const void *item)
 {
     const struct hc_site *site = item;
     guint file = GPOINTER_TO_UINT(g_hash_table_lookup(writer->site_by_file, site->file));
-    if (!file)
+    if (!file && strlen(site->file) < PATH_MAX)
         g_hash_table_insert(writer->site_by_file, (char *)site->file,
                             GUINT_TO_POINTER(site->index + 1));
     hc_arg_number(&writer->emitter, site->index + 1);

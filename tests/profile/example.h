@@ -1,0 +1,19 @@
+/* example.h - profiles and logs for the tests to work on. */
+#pragma once
+
+#include "profile/load.h"
+#include "profile/log_writer.h"
+
+/* Adds some of everything that a profile can hold, with hostile names, and moves its clock on. */
+void grow(struct hc_profile *profile, GRand *random);
+
+/* Grows `profile` a few times, flushing after each, and ends it. */
+GByteArray *record_run(struct hc_profile *profile, guint32 seed);
+
+/* A log of `ops`, each "name,argument,...", in one journal. The list ends with NULL. */
+GByteArray *log_of(const char *const *ops);
+
+/* Returns NULL on failure. */
+struct hc_profile *load_bytes(const guint8 *bytes, size_t size, GError **error);
+
+void save(const char *path, const GByteArray *log);
