@@ -172,15 +172,11 @@ static void read_options(const struct hc_option *options, bool operand_ends_opti
 
 static void check_settings(const char *command, struct hc_setting_flags *flags)
 {
-    for (int id = 0; id < HC_SETTINGS; id++) {
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
         const char *text = flags->text[id];
 
-        if (id < HC_NUMERIC_SETTINGS)
-            flags->values[id] =
-                text ? hc_setting_from_flag(command, id, text) : hc_settings[id].initial;
-        else if (text && !*text)
-            hc_usage_error(command, "%s must be %s, not \"\"", hc_settings[id].name,
-                           hc_settings[id].range);
+        flags->values[id] =
+            text ? hc_setting_from_flag(command, id, text) : hc_settings[id].initial;
     }
 }
 
