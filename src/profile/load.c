@@ -179,6 +179,7 @@ struct hc_loader *hc_loader_new(struct hc_profile *profile, const char *name)
     memset(loader->ops, HC_OPS, sizeof loader->ops);
     for (int kind = 0; kind < HC_ID_KINDS; kind++)
         loader->ids[kind] = g_hash_table_new(NULL, NULL);
+    loader->nodes_in_order = g_ptr_array_new();
     loader->merge = hc_merge_new(profile);
     loader->earlier = profile->run;
     loader->lost_earlier = hc_profile_lost(profile);
@@ -198,6 +199,7 @@ void hc_loader_free(struct hc_loader *loader)
     g_string_free(loader->arguments.storage, TRUE);
     for (int kind = 0; kind < HC_ID_KINDS; kind++)
         g_hash_table_unref(loader->ids[kind]);
+    g_ptr_array_unref(loader->nodes_in_order);
     hc_merge_free(loader->merge);
     g_array_unref(loader->pending_charges);
     g_array_unref(loader->charges);

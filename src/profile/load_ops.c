@@ -55,6 +55,8 @@ static guint64 fitting(struct hc_loader *loader, guint64 sum, guint64 more)
 
 static void *find(struct hc_loader *loader, enum hc_id_kind kind, guint32 id)
 {
+    if (kind == HC_ID_NODE && id >= 1 && id <= loader->nodes_in_order->len)
+        return loader->nodes_in_order->pdata[id - 1];
     void *found = g_hash_table_lookup(loader->ids[kind], GUINT_TO_POINTER(id));
     if (!found)
         hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED, "%s %u was never defined",
@@ -74,6 +76,8 @@ static void *find_option(struct hc_loader *loader, enum hc_id_kind kind, const c
 
 static void define(struct hc_loader *loader, enum hc_id_kind kind, guint32 id, const void *thing)
 {
+    if (kind == HC_ID_NODE && id == loader->nodes_in_order->len + 1)
+        g_ptr_array_add(loader->nodes_in_order, (void *)thing);
     if (!g_hash_table_insert(loader->ids[kind], GUINT_TO_POINTER(id), (void *)thing))
         hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED, "%s %u is defined twice",
                             id_kind_names[kind], id);

@@ -30,6 +30,7 @@ struct hc_loader {
     struct hc_arguments arguments;
     guint8 ops[G_MAXUINT16 + 1]; /* the log's number for an op gives its enum hc_op, or HC_OPS */
     GHashTable *ids[HC_ID_KINDS];
+    GPtrArray *nodes_in_order; /* nodes 1, 2, ...: far quicker to look up than in `ids` */
     struct hc_merge *merge;
 
     guint64 trace;

@@ -266,8 +266,8 @@ bool hc_profile_add_row(struct hc_profile *profile, const struct hc_row *row)
     if (row->weight.count > G_MAXINT64 - profile->sampled.count ||
         row->weight.cpu_ns > G_MAXINT64 - profile->sampled.cpu_ns)
         return false;
-    struct hc_node *node = profile->nodes->pdata[row->node->index];
-    hc_weight_add(&node->self, row->weight);
+    /* Casting saves a cache miss a row over looking up the profile's own pointer. */
+    hc_weight_add(&((struct hc_node *)row->node)->self, row->weight);
     hc_weight_add(&profile->sampled, row->weight);
     g_array_append_vals(profile->rows, row, 1);
     return true;
