@@ -38,6 +38,7 @@ struct collector {
 
     /* Times since the start. */
     uint64_t now_ns;
+    uint64_t last_seen_running_ns;
     uint64_t linger_until_ns;
     uint64_t next_flush_ns;
     uint64_t next_snapshot_ns;
@@ -61,6 +62,8 @@ static void catch_up(struct collector *collector)
     struct hc_recorder *recorder = &collector->recorder;
 
     collector->now_ns = hc_monotonic_ns() - collector->job->start_ns;
+    if (collector->tree.running > 0)
+        collector->last_seen_running_ns = collector->now_ns;
     hc_tree_notice_deaths(recorder->tree);
     hc_recorder_count_damage(recorder, hc_drain_take(collector->drain, hc_recorder_take, recorder));
     hc_tree_bury(recorder->tree);
@@ -69,11 +72,11 @@ static void catch_up(struct collector *collector)
 
 static void update_profile(struct collector *collector)
 {
-    /* After the last exit, the time that naming took is not the run's. */
+    /* The run ends with its last record or its last death, however long we take afterwards. */
     bool all_exited = collector->tree.first_exited && collector->tree.running == 0;
 
     hc_tree_poll_usage(collector->recorder.tree);
-    hc_recorder_update_run(&collector->recorder, all_exited ? 0 : collector->now_ns);
+    hc_recorder_update_run(&collector->recorder, all_exited ? 0 : collector->last_seen_running_ns);
 }
 
 static void flush_log(struct collector *collector, enum hc_flush what)
@@ -315,6 +318,7 @@ static void profile_tree(struct collector *collector)
     sigaddset(&termination, SIGTERM);
     collector->termination = signalfd(-1, &termination, SFD_CLOEXEC);
     hc_recorder_init(&collector->recorder, job->channel.shared, job->first_pid, job->start_ns);
+    collector->tree = hc_tree_state(collector->recorder.tree);
     if (job->supervisor)
         take_supervisors_word(&collector->recorder, job->supervisor);
     if (job->log)

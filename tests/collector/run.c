@@ -95,7 +95,8 @@ static void lead_a_group(void *unused G_GNUC_UNUSED)
 /* Starts a job as an interactive shell would. */
 static pid_t start_job(const char *command)
 {
-    g_autofree char *line = g_strconcat("exec " RUN, command, " >out 2>err", NULL);
+    g_autofree char *line =
+        g_strconcat("ulimit -c $(ulimit -H -c); exec " RUN, command, " >out 2>err", NULL);
     char *argv[] = {"/bin/sh", "-c", line, NULL};
     GPid pid = 0;
 
@@ -134,7 +135,7 @@ START_TEST(a_signal_reaches_the_command_once)
 
 START_TEST(a_death_by_signal_is_passed_on_after_the_report)
 {
-    int status = wait_status(start_job("sh -c 'kill -SEGV $$'"));
+    int status = wait_status(start_job("sh -c 'ulimit -c 0; kill -SEGV $$'"));
 
     ck_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV && !WCOREDUMP(status));
     assert_contains(shell("cat err").out, "samples");
