@@ -138,15 +138,17 @@ static void stop_too(int number)
         suffer(number);
 }
 
-/* As a container's first process we are left its orphans too. */
+/* Brings the command's wait status up to date. A container's first process is left orphans too. */
 static bool has_ended(const struct hc_child *child, int *status, struct rusage *usage)
 {
-    for (pid_t pid; (pid = wait4(-1, status, WNOHANG | WUNTRACED, usage)) > 0;) {
+    int change = 0;
+
+    for (pid_t pid; (pid = wait4(-1, &change, WNOHANG | WUNTRACED | WCONTINUED, usage)) > 0;) {
         if (pid != child->pid)
             continue;
-        if (!WIFSTOPPED(*status))
+        *status = change;
+        if (WIFEXITED(change) || WIFSIGNALED(change))
             return true;
-        stop_too(WSTOPSIG(*status));
     }
     return false;
 }
@@ -159,9 +161,12 @@ int hc_child_wait(struct hc_child *child, struct rusage *usage)
 
     sigfillset(&all);
     close(child->gate);
-    while (!has_ended(child, &status, usage))
+    while (!has_ended(child, &status, usage)) {
+        if (WIFSTOPPED(status))
+            stop_too(WSTOPSIG(status));
         if (sigwaitinfo(&all, &signal) > 0 && (signal.si_signo != SIGCHLD || signal.si_code <= 0))
             pass_on(child, &signal);
+    }
 
     /* If the witness was killed and reaped above, its pid is no longer ours to signal. */
     if (waitpid(child->witness, NULL, WNOHANG) == 0) {
