@@ -34,6 +34,7 @@ libtools_la_LIBADD = libcore.la $(GLIB_LIBS) $(JANSSON_LIBS) $(DW_LIBS) $(ZLIB_L
 
 include src/core/local.mk
 include src/channel/local.mk
+include src/sampler/local.mk
 include src/library/local.mk
 include src/symbols/local.mk
 include src/jitlog/local.mk

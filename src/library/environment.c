@@ -1,0 +1,115 @@
+#include "library/environment.h"
+
+#include "channel/channel.h"
+#include "library/api_sampling.h"
+#include "library/memory.h"
+#include "library/messages.h"
+#include "library/waiting.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char **copy;
+
+/* An empty variable counts as unset. A setuid host must not be told where to write. */
+static const char *variable(const char *name)
+{
+    const char *value = name ? secure_getenv(name) : NULL;
+
+    return value && *value ? value : NULL;
+}
+
+static bool is_in_preload_list(const char *library)
+{
+    const char *name = basename(library);
+    size_t name_length = strlen(name);
+
+    for (const char *entry = variable("LD_PRELOAD"); entry && *entry;) {
+        size_t length = strcspn(entry, ": ");
+        const char *slash = memrchr(entry, '/', length);
+        const char *file = slash ? slash + 1 : entry;
+
+        if (file + name_length == entry + length && memcmp(file, name, name_length) == 0)
+            return true;
+        entry += length + strspn(entry + length, ": ");
+    }
+    return false;
+}
+
+static void read_settings(bool speaks)
+{
+    char message[256];
+    double value = 0;
+
+    const struct hc_ledger *ledger = hc_books_open();
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
+        const char *text = variable(hc_settings[id].variable);
+
+        if (!text)
+            continue;
+        if (hc_setting_parse(id, text, &value, message, sizeof message))
+            hc_books_set(id, value);
+        else if (speaks)
+            hc_say("%s: %s; keeping the default", hc_settings[id].variable, message);
+    }
+    if (!speaks && hc_settings_warning(ledger->settings))
+        hc_skip_settings_warning();
+    hc_books_close();
+}
+
+struct hc_environment hc_environment_read(void)
+{
+    struct hc_environment environment = {.channel = variable(HC_CHANNEL_VARIABLE), .library = ""};
+    Dl_info ourselves;
+
+    if (dladdr(&copy, &ourselves))
+        environment.library = ourselves.dli_fname;
+    environment.is_preloaded = is_in_preload_list(environment.library);
+    /* In a tree, only the first process speaks. */
+    read_settings(!environment.channel);
+
+    bool asks_for_report = environment.is_preloaded || variable(hc_settings[HC_REPORT].variable) ||
+                           variable(hc_settings[HC_TOP].variable);
+    environment.wants_output = variable(hc_settings[HC_JITLOG].variable) ||
+                               (asks_for_report && hc_books_setting(HC_TOP) > 0);
+    return environment;
+}
+
+/* Returns the place of the copy's closing NULL. */
+static char **copy_all_but(const char *prefix)
+{
+    char **next = copy;
+
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strncmp(*entry, prefix, strlen(prefix)) != 0)
+            *next++ = *entry;
+    *next = NULL;
+    return next;
+}
+
+char **hc_environment_without_preload(void)
+{
+    size_t count = 0;
+
+    while (environ && environ[count])
+        count++;
+    copy = hc_map((count + 2) * sizeof *copy);
+    if (copy)
+        copy_all_but("LD_PRELOAD=");
+    return copy;
+}
+
+/* Not setenv(): bash has its own, which would keep the variable from its children. */
+void hc_environment_publish_channel(const char *address)
+{
+    static char entry[sizeof HC_CHANNEL_VARIABLE + HC_CHANNEL_ADDRESS_BYTES + 1];
+    char **end = copy_all_but(HC_CHANNEL_VARIABLE "=");
+
+    snprintf(entry, sizeof entry, HC_CHANNEL_VARIABLE "=%s", address);
+    end[0] = entry;
+    end[1] = NULL;
+    environ = copy;
+}

@@ -1,0 +1,191 @@
+#include "library/session.h"
+
+#include "core/futex.h"
+#include "library/messages.h"
+#include "library/next.h"
+#include "library/spawn.h"
+#include "library/threads.h"
+#include "sampler/books.h"
+#include "sampler/feed.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+/* A collector that is stopped or dead has no heartbeat, and holds the host up no longer than this.
+ */
+enum { SILENCE_ALLOWED_MS = 500, LONGEST_WAIT_MS = 10000 };
+
+static struct hc_channel_handle channel;
+static char command[1024];
+static bool pid_is_foreign;
+
+static uint64_t nanoseconds_of(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+static struct hc_cpu_usage cpu_usage(void)
+{
+    struct rusage own = {0};
+    struct rusage children = {0};
+
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    return (struct hc_cpu_usage){nanoseconds_of(own.ru_utime), nanoseconds_of(own.ru_stime),
+                                 nanoseconds_of(children.ru_utime),
+                                 nanoseconds_of(children.ru_stime)};
+}
+
+static void introduce_process(uint32_t forked_from)
+{
+    struct hc_process_record record = {
+        .head.type = HC_RECORD_PROCESS,
+        .pid = hc_own_pid,
+        .parent_pid = getppid(),
+        .forked_from = forked_from,
+        .usage = cpu_usage(),
+    };
+
+    /* A parent in another pid namespace reads as 0. */
+    pid_is_foreign |= forked_from && record.parent_pid == 0;
+    record.pid_is_foreign = pid_is_foreign;
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        record.settings[id] = hc_books_setting(id);
+    hc_feed_connect(channel.shared);
+    hc_feed_send(&record.head, offsetof(struct hc_process_record, command), command,
+                 strlen(command) + 1);
+}
+
+static bool has_children(void)
+{
+    siginfo_t unused;
+
+    return syscall(SYS_waitid, P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT, NULL) == 0;
+}
+
+static uint64_t milliseconds(void)
+{
+    return hc_nanoseconds(CLOCK_MONOTONIC) / 1000000;
+}
+
+/* So that the report is out, and the log is whole, before the process is seen to end. */
+static void wait_for_report(const struct hc_exit_record *goodbye, bool is_sent)
+{
+    struct hc_channel *shared = channel.shared;
+    uint64_t began = milliseconds();
+    uint64_t heard = began;
+    uint32_t heartbeat = shared->heartbeat;
+
+    while (shared->collector_state != HC_COLLECTOR_REPORTED &&
+           milliseconds() - heard < SILENCE_ALLOWED_MS &&
+           milliseconds() - began < LONGEST_WAIT_MS) {
+        is_sent = is_sent || hc_feed_send(&goodbye->head, sizeof *goodbye, NULL, 0);
+        hc_channel_wake(shared);
+        hc_futex_wait(&shared->collector_state, HC_COLLECTOR_RUNNING, HC_HEARTBEAT_MS);
+        if (heartbeat != shared->heartbeat) {
+            heartbeat = shared->heartbeat;
+            heard = milliseconds();
+        }
+    }
+}
+
+/* Async-signal-safe, as _exit() is. */
+static void end_session(void)
+{
+    static _Atomic bool has_ended;
+
+    if (!channel.shared || getpid() != hc_own_pid || atomic_exchange(&has_ended, true))
+        return;
+
+    bool is_first = !pid_is_foreign && channel.shared->first_pid == hc_own_pid;
+    hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+    hc_clocks_set_rate(0);
+    hc_thread_sign_off();
+
+    struct hc_exit_record goodbye = {.head.type = HC_RECORD_EXIT,
+                                     .usage = cpu_usage(),
+                                     .has_children = is_first && has_children()};
+    bool is_sent = hc_feed_send(&goodbye.head, sizeof goodbye, NULL, 0);
+    if (is_first && channel.shared->first_waits_for_report)
+        wait_for_report(&goodbye, is_sent);
+}
+
+static void end_session_on_exit(int status, void *unused)
+{
+    (void)status, (void)unused;
+    end_session();
+}
+
+HC_WRAPPER void _exit(int status)
+{
+    end_session();
+    hc_next()->_exit(status);
+    __builtin_unreachable();
+}
+
+HC_WRAPPER __typeof__(_Exit) _Exit __THROW __attribute__((alias("_exit")));
+
+static void remember_command(char **arguments)
+{
+    char *only_name[] = {program_invocation_name, NULL};
+    size_t length = 0;
+
+    for (char **next = arguments ? arguments : only_name; *next && length < sizeof command;
+         next++) {
+        if (length > 0)
+            command[length - 1] = ' ';
+
+        size_t size = strnlen(*next, sizeof command - length - 1);
+        memcpy(command + length, *next, size);
+        length += size + 1;
+    }
+}
+
+static void start_collector(const char *library)
+{
+    if (hc_own_pid == 1) { /* every orphan is its child, and none outlives it */
+        hc_say("no profile: as process 1, start the program with `hotcharge run`");
+        return;
+    }
+
+    int error = hc_channel_create(&channel);
+    if (error) {
+        hc_say("no profile: cannot make shared memory: %s", strerror(-error));
+        return;
+    }
+    channel.shared->first_pid = hc_own_pid;
+    channel.shared->first_waits_for_report = true;
+    if (hc_spawn_collector(library, &channel))
+        hc_environment_publish_channel(channel.address);
+    else
+        hc_channel_detach(&channel);
+}
+
+void hc_session_begin(const struct hc_environment *environment, char **arguments)
+{
+    /* A descendant that cannot join stays silent: the report shows its time as unseen. */
+    if (environment->channel && hc_channel_attach(&channel, environment->channel) == 0) {
+        uint64_t own_namespace = hc_pid_namespace();
+
+        pid_is_foreign = own_namespace && channel.shared->pid_namespace &&
+                         own_namespace != channel.shared->pid_namespace;
+    } else if (!environment->channel && environment->wants_output) {
+        start_collector(environment->library);
+    }
+    if (!channel.shared)
+        return;
+    remember_command(arguments);
+    introduce_process(0);
+    /* Registered before the loader's own, so it runs after every destructor. */
+    on_exit(end_session_on_exit, NULL);
+    at_quick_exit(end_session);
+}
+
+void hc_session_after_fork(void)
+{
+    if (channel.shared)
+        introduce_process(hc_feed_process());
+}

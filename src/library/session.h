@@ -1,0 +1,9 @@
+/* session.h - this process's dealings with its collector: joining it, and saying goodbye. */
+#pragma once
+
+#include "library/environment.h"
+
+/* Joins an ancestor's collector, or starts one if output is wanted. `arguments` may be NULL. */
+void hc_session_begin(const struct hc_environment *environment, char **arguments);
+
+void hc_session_after_fork(void);

@@ -1,0 +1,113 @@
+#include "library/startup.h"
+
+#include "library/delivery.h"
+#include "library/environment.h"
+#include "library/messages.h"
+#include "library/next.h"
+#include "library/session.h"
+#include "library/threads.h"
+#include "library/waiting.h"
+#include "sampler/feed.h"
+#include "sampler/handler.h"
+#include "sampler/triggers.h"
+
+#include <errno.h>
+#include <string.h>
+
+extern const char HC_PROGRAM_MARKER __attribute__((weak, visibility("default")));
+
+enum state { UNTOUCHED, STARTING, STARTED };
+
+static _Atomic enum state state;
+static int failure = EPERM;
+
+/* False when fork() was called by a signal handler that had interrupted the books' holder. */
+static HC_THREAD_LOCAL bool books_opened_for_fork;
+
+static void before_fork(void)
+{
+    books_opened_for_fork = !hc_books_are_mine();
+    if (books_opened_for_fork)
+        hc_books_open();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (books_opened_for_fork)
+        hc_books_close();
+}
+
+static void after_fork_in_child(void)
+{
+    int saved_errno = errno;
+
+    hc_own_pid = getpid();
+    hc_host_signal_after_fork();
+    hc_objects_after_fork();
+    hc_books_after_fork();
+    hc_session_after_fork();
+    hc_clocks_after_fork();
+    hc_threads_after_fork();
+    if (books_opened_for_fork) {
+        hc_triggers_after_fork();
+        hc_books_close();
+        hc_delivery_after_fork();
+    }
+    errno = saved_errno;
+}
+
+static int make_ready_to_sample(void)
+{
+    if (!hc_walk_init())
+        return ENOMEM;
+
+    int error = hc_threads_init();
+    if (!error)
+        error = hc_host_signal_install(hc_on_signal);
+    return error ? error : hc_thread_adopt();
+}
+
+static void start(char **arguments)
+{
+    hc_next();
+    hc_own_pid = getpid();
+    hc_books_init();
+    if (&HC_PROGRAM_MARKER)
+        return;
+
+    struct hc_environment environment = hc_environment_read();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    hc_session_begin(&environment, arguments);
+    failure = make_ready_to_sample();
+    state = STARTED;
+
+    int error = environment.is_preloaded ? -hotcharge_start() : 0;
+    /* With a collector, the report names the threads that had no clock. */
+    if (error && (failure || !hc_feed_channel()))
+        hc_say("cannot sample this process: %s", strerror(error));
+}
+
+static int start_once(char **arguments)
+{
+    enum state untouched = UNTOUCHED;
+
+    if (state == UNTOUCHED && atomic_compare_exchange_strong(&state, &untouched, STARTING)) {
+        int saved_errno = errno;
+
+        start(arguments);
+        state = STARTED;
+        errno = saved_errno;
+    }
+    return state == STARTED ? failure : EAGAIN;
+}
+
+int hc_startup(void)
+{
+    return start_once(NULL);
+}
+
+__attribute__((constructor)) static void on_load(int argument_count, char **arguments)
+{
+    (void)argument_count;
+    start_once(arguments);
+}

@@ -1,0 +1,168 @@
+#include "sampler/books.h"
+
+#include "core/ring.h"
+#include "sampler/clock.h"
+#include "sampler/feed.h"
+#include "sampler/libc.h"
+#include "sampler/objects.h"
+#include "sampler/triggers.h"
+
+#include <string.h>
+
+enum { BACKLOG_WRITER = 1 };
+
+struct posted_sample {
+    double ticks;
+    struct hc_frame innermost_first[];
+};
+
+static HC_THREAD_LOCAL char thread_mark;
+static char *_Atomic holder;
+static struct hc_ledger ledger;
+
+/* Copies for those who do not hold the books. */
+static _Atomic double settings[HC_NUMERIC_SETTINGS];
+static _Atomic int reach;
+
+static struct hc_ring backlog;
+static struct hc_ring_reader backlog_reader;
+static _Atomic bool backlog_has_news;
+
+/* Scratch for the holder, kept off the stack as a host's may be small. */
+static struct hc_account *accounts[HC_MOST_FRAMES];
+
+static void publish_settings(void)
+{
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        atomic_store_explicit(&settings[id], ledger.settings[id], memory_order_relaxed);
+    atomic_store_explicit(&reach, hc_ledger_reach(&ledger, HC_MOST_FRAMES), memory_order_relaxed);
+}
+
+void hc_books_init(void)
+{
+    hc_ledger_init(&ledger);
+    publish_settings();
+}
+
+/* Checked with the books open, so that a sample in flight fires nothing after the last stop. */
+static bool charge_sample(const struct hc_frame *innermost_first, int depth, double ticks)
+{
+    return !hc_clocks_are_on() || hc_books_charge(innermost_first, depth, ticks);
+}
+
+static void charge_posted(const void *record, size_t size, void *unused)
+{
+    const struct posted_sample *sample = record;
+
+    (void)unused;
+    charge_sample(sample->innermost_first, (int)((size - sizeof *sample) / sizeof(struct hc_frame)),
+                  sample->ticks);
+}
+
+struct hc_ledger *hc_books_try_open(void)
+{
+    char *nobody = NULL;
+
+    if (!atomic_compare_exchange_strong_explicit(&holder, &nobody, &thread_mark,
+                                                 memory_order_acquire, memory_order_relaxed))
+        return NULL;
+    if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
+        atomic_exchange(&backlog_has_news, false))
+        hc_ring_read(&backlog, &backlog_reader, charge_posted, NULL);
+    return &ledger;
+}
+
+void hc_books_close(void)
+{
+    atomic_store_explicit(&holder, NULL, memory_order_release);
+}
+
+bool hc_books_are_mine(void)
+{
+    return atomic_load_explicit(&holder, memory_order_relaxed) == &thread_mark;
+}
+
+static struct hc_object *owner_of(struct hc_account *account)
+{
+    return (struct hc_object *)((char *)account - offsetof(struct hc_object, account));
+}
+
+bool hc_books_charge(const struct hc_frame *innermost_first, int depth, double ticks)
+{
+    int count = 0;
+
+    for (int k = 0; k < depth; k++) {
+        struct hc_object *object = hc_object_for_frame(&innermost_first[k], &ledger);
+
+        if (object)
+            accounts[count++] = &object->account;
+    }
+    if (count == 0)
+        return true;
+    if (!hc_ledger_charge(&ledger, accounts, count, ticks))
+        return false;
+    for (int k = 0; k < count; k++) {
+        struct hc_object *object = owner_of(accounts[k]);
+
+        if (hc_ledger_is_due(&ledger, accounts[k], ledger.settings[HC_WATERMARK]) &&
+            !object->pending_firing && !hc_object_is_nameless(object))
+            hc_triggers_fire(&ledger, object);
+    }
+    return true;
+}
+
+bool hc_books_post(const struct hc_frame *innermost_first, int depth, double ticks)
+{
+    int deepest = atomic_load_explicit(&reach, memory_order_relaxed);
+    struct hc_ring_write write;
+
+    depth = depth < deepest ? depth : deepest;
+    if (hc_books_try_open()) {
+        bool charged = charge_sample(innermost_first, depth, ticks);
+
+        hc_books_close();
+        return charged;
+    }
+
+    size_t frame_bytes = depth * sizeof *innermost_first;
+    if (!hc_ring_begin(&backlog, BACKLOG_WRITER, sizeof(struct posted_sample) + frame_bytes,
+                       &write))
+        return false;
+
+    struct posted_sample *sample = write.record;
+    sample->ticks = ticks;
+    memcpy(sample->innermost_first, innermost_first, frame_bytes);
+    hc_ring_commit(&backlog, &write);
+    backlog_has_news = true;
+    return true;
+}
+
+void hc_books_set(enum hc_setting_id id, double value)
+{
+    struct hc_setting_record record = {.head.type = HC_RECORD_SETTING, .value = value, .id = id};
+
+    if (value == ledger.settings[id])
+        return;
+    hc_ledger_set(&ledger, id, value);
+    publish_settings();
+    hc_feed_send(&record.head, sizeof record, NULL, 0);
+}
+
+void hc_books_reset(void)
+{
+    struct hc_record record = {.type = HC_RECORD_RESET};
+
+    hc_triggers_drop_pending();
+    hc_ledger_reset(&ledger);
+    hc_feed_send(&record, sizeof record, NULL, 0);
+}
+
+double hc_books_setting(enum hc_setting_id id)
+{
+    return atomic_load_explicit(&settings[id], memory_order_relaxed);
+}
+
+void hc_books_after_fork(void)
+{
+    hc_ring_free_lanes(&backlog, BACKLOG_WRITER);
+}

@@ -1,0 +1,40 @@
+/*
+ * books.h - the process's ledger, with its objects and pending triggers, behind one lock.
+ *
+ * A handler never waits for the books. If they are taken it leaves its sample in a backlog, and
+ * whoever opens them next charges that first. So every sample is charged once and in order, and
+ * the ledger itself stays plain single-threaded code.
+ *
+ * Signals:  every function may run in a handler. Those who may wait use library/waiting.h.
+ * Ordering: opening acquires and closing releases, as with any lock.
+ */
+#pragma once
+
+#include "core/frame.h"
+#include "core/ledger.h"
+
+void hc_books_init(void);
+
+/* Returns the ledger with the backlog charged, or NULL if the books are taken. */
+struct hc_ledger *hc_books_try_open(void);
+void hc_books_close(void);
+
+/* Whether the calling thread has them open: true only in a signal that interrupted it. */
+bool hc_books_are_mine(void);
+
+/* Charges open books, and fires what is due. False if the total would overflow. */
+bool hc_books_charge(const struct hc_frame *innermost_first, int depth, double ticks);
+
+/* Charges now or through the backlog. False if that is full. */
+bool hc_books_post(const struct hc_frame *innermost_first, int depth, double ticks);
+
+/* Changes a setting in open books, and logs the change. */
+void hc_books_set(enum hc_setting_id id, double value);
+
+/* Clears open books, drops pending triggers, and logs that. */
+void hc_books_reset(void);
+
+/* A setting other than `total`, with no need for the books. */
+double hc_books_setting(enum hc_setting_id id);
+
+void hc_books_after_fork(void);

@@ -1,0 +1,252 @@
+#include "sampler/host_signal.h"
+
+#include "sampler/thread.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { EMPTY, CHANGING, FULL };
+
+/* Marks the signal that tells a thread to take what is held for the process. */
+#define NUDGE_COOKIE ((void *)0x686f746e7564)
+
+/* A writer fills the next action and then points to it, so a reader never waits or sees half. */
+enum { ACTIONS = 8 };
+static struct sigaction actions[ACTIONS];
+static _Atomic unsigned actions_written;
+static const struct sigaction *_Atomic host_action;
+
+static void (*our_handler)(int, siginfo_t *, void *);
+static struct hc_held_signal held_for_process;
+static _Atomic bool host_has_signalfd;
+
+/* A second signal merges with a held one, as it would in the kernel. */
+static void hold(struct hc_held_signal *held, const siginfo_t *info)
+{
+    int state = EMPTY;
+
+    if (atomic_compare_exchange_strong(&held->state, &state, CHANGING)) {
+        held->info = *info;
+        held->state = FULL;
+    }
+}
+
+static bool take(struct hc_held_signal *held, siginfo_t *info)
+{
+    int state = FULL;
+
+    if (held->state != FULL || !atomic_compare_exchange_strong(&held->state, &state, CHANGING))
+        return false;
+    *info = held->info;
+    held->state = EMPTY;
+    return true;
+}
+
+static bool is_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static void remember_action(const struct sigaction *action)
+{
+    struct sigaction *next = &actions[actions_written++ % ACTIONS];
+
+    *next = *action;
+    host_action = next;
+}
+
+/* Our ticks come only as a thread returns to user code, so SA_RESTART is the host's to choose. */
+static int install_for(const struct sigaction *host)
+{
+    struct sigaction ours = {
+        .sa_sigaction = our_handler,
+        .sa_flags =
+            SA_SIGINFO | SA_ONSTACK | (is_handler(host) ? host->sa_flags & SA_RESTART : SA_RESTART),
+    };
+
+    /* sigfillset() would leave out glibc's own signals, and one of those cancels the thread. */
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
+    return hc_libc.sigaction(HC_SIGNAL, &ours, NULL) == 0 ? 0 : errno;
+}
+
+int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *))
+{
+    struct sigaction found = {0};
+
+    our_handler = handler;
+    if (hc_libc.sigaction(HC_SIGNAL, NULL, &found) < 0)
+        return errno;
+    remember_action(&found);
+    return install_for(&found);
+}
+
+bool hc_host_signal_is_installed(void)
+{
+    return host_action != NULL;
+}
+
+void hc_host_signal_set_action(const struct sigaction *action, struct sigaction *old)
+{
+    struct sigaction previous = *host_action;
+    siginfo_t discarded;
+
+    if (action) {
+        remember_action(action);
+        install_for(action);
+        if (!is_handler(action)) { /* ignoring a signal discards a pending one */
+            take(&held_for_process, &discarded);
+            for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
+                take(&thread->host.held, &discarded);
+        }
+    }
+    if (old)
+        *old = previous;
+}
+
+bool hc_host_signal_has_handler(void)
+{
+    return is_handler(host_action);
+}
+
+bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mask)
+{
+    return view->blocks && !(view->blocked_with & ~real_mask);
+}
+
+bool hc_host_signal_is_held(const struct hc_thread *thread)
+{
+    return thread->host.held.state == FULL || held_for_process.state == FULL;
+}
+
+/* Runs the host's handler as the kernel would have. */
+static void forward(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
+{
+    struct sigaction action = *host_action;
+
+    if (!is_handler(&action))
+        return;
+    if (action.sa_flags & SA_RESETHAND) {
+        struct sigaction reset = action;
+
+        reset.sa_handler = SIG_DFL;
+        remember_action(&reset);
+    }
+
+    hc_signal_set mask = hc_signal_set_of(&context->uc_sigmask) | hc_signal_set_of(&action.sa_mask);
+    bool blocked_before = thread && thread->host.blocks;
+    hc_change_mask(SIG_SETMASK,
+                   action.sa_flags & SA_NODEFER ? mask : mask | hc_signal_bit(HC_SIGNAL));
+    action.sa_sigaction(HC_SIGNAL, info,
+                        context); /* the kernel too passes all three to any handler */
+    if (thread)
+        thread->host.blocks = blocked_before;
+}
+
+static void send_to_thread(pid_t tid, const siginfo_t *info)
+{
+    syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, tid, HC_SIGNAL, info);
+}
+
+static bool is_nudge(const siginfo_t *info)
+{
+    return info->si_code == SI_QUEUE && info->si_value.sival_ptr == NUDGE_COOKIE;
+}
+
+/* A thread that unblocks at this moment looks at what is held afterwards, so one of us sees it. */
+static void nudge_a_taker(void)
+{
+    siginfo_t nudge = {.si_signo = HC_SIGNAL, .si_code = SI_QUEUE};
+
+    nudge.si_value.sival_ptr = NUDGE_COOKIE;
+    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next) {
+        if (thread->is_live && (!thread->host.blocks || thread->host.is_waiting)) {
+            send_to_thread(thread->identity.tid, &nudge);
+            return;
+        }
+    }
+}
+
+static void set_handed_over(struct hc_thread *thread, bool handed_over)
+{
+    thread->host.is_handed_over = handed_over;
+    thread->clock.is_wanted = !handed_over;
+    hc_clock_update(&thread->clock);
+}
+
+/* Blocks the signal for real from the handler's return, and sends it again. */
+static void leave_to_kernel(struct hc_thread *thread, const siginfo_t *info, ucontext_t *context)
+{
+    hc_signal_set ours = hc_signal_bit(HC_SIGNAL);
+
+    set_handed_over(thread, true);
+    syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours); /* a last tick */
+    sigaddset(&context->uc_sigmask, HC_SIGNAL);
+    if (info->si_code == SI_TKILL)
+        send_to_thread(thread->identity.tid, info);
+    else /* Naming the process by our own tid lets us keep the sender's details. */
+        syscall(SYS_rt_sigqueueinfo, thread->identity.tid, HC_SIGNAL, info);
+}
+
+void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
+{
+    if (is_nudge(info) && !take(&held_for_process, info))
+        return;
+    if (!thread || getpid() != hc_own_pid || thread->host.is_waiting) {
+        forward(NULL, info, context);
+    } else if (!hc_host_view_blocks(&thread->host, hc_signal_set_of(&context->uc_sigmask))) {
+        thread->host.blocks = false;
+        forward(thread, info, context);
+    } else if (host_has_signalfd) {
+        leave_to_kernel(thread, info, context);
+    } else if (info->si_code == SI_TKILL) {
+        hold(&thread->host.held, info);
+    } else {
+        hold(&held_for_process, info);
+        nudge_a_taker();
+    }
+}
+
+void hc_host_signal_release(struct hc_thread *thread)
+{
+    siginfo_t info;
+    bool sent = take(&thread->host.held, &info);
+
+    if (sent)
+        send_to_thread(thread->identity.tid, &info);
+    /* While the signal is really blocked, a second one would merge with the first. */
+    if (!(sent && thread->host.is_handed_over) && take(&held_for_process, &info))
+        send_to_thread(thread->identity.tid, &info);
+}
+
+void hc_host_signal_note_signalfd(void)
+{
+    host_has_signalfd = true;
+}
+
+void hc_host_signal_hand_over(struct hc_thread *thread)
+{
+    set_handed_over(thread, true); /* first, so that no tick is left pending */
+    hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+    thread->host.is_waiting = true;
+    hc_host_signal_release(thread);
+}
+
+void hc_host_signal_take_back(struct hc_thread *thread)
+{
+    thread->host.is_waiting = false;
+    thread->host.is_handed_over = false;
+    hc_change_mask(SIG_UNBLOCK, hc_signal_bit(HC_SIGNAL));
+    /* A signal that is still pending may just have gone back to the kernel. */
+    if (!thread->host.is_handed_over)
+        set_handed_over(thread, false);
+}
+
+bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info)
+{
+    return is_nudge(info) ? take(&held_for_process, info) : !hc_clock_sent(&thread->clock, info);
+}
+
+void hc_host_signal_after_fork(void)
+{
+    held_for_process.state = EMPTY;
+}

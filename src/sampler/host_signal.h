@@ -1,0 +1,67 @@
+/*
+ * host_signal.h - lets the host go on using the signal that we have taken.
+ *
+ * The real handler is always ours, and the signal is really unblocked, so that sampling never
+ * stops. The host's action and mask for it are kept here instead. One of its own signals is
+ * forwarded, or held while the host believes it blocked. Where only the kernel can do what the host
+ * asks (wait for the signal, read it from a descriptor), the thread hands it over, and is not
+ * sampled meanwhile.
+ *
+ * Signals: every function may run in a handler, and may set errno.
+ */
+#pragma once
+
+#include "sampler/libc.h"
+
+#include <stdatomic.h>
+#include <ucontext.h>
+
+struct hc_thread;
+
+struct hc_held_signal {
+    _Atomic int state;
+    siginfo_t info;
+};
+
+/* One thread's part. */
+struct hc_host_view {
+    _Atomic bool blocks;
+    /*
+     * The signals that were blocked along with it. siglongjmp() and a handler's return restore the
+     * mask behind our back; when these come unblocked, so has ours.
+     */
+    hc_signal_set blocked_with;
+    _Atomic bool is_handed_over;
+    _Atomic bool is_waiting;
+    struct hc_held_signal held;
+};
+
+/* Installs `handler`, keeping what was there as the host's action. Returns 0 or an errno value. */
+int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *));
+bool hc_host_signal_is_installed(void);
+
+/* sigaction() for our signal. */
+void hc_host_signal_set_action(const struct sigaction *action, struct sigaction *old);
+bool hc_host_signal_has_handler(void);
+
+/* Whether the host believes the signal blocked, given the thread's real mask. */
+bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mask);
+bool hc_host_signal_is_held(const struct hc_thread *thread);
+
+/* For the handler, with a signal that no clock sent. `thread` may be NULL. */
+void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
+
+/* Sends the calling thread whatever is held for it or its process. */
+void hc_host_signal_release(struct hc_thread *thread);
+
+/* From now on a blocked signal is left to the kernel, as the host may read it from a signalfd. */
+void hc_host_signal_note_signalfd(void);
+
+/* Brackets a call in which the calling thread waits for the signal. */
+void hc_host_signal_hand_over(struct hc_thread *thread);
+void hc_host_signal_take_back(struct hc_thread *thread);
+
+/* Turns what such a wait returned into the host's signal. False if there is none: wait again. */
+bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info);
+
+void hc_host_signal_after_fork(void);

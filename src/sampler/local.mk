@@ -1,0 +1,26 @@
+# libsampler is all that runs in the signal handler, with src/core and src/channel.
+noinst_LTLIBRARIES += libsampler.la
+libsampler_la_SOURCES = \
+	src/arch/arch.h \
+	src/arch/call_on_stack.c \
+	src/arch/x86_64.h \
+	src/unwind/learn.c src/unwind/learn.h \
+	src/unwind/libunwind_hooks.c src/unwind/libunwind_hooks.h \
+	src/unwind/module.c src/unwind/module.h \
+	src/unwind/rule.h \
+	src/unwind/rule_cache.h \
+	src/unwind/walk.c src/unwind/walk.h \
+	src/sampler/books.c src/sampler/books.h \
+	src/sampler/clock.c src/sampler/clock.h \
+	src/sampler/feed.c src/sampler/feed.h \
+	src/sampler/handler.c src/sampler/handler.h \
+	src/sampler/host_signal.c src/sampler/host_signal.h \
+	src/sampler/libc.h \
+	src/sampler/objects.c src/sampler/objects.h \
+	src/sampler/perf_event.c src/sampler/perf_event.h \
+	src/sampler/thread.c src/sampler/thread.h \
+	src/sampler/triggers.c src/sampler/triggers.h
+libsampler_la_CFLAGS = $(GUEST_CFLAGS) $(UNWIND_CFLAGS)
+
+# Fortified calls can end the process, and fortified headers define functions that we wrap.
+GUEST_CFLAGS = $(AM_CFLAGS) -U_FORTIFY_SOURCE

@@ -1,0 +1,281 @@
+#include "unwind/learn.h"
+
+#include "arch/arch.h"
+#include "unwind/libunwind_hooks.h"
+
+#include <dwarf.h>
+
+/* Exported but not declared by libunwind: finds an address's entry in a binary-search table. */
+#define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
+int search_unwind_table(unw_addr_space_t space, unw_word_t address, unw_dyn_info_t *table,
+                        unw_proc_info_t *procedure, int need_unwind_info, void *argument);
+
+/*
+ * A tag is an address that no process can have. It names a symbol, and survives having an offset
+ * added. The symbols below FIRST_LOAD are registers; the rest are the words loaded so far.
+ */
+#define TAG_MARK 0x5a00000000000000
+enum { SYMBOL_SHIFT = 40, FIRST_LOAD = 128, MOST_LOADS = 16 };
+
+/* Wrong unwind data can loop for ever. The largest real functions need a tenth of this. */
+enum { MOST_READS = 400000 };
+
+struct term {
+    int symbol; /* -1 for a value that is no tag */
+    int64_t offset;
+};
+
+struct lesson {
+    const struct hc_module *module;
+    uintptr_t address;
+    uintptr_t readable_start; /* the segment that was last read */
+    size_t readable_size;
+    int reads;
+    struct term loads[MOST_LOADS]; /* where each came from */
+    int load_count;
+    uintptr_t range_start;
+    uintptr_t range_end;
+};
+
+/* The head of .eh_frame_hdr in the one encoding that linkers write. */
+struct unwind_table {
+    uint8_t version;
+    uint8_t frames_encoding;
+    uint8_t count_encoding;
+    uint8_t entry_encoding;
+    int32_t frames;
+    uint32_t count;
+};
+
+static unw_addr_space_t made_up_space;
+
+static unw_word_t tag_for(int symbol)
+{
+    return TAG_MARK + ((unw_word_t)symbol << SYMBOL_SHIFT);
+}
+
+static struct term term_of(const struct lesson *lesson, unw_word_t value)
+{
+    unw_word_t symbol = (value - TAG_MARK + (1ULL << (SYMBOL_SHIFT - 1))) >> SYMBOL_SHIFT;
+
+    if (symbol >= (unw_word_t)FIRST_LOAD + lesson->load_count)
+        return (struct term){.symbol = -1};
+    return (struct term){(int)symbol, (int64_t)(value - tag_for((int)symbol))};
+}
+
+static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *procedure,
+                          int need_unwind_info, void *argument)
+{
+    struct lesson *lesson = argument;
+    const struct unwind_table *table = lesson->module->unwind_table;
+    unw_dyn_info_t search = {
+        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+        .end_ip = UINTPTR_MAX,
+        .u.rti = {.segbase = (uintptr_t)table,
+                  .table_data = (uintptr_t)(table + 1),
+                  .table_len = table->count},
+    };
+
+    /* Not UNW_ENOINFO, which would set libunwind guessing. */
+    if (address != lesson->address ||
+        search_unwind_table(space, address, &search, procedure, need_unwind_info, argument) < 0)
+        return -UNW_EINVAL;
+    lesson->range_start = procedure->start_ip;
+    lesson->range_end = procedure->end_ip;
+    return 0;
+}
+
+static void release_procedure(unw_addr_space_t space, unw_proc_info_t *procedure, void *argument)
+{
+    (void)space, (void)procedure, (void)argument;
+}
+
+static int find_no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *argument)
+{
+    (void)space, (void)list, (void)argument;
+    return -UNW_ENOINFO;
+}
+
+static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
+                         void *argument)
+{
+    const struct lesson *lesson = argument;
+
+    (void)space;
+    if (write || number < 0 || number >= FIRST_LOAD)
+        return -UNW_EBADREG;
+    *value = number == HC_PROGRAM_COUNTER ? lesson->address : tag_for(number);
+    return 0;
+}
+
+static int read_no_float(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
+                         void *argument)
+{
+    (void)space, (void)number, (void)value, (void)write, (void)argument;
+    return -UNW_EBADREG;
+}
+
+/* For an address outside the segment that was last read. */
+static int read_elsewhere(struct lesson *lesson, unw_word_t address, unw_word_t *value)
+{
+    struct term source = term_of(lesson, address);
+
+    if (source.symbol >= 0 && lesson->load_count < MOST_LOADS) {
+        lesson->loads[lesson->load_count] = source;
+        *value = tag_for(FIRST_LOAD + lesson->load_count++);
+        return 0;
+    }
+
+    const ElfW(Phdr) *segment = hc_module_segment(lesson->module, address);
+    if (!segment || address % sizeof *value != 0)
+        return -UNW_EINVAL;
+    lesson->readable_start = lesson->module->bias + segment->p_vaddr;
+    lesson->readable_size = segment->p_memsz;
+    *value = *(const unw_word_t *)address;
+    return 0;
+}
+
+/* An aligned word that starts inside a segment ends inside its last page. */
+__attribute__((no_sanitize("address"))) static int read_memory(unw_addr_space_t space,
+                                                               unw_word_t address,
+                                                               unw_word_t *value, int write,
+                                                               void *argument)
+{
+    struct lesson *lesson = argument;
+
+    (void)space;
+    if (write || ++lesson->reads > MOST_READS)
+        return -UNW_EINVAL;
+    if (address - lesson->readable_start >= lesson->readable_size || address % sizeof *value != 0)
+        return read_elsewhere(lesson, address, value);
+    *value = *(const unw_word_t *)address;
+    return 0;
+}
+
+bool hc_learner_init(void)
+{
+    unw_accessors_t accessors = {
+        .find_proc_info = find_procedure,
+        .put_unwind_info = release_procedure,
+        .get_dyn_info_list_addr = find_no_dynamic_code,
+        .access_mem = read_memory,
+        .access_reg = read_register,
+        .access_fpreg = read_no_float,
+    };
+
+    made_up_space = unw_create_addr_space(&accessors, 0);
+    return made_up_space && unw_set_caching_policy(made_up_space, UNW_CACHE_NONE) == 0;
+}
+
+/* Returns -1 for a symbol that a walk cannot know. */
+static int base_of(int symbol)
+{
+    switch (symbol) {
+    case HC_STACK_POINTER:
+        return HC_BASE_STACK_POINTER;
+    case HC_FRAME_POINTER:
+        return HC_BASE_FRAME_POINTER;
+    case HC_SPARE_REGISTER:
+        return HC_BASE_SPARE_REGISTER;
+    default:
+        return symbol >= 0 && symbol < HC_PROGRAM_COUNTER && symbol < HC_BASES - HC_BASE_OTHER
+                   ? HC_BASE_OTHER + symbol
+                   : -1;
+    }
+}
+
+static bool fits_in_words(int64_t bytes, int bits)
+{
+    int64_t limit = (int64_t)sizeof(uintptr_t) << (bits - 1);
+
+    return bytes % (int64_t)sizeof(uintptr_t) == 0 && bytes >= -limit && bytes < limit;
+}
+
+static bool encode_cfa(const struct lesson *lesson, struct term cfa, struct hc_rule *rule)
+{
+    if (cfa.symbol >= FIRST_LOAD) {
+        if (!fits_in_words(cfa.offset, HC_CFA_WORDS_BITS))
+            return false;
+        rule->cfa_is_stored = true;
+        rule->cfa_words = cfa.offset / (int64_t)sizeof(uintptr_t);
+        cfa = lesson->loads[cfa.symbol - FIRST_LOAD];
+    }
+    rule->cfa_base = base_of(cfa.symbol);
+    rule->cfa_offset = (int32_t)cfa.offset;
+    return base_of(cfa.symbol) >= 0 && rule->cfa_offset == cfa.offset;
+}
+
+static struct hc_source encode_source(const struct lesson *lesson, unw_cursor_t *cursor, int number,
+                                      struct term cfa)
+{
+    const struct hc_source lost = {.base = HC_BASE_ZERO};
+    unw_word_t value = 0;
+
+    if (unw_get_reg(cursor, number, &value) < 0)
+        return lost;
+
+    struct term term = term_of(lesson, value);
+    bool is_stored = term.symbol >= FIRST_LOAD && term.offset == 0;
+    if (is_stored)
+        term = lesson->loads[term.symbol - FIRST_LOAD];
+
+    int base = base_of(term.symbol);
+    if (term.symbol == cfa.symbol &&
+        fits_in_words(term.offset - cfa.offset, HC_SOURCE_WORDS_BITS)) {
+        base = HC_BASE_CFA;
+        term.offset -= cfa.offset;
+    }
+    if (base < 0 || !fits_in_words(term.offset, HC_SOURCE_WORDS_BITS))
+        return lost;
+    return (struct hc_source){base, is_stored, term.offset / (int64_t)sizeof(uintptr_t)};
+}
+
+static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
+{
+    unw_cursor_t cursor;
+    unw_word_t value = 0;
+
+    if (unw_init_remote(&cursor, made_up_space, lesson) < 0)
+        return HC_RULE_UNKNOWN;
+
+    int stepped = unw_step(&cursor);
+    if (stepped == 0 && lesson->range_end)
+        return HC_RULE_OUTERMOST;
+    if (stepped <= 0 || unw_get_reg(&cursor, UNW_REG_SP, &value) < 0)
+        return HC_RULE_UNKNOWN;
+
+    struct term cfa = term_of(lesson, value);
+    rule->return_address = encode_source(lesson, &cursor, UNW_REG_IP, cfa);
+    rule->frame_pointer = encode_source(lesson, &cursor, HC_FRAME_POINTER, cfa);
+    rule->spare_register = encode_source(lesson, &cursor, HC_SPARE_REGISTER, cfa);
+    if (!encode_cfa(lesson, cfa, rule) || rule->return_address.base == HC_BASE_ZERO)
+        return HC_RULE_UNKNOWN;
+    return unw_is_signal_frame(&cursor) > 0 ? HC_RULE_SIGNAL : HC_RULE_CALL;
+}
+
+static bool has_search_table(const struct hc_module *module)
+{
+    const struct unwind_table *table = module->unwind_table;
+
+    return hc_module_segment(module, (uintptr_t)table) && table->version == 1 &&
+           table->frames_encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) &&
+           table->count_encoding == DW_EH_PE_udata4 &&
+           table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
+}
+
+void hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)
+{
+    struct lesson lesson = {.module = module, .address = address};
+    struct hc_libunwind_scratch scratch;
+
+    *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
+    if (!made_up_space || !has_search_table(module))
+        return;
+    hc_libunwind_use_scratch(&scratch);
+    rule->kind = step_once(&lesson, rule);
+    hc_libunwind_use_scratch(NULL);
+    if (lesson.range_end && lesson.range_end - lesson.range_start <= UINT32_MAX) {
+        rule->offset = address - lesson.range_start;
+        rule->size = lesson.range_end - lesson.range_start;
+    }
+}

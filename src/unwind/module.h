@@ -1,0 +1,40 @@
+/*
+ * module.h - finds the loaded file that holds an address, without the loader's lock.
+ *
+ * A module's stamp sums up which file it is and where it lies. Whatever is remembered about code is
+ * kept with that stamp, so a library that takes an unloaded one's place is noticed with no hook on
+ * dlclose().
+ *
+ * Signals: all but hc_modules_init() may run in a handler.
+ */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { HC_NO_MODULE, HC_MAIN_PROGRAM };
+
+struct hc_module {
+    uint32_t stamp;
+    uintptr_t bias;
+    const char *name;         /* as the loader has it: empty for the main program */
+    const void *unwind_table; /* .eh_frame_hdr, or NULL */
+    const ElfW(Phdr) * segments;
+    int segment_count;
+};
+
+void hc_modules_init(void);
+
+bool hc_module_find(uintptr_t address, struct hc_module *module);
+
+/* The readable, loaded segment that holds `address`, or NULL. */
+const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t address);
+
+/* Points `id` at the build id and returns its size, or returns 0. */
+size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id);
+
+bool hc_module_is_vdso(const struct hc_module *module);
+
+/* Writes an absolute path, if one can be had. It may be stale. */
+void hc_module_path(const struct hc_module *module, char *path, size_t size);

@@ -1,0 +1,209 @@
+#include "unwind/walk.h"
+
+#include "arch/arch.h"
+#include "unwind/learn.h"
+#include "unwind/rule_cache.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    WORD = sizeof(uintptr_t),
+    SMALLEST_PAGE = 4096,
+    LARGEST_FRAME = 256 << 20,
+    REMEMBERED_MODULES = 8,
+};
+
+struct walk {
+    uintptr_t bases[HC_BASE_OTHER]; /* indexed by enum hc_base */
+    uintptr_t return_address;
+    const ucontext_t *innermost; /* NULL after the first step */
+    uintptr_t trusted_low;       /* from here, `trusted_size` bytes can be read with no probe */
+    uintptr_t trusted_size;
+    uintptr_t probed_page;
+    uint32_t checked_modules[REMEMBERED_MODULES]; /* stamps seen to be current during this walk */
+};
+
+static struct hc_rule_cache cache;
+static uintptr_t coroutine_return;
+
+bool hc_walk_init(void)
+{
+    uintptr_t unused_stack[32];
+    ucontext_t coroutine = {.uc_stack = {.ss_sp = unused_stack, .ss_size = sizeof unused_stack}};
+
+    makecontext(&coroutine, hc_modules_init, 0);
+    coroutine_return = hc_coroutine_return(&coroutine);
+    hc_modules_init();
+    return hc_learner_init();
+}
+
+/* The kernel copies a signal set in before it looks at `how`, so EINVAL means "readable". */
+static bool is_readable(struct walk *walk, uintptr_t address)
+{
+    uintptr_t page = address / SMALLEST_PAGE;
+
+    if (page == 0 || address % WORD != 0)
+        return false;
+    if (page != walk->probed_page &&
+        (syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == 0 || errno != EINVAL))
+        return false;
+    walk->probed_page = page;
+    return true;
+}
+
+__attribute__((no_sanitize("address", "undefined"))) static inline uintptr_t
+word_at(uintptr_t address)
+{
+    return *(const uintptr_t *)address;
+}
+
+static inline bool load(struct walk *walk, uintptr_t *address_then_value)
+{
+    if (__builtin_expect(*address_then_value - walk->trusted_low >= walk->trusted_size, false) &&
+        !is_readable(walk, *address_then_value))
+        return false;
+    *address_then_value = word_at(*address_then_value);
+    return true;
+}
+
+static inline uintptr_t base_value(const struct walk *walk, unsigned base)
+{
+    if (__builtin_expect(base < HC_BASE_OTHER, true))
+        return walk->bases[base];
+    return walk->innermost ? hc_context_register(walk->innermost, (int)base - HC_BASE_OTHER) : 0;
+}
+
+static inline bool evaluate(struct walk *walk, struct hc_source source, uintptr_t *value)
+{
+    *value = base_value(walk, source.base) + (uintptr_t)(source.words * WORD);
+    return !source.is_stored || load(walk, value);
+}
+
+static inline bool step_by_rule(struct walk *walk, const struct hc_rule *rule)
+{
+    uintptr_t cfa = base_value(walk, rule->cfa_base) + (uintptr_t)rule->cfa_offset;
+    uintptr_t frame_pointer = 0;
+    uintptr_t spare_register = 0;
+
+    if (rule->cfa_is_stored) {
+        if (!load(walk, &cfa))
+            return false;
+        cfa += (uintptr_t)(rule->cfa_words * WORD);
+    } else if (cfa - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME) {
+        return false; /* only a stored pointer can lead down, or to another stack */
+    }
+    walk->bases[HC_BASE_CFA] = cfa;
+    if (!evaluate(walk, rule->return_address, &walk->return_address) ||
+        !evaluate(walk, rule->frame_pointer, &frame_pointer) ||
+        !evaluate(walk, rule->spare_register, &spare_register))
+        return false;
+    walk->bases[HC_BASE_STACK_POINTER] = cfa;
+    walk->bases[HC_BASE_FRAME_POINTER] = frame_pointer;
+    walk->bases[HC_BASE_SPARE_REGISTER] = spare_register;
+    return true;
+}
+
+/* This is a guess, so it probes even the thread's own stack, where a host may have put guards. */
+static bool step_by_frame_pointer(struct walk *walk)
+{
+    uintptr_t frame = walk->bases[HC_BASE_FRAME_POINTER];
+
+    if (frame - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME || !is_readable(walk, frame) ||
+        !is_readable(walk, frame + WORD))
+        return false;
+    walk->bases[HC_BASE_FRAME_POINTER] = word_at(frame);
+    walk->return_address = word_at(frame + WORD);
+    walk->bases[HC_BASE_STACK_POINTER] = frame + 2 * WORD;
+    return walk->return_address != 0;
+}
+
+/* For an address with no cached rule, or whose module has not been seen yet in this walk. */
+__attribute__((noinline)) static struct hc_rule find_rule_slowly(struct walk *walk,
+                                                                 uintptr_t address)
+{
+    struct hc_module module;
+    struct hc_rule rule;
+
+    if (!hc_module_find(address, &module))
+        return (struct hc_rule){.module = HC_NO_MODULE, .kind = HC_RULE_UNKNOWN};
+    walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
+    if (!hc_rule_cache_get(&cache, address, &rule) || rule.module != module.stamp) {
+        hc_learn_rule(&module, address, &rule);
+        /* The stack pointer's bits serve as a coin. */
+        hc_rule_cache_put(&cache, address, &rule,
+                          __builtin_parityl(walk->bases[HC_BASE_STACK_POINTER] ^ address));
+    }
+    return rule;
+}
+
+static inline struct hc_rule find_rule(struct walk *walk, uintptr_t address)
+{
+    struct hc_rule rule;
+
+    if (hc_rule_cache_get(&cache, address, &rule) &&
+        (rule.module == HC_MAIN_PROGRAM ||
+         rule.module == walk->checked_modules[rule.module % REMEMBERED_MODULES]))
+        return rule;
+    return find_rule_slowly(walk, address);
+}
+
+/* Code with no unwind data ends a stack by a null link in a chain, or by being at the very top. */
+static bool is_outermost(const struct walk *walk, struct hc_stack_bounds bounds, bool in_chain)
+{
+    return (in_chain && walk->bases[HC_BASE_FRAME_POINTER] == 0) ||
+           bounds.high - walk->bases[HC_BASE_STACK_POINTER] <= 2 * WORD;
+}
+
+static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
+                                     struct hc_stack_bounds bounds, struct hc_stack *stack)
+{
+    bool in_chain = false;
+
+    for (int depth = 0; depth < HC_MOST_FRAMES;) {
+        struct hc_rule rule = find_rule(walk, address);
+
+        stack->innermost_first[depth] = (struct hc_frame){
+            .address = address, .module = rule.module, .offset = rule.offset, .size = rule.size};
+        stack->depth = ++depth;
+        if (rule.kind == HC_RULE_OUTERMOST)
+            return HC_STACK_WHOLE;
+        if (rule.kind == HC_RULE_UNKNOWN ? !step_by_frame_pointer(walk)
+                                         : !step_by_rule(walk, &rule))
+            return rule.kind == HC_RULE_UNKNOWN && is_outermost(walk, bounds, in_chain)
+                       ? HC_STACK_WHOLE
+                       : HC_STACK_BROKEN;
+        in_chain = rule.kind == HC_RULE_UNKNOWN;
+        walk->innermost = NULL;
+        address = hc_plain_address(walk->return_address);
+        if (address == 0 || address == coroutine_return)
+            return HC_STACK_WHOLE;
+        /* A call can be a function's last instruction, so look inside it, not after it. */
+        address -= rule.kind != HC_RULE_SIGNAL;
+    }
+    return HC_STACK_TOO_DEEP;
+}
+
+void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, struct hc_stack *stack)
+{
+    uintptr_t stack_pointer = hc_context_register(context, HC_STACK_POINTER);
+    struct walk walk = {
+        .bases = {[HC_BASE_STACK_POINTER] = stack_pointer,
+                  [HC_BASE_FRAME_POINTER] = hc_context_register(context, HC_FRAME_POINTER),
+                  [HC_BASE_SPARE_REGISTER] = hc_context_register(context, HC_SPARE_REGISTER)},
+        .innermost = context,
+    };
+
+    if (stack_pointer >= bounds.low + HC_RED_ZONE && stack_pointer < bounds.high) {
+        walk.trusted_low = stack_pointer - HC_RED_ZONE;
+        walk.trusted_size = bounds.high - walk.trusted_low;
+    }
+    stack->end =
+        walk_frames(&walk, hc_context_register(context, HC_PROGRAM_COUNTER), bounds, stack);
+
+    /* An address in no file that led nowhere was most likely never a return address. */
+    if (stack->end == HC_STACK_BROKEN && stack->depth > 1 &&
+        stack->innermost_first[stack->depth - 1].module == HC_NO_MODULE)
+        stack->depth--;
+}
