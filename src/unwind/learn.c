@@ -4,6 +4,7 @@
 #include "unwind/libunwind_hooks.h"
 
 #include <dwarf.h>
+#include <stddef.h>
 
 /* Exported but not declared by libunwind: finds an address's entry in a binary-search table. */
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
