@@ -5,6 +5,7 @@ ACLOCAL_AMFLAGS = -I .aux
 relative = $(shell realpath --canonicalize-missing --no-symlinks --relative-to='$(1)' '$(2)')
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src \
+	-DHC_LIBUNWIND_PATH='"$(LIBUNWIND_PATH)"' \
 	-DHC_LIBDIR_FROM_BINDIR='"$(call relative,$(bindir),$(libdir))"' \
 	-DHC_BINDIR_FROM_LIBDIR='"$(call relative,$(libdir),$(bindir))"'
 AM_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fvisibility=hidden -fno-math-errno

@@ -28,6 +28,10 @@ AS_IF([test -n "$missing"],
       [AC_MSG_ERROR([missing Debian packages:$missing (scripts/install-packages installs them)])])
 AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
 
+dnl The library maps its own copy of libunwind, so it needs the file's path.
+unwind_folder=`$PKG_CONFIG --variable=libdir libunwind-generic`
+AC_SUBST([LIBUNWIND_PATH], ["$unwind_folder/libunwind-$host_cpu.so.8"])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_FLAGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])

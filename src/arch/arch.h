@@ -7,6 +7,7 @@
  *   HC_RED_ZONE                           bytes that may be in use below the stack pointer
  *   hc_context_register(context, number)  a general register of an interrupted thread
  *   hc_plain_address(address)             a return address without its signature
+ *   hc_relocation_stores_address(type)    whether that type is a symbol's address plus an addend
  *   hc_coroutine_return(context)          where a context fresh from makecontext() will return to
  */
 #pragma once

@@ -1,7 +1,9 @@
 /* x86_64.h - see arch.h, which is the file to include. */
 #pragma once
 
+#include <elf.h>
 #include <libunwind.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -26,6 +28,12 @@ static inline uintptr_t hc_context_register(const ucontext_t *context, int numbe
 static inline uintptr_t hc_plain_address(uintptr_t address)
 {
     return address;
+}
+
+static inline bool hc_relocation_stores_address(unsigned type)
+{
+    return type == R_X86_64_RELATIVE || type == R_X86_64_64 || type == R_X86_64_GLOB_DAT ||
+           type == R_X86_64_JUMP_SLOT;
 }
 
 static inline uintptr_t hc_coroutine_return(const ucontext_t *context)

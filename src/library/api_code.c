@@ -1,7 +1,7 @@
 /* api_code.c - registering code objects, and naming them. */
 #include "hotcharge.h"
 
-#include "library/memory.h"
+#include "core/pages.h"
 #include "library/native_names.h"
 #include "library/startup.h"
 #include "library/waiting.h"

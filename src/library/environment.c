@@ -1,8 +1,8 @@
 #include "library/environment.h"
 
 #include "channel/channel.h"
+#include "core/pages.h"
 #include "library/api_sampling.h"
-#include "library/memory.h"
 #include "library/messages.h"
 #include "library/waiting.h"
 

@@ -6,10 +6,10 @@ libhotcharge_la_SOURCES = src/symbols/demangle.c \
 	src/library/api_sampling.c src/library/api_sampling.h \
 	src/library/delivery.c src/library/delivery.h \
 	src/library/environment.c src/library/environment.h \
-	src/library/memory.h \
 	src/library/messages.c src/library/messages.h \
 	src/library/native_names.c src/library/native_names.h \
 	src/library/next.c src/library/next.h \
+	src/library/private_copy.c src/library/private_copy.h \
 	src/library/session.c src/library/session.h \
 	src/library/spawn.c src/library/spawn.h \
 	src/library/startup.c src/library/startup.h \
@@ -24,9 +24,9 @@ libhotcharge_la_LIBADD = libsampler.la libcore.la $(PRIVATE_LIBS)
 EXTRA_libhotcharge_la_DEPENDENCIES = $(srcdir)/src/library/exports.map
 EXTRA_DIST += src/library/exports.map
 
-# These are linked in and hidden, so that the host gets no library and no symbol but ours.
-PRIVATE_LIBS = -l:libunwind-generic.a -l:liblzma.a -l:libiberty.a
+# This is linked in and hidden, so that the host gets no library and no symbol but ours.
+PRIVATE_LIBS = -l:libiberty.a
 
 # -z now keeps the loader out of the handler; -z nodelete keeps the handler mapped.
 libhotcharge_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/library/exports.map \
-	-Wl,-z,now -Wl,-z,nodelete -Wl,--wrap=pipe2 -Wl,--gc-sections -Wl,-Bsymbolic-functions
+	-Wl,-z,now -Wl,-z,nodelete -Wl,--gc-sections -Wl,-Bsymbolic-functions

@@ -1,8 +1,8 @@
 #include "library/spawn.h"
 
 #include "core/futex.h"
+#include "core/pages.h"
 #include "library/environment.h"
-#include "library/memory.h"
 #include "library/messages.h"
 #include "sampler/libc.h"
 

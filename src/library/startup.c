@@ -4,12 +4,15 @@
 #include "library/environment.h"
 #include "library/messages.h"
 #include "library/next.h"
+#include "library/private_copy.h"
 #include "library/session.h"
 #include "library/threads.h"
 #include "library/waiting.h"
 #include "sampler/feed.h"
 #include "sampler/handler.h"
 #include "sampler/triggers.h"
+#include "unwind/learn.h"
+#include "unwind/private_libunwind.h"
 
 #include <errno.h>
 #include <string.h>
@@ -43,6 +46,7 @@ static void after_fork_in_child(void)
 
     hc_own_pid = getpid();
     hc_host_signal_after_fork();
+    hc_libunwind_after_fork();
     hc_objects_after_fork();
     hc_books_after_fork();
     hc_session_after_fork();
@@ -56,10 +60,29 @@ static void after_fork_in_child(void)
     errno = saved_errno;
 }
 
-static int make_ready_to_sample(void)
+#define TEXT_OF(name) #name
+
+/* Returns 0 or an errno value. */
+static int load_libunwind(void)
 {
-    if (!hc_walk_init())
-        return ENOMEM;
+    struct hc_private_copy copy;
+    int error = hc_private_copy_load(&copy, HC_LIBUNWIND_PATH, hc_libunwind_import);
+
+#define FIND(name)                                                                                 \
+    if (!error && !(hc_libunwind.name = hc_private_copy_find(&copy, TEXT_OF(name))))               \
+        error = ELIBBAD;
+    HC_LIBUNWIND_CALLS(FIND)
+    return error ? error : hc_learner_init() ? 0 : ENOMEM;
+}
+
+static int make_ready_to_sample(bool speaks)
+{
+    int load_error = load_libunwind();
+
+    if (load_error && speaks)
+        hc_say("stacks will be cut and nothing native will fire: cannot load %s: %s",
+               HC_LIBUNWIND_PATH, strerror(load_error));
+    hc_walk_init();
 
     int error = hc_threads_init();
     if (!error)
@@ -78,7 +101,7 @@ static void start(char **arguments)
     struct hc_environment environment = hc_environment_read();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     hc_session_begin(&environment, arguments);
-    failure = make_ready_to_sample();
+    failure = make_ready_to_sample(!environment.channel);
     state = STARTED;
 
     int error = environment.is_preloaded ? -hotcharge_start() : 0;

@@ -1,7 +1,7 @@
 #include "library/threads.h"
 
+#include "core/pages.h"
 #include "library/alternate_stack.h"
-#include "library/memory.h"
 #include "sampler/feed.h"
 #include "sampler/triggers.h"
 

@@ -19,10 +19,10 @@
 
 #define HC_WRAPPED_FUNCTIONS(EACH)                                                                 \
     EACH(_exit)                                                                                    \
-    EACH(epoll_pwait) EACH(epoll_pwait2) EACH(ppoll) EACH(pselect) EACH(pthread_create)            \
-        EACH(pthread_sigmask) EACH(sigaction) EACH(sigaltstack) EACH(signal) EACH(signalfd)        \
-            EACH(sigpending) EACH(sigsuspend) EACH(sigtimedwait) EACH(sysv_signal)                 \
-                EACH(thrd_create)
+    EACH(epoll_pwait)                                                                              \
+    EACH(epoll_pwait2) EACH(ppoll) EACH(pselect) EACH(pthread_create) EACH(pthread_sigmask)        \
+        EACH(sigaction) EACH(sigaltstack) EACH(signal) EACH(signalfd) EACH(sigpending)             \
+            EACH(sigsuspend) EACH(sigtimedwait) EACH(sysv_signal) EACH(thrd_create)
 
 #define HC_DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 

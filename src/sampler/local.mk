@@ -5,7 +5,7 @@ libsampler_la_SOURCES = \
 	src/arch/call_on_stack.c \
 	src/arch/x86_64.h \
 	src/unwind/learn.c src/unwind/learn.h \
-	src/unwind/libunwind_hooks.c src/unwind/libunwind_hooks.h \
+	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
 	src/unwind/module.c src/unwind/module.h \
 	src/unwind/rule.h \
 	src/unwind/rule_cache.h \

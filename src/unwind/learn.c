@@ -1,15 +1,10 @@
 #include "unwind/learn.h"
 
 #include "arch/arch.h"
-#include "unwind/libunwind_hooks.h"
+#include "unwind/private_libunwind.h"
 
 #include <dwarf.h>
 #include <stddef.h>
-
-/* Exported but not declared by libunwind: finds an address's entry in a binary-search table. */
-#define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
-int search_unwind_table(unw_addr_space_t space, unw_word_t address, unw_dyn_info_t *table,
-                        unw_proc_info_t *procedure, int need_unwind_info, void *argument);
 
 /*
  * A tag is an address that no process can have. It names a symbol, and survives having an offset
@@ -29,6 +24,7 @@ struct term {
 struct lesson {
     const struct hc_module *module;
     uintptr_t address;
+    struct hc_rule *rule;
     uintptr_t readable_start; /* the segment that was last read */
     size_t readable_size;
     int reads;
@@ -79,7 +75,8 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
 
     /* Not UNW_ENOINFO, which would set libunwind guessing. */
     if (address != lesson->address ||
-        search_unwind_table(space, address, &search, procedure, need_unwind_info, argument) < 0)
+        hc_libunwind.unw_search_table(space, address, &search, procedure, need_unwind_info,
+                                      argument) < 0)
         return -UNW_EINVAL;
     lesson->range_start = procedure->start_ip;
     lesson->range_end = procedure->end_ip;
@@ -164,8 +161,8 @@ bool hc_learner_init(void)
         .access_fpreg = read_no_float,
     };
 
-    made_up_space = unw_create_addr_space(&accessors, 0);
-    return made_up_space && unw_set_caching_policy(made_up_space, UNW_CACHE_NONE) == 0;
+    made_up_space = hc_libunwind.unw_create_addr_space(&accessors, 0);
+    return made_up_space && hc_libunwind.unw_set_caching_policy(made_up_space, UNW_CACHE_NONE) == 0;
 }
 
 /* Returns -1 for a symbol that a walk cannot know. */
@@ -212,7 +209,7 @@ static struct hc_source encode_source(const struct lesson *lesson, unw_cursor_t 
     const struct hc_source lost = {.base = HC_BASE_ZERO};
     unw_word_t value = 0;
 
-    if (unw_get_reg(cursor, number, &value) < 0)
+    if (hc_libunwind.unw_get_reg(cursor, number, &value) < 0)
         return lost;
 
     struct term term = term_of(lesson, value);
@@ -236,13 +233,13 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
     unw_cursor_t cursor;
     unw_word_t value = 0;
 
-    if (unw_init_remote(&cursor, made_up_space, lesson) < 0)
+    if (hc_libunwind.unw_init_remote(&cursor, made_up_space, lesson) < 0)
         return HC_RULE_UNKNOWN;
 
-    int stepped = unw_step(&cursor);
+    int stepped = hc_libunwind.unw_step(&cursor);
     if (stepped == 0 && lesson->range_end)
         return HC_RULE_OUTERMOST;
-    if (stepped <= 0 || unw_get_reg(&cursor, UNW_REG_SP, &value) < 0)
+    if (stepped <= 0 || hc_libunwind.unw_get_reg(&cursor, UNW_REG_SP, &value) < 0)
         return HC_RULE_UNKNOWN;
 
     struct term cfa = term_of(lesson, value);
@@ -251,7 +248,7 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
     rule->spare_register = encode_source(lesson, &cursor, HC_SPARE_REGISTER, cfa);
     if (!encode_cfa(lesson, cfa, rule) || rule->return_address.base == HC_BASE_ZERO)
         return HC_RULE_UNKNOWN;
-    return unw_is_signal_frame(&cursor) > 0 ? HC_RULE_SIGNAL : HC_RULE_CALL;
+    return hc_libunwind.unw_is_signal_frame(&cursor) > 0 ? HC_RULE_SIGNAL : HC_RULE_CALL;
 }
 
 static bool has_search_table(const struct hc_module *module)
@@ -264,19 +261,25 @@ static bool has_search_table(const struct hc_module *module)
            table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
 }
 
-void hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)
+static void learn(void *argument)
 {
-    struct lesson lesson = {.module = module, .address = address};
-    struct hc_libunwind_scratch scratch;
+    struct lesson *lesson = argument;
+
+    lesson->rule->kind = step_once(lesson, lesson->rule);
+}
+
+bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)
+{
+    struct lesson lesson = {.module = module, .address = address, .rule = rule};
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
     if (!made_up_space || !has_search_table(module))
-        return;
-    hc_libunwind_use_scratch(&scratch);
-    rule->kind = step_once(&lesson, rule);
-    hc_libunwind_use_scratch(NULL);
+        return true;
+
+    bool is_final = hc_libunwind_try(learn, &lesson);
     if (lesson.range_end && lesson.range_end - lesson.range_start <= UINT32_MAX) {
         rule->offset = address - lesson.range_start;
         rule->size = lesson.range_end - lesson.range_start;
     }
+    return is_final;
 }

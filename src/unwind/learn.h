@@ -12,7 +12,8 @@
 #include "unwind/module.h"
 #include "unwind/rule.h"
 
-/* Returns false if memory is short; every rule is then HC_RULE_UNKNOWN. */
+/* Needs hc_libunwind. Until it has succeeded, every rule is HC_RULE_UNKNOWN. */
 bool hc_learner_init(void);
 
-void hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule);
+/* Returns false if libunwind was busy, and the rule is worth asking for again. */
+bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule);

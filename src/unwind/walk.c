@@ -28,7 +28,7 @@ struct walk {
 static struct hc_rule_cache cache;
 static uintptr_t coroutine_return;
 
-bool hc_walk_init(void)
+void hc_walk_init(void)
 {
     uintptr_t unused_stack[32];
     ucontext_t coroutine = {.uc_stack = {.ss_sp = unused_stack, .ss_size = sizeof unused_stack}};
@@ -36,7 +36,6 @@ bool hc_walk_init(void)
     makecontext(&coroutine, hc_modules_init, 0);
     coroutine_return = hc_coroutine_return(&coroutine);
     hc_modules_init();
-    return hc_learner_init();
 }
 
 /* The kernel copies a signal set in before it looks at `how`, so EINVAL means "readable". */
@@ -129,12 +128,12 @@ __attribute__((noinline)) static struct hc_rule find_rule_slowly(struct walk *wa
     if (!hc_module_find(address, &module))
         return (struct hc_rule){.module = HC_NO_MODULE, .kind = HC_RULE_UNKNOWN};
     walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
-    if (!hc_rule_cache_get(&cache, address, &rule) || rule.module != module.stamp) {
-        hc_learn_rule(&module, address, &rule);
-        /* The stack pointer's bits serve as a coin. */
-        hc_rule_cache_put(&cache, address, &rule,
-                          __builtin_parityl(walk->bases[HC_BASE_STACK_POINTER] ^ address));
-    }
+    if (hc_rule_cache_get(&cache, address, &rule) && rule.module == module.stamp)
+        return rule;
+
+    bool coin = __builtin_parityl(walk->bases[HC_BASE_STACK_POINTER] ^ address);
+    if (hc_learn_rule(&module, address, &rule))
+        hc_rule_cache_put(&cache, address, &rule, coin);
     return rule;
 }
 

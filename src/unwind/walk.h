@@ -23,8 +23,7 @@ struct hc_stack {
     struct hc_frame innermost_first[HC_MOST_FRAMES];
 };
 
-/* Returns false if memory is short. */
-bool hc_walk_init(void);
+void hc_walk_init(void);
 
 /* Gives at least one frame. */
 void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, struct hc_stack *stack);

@@ -1,4 +1,4 @@
-/* memory.h - zeroed pages from the kernel, which leave the host's allocator undisturbed. */
+/* pages.h - zeroed pages from the kernel, which leave the host's allocator undisturbed. */
 #pragma once
 
 #include <stddef.h>

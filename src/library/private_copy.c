@@ -1,0 +1,116 @@
+#include "library/private_copy.h"
+
+#include "arch/arch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_SEGMENTS = 16 };
+
+struct headers {
+    ElfW(Ehdr) file;
+    ElfW(Phdr) segments[MOST_SEGMENTS];
+};
+
+static bool map_segment(char *base, const ElfW(Phdr) * segment, int file)
+{
+    size_t page = getpagesize();
+    size_t slack = segment->p_vaddr % page;
+    char *start = base + segment->p_vaddr;
+    char *file_end = start + segment->p_filesz;
+    int protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                     (segment->p_flags & PF_X ? PROT_EXEC : 0);
+
+    if (mmap(start - slack, slack + segment->p_filesz, protection, MAP_PRIVATE | MAP_FIXED, file,
+             (off_t)(segment->p_offset - slack)) == MAP_FAILED)
+        return false;
+    /* The zeroed data begins in the file's last page, and goes on in the pages reserved for it. */
+    if (segment->p_memsz > segment->p_filesz)
+        memset(file_end, 0, -(uintptr_t)file_end % page);
+    return true;
+}
+
+/* Returns 0 or an errno value. */
+static int map_file(struct hc_private_copy *copy, int file, const ElfW(Dyn) * *dynamic)
+{
+    struct headers headers;
+    size_t size = 0;
+
+    if (pread(file, &headers, sizeof headers, 0) != sizeof headers ||
+        memcmp(headers.file.e_ident, ELFMAG, SELFMAG) != 0 ||
+        headers.file.e_phoff != sizeof headers.file || headers.file.e_phnum > MOST_SEGMENTS)
+        return ENOEXEC;
+
+    const ElfW(Phdr) *end = headers.segments + headers.file.e_phnum;
+    for (const ElfW(Phdr) *segment = headers.segments; segment < end; segment++)
+        if (segment->p_type == PT_LOAD)
+            size = segment->p_vaddr + segment->p_memsz;
+    copy->base = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (copy->base == MAP_FAILED)
+        return errno;
+    for (const ElfW(Phdr) *segment = headers.segments; segment < end; segment++) {
+        if (segment->p_type == PT_LOAD && !map_segment(copy->base, segment, file))
+            return errno;
+        if (segment->p_type == PT_DYNAMIC)
+            *dynamic = (const void *)(copy->base + segment->p_vaddr);
+    }
+    return 0;
+}
+
+static uintptr_t dynamic_value(const ElfW(Dyn) * dynamic, int tag)
+{
+    while (dynamic->d_tag != DT_NULL && dynamic->d_tag != tag)
+        dynamic++;
+    return dynamic->d_tag == tag ? dynamic->d_un.d_val : 0;
+}
+
+static void relocate(const struct hc_private_copy *copy, uintptr_t table, size_t bytes,
+                     void *(*import)(const char *name))
+{
+    const ElfW(Rela) *first = (const void *)(copy->base + table);
+
+    for (const ElfW(Rela) *next = first; next < first + bytes / sizeof *first; next++) {
+        const ElfW(Sym) *symbol = &copy->symbols[ELF64_R_SYM(next->r_info)];
+        bool is_imported = symbol != copy->symbols && symbol->st_shndx == SHN_UNDEF;
+        char *target =
+            is_imported ? import(copy->names + symbol->st_name) : copy->base + symbol->st_value;
+
+        if (hc_relocation_stores_address(ELF64_R_TYPE(next->r_info)))
+            *(char **)(copy->base + next->r_offset) = target + next->r_addend;
+    }
+}
+
+int hc_private_copy_load(struct hc_private_copy *copy, const char *path,
+                         void *(*import)(const char *name))
+{
+    const ElfW(Dyn) *dynamic = NULL;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (file < 0)
+        return errno;
+
+    int error = map_file(copy, file, &dynamic);
+    close(file);
+    if (error)
+        return error;
+    if (!dynamic || dynamic_value(dynamic, DT_RELR))
+        return ENOEXEC;
+    copy->symbols = (const void *)(copy->base + dynamic_value(dynamic, DT_SYMTAB));
+    copy->names = copy->base + dynamic_value(dynamic, DT_STRTAB);
+    relocate(copy, dynamic_value(dynamic, DT_RELA), dynamic_value(dynamic, DT_RELASZ), import);
+    relocate(copy, dynamic_value(dynamic, DT_JMPREL), dynamic_value(dynamic, DT_PLTRELSZ), import);
+    return 0;
+}
+
+void *hc_private_copy_find(const struct hc_private_copy *copy, const char *name)
+{
+    /* The table has no stated length, but GNU ld puts the names right after it. */
+    for (const ElfW(Sym) *symbol = copy->symbols; (const char *)(symbol + 1) <= copy->names;
+         symbol++)
+        if (symbol->st_shndx != SHN_UNDEF && strcmp(copy->names + symbol->st_name, name) == 0)
+            return copy->base + symbol->st_value;
+    return NULL;
+}

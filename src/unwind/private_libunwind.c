@@ -1,0 +1,105 @@
+#include "unwind/private_libunwind.h"
+
+#include "core/pages.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A few microseconds: far longer than a running holder needs. */
+enum { MOST_TRIES = 4000 };
+
+struct hc_libunwind hc_libunwind;
+
+static _Atomic int pool_is_locked;
+static __thread void **escape __attribute__((tls_model("initial-exec")));
+
+/* Outside hc_libunwind_try() there is only start-up, which is alone. */
+static int lock_pool(void)
+{
+    if (!escape)
+        return 0;
+    for (int tries = 0; tries < MOST_TRIES; tries++)
+        if (!atomic_load_explicit(&pool_is_locked, memory_order_relaxed) &&
+            !atomic_exchange_explicit(&pool_is_locked, true, memory_order_acquire))
+            return 0;
+    __builtin_longjmp(escape, 1);
+}
+
+static int unlock_pool(void)
+{
+    atomic_store_explicit(&pool_is_locked, false, memory_order_release);
+    return 0;
+}
+
+bool hc_libunwind_try(void (*work)(void *), void *argument)
+{
+    void *landing[5]; /* the compiler's own jump, which no library can intercept */
+
+    if (__builtin_setjmp(landing)) {
+        escape = NULL;
+        return false;
+    }
+    escape = landing;
+    work(argument);
+    escape = NULL;
+    return true;
+}
+
+/* Whatever a pool's update was caught half done, its free list is whole. */
+void hc_libunwind_after_fork(void)
+{
+    unlock_pool();
+}
+
+static void *allocate_for_good(size_t count, size_t size)
+{
+    return hc_map(count * size);
+}
+
+/* The pools are filled at start-up. They grow only if more than 16 threads are in a step at once.
+ */
+static long map_pages(void *unused, size_t size)
+{
+    (void)unused;
+    return syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+                   0);
+}
+
+static int do_nothing(void)
+{
+    return 0;
+}
+
+static long refuse(void)
+{
+    errno = ENOSYS;
+    return -1;
+}
+
+void *hc_libunwind_import(const char *name)
+{
+    static const struct {
+        const char *name;
+        void *function;
+    } allowed[] = {
+        {"__errno_location", __errno_location},
+        {"calloc", allocate_for_good},
+        {"getpagesize", getpagesize},
+        {"memcpy", memcpy},
+        {"memmove", memmove},
+        {"memset", memset},
+        {"mmap", map_pages},
+        {"pthread_mutex_lock", lock_pool},
+        {"pthread_mutex_unlock", unlock_pool},
+        {"sigprocmask", do_nothing}, /* every signal is blocked in the handler as it is */
+        {"sysconf", getpagesize},    /* all that it asks */
+    };
+
+    for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
+        if (strcmp(name, allowed[i].name) == 0)
+            return allowed[i].function;
+    return refuse;
+}

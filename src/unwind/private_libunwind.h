@@ -1,0 +1,36 @@
+/*
+ * private_libunwind.h - the calls that we make into our private copy of libunwind, and the few that
+ * it may make back. Nothing else of libc is within its reach, so a step is safe in a handler.
+ */
+#pragma once
+
+#include <libunwind.h>
+#include <stdbool.h>
+
+/* Exported but not declared by libunwind: finds an address's entry in a binary-search table. */
+#define unw_search_table UNW_OBJ(dwarf_search_unwind_table)
+int unw_search_table(unw_addr_space_t space, unw_word_t address, unw_dyn_info_t *table,
+                     unw_proc_info_t *procedure, int need_unwind_info, void *argument);
+
+#define HC_LIBUNWIND_CALLS(EACH)                                                                   \
+    EACH(unw_create_addr_space)                                                                    \
+    EACH(unw_get_reg) EACH(unw_init_remote) EACH(unw_is_signal_frame) EACH(unw_search_table)       \
+        EACH(unw_set_caching_policy) EACH(unw_step)
+
+#define HC_LIBUNWIND_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+
+/* Filled at start-up; all NULL if libunwind could not be loaded. */
+extern struct hc_libunwind {
+    HC_LIBUNWIND_CALLS(HC_LIBUNWIND_POINTER)
+} hc_libunwind;
+
+/* What the copy gets for a function that it imports. */
+void *hc_libunwind_import(const char *name);
+
+/*
+ * Calls `work`, which uses libunwind. Each step holds the lock of libunwind's memory pool for a few
+ * instructions. If the holder has been preempted, the work is given up and this returns false.
+ */
+bool hc_libunwind_try(void (*work)(void *), void *argument);
+
+void hc_libunwind_after_fork(void);
