@@ -4,7 +4,8 @@ TEST_CFLAGS = $(TOOLS_CFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/tests \
 TEST_LIBS = tests/libsupport.la libtools.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/libsupport.la
-tests_libsupport_la_SOURCES = tests/support/main.c tests/support/support.c tests/support/support.h
+tests_libsupport_la_SOURCES = tests/support/main.c tests/support/support.c tests/support/support.h \
+	tests/support/guest.c tests/support/guest.h
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 
 include tests/core/local.mk
@@ -15,3 +16,7 @@ include tests/profile/local.mk
 include tests/views/local.mk
 include tests/collector/local.mk
 include tests/cli/local.mk
+include tests/threads/local.mk
+include tests/code/local.mk
+include tests/signals/local.mk
+include tests/trees/local.mk

@@ -104,7 +104,7 @@ int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size)
     if (object && object->frame.kind == HC_FRAME_REGISTERED)
         result = snprintf(buffer, size, "%s", object->name_and_file);
     else if (object && hc_object_is_nameless(object))
-        result = snprintf(buffer, size, "(unknown code)");
+        result = snprintf(buffer, size, "[unknown]");
     else if (object)
         native = object->frame;
     hc_books_close();
