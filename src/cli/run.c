@@ -67,6 +67,29 @@ static bool open_output(struct hc_output **output, const char *role, const char 
     return *output != NULL;
 }
 
+/* execvp() gives EACCES for a folder that it may not search, even if the command is nowhere. */
+static bool is_on_path(const char *name)
+{
+    const char *path = getenv("PATH");
+    g_auto(GStrv) folders = g_strsplit(path ? path : "/bin:/usr/bin", ":", 0);
+
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *file = g_build_filename(*folder, name, NULL);
+
+        if (access(file, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+static int explain_exec_failure(const char *name, int error)
+{
+    bool unknown = !strchr(name, '/') && !is_on_path(name);
+
+    hc_say("cannot run %s: %s", name, unknown ? "command not found" : g_strerror(error));
+    return unknown || error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+}
+
 /* Returns 0, or the status to exit with after saying why. */
 static int start_command(struct run *run)
 {
@@ -81,11 +104,7 @@ static int start_command(struct run *run)
     job->start_ns = hc_monotonic_ns();
 
     int error = hc_child_start(&run->child);
-    if (!error)
-        return 0;
-    hc_say("cannot run %s: %s", run->argv[0],
-           error == ENOENT && !strchr(run->argv[0], '/') ? "command not found" : g_strerror(error));
-    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+    return error ? explain_exec_failure(run->argv[0], error) : 0;
 }
 
 static int be_collector(struct run *run, pid_t parent, const char *not_preloaded)
