@@ -11,7 +11,10 @@
 #include <errno.h>
 #include <string.h>
 
-static bool thread_is_running; /* guarded by the books */
+/* Guarded by the books. A reservation keeps the thread for a callback that is about to be set. */
+static bool thread_is_running;
+static int thread_reservations;
+
 static HC_THREAD_LOCAL bool is_delivery_thread;
 
 int hc_deliver_pending(enum hotcharge_delivery way)
@@ -41,6 +44,12 @@ static bool wants_thread(struct hc_callback callback)
     return callback.function && callback.delivery == HOTCHARGE_ON_THREAD;
 }
 
+/* Needs the books. */
+static bool needs_thread(void)
+{
+    return thread_reservations > 0 || wants_thread(hc_triggers_callback());
+}
+
 static void *deliver_on_thread(void *unused)
 {
     is_delivery_thread = true;
@@ -49,7 +58,7 @@ static void *deliver_on_thread(void *unused)
         uint32_t rings = *hc_triggers_doorbell();
 
         hc_books_open();
-        bool stays = wants_thread(hc_triggers_callback()) && !hc_host_threads_have_ended();
+        bool stays = needs_thread() && !hc_host_threads_have_ended();
         thread_is_running = stays;
         hc_books_close();
         if (!stays)
@@ -60,10 +69,10 @@ static void *deliver_on_thread(void *unused)
 }
 
 /* Returns 0 or an errno value. */
-static int start_thread_if_wanted(void)
+static int start_thread_if_needed(void)
 {
     hc_books_open();
-    bool starts = wants_thread(hc_triggers_callback()) && !thread_is_running;
+    bool starts = needs_thread() && !thread_is_running;
     thread_is_running |= starts;
     hc_books_close();
 
@@ -76,29 +85,42 @@ static int start_thread_if_wanted(void)
     return error;
 }
 
+/* Needs the books. */
+static bool is_taken_from(struct hc_callback wanted)
+{
+    hotcharge_trigger_fn present = hc_triggers_callback().function;
+
+    return wanted.function && present && wanted.function != present;
+}
+
+/* Returns 0 or an errno value. The thread starts first, so that a failure changes nothing. */
+static int replace_callback(struct hc_callback wanted)
+{
+    hc_books_open();
+    int error = is_taken_from(wanted) ? EBUSY : 0;
+    bool reserves = !error && wants_thread(wanted);
+    thread_reservations += reserves;
+    hc_books_close();
+    if (reserves)
+        error = start_thread_if_needed();
+
+    struct hc_ledger *ledger = hc_books_open();
+    thread_reservations -= reserves;
+    if (!error && is_taken_from(wanted))
+        error = EBUSY;
+    if (!error)
+        hc_triggers_set_callback(ledger, wanted);
+    hc_books_close();
+    return error;
+}
+
 int hotcharge_on_trigger(hotcharge_trigger_fn fn, void *arg, enum hotcharge_delivery how)
 {
     if (fn && (unsigned)how > HOTCHARGE_IN_SIGNAL)
         return -EINVAL;
     hc_startup();
 
-    struct hc_ledger *ledger = hc_books_open();
-    struct hc_callback old = hc_triggers_callback();
-    bool is_taken = fn && old.function && fn != old.function;
-    if (!is_taken)
-        hc_triggers_set_callback((struct hc_callback){fn, arg, how});
-    if (!is_taken && fn)
-        hc_ledger_rearm_all(ledger);
-    hc_books_close();
-    if (is_taken)
-        return -EBUSY;
-
-    int error = start_thread_if_wanted();
-    if (error) {
-        hc_books_open();
-        hc_triggers_set_callback(old);
-        hc_books_close();
-    }
+    int error = replace_callback((struct hc_callback){fn, arg, how});
     hc_triggers_ring_doorbell();
     if (!fn)
         hc_wait_for_callbacks();
@@ -109,8 +131,9 @@ void hc_delivery_after_fork(void)
 {
     /* A callback that forks, to run a compiler, goes on being the delivery thread. */
     thread_is_running = is_delivery_thread;
+    thread_reservations = 0;
 
-    int error = start_thread_if_wanted();
+    int error = start_thread_if_needed();
     if (error)
         hc_say("no triggers in this child: cannot start their thread: %s", strerror(error));
 }

@@ -20,11 +20,26 @@ struct hc_callback hc_triggers_callback(void)
     return callback;
 }
 
-void hc_triggers_set_callback(struct hc_callback new_callback)
+/* A pending trigger has yet to be answered, so its object is silenced anew, with its credit. */
+static void rearm_all_but_pending(struct hc_ledger *ledger)
+{
+    hc_ledger_rearm_all(ledger);
+    for (struct hc_object *object = TAILQ_FIRST(&queue); object;
+         object = TAILQ_NEXT(object, pending_link)) {
+        double credit = object->account.credit;
+
+        object->pending_firing = hc_ledger_fire(ledger, &object->account);
+        object->account.credit = credit;
+    }
+}
+
+void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback new_callback)
 {
     callback = new_callback;
     atomic_store_explicit(&queued_for, callback.delivery, memory_order_relaxed);
-    if (!callback.function)
+    if (callback.function)
+        rearm_all_but_pending(ledger);
+    else
         hc_triggers_drop_pending();
 }
 

@@ -26,7 +26,9 @@ struct hc_delivery {
 };
 
 struct hc_callback hc_triggers_callback(void);
-void hc_triggers_set_callback(struct hc_callback callback);
+
+/* A function re-arms every object that is not pending; none drops those that are. */
+void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback callback);
 
 /* Fires the object, logs that, and queues it if there is a callback. */
 void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object *object);
