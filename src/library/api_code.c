@@ -1,7 +1,6 @@
 /* api_code.c - registering code objects, and naming them. */
 #include "hotcharge.h"
 
-#include "core/pages.h"
 #include "library/native_names.h"
 #include "library/startup.h"
 #include "library/waiting.h"
@@ -14,24 +13,28 @@
 
 enum { LONGEST_NAME = 16384 };
 
-/* Needs the books. Returns 0 or an errno value. */
+/*
+ * Needs the books, and closes them while it allocates. Returns 0 or an errno value.
+ * Chunks come from the heap, so that a host's leak checker finds the names that they point to.
+ */
 static int take_place(struct hc_object **object)
 {
-    const size_t chunk_size = HC_OBJECTS_A_CHUNK * sizeof **object;
-
     *object = hc_object_take();
     if (*object)
         return 0;
 
-    struct hc_object *chunk = hc_map(chunk_size);
+    hc_books_close();
+    struct hc_object *chunk = calloc(HC_OBJECTS_A_CHUNK, sizeof *chunk);
+    hc_books_open();
     if (!chunk)
         return ENOMEM;
     if (!hc_objects_add_chunk(chunk)) {
-        munmap(chunk, chunk_size);
-        return ENOSPC;
+        hc_books_close();
+        free(chunk);
+        hc_books_open();
     }
     *object = hc_object_take();
-    return 0;
+    return *object ? 0 : ENOSPC;
 }
 
 int hotcharge_code_register(const char *name, const char *file, int line, hotcharge_code *out)
