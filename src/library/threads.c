@@ -166,6 +166,9 @@ static void end_thread(void *record)
 {
     struct hc_thread *thread = record;
 
+    /* A routine can return with asynchronous cancellation on, and we are about to take a lock. */
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, NULL);
+
     /* Go last but one, so that the host's own destructors are sampled. Sanitizers go last. */
     if (++thread->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
         pthread_setspecific(exit_key, thread);
