@@ -5,6 +5,7 @@
 #include <libunwind.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <ucontext.h>
 
 enum {
@@ -13,6 +14,8 @@ enum {
     HC_FRAME_POINTER = UNW_X86_64_RBP,
     HC_SPARE_REGISTER = UNW_X86_64_RBX, /* the loader's lazy binding keeps its frame here */
     HC_RED_ZONE = 128,
+    HC_UNWIND_COLUMNS = 17,
+    HC_CODE_BYTES = 5,
 };
 
 static inline uintptr_t hc_context_register(const ucontext_t *context, int number)
@@ -39,4 +42,33 @@ static inline bool hc_relocation_stores_address(unsigned type)
 static inline uintptr_t hc_coroutine_return(const ucontext_t *context)
 {
     return *(const uintptr_t *)hc_context_register(context, HC_STACK_POINTER);
+}
+
+static inline int hc_words_pushed(const void *code)
+{
+    static const struct {
+        char start[HC_CODE_BYTES];
+        int words;
+    } instructions[] = {
+        {"\xf3\x0f\x1e\xfa", 0}, /* endbr64 */
+        {"\x55", 0},             /* push %rbp */
+        {"\x48\x89\xe5", 1},     /* mov %rsp, %rbp */
+        {"\x48\x8b\xec", 1},     /* the same, as some compilers encode it */
+        {"\xc3", 0},             /* ret */
+        {"\xff\x25", 0},         /* jmp *slot(%rip), in a PLT stub */
+        {"\xf2\xff\x25", 0},     /* the same with a bnd prefix */
+    };
+
+    for (size_t i = 0; i < sizeof instructions / sizeof *instructions; i++)
+        if (memcmp(code, instructions[i].start, strlen(instructions[i].start)) == 0)
+            return instructions[i].words;
+    return -1;
+}
+
+static inline uintptr_t hc_direct_callee(const unsigned char *call, uintptr_t return_address)
+{
+    int32_t distance = 0;
+
+    memcpy(&distance, call + 1, sizeof distance);
+    return *call == 0xe8 ? return_address + distance : 0;
 }

@@ -7,6 +7,7 @@ libsampler_la_SOURCES = \
 	src/unwind/learn.c src/unwind/learn.h \
 	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
 	src/unwind/module.c src/unwind/module.h \
+	src/unwind/row.h \
 	src/unwind/rule.h \
 	src/unwind/rule_cache.h \
 	src/unwind/walk.c src/unwind/walk.h \

@@ -2,6 +2,7 @@
 
 #include "arch/arch.h"
 #include "unwind/private_libunwind.h"
+#include "unwind/row.h"
 
 #include <dwarf.h>
 #include <stddef.h>
@@ -32,6 +33,8 @@ struct lesson {
     int load_count;
     uintptr_t range_start;
     uintptr_t range_end;
+    struct hc_row row;
+    bool has_row;
 };
 
 /* The head of .eh_frame_hdr in the one encoding that linkers write. */
@@ -228,6 +231,19 @@ static struct hc_source encode_source(const struct lesson *lesson, unw_cursor_t 
     return (struct hc_source){base, is_stored, term.offset / (int64_t)sizeof(uintptr_t)};
 }
 
+/* Rows come in order of address, and an error ends them. */
+static int keep_row(void *argument, void *row, size_t size, unw_word_t start, unw_word_t end)
+{
+    struct lesson *lesson = argument;
+
+    if (end <= lesson->address)
+        return 0;
+    lesson->has_row = start <= lesson->address && size == sizeof lesson->row;
+    if (lesson->has_row)
+        memcpy(&lesson->row, row, size);
+    return -UNW_ESTOPUNWIND;
+}
+
 static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
 {
     unw_cursor_t cursor;
@@ -235,11 +251,14 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
 
     if (hc_libunwind.unw_init_remote(&cursor, made_up_space, lesson) < 0)
         return HC_RULE_UNKNOWN;
+    hc_libunwind.unw_reg_states_iterate(&cursor, keep_row, lesson);
+    if (!lesson->has_row || !hc_row_is_safe(lesson->module, &lesson->row))
+        return HC_RULE_UNKNOWN;
 
-    int stepped = hc_libunwind.unw_step(&cursor);
-    if (stepped == 0 && lesson->range_end)
+    int stepped = hc_libunwind.unw_apply_reg_state(&cursor, &lesson->row);
+    if (stepped == 0)
         return HC_RULE_OUTERMOST;
-    if (stepped <= 0 || hc_libunwind.unw_get_reg(&cursor, UNW_REG_SP, &value) < 0)
+    if (stepped < 0 || hc_libunwind.unw_get_reg(&cursor, UNW_REG_SP, &value) < 0)
         return HC_RULE_UNKNOWN;
 
     struct term cfa = term_of(lesson, value);

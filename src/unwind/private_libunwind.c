@@ -11,21 +11,32 @@
 /* A few microseconds: far longer than a running holder needs. */
 enum { MOST_TRIES = 4000 };
 
+struct attempt {
+    void *landing[5]; /* the compiler's own jump, which no library can intercept */
+    volatile bool was_busy;
+};
+
 struct hc_libunwind hc_libunwind;
 
 static _Atomic int pool_is_locked;
-static __thread void **escape __attribute__((tls_model("initial-exec")));
+static __thread struct attempt *attempt __attribute__((tls_model("initial-exec")));
+
+__attribute__((noreturn, noinline)) static void give_up(void)
+{
+    __builtin_longjmp(attempt->landing, 1);
+}
 
 /* Outside hc_libunwind_try() there is only start-up, which is alone. */
 static int lock_pool(void)
 {
-    if (!escape)
+    if (!attempt)
         return 0;
     for (int tries = 0; tries < MOST_TRIES; tries++)
         if (!atomic_load_explicit(&pool_is_locked, memory_order_relaxed) &&
             !atomic_exchange_explicit(&pool_is_locked, true, memory_order_acquire))
             return 0;
-    __builtin_longjmp(escape, 1);
+    attempt->was_busy = true;
+    give_up();
 }
 
 static int unlock_pool(void)
@@ -36,16 +47,13 @@ static int unlock_pool(void)
 
 bool hc_libunwind_try(void (*work)(void *), void *argument)
 {
-    void *landing[5]; /* the compiler's own jump, which no library can intercept */
+    struct attempt this_attempt = {.was_busy = false};
 
-    if (__builtin_setjmp(landing)) {
-        escape = NULL;
-        return false;
-    }
-    escape = landing;
-    work(argument);
-    escape = NULL;
-    return true;
+    attempt = &this_attempt;
+    if (__builtin_setjmp(this_attempt.landing) == 0)
+        work(argument);
+    attempt = NULL;
+    return !this_attempt.was_busy;
 }
 
 /* Whatever a pool's update was caught half done, its free list is whole. */
@@ -86,6 +94,7 @@ void *hc_libunwind_import(const char *name)
         void *function;
     } allowed[] = {
         {"__errno_location", __errno_location},
+        {"abort", give_up},
         {"calloc", allocate_for_good},
         {"getpagesize", getpagesize},
         {"memcpy", memcpy},

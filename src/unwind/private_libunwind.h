@@ -14,8 +14,9 @@ int unw_search_table(unw_addr_space_t space, unw_word_t address, unw_dyn_info_t 
 
 #define HC_LIBUNWIND_CALLS(EACH)                                                                   \
     EACH(unw_create_addr_space)                                                                    \
-    EACH(unw_get_reg) EACH(unw_init_remote) EACH(unw_is_signal_frame) EACH(unw_search_table)       \
-        EACH(unw_set_caching_policy) EACH(unw_step)
+    EACH(unw_get_reg)                                                                              \
+    EACH(unw_init_remote) EACH(unw_is_signal_frame) EACH(unw_search_table)                         \
+        EACH(unw_set_caching_policy) EACH(unw_reg_states_iterate) EACH(unw_apply_reg_state)
 
 #define HC_LIBUNWIND_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 
@@ -30,6 +31,7 @@ void *hc_libunwind_import(const char *name);
 /*
  * Calls `work`, which uses libunwind. Each step holds the lock of libunwind's memory pool for a few
  * instructions. If the holder has been preempted, the work is given up and this returns false.
+ * It is also given up, for good, where libunwind would abort.
  */
 bool hc_libunwind_try(void (*work)(void *), void *argument);
 

@@ -12,6 +12,7 @@ enum {
     WORD = sizeof(uintptr_t),
     SMALLEST_PAGE = 4096,
     LARGEST_FRAME = 256 << 20,
+    LARGEST_LEAF = 2048, /* bytes of code */
     REMEMBERED_MODULES = 8,
 };
 
@@ -104,6 +105,49 @@ static inline bool step_by_rule(struct walk *walk, const struct hc_rule *rule)
     return true;
 }
 
+/* Goes by whole words, each checked, since the code may end at an unmapped page. */
+static bool copy_code(struct walk *walk, uintptr_t address, unsigned char code[HC_CODE_BYTES])
+{
+    for (int i = 0; i < HC_CODE_BYTES; i++) {
+        uintptr_t byte = address + i;
+
+        if (!is_readable(walk, byte - byte % WORD))
+            return false;
+
+        uintptr_t word = word_at(byte - byte % WORD);
+        code[i] = ((const unsigned char *)&word)[byte % WORD];
+    }
+    return true;
+}
+
+/* Whether the top of the stack returns to a call of code that starts shortly before `address`. */
+static bool is_in_leaf(struct walk *walk, uintptr_t address)
+{
+    uintptr_t top = walk->bases[HC_BASE_STACK_POINTER];
+    unsigned char call[HC_CODE_BYTES];
+
+    return load(walk, &top) && copy_code(walk, top - sizeof call, call) &&
+           address - hc_direct_callee(call, top) < LARGEST_LEAF;
+}
+
+/* In a stub, a leaf, a prologue or an epilogue, the frame pointer is still the caller's. */
+static bool step_without_frame(struct walk *walk, uintptr_t address)
+{
+    unsigned char code[HC_CODE_BYTES];
+    int words = copy_code(walk, address, code) ? hc_words_pushed(code) : -1;
+
+    if (words < 0 && !is_in_leaf(walk, address))
+        return false;
+
+    uintptr_t slot = walk->bases[HC_BASE_STACK_POINTER] + (words > 0 ? words * WORD : 0);
+    walk->return_address = slot;
+    if (!load(walk, &walk->return_address) ||
+        !is_readable(walk, walk->return_address / WORD * WORD))
+        return false;
+    walk->bases[HC_BASE_STACK_POINTER] = slot + WORD;
+    return true;
+}
+
 /* This is a guess, so it probes even the thread's own stack, where a host may have put guards. */
 static bool step_by_frame_pointer(struct walk *walk)
 {
@@ -116,6 +160,11 @@ static bool step_by_frame_pointer(struct walk *walk)
     walk->return_address = word_at(frame + WORD);
     walk->bases[HC_BASE_STACK_POINTER] = frame + 2 * WORD;
     return walk->return_address != 0;
+}
+
+static bool step_by_guess(struct walk *walk, uintptr_t address)
+{
+    return (walk->innermost && step_without_frame(walk, address)) || step_by_frame_pointer(walk);
 }
 
 /* For an address with no cached rule, or whose module has not been seen yet in this walk. */
@@ -168,7 +217,7 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
         stack->depth = ++depth;
         if (rule.kind == HC_RULE_OUTERMOST)
             return HC_STACK_WHOLE;
-        if (rule.kind == HC_RULE_UNKNOWN ? !step_by_frame_pointer(walk)
+        if (rule.kind == HC_RULE_UNKNOWN ? !step_by_guess(walk, address)
                                          : !step_by_rule(walk, &rule))
             return rule.kind == HC_RULE_UNKNOWN && is_outermost(walk, bounds, in_chain)
                        ? HC_STACK_WHOLE
