@@ -6,6 +6,9 @@
 /* What our handler uses before it moves to its own stack, beyond the kernel's frame. */
 enum { HANDLER_ENTRY_BYTES = 512 };
 
+/* What we leave a host's handler on its alternate stack, or else do not sample it. */
+enum { HOST_HANDLER_BYTES = 8192 };
+
 static int change_stack(const stack_t *stack, stack_t *old)
 {
     return (int)syscall(SYS_sigaltstack, stack, old);
@@ -45,7 +48,7 @@ static void make_room_for_our_signal(struct hc_thread *thread, const stack_t *ch
     } else if (chosen->ss_size < one_signal) {
         thread->unusable_host_stack = *chosen;
         change_stack(&ours, NULL);
-    } else if (chosen->ss_size < 2 * one_signal) {
+    } else if (chosen->ss_size < 2 * one_signal + HOST_HANDLER_BYTES) {
         hc_keep_out_of_onstack_handlers();
     }
 }

@@ -10,13 +10,8 @@
  * would then go unsampled. These have a bit for each signal: whether we changed the host's choice.
  */
 static _Atomic hc_signal_set overruled;
+static _Atomic hc_signal_set opened_full_masks; /* those where the host blocks every signal */
 static _Atomic bool alternate_stack_is_tight;
-
-/* A child of vfork() shares our memory but not our handlers, so it must not change our notes. */
-static bool is_emulated(int signal_number)
-{
-    return signal_number == HC_SIGNAL && hc_host_signal_is_installed() && getpid() == hc_own_pid;
-}
 
 static void flip_our_signal(sigset_t *mask)
 {
@@ -30,18 +25,33 @@ static bool should_overrule(const struct sigaction *action)
 {
     bool host_blocks = sigismember(&action->sa_mask, HC_SIGNAL);
 
+    if (!hc_is_handler(action)) /* setting it again could discard a pending signal */
+        return false;
     if (action->sa_flags & SA_ONSTACK && alternate_stack_is_tight)
         return !host_blocks;
     return host_blocks && !hc_host_signal_has_handler();
 }
 
-static void note_overruled(int signal_number, bool is_overruled)
+static void set_bit(_Atomic hc_signal_set *set, int signal_number, bool value)
 {
     hc_signal_set bit = hc_signal_bit(signal_number);
 
-    if (is_overruled == !!(overruled & bit) || getpid() != hc_own_pid)
-        return;
-    overruled ^= bit;
+    if (value != !!(*set & bit) && getpid() == hc_own_pid)
+        *set ^= bit;
+}
+
+/* `changed` is what the kernel got in place of the host's action, or NULL. */
+static void note_overruled(int signal_number, const struct sigaction *changed)
+{
+    set_bit(&overruled, signal_number, changed != NULL);
+    set_bit(&opened_full_masks, signal_number,
+            changed && hc_blocks_all_but_ours(hc_signal_set_of(&changed->sa_mask) |
+                                              hc_signal_bit(signal_number)));
+}
+
+bool hc_full_handler_masks_are_opened(void)
+{
+    return opened_full_masks != 0;
 }
 
 static int set_other_action(int signal_number, const struct sigaction *action,
@@ -59,7 +69,7 @@ static int set_other_action(int signal_number, const struct sigaction *action,
     if (old && overruled & hc_signal_bit(signal_number))
         flip_our_signal(&old->sa_mask);
     if (action)
-        note_overruled(signal_number, overrules);
+        note_overruled(signal_number, overrules ? &changed : NULL);
     return 0;
 }
 
@@ -87,16 +97,6 @@ static int set_action(int signal_number, const struct sigaction *action, struct 
         return hc_next()->sigaction(signal_number, action, old);
     if (signal_number != HC_SIGNAL)
         return set_other_action(signal_number, action, old);
-    if (!is_emulated(signal_number)) {
-        struct sigaction inherited;
-
-        hc_host_signal_set_action(NULL, &inherited);
-        if (action && hc_libc.sigaction(signal_number, action, NULL) < 0)
-            return -1;
-        if (old)
-            *old = inherited;
-        return 0;
-    }
 
     bool had_handler = hc_host_signal_has_handler();
     hc_host_signal_set_action(action, old);
@@ -121,7 +121,7 @@ static sighandler_t set_handler(int signal_number, sighandler_t handler, int fla
         sighandler_t previous = next(signal_number, handler);
 
         if (previous != SIG_ERR)
-            note_overruled(signal_number, false);
+            note_overruled(signal_number, NULL);
         return previous;
     }
     if (!(flags & SA_NODEFER))

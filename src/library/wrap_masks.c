@@ -1,6 +1,7 @@
-/* wrap_masks.c - keeps our signal unblocked, while the host reads back the mask that it set. */
+#include "library/wrap_masks.h"
+
 #include "library/next.h"
-#include "sampler/thread.h"
+#include "library/wrap_actions.h"
 
 #include <errno.h>
 
@@ -9,16 +10,16 @@ static hc_signal_set mask_after(int how, hc_signal_set old, hc_signal_set set)
     return how == SIG_BLOCK ? old | set : how == SIG_UNBLOCK ? old & ~set : set;
 }
 
-/* The signals that are really blocked when a host asks: glibc keeps some real-time ones back. */
-static hc_signal_set possible_companions(void)
-{
-    return (hc_signal_bit(__SIGRTMIN) - 1) &
-           ~(hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP) | hc_signal_bit(HC_SIGNAL));
-}
-
 static bool mentions_ours(const sigset_t *set)
 {
     return set && sigismember(set, HC_SIGNAL);
+}
+
+/* Such a mask, when the host did not ask for it, is a handler's that we opened for our signal. */
+static bool is_opened_handler_mask(const struct hc_host_view *view, hc_signal_set real_mask)
+{
+    return hc_full_handler_masks_are_opened() && hc_blocks_all_but_ours(real_mask) &&
+           !view->blocks_all_but_ours;
 }
 
 static int change_host_mask(struct hc_thread *thread, int how, const sigset_t *set, sigset_t *old)
@@ -47,11 +48,17 @@ static int change_host_mask(struct hc_thread *thread, int how, const sigset_t *s
 
     hc_signal_set old_mask = hc_signal_set_of(&real_old);
     bool was_blocked = hc_host_view_blocks(&before, old_mask);
+    if (!was_blocked && is_opened_handler_mask(view, old_mask)) {
+        was_blocked = true;
+        before.blocked_with = old_mask;
+    }
+
     hc_signal_set new_mask = mask_after(how, old_mask | (was_blocked ? ours : 0), asked);
     view->blocked_with =
-        (was_blocked ? before.blocked_with : ~old_mask) & new_mask & possible_companions();
+        (was_blocked ? before.blocked_with : ~old_mask) & new_mask & hc_possible_companions();
     /* Blocked only for real, as in its own handler, it will be unblocked only for real. */
     view->blocks = new_mask & ours && (was_blocked || asked & ours);
+    view->blocks_all_but_ours = hc_blocks_all_but_ours(new_mask);
 
     if (old)
         hc_store_signal_set(old, old_mask | (was_blocked ? ours : 0));
@@ -62,11 +69,27 @@ static int change_host_mask(struct hc_thread *thread, int how, const sigset_t *s
     return 0;
 }
 
+void hc_make_mask_real_in_child(struct hc_thread *thread)
+{
+    pid_t pid = getpid();
+
+    if (thread->host.child_with_real_mask != pid &&
+        hc_host_view_blocks(&thread->host, hc_change_mask(SIG_BLOCK, 0)))
+        hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+    thread->host.child_with_real_mask = pid;
+}
+
+static bool concerns_us(const struct hc_host_view *view, const sigset_t *set)
+{
+    return view->blocks || view->is_handed_over || mentions_ours(set) ||
+           hc_full_handler_masks_are_opened();
+}
+
 static int change_mask(int how, const sigset_t *set, sigset_t *old)
 {
     struct hc_thread *thread = hc_this_thread;
 
-    if (!thread || (!thread->host.blocks && !mentions_ours(set)))
+    if (!thread || !concerns_us(&thread->host, set))
         return hc_next()->pthread_sigmask(how, set, old);
 
     int saved_errno = errno;
@@ -75,10 +98,8 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
     if (getpid() == hc_own_pid) {
         error = change_host_mask(thread, set ? how : SIG_BLOCK, set ? set : &nothing, old);
     } else {
-        /* A child of vfork() shares our memory, and is about to exec with the mask that it sets. */
+        hc_make_mask_real_in_child(thread);
         error = hc_libc.pthread_sigmask(how, set, old);
-        if (!error && old && hc_host_view_blocks(&thread->host, hc_signal_set_of(old)))
-            sigaddset(old, HC_SIGNAL);
     }
     errno = saved_errno;
     return error;
@@ -96,6 +117,24 @@ HC_WRAPPER int sigprocmask(int how, const sigset_t *restrict set, sigset_t *rest
     if (error)
         errno = error;
     return error ? -1 : 0;
+}
+
+static int change_one(int how, int signal_number)
+{
+    sigset_t only;
+
+    sigemptyset(&only);
+    return sigaddset(&only, signal_number) < 0 ? -1 : sigprocmask(how, &only, NULL);
+}
+
+HC_WRAPPER int sighold(int signal_number)
+{
+    return change_one(SIG_BLOCK, signal_number);
+}
+
+HC_WRAPPER int sigrelse(int signal_number)
+{
+    return change_one(SIG_UNBLOCK, signal_number);
 }
 
 HC_WRAPPER int sigpending(sigset_t *set)

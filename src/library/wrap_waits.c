@@ -27,29 +27,45 @@ static int take_back(struct hc_thread *thread, int result)
     return result;
 }
 
-/* Only the kernel can unblock a signal and wait in one step, so it must have the signal to do so.
- */
-static struct hc_thread *hand_over_if_let_in(const sigset_t *mask)
+/* Only the kernel can unblock a signal and wait in one step, so it must have the signal. */
+static struct hc_thread *begin_wait(const sigset_t *mask)
 {
     struct hc_thread *thread = hc_this_thread;
-    bool lets_in = thread && thread->host.blocks && mask && !sigismember(mask, HC_SIGNAL);
 
+    if (!thread || !mask)
+        return NULL;
+    thread->host.tick_ended_wait = false;
+
+    bool lets_in = thread->host.blocks && !sigismember(mask, HC_SIGNAL);
     return lets_in && hc_host_signal_has_handler() ? hand_over(thread) : NULL;
+}
+
+/*
+ * A tick that is delivered ahead of the signal that ended the wait puts the old mask back as it
+ * returns. The host's handler has yet to run, then.
+ */
+static int end_wait(struct hc_thread *handed_over, const sigset_t *mask, int result)
+{
+    struct hc_thread *thread = hc_this_thread;
+
+    if (mask && result < 0 && errno == EINTR && thread && thread->host.tick_ended_wait)
+        hc_change_mask(SIG_SETMASK, hc_change_mask(SIG_SETMASK, hc_signal_set_of(mask)));
+    return take_back(handed_over, result);
 }
 
 HC_WRAPPER int sigsuspend(const sigset_t *mask)
 {
-    struct hc_thread *thread = hand_over_if_let_in(mask);
+    struct hc_thread *thread = begin_wait(mask);
 
-    return take_back(thread, hc_next()->sigsuspend(mask));
+    return end_wait(thread, mask, hc_next()->sigsuspend(mask));
 }
 
 HC_WRAPPER int ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *limit,
                      const sigset_t *mask)
 {
-    struct hc_thread *thread = hand_over_if_let_in(mask);
+    struct hc_thread *thread = begin_wait(mask);
 
-    return take_back(thread, hc_next()->ppoll(descriptors, count, limit, mask));
+    return end_wait(thread, mask, hc_next()->ppoll(descriptors, count, limit, mask));
 }
 
 /* What _FORTIFY_SOURCE turns ppoll() into. */
@@ -65,26 +81,27 @@ HC_WRAPPER int pselect(int count, fd_set *restrict readable, fd_set *restrict wr
                        fd_set *restrict exceptional, const struct timespec *restrict limit,
                        const sigset_t *restrict mask)
 {
-    struct hc_thread *thread = hand_over_if_let_in(mask);
+    struct hc_thread *thread = begin_wait(mask);
 
-    return take_back(thread,
-                     hc_next()->pselect(count, readable, writable, exceptional, limit, mask));
+    return end_wait(thread, mask,
+                    hc_next()->pselect(count, readable, writable, exceptional, limit, mask));
 }
 
 HC_WRAPPER int epoll_pwait(int epoll, struct epoll_event *events, int capacity, int milliseconds,
                            const sigset_t *mask)
 {
-    struct hc_thread *thread = hand_over_if_let_in(mask);
+    struct hc_thread *thread = begin_wait(mask);
 
-    return take_back(thread, hc_next()->epoll_pwait(epoll, events, capacity, milliseconds, mask));
+    return end_wait(thread, mask,
+                    hc_next()->epoll_pwait(epoll, events, capacity, milliseconds, mask));
 }
 
 HC_WRAPPER int epoll_pwait2(int epoll, struct epoll_event *events, int capacity,
                             const struct timespec *limit, const sigset_t *mask)
 {
-    struct hc_thread *thread = hand_over_if_let_in(mask);
+    struct hc_thread *thread = begin_wait(mask);
 
-    return take_back(thread, hc_next()->epoll_pwait2(epoll, events, capacity, limit, mask));
+    return end_wait(thread, mask, hc_next()->epoll_pwait2(epoll, events, capacity, limit, mask));
 }
 
 static int wait_for_signal(const sigset_t *set, siginfo_t *out, const struct timespec *limit)

@@ -1,8 +1,10 @@
 #include "sampler/handler.h"
 
 #include "arch/arch.h"
+#include "arch/system_call.h"
 #include "sampler/books.h"
 #include "sampler/feed.h"
+#include "sampler/restart.h"
 #include "sampler/thread.h"
 #include "sampler/triggers.h"
 
@@ -13,7 +15,7 @@ enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
 struct interruption {
     struct hc_thread *thread;
     const siginfo_t *info;
-    const ucontext_t *context;
+    ucontext_t *context;
 };
 
 /* Threads are mostly named soon after they start. */
@@ -59,11 +61,22 @@ static void deliver_in_signal(void)
     }
 }
 
+static void spare_system_call(const struct interruption *interruption)
+{
+    if (hc_context_call_was_interrupted(interruption->context))
+        interruption->thread->host.tick_ended_wait = true;
+    else
+        hc_undo_wrong_restart(interruption->context);
+}
+
 static void on_tick(void *argument)
 {
     const struct interruption *interruption = argument;
-    struct hc_tick tick = hc_clock_read(&interruption->thread->clock, interruption->info);
 
+    if (interruption->info->si_code == SI_TIMER) /* a perf event fires only in user code */
+        spare_system_call(interruption);
+
+    struct hc_tick tick = hc_clock_read(&interruption->thread->clock, interruption->info);
     if (tick.periods == 0 || !hc_clocks_are_on())
         return;
     take_sample(interruption->thread, tick, interruption->context);

@@ -42,11 +42,6 @@ static bool take(struct hc_held_signal *held, siginfo_t *info)
     return true;
 }
 
-static bool is_handler(const struct sigaction *action)
-{
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
 static void remember_action(const struct sigaction *action)
 {
     struct sigaction *next = &actions[actions_written++ % ACTIONS];
@@ -60,8 +55,8 @@ static int install_for(const struct sigaction *host)
 {
     struct sigaction ours = {
         .sa_sigaction = our_handler,
-        .sa_flags =
-            SA_SIGINFO | SA_ONSTACK | (is_handler(host) ? host->sa_flags & SA_RESTART : SA_RESTART),
+        .sa_flags = SA_SIGINFO | SA_ONSTACK |
+                    (hc_is_handler(host) ? host->sa_flags & SA_RESTART : SA_RESTART),
     };
 
     /* sigfillset() would leave out glibc's own signals, and one of those cancels the thread. */
@@ -85,27 +80,78 @@ bool hc_host_signal_is_installed(void)
     return host_action != NULL;
 }
 
-void hc_host_signal_set_action(const struct sigaction *action, struct sigaction *old)
+static bool is_ours(const struct sigaction *action)
 {
-    struct sigaction previous = *host_action;
+    return action->sa_sigaction == our_handler;
+}
+
+/* A child of vfork() shares our memory but not our handlers, so it must not change our notes. */
+static void set_action_in_child(const struct sigaction *action, struct sigaction *old)
+{
+    hc_libc.sigaction(HC_SIGNAL, action, old);
+    if (old && is_ours(old))
+        *old = *host_action;
+}
+
+/* What sigaction() would read back: libc adds its way out of a handler, and the kernel tidies. */
+static struct sigaction as_stored(struct sigaction action)
+{
+    const hc_signal_set unblockable = hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP);
+    struct sigaction real = {0};
+
+    hc_libc.sigaction(HC_SIGNAL, NULL, &real);
+    action.sa_flags |= real.sa_flags & ~(SA_SIGINFO | SA_ONSTACK | SA_RESTART);
+    action.sa_restorer = real.sa_restorer;
+    hc_store_signal_set(&action.sa_mask, hc_signal_set_of(&action.sa_mask) & ~unblockable);
+    return action;
+}
+
+static void discard_held(void)
+{
     siginfo_t discarded;
 
+    take(&held_for_process, &discarded);
+    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
+        take(&thread->host.held, &discarded);
+}
+
+void hc_host_signal_set_action(const struct sigaction *action, struct sigaction *old)
+{
+    if (getpid() != hc_own_pid) {
+        set_action_in_child(action, old);
+        return;
+    }
+
+    struct sigaction previous = *host_action;
     if (action) {
-        remember_action(action);
         install_for(action);
-        if (!is_handler(action)) { /* ignoring a signal discards a pending one */
-            take(&held_for_process, &discarded);
-            for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
-                take(&thread->host.held, &discarded);
-        }
+
+        struct sigaction stored = as_stored(*action);
+        remember_action(&stored);
+        if (!hc_is_handler(action)) /* ignoring a signal discards a pending one */
+            discard_held();
     }
     if (old)
         *old = previous;
 }
 
+bool hc_host_signal_ignore_for_real(void)
+{
+    const struct sigaction *host = host_action;
+    struct sigaction real;
+
+    return host && host->sa_handler == SIG_IGN && hc_libc.sigaction(HC_SIGNAL, NULL, &real) == 0 &&
+           is_ours(&real) && hc_libc.sigaction(HC_SIGNAL, host, NULL) == 0;
+}
+
+void hc_host_signal_reinstall(void)
+{
+    install_for(host_action);
+}
+
 bool hc_host_signal_has_handler(void)
 {
-    return is_handler(host_action);
+    return hc_is_handler(host_action);
 }
 
 bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mask)
@@ -123,7 +169,7 @@ static void forward(struct hc_thread *thread, siginfo_t *info, ucontext_t *conte
 {
     struct sigaction action = *host_action;
 
-    if (!is_handler(&action))
+    if (!hc_is_handler(&action))
         return;
     if (action.sa_flags & SA_RESETHAND) {
         struct sigaction reset = action;
@@ -136,8 +182,8 @@ static void forward(struct hc_thread *thread, siginfo_t *info, ucontext_t *conte
     bool blocked_before = thread && thread->host.blocks;
     hc_change_mask(SIG_SETMASK,
                    action.sa_flags & SA_NODEFER ? mask : mask | hc_signal_bit(HC_SIGNAL));
-    action.sa_sigaction(HC_SIGNAL, info,
-                        context); /* the kernel too passes all three to any handler */
+    /* The kernel too passes all three arguments to any handler. */
+    action.sa_sigaction(HC_SIGNAL, info, context);
     if (thread)
         thread->host.blocks = blocked_before;
 }
@@ -249,4 +295,6 @@ bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info)
 void hc_host_signal_after_fork(void)
 {
     held_for_process.state = EMPTY;
+    if (host_action && host_action->sa_handler == SIG_IGN) /* another thread may be in an exec */
+        hc_host_signal_reinstall();
 }

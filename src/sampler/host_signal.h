@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include "sampler/clock.h"
 #include "sampler/libc.h"
 
 #include <stdatomic.h>
@@ -31,18 +32,37 @@ struct hc_host_view {
      * mask behind our back; when these come unblocked, so has ours.
      */
     hc_signal_set blocked_with;
+    bool blocks_all_but_ours; /* by the host's own call, and not by a handler's mask */
+    pid_t child_with_real_mask;
+    _Atomic bool tick_ended_wait;
     _Atomic bool is_handed_over;
     _Atomic bool is_waiting;
     struct hc_held_signal held;
 };
 
+/* The signals that are really blocked when a host asks: glibc keeps some real-time ones back. */
+static inline hc_signal_set hc_possible_companions(void)
+{
+    return (hc_signal_bit(__SIGRTMIN) - 1) &
+           ~(hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP) | hc_signal_bit(HC_SIGNAL));
+}
+
+static inline bool hc_blocks_all_but_ours(hc_signal_set mask)
+{
+    return !(hc_possible_companions() & ~mask) && !(mask & hc_signal_bit(HC_SIGNAL));
+}
+
 /* Installs `handler`, keeping what was there as the host's action. Returns 0 or an errno value. */
 int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *));
 bool hc_host_signal_is_installed(void);
 
-/* sigaction() for our signal. */
+/* sigaction() for our signal. A child of vfork() gets the real thing. */
 void hc_host_signal_set_action(const struct sigaction *action, struct sigaction *old);
 bool hc_host_signal_has_handler(void);
+
+/* Before an exec: if the host ignores the signal, has the kernel do so, and returns true. */
+bool hc_host_signal_ignore_for_real(void);
+void hc_host_signal_reinstall(void);
 
 /* Whether the host believes the signal blocked, given the thread's real mask. */
 bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mask);
@@ -57,7 +77,7 @@ void hc_host_signal_release(struct hc_thread *thread);
 /* From now on a blocked signal is left to the kernel, as the host may read it from a signalfd. */
 void hc_host_signal_note_signalfd(void);
 
-/* Brackets a call in which the calling thread waits for the signal. */
+/* Brackets a call in which the calling thread waits for the signal, or passes it on by exec. */
 void hc_host_signal_hand_over(struct hc_thread *thread);
 void hc_host_signal_take_back(struct hc_thread *thread);
 

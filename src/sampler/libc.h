@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/epoll.h>
@@ -17,12 +18,14 @@
 /* Handlers may use thread-local storage only in this model: the others can allocate. */
 #define HC_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
-#define HC_WRAPPED_FUNCTIONS(EACH)                                                                 \
-    EACH(_exit)                                                                                    \
-    EACH(epoll_pwait)                                                                              \
-    EACH(epoll_pwait2) EACH(ppoll) EACH(pselect) EACH(pthread_create) EACH(pthread_sigmask)        \
-        EACH(sigaction) EACH(sigaltstack) EACH(signal) EACH(signalfd) EACH(sigpending)             \
-            EACH(sigsuspend) EACH(sigtimedwait) EACH(sysv_signal) EACH(thrd_create)
+// clang-format off
+#define HC_WRAPPED_FUNCTIONS(EACH) \
+    EACH(_exit) EACH(epoll_pwait) EACH(epoll_pwait2) EACH(execve) EACH(execveat) EACH(execvpe) \
+    EACH(fexecve) EACH(posix_spawn) EACH(posix_spawnp) EACH(ppoll) EACH(pselect) \
+    EACH(pthread_create) EACH(pthread_sigmask) EACH(sigaction) EACH(sigaltstack) EACH(signal) \
+    EACH(signalfd) EACH(sigpending) EACH(sigsuspend) EACH(sigtimedwait) EACH(sysv_signal) \
+    EACH(thrd_create)
+// clang-format on
 
 #define HC_DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 
@@ -62,6 +65,20 @@ static inline hc_signal_set hc_change_mask(int how, hc_signal_set set)
 
     syscall(SYS_rt_sigprocmask, how, &set, &old, sizeof set);
     return old;
+}
+
+/* The signals that are really pending and really blocked. */
+static inline hc_signal_set hc_pending_signals(void)
+{
+    hc_signal_set pending = 0;
+
+    syscall(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
+
+static inline bool hc_is_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
 static inline uint64_t hc_nanoseconds(clockid_t clock)

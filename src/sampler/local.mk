@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += libsampler.la
 libsampler_la_SOURCES = \
 	src/arch/arch.h \
 	src/arch/call_on_stack.c \
+	src/arch/system_call.h \
 	src/arch/x86_64.h \
 	src/unwind/learn.c src/unwind/learn.h \
 	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
@@ -19,6 +20,7 @@ libsampler_la_SOURCES = \
 	src/sampler/libc.h \
 	src/sampler/objects.c src/sampler/objects.h \
 	src/sampler/perf_event.c src/sampler/perf_event.h \
+	src/sampler/restart.c src/sampler/restart.h \
 	src/sampler/thread.c src/sampler/thread.h \
 	src/sampler/triggers.c src/sampler/triggers.h
 libsampler_la_CFLAGS = $(GUEST_CFLAGS) $(UNWIND_CFLAGS)

@@ -1,0 +1,47 @@
+/* cases.c - a host that uses signals sees what it would see alone, and is still profiled. */
+#include "support/guest.h"
+
+static const struct {
+    const char *program;
+    const char *cases;
+} targets[] = {
+    {"actions", "senders out_of_band_data read_back nesting restarting interval_timers"},
+    {"masks", "pending one_thread_takes full_handler_mask long_jumps contexts"},
+    {"waits",
+     "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},
+    {"stacks", "large small minimal disabled overflow"},
+    {"children", "forked spawned vforked"},
+};
+
+static const char *const rates[] = {"", "HOTCHARGE_HZ=5000"};
+
+/* Half of what each case spends in work(). */
+static const double LEAST_WORK_SECONDS = 0.06;
+
+START_TEST(host_is_unharmed_and_profiled)
+{
+    g_auto(GStrv) names = g_strsplit(targets[_i].cases, " ", -1);
+    /* Lazy binding would need more stack than the smallest have. */
+    struct outcome built =
+        shell("cc -O1 -D_GNU_SOURCE -I\"$SOURCE_DIR/tests\" -I\"$SOURCE_DIR/src\" "
+              "-pthread -Wl,-z,now -o host \"$SOURCE_DIR/tests/signals/%s.c\"",
+              targets[_i].program);
+
+    ck_assert_msg(built.status == 0, "%.2000s", built.err);
+    for (char **name = names; *name; name++) {
+        for (size_t rate = 0; rate < G_N_ELEMENTS(rates); rate++) {
+            g_autofree char *command = g_strconcat("./host ", *name, NULL);
+            json_t *report = profile_unharmed(rates[rate], command);
+            double seconds = self_seconds(report, "work");
+
+            ck_assert_msg(seconds > LEAST_WORK_SECONDS, "%s %s: %.3f s", rates[rate], command,
+                          seconds);
+        }
+    }
+}
+END_TEST
+
+TEST_CASE("signals")
+{
+    tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, G_N_ELEMENTS(targets));
+}
