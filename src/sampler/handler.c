@@ -75,6 +75,7 @@ static void on_tick(void *argument)
 
     if (interruption->info->si_code == SI_TIMER) /* a perf event fires only in user code */
         spare_system_call(interruption);
+    hc_host_signal_after_tick(interruption->thread);
 
     struct hc_tick tick = hc_clock_read(&interruption->thread->clock, interruption->info);
     if (tick.periods == 0 || !hc_clocks_are_on())

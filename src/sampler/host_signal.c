@@ -198,15 +198,26 @@ static bool is_nudge(const siginfo_t *info)
     return info->si_code == SI_QUEUE && info->si_value.sival_ptr == NUDGE_COOKIE;
 }
 
+static void nudge(const struct hc_thread *thread)
+{
+    siginfo_t info = {.si_signo = HC_SIGNAL, .si_code = SI_QUEUE};
+
+    info.si_value.sival_ptr = NUDGE_COOKIE;
+    send_to_thread(thread->identity.tid, &info);
+}
+
+void hc_host_signal_after_tick(const struct hc_thread *thread)
+{
+    if (held_for_process.state == FULL && !thread->host.blocks)
+        nudge(thread);
+}
+
 /* A thread that unblocks at this moment looks at what is held afterwards, so one of us sees it. */
 static void nudge_a_taker(void)
 {
-    siginfo_t nudge = {.si_signo = HC_SIGNAL, .si_code = SI_QUEUE};
-
-    nudge.si_value.sival_ptr = NUDGE_COOKIE;
     for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next) {
         if (thread->is_live && (!thread->host.blocks || thread->host.is_waiting)) {
-            send_to_thread(thread->identity.tid, &nudge);
+            nudge(thread);
             return;
         }
     }

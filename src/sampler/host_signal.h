@@ -71,6 +71,9 @@ bool hc_host_signal_is_held(const struct hc_thread *thread);
 /* For the handler, with a signal that no clock sent. `thread` may be NULL. */
 void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
 
+/* For the handler. The kernel drops a signal that finds a tick pending: this repeats our own. */
+void hc_host_signal_after_tick(const struct hc_thread *thread);
+
 /* Sends the calling thread whatever is held for it or its process. */
 void hc_host_signal_release(struct hc_thread *thread);
 

@@ -9,6 +9,7 @@
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
+#include <sys/wait.h>
 
 /* Long enough for some ticks to fall due inside the call under test. */
 enum { RACE_MS = 300 };
@@ -74,48 +75,36 @@ static void suspensions(void)
     work(WORK_MS);
 }
 
-enum { ROUNDS = 400 };
-static pthread_t players[2];
-static _Thread_local int balls;
-
-static void catch_ball(int number)
+static void play(pid_t other, bool serves)
 {
-    (void)number;
-    balls++;
-}
-
-static void play(int side)
-{
+    const int rounds = 200;
     const sigset_t none = {0};
 
-    for (int round = 1; round <= ROUNDS; round++) {
-        if (side == 0)
-            pthread_kill(players[1], SIGURG);
-        work((double)WORK_MS / ROUNDS / 2);
+    alarm(20); /* a lost wake-up ends here */
+    for (int round = 1; round <= rounds; round++) {
+        if (serves)
+            kill(other, SIGURG);
+        work((double)WORK_MS / rounds / 2);
         REQUIRE((round % 2 ? sigsuspend(&none) : ppoll(NULL, 0, NULL, &none)) < 0);
-        REQUIRE(balls == round);
-        if (side == 1)
-            pthread_kill(players[0], SIGURG);
+        REQUIRE(received == round);
+        if (!serves)
+            kill(other, SIGURG);
     }
-}
-
-static void *play_second(void *unused)
-{
-    received++;
-    play(1);
-    return unused;
 }
 
 static void ping_pong(void)
 {
-    alarm(20); /* a lost wake-up ends here */
-    handle(SIGURG, catch_ball, 0);
+    int status = 0;
+
+    handle(SIGURG, count, 0);
     change_mask(SIG_BLOCK, only(SIGURG));
-    players[0] = pthread_self();
-    players[1] = start_thread(play_second);
-    await_received(1);
-    play(0);
-    pthread_join(players[1], NULL);
+
+    pid_t child = fork();
+    REQUIRE(child >= 0);
+    play(child ? child : getppid(), child == 0);
+    if (child == 0)
+        _exit(0);
+    REQUIRE(wait(&status) == child && status == 0);
     work(WORK_MS / 2.0);
 }
 
