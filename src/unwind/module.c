@@ -9,7 +9,7 @@
 /* Only this much of a file's start is sure to be mapped. */
 enum { HEADER_BYTES = 4096 };
 
-/* Linkers put the build id just after the program headers, behind at most two short sections. */
+/* Without a build id, what follows the program headers has to tell two builds apart. */
 enum { IDENTIFYING_BYTES = 160 };
 
 static struct hc_module main_program;
@@ -70,7 +70,10 @@ static bool describe_library(const struct dl_find_object *found, struct hc_modul
     };
 
     uint64_t hash = mix(mix((uintptr_t)header, (uintptr_t)found->dlfo_eh_frame), header->e_shoff);
-    hash = mix_bytes(hash, (const char *)header + headers_end, IDENTIFYING_BYTES);
+    const unsigned char *identity = (const unsigned char *)header + headers_end;
+    size_t build_id_size = hc_module_build_id(module, &identity);
+
+    hash = mix_bytes(hash, identity, build_id_size ? build_id_size : IDENTIFYING_BYTES);
     hash = mix_bytes(hash, module->name, strlen(module->name));
     module->stamp = (uint32_t)hash > HC_MAIN_PROGRAM ? (uint32_t)hash : UINT32_MAX;
     return true;
@@ -111,8 +114,8 @@ static size_t build_id_in_notes(const unsigned char *notes, size_t size, const u
         size_t value_at = name_at + ((size_t)note->n_namesz + 3) / 4 * 4;
 
         at = value_at + ((size_t)note->n_descsz + 3) / 4 * 4;
-        if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
-            memcmp(notes + name_at, "GNU", sizeof "GNU") == 0) {
+        if (at <= size && note->n_descsz && note->n_type == NT_GNU_BUILD_ID &&
+            note->n_namesz == sizeof "GNU" && memcmp(notes + name_at, "GNU", sizeof "GNU") == 0) {
             *id = notes + value_at;
             return note->n_descsz;
         }

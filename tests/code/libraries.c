@@ -37,7 +37,24 @@ START_TEST(a_library_is_named_and_walked_through)
 }
 END_TEST
 
+/* patchelf leaves libraries like these, whose first bytes are the same in every build. */
+START_TEST(builds_are_told_apart_by_a_distant_build_id)
+{
+    struct outcome built = shell(
+        "echo '{ global: entry; local: *; };' > exports && build() { "
+        "cc -O2 -shared -fPIC -I\"$SOURCE_DIR\"/tests \"$SOURCE_DIR\"/tests/code/targets/plugin.c "
+        "-Wl,--version-script=exports,--section-start=.note.gnu.build-id=0x100000 \"$@\"; } && "
+        "build -o first.so && build -Din_first=in_other -DFRAME_BYTES=2000 -o other.so");
+
+    ck_assert_msg(built.status == 0, "%s", built.err);
+
+    json_t *report = profile_unharmed("", "\"$BUILD_DIR\"/tests/code/loader rebuilt");
+    ck_assert_double_eq_tol(self_seconds(report, "in_other"), 0.1, 0.05);
+}
+END_TEST
+
 TEST_CASE("libraries")
 {
     tcase_add_loop_test(tests, a_library_is_named_and_walked_through, 0, G_N_ELEMENTS(loads));
+    tcase_add_test(tests, builds_are_told_apart_by_a_distant_build_id);
 }
