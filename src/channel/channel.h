@@ -11,6 +11,7 @@
 
 #include "core/ring.h"
 
+#include <limits.h>
 #include <sys/types.h>
 
 #define HC_CHANNEL_VARIABLE "HOTCHARGE_CHANNEL"
@@ -37,8 +38,7 @@ enum hc_loss {
 };
 
 struct hc_channel {
-    uint64_t token;         /* random: tells this segment from a later one with the same id */
-    uint64_t pid_namespace; /* the creator's, as hc_pid_namespace() gives it */
+    uint64_t token; /* random: tells this segment from a later one with the same id */
     _Atomic int32_t first_pid;
     _Atomic int32_t collector_pid;
     _Atomic uint32_t first_waits_for_report; /* not under `hotcharge run`, which outlasts it */
@@ -47,10 +47,11 @@ struct hc_channel {
     _Atomic uint32_t doorbell;  /* a futex that the collector sleeps on */
     _Atomic uint32_t processes; /* the last number given to a process image */
     _Atomic uint64_t lost_samples[HC_LOSSES];
+    char log_setting[PATH_MAX]; /* HOTCHARGE_JITLOG, as descendants inherit it */
     struct hc_ring ring;
 };
 
-enum { HC_HEARTBEAT_MS = 50, HC_CHANNEL_ADDRESS_BYTES = 32 };
+enum { HC_HEARTBEAT_MS = 50, HC_CHANNEL_ADDRESS_BYTES = 48 };
 
 struct hc_channel_handle {
     struct hc_channel *shared;
@@ -58,9 +59,18 @@ struct hc_channel_handle {
     char address[HC_CHANNEL_ADDRESS_BYTES]; /* the value for HC_CHANNEL_VARIABLE */
 };
 
-/* These two return 0 or a negative errno value. */
+/* Returns 0 or a negative errno value. */
 int hc_channel_create(struct hc_channel_handle *handle);
+
+/* The same: -ESRCH if its run is over, and -EXDEV if it is in another IPC namespace. */
 int hc_channel_attach(struct hc_channel_handle *handle, const char *address);
+
+/*
+ * For a process that was given no address: attaches to the unfinished run that the caller or its
+ * nearest ancestor began. One with another log will not do, unless `log_setting` is NULL.
+ */
+bool hc_channel_attach_to_ancestors(struct hc_channel_handle *handle, const char *log_setting);
+
 void hc_channel_detach(struct hc_channel_handle *handle);
 
 /* How many processes have it mapped, the caller included. */
@@ -68,5 +78,5 @@ int hc_channel_users(const struct hc_channel_handle *handle);
 
 void hc_channel_wake(struct hc_channel *channel);
 
-/* Identifies the caller's pid namespace; 0 if /proc cannot say. */
-uint64_t hc_pid_namespace(void);
+/* Whether the caller is known to be in a pid namespace below the creator's. */
+bool hc_channel_is_from_outside(const struct hc_channel_handle *handle);

@@ -73,8 +73,8 @@ struct hc_environment hc_environment_read(void)
 
     bool asks_for_report = environment.is_preloaded || variable(hc_settings[HC_REPORT].variable) ||
                            variable(hc_settings[HC_TOP].variable);
-    environment.wants_output = variable(hc_settings[HC_JITLOG].variable) ||
-                               (asks_for_report && hc_books_setting(HC_TOP) > 0);
+    environment.log = variable(hc_settings[HC_JITLOG].variable);
+    environment.wants_output = environment.log || (asks_for_report && hc_books_setting(HC_TOP) > 0);
     return environment;
 }
 
@@ -106,6 +106,10 @@ char **hc_environment_without_preload(void)
 void hc_environment_publish_channel(const char *address)
 {
     static char entry[sizeof HC_CHANNEL_VARIABLE + HC_CHANNEL_ADDRESS_BYTES + 1];
+
+    if (!copy && !hc_environment_without_preload())
+        return;
+
     char **end = copy_all_but(HC_CHANNEL_VARIABLE "=");
 
     snprintf(entry, sizeof entry, HC_CHANNEL_VARIABLE "=%s", address);

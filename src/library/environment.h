@@ -7,6 +7,7 @@ struct hc_environment {
     bool is_preloaded;
     bool wants_output;
     const char *channel; /* the address of an ancestor's, or NULL */
+    const char *log;     /* or NULL */
     const char *library; /* our own path, as the loader has it */
 };
 
@@ -16,5 +17,5 @@ struct hc_environment hc_environment_read(void);
 /* Returns a copy of `environ`, less LD_PRELOAD, that lasts until the call below; or NULL. */
 char **hc_environment_without_preload(void);
 
-/* Tells descendants the channel's address. Needs the call above to have succeeded. */
+/* Tells descendants the channel's address. */
 void hc_environment_publish_channel(const char *address);

@@ -9,6 +9,7 @@
 #include "sampler/feed.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -18,6 +19,20 @@
  */
 enum { SILENCE_ALLOWED_MS = 500, LONGEST_WAIT_MS = 10000 };
 
+/* glibc's signal for setuid(), which no thread can block, handle or wait for through libc. */
+enum { HOLD_SIGNAL = __SIGRTMIN + 1, HOLD_AFTER_REPORT_MS = 250 };
+
+/* In place of an address: the tree has no collector, and has been told why. */
+static const char NO_CHANNEL[] = "none";
+
+struct kernel_sigaction {
+    void (*handler)(int);
+    unsigned long flags;
+    void (*restorer)(void);
+    hc_signal_set mask;
+};
+
+static _Atomic uint32_t threads_are_held; /* a futex */
 static struct hc_channel_handle channel;
 static char command[1024];
 static bool pid_is_foreign;
@@ -50,7 +65,8 @@ static void introduce_process(uint32_t forked_from)
     };
 
     /* A parent in another pid namespace reads as 0. */
-    pid_is_foreign |= forked_from && record.parent_pid == 0;
+    pid_is_foreign |=
+        (forked_from && record.parent_pid == 0) || hc_channel_is_from_outside(&channel);
     record.pid_is_foreign = pid_is_foreign;
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         record.settings[id] = hc_books_setting(id);
@@ -92,15 +108,80 @@ static void wait_for_report(const struct hc_exit_record *goodbye, bool is_sent)
     }
 }
 
+/* The process is normally gone before this returns; if not, exit() may need the thread's locks. */
+static void stay_held(int signal_number)
+{
+    int saved_errno = errno;
+
+    (void)signal_number;
+    while (threads_are_held)
+        hc_futex_wait(&threads_are_held, true, HC_FOREVER);
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = HOLD_AFTER_REPORT_MS * 1000000L}, NULL);
+    errno = saved_errno;
+}
+
+static void swap_hold_action(const struct kernel_sigaction *action, struct kernel_sigaction *old)
+{
+    syscall(SYS_rt_sigaction, HOLD_SIGNAL, action, old, sizeof(hc_signal_set));
+}
+
+static void hold_other_threads(struct kernel_sigaction action)
+{
+    siginfo_t info = {.si_code = SI_QUEUE}; /* which glibc's handler ignores, if it comes late */
+
+    action.handler = stay_held;
+    action.mask = HC_ALL_SIGNALS;
+    threads_are_held = true;
+    swap_hold_action(&action, NULL);
+    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
+        if (thread->is_live && thread != hc_this_thread)
+            syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, thread->identity.tid, HOLD_SIGNAL, &info);
+}
+
+static void discard_pending(hc_signal_set signals)
+{
+    while (syscall(SYS_rt_sigtimedwait, &signals, NULL, &(struct timespec){0}, sizeof signals) > 0)
+        continue;
+}
+
+/*
+ * Alone, the host would be gone by now. So while we wait, its threads may not run on among
+ * destroyed objects, and its signals may not change how it ends.
+ */
+static void wait_as_if_gone(const struct hc_exit_record *goodbye)
+{
+    hc_signal_set mask = hc_change_mask(SIG_SETMASK, HC_ALL_SIGNALS);
+    struct kernel_sigaction glibcs = {0};
+
+    swap_hold_action(NULL, &glibcs);
+    if (glibcs.flags & SA_SIGINFO) /* it is installed with the first thread */
+        hold_other_threads(glibcs);
+    wait_for_report(goodbye, false);
+    if (atomic_exchange(&threads_are_held, false)) {
+        swap_hold_action(&glibcs, NULL);
+        hc_futex_wake_all(&threads_are_held);
+    }
+    discard_pending(~mask);
+    hc_change_mask(SIG_SETMASK, mask);
+    if (channel.shared->collector_state != HC_COLLECTOR_REPORTED && hc_channel_users(&channel) == 1)
+        hc_say("the collector has died, so there is no report and the log stops early");
+}
+
 /* Async-signal-safe, as _exit() is. */
 static void end_session(void)
 {
     static _Atomic bool has_ended;
 
-    if (!channel.shared || getpid() != hc_own_pid || atomic_exchange(&has_ended, true))
+    if (!channel.shared || getpid() != hc_own_pid)
         return;
 
     bool is_first = !pid_is_foreign && channel.shared->first_pid == hc_own_pid;
+    bool waits = is_first && channel.shared->first_waits_for_report;
+    if (atomic_exchange(&has_ended, true)) {
+        if (waits)
+            wait_for_report(NULL, true);
+        return;
+    }
     hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
     hc_clocks_set_rate(0);
     hc_thread_sign_off();
@@ -108,9 +189,10 @@ static void end_session(void)
     struct hc_exit_record goodbye = {.head.type = HC_RECORD_EXIT,
                                      .usage = cpu_usage(),
                                      .has_children = is_first && has_children()};
-    bool is_sent = hc_feed_send(&goodbye.head, sizeof goodbye, NULL, 0);
-    if (is_first && channel.shared->first_waits_for_report)
-        wait_for_report(&goodbye, is_sent);
+    if (waits)
+        wait_as_if_gone(&goodbye);
+    else
+        hc_feed_send(&goodbye.head, sizeof goodbye, NULL, 0);
 }
 
 static void end_session_on_exit(int status, void *unused)
@@ -144,36 +226,45 @@ static void remember_command(char **arguments)
     }
 }
 
-static void start_collector(const char *library)
+static void start_collector(const struct hc_environment *environment)
 {
-    if (hc_own_pid == 1) { /* every orphan is its child, and none outlives it */
-        hc_say("no profile: as process 1, start the program with `hotcharge run`");
-        return;
-    }
-
     int error = hc_channel_create(&channel);
+
     if (error) {
         hc_say("no profile: cannot make shared memory: %s", strerror(-error));
         return;
     }
     channel.shared->first_pid = hc_own_pid;
     channel.shared->first_waits_for_report = true;
-    if (hc_spawn_collector(library, &channel))
-        hc_environment_publish_channel(channel.address);
-    else
+    if (environment->log)
+        snprintf(channel.shared->log_setting, PATH_MAX, "%s", environment->log);
+    if (!hc_spawn_collector(environment->library, &channel))
         hc_channel_detach(&channel);
+}
+
+/* A descendant that is shut out of a live run stays silent: the report shows its time as unseen. */
+static void join(const struct hc_environment *environment)
+{
+    int error = -hc_channel_attach(&channel, environment->channel);
+
+    /* A run of its own would overwrite the finished one's log, which it has inherited too. */
+    if ((error == ESRCH || error == EINVAL) && environment->wants_output &&
+        strcmp(environment->channel, NO_CHANNEL) != 0) {
+        hc_say("no profile: " HC_CHANNEL_VARIABLE
+               " names a run that is over; unset it to begin another");
+        hc_environment_publish_channel(NO_CHANNEL);
+    }
 }
 
 void hc_session_begin(const struct hc_environment *environment, char **arguments)
 {
-    /* A descendant that cannot join stays silent: the report shows its time as unseen. */
-    if (environment->channel && hc_channel_attach(&channel, environment->channel) == 0) {
-        uint64_t own_namespace = hc_pid_namespace();
-
-        pid_is_foreign = own_namespace && channel.shared->pid_namespace &&
-                         own_namespace != channel.shared->pid_namespace;
-    } else if (!environment->channel && environment->wants_output) {
-        start_collector(environment->library);
+    if (environment->channel) {
+        join(environment);
+    } else if (environment->wants_output) {
+        /* A parent may have built our environment by hand, or from the one that it started with. */
+        if (!hc_channel_attach_to_ancestors(&channel, environment->log))
+            start_collector(environment);
+        hc_environment_publish_channel(channel.shared ? channel.address : NO_CHANNEL);
     }
     if (!channel.shared)
         return;

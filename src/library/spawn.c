@@ -14,9 +14,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
-enum { GO_BETWEEN_STACK_BYTES = 64 * 1024, LONGEST_START_MS = 5000 };
+enum { GO_BETWEEN_STACK_BYTES = 64 * 1024, LONGEST_START_MS = 5000, MOST_CLOSED_SINGLY = 1 << 16 };
 
 struct launch {
     char program[PATH_MAX + sizeof HC_BINDIR_FROM_LIBDIR + sizeof "/hotcharge"];
@@ -40,12 +42,26 @@ static void find_program(const char *library, struct launch *launch)
 /* Holding the host's other descriptors would keep its pipes from ever closing. */
 static void keep_only_stderr(void)
 {
-    closefrom(STDERR_FILENO + 1);
+    /* Not closefrom(), which aborts where it has neither this call nor /proc. */
+    if (close_range(STDERR_FILENO + 1, UINT_MAX, 0) < 0)
+        for (int descriptor = STDERR_FILENO + 1; descriptor < MOST_CLOSED_SINGLY; descriptor++)
+            close(descriptor);
     close(STDIN_FILENO);
     close(STDOUT_FILENO);
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
+}
+
+/* Soft limits that were cut to fit the host need not fit the collector. */
+static void lift_soft_limits(void)
+{
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_NOFILE, RLIMIT_STACK};
+    struct rlimit limit;
+
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
+        if (getrlimit(resources[i], &limit) == 0)
+            setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
 /* Starts the collector and ends, which leaves it an orphan. The status is an errno value. */
@@ -55,6 +71,7 @@ __attribute__((no_sanitize("address"))) static int go_between(void *argument)
     char *arguments[] = {launch->program, HC_COLLECT_COMMAND, launch->address, NULL};
 
     setsid();
+    lift_soft_limits();
     keep_only_stderr();
     return posix_spawn(&launch->collector, launch->program, NULL, NULL, arguments,
                        launch->environment);
@@ -76,7 +93,7 @@ static int launch_detached(struct launch *launch)
         prctl(PR_SET_CHILD_SUBREAPER, 0);
 
     pid_t pid = clone(go_between, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK, launch);
-    int error = pid < 0 || waitpid(pid, &status, __WALL) < 0 ? errno : WEXITSTATUS(status);
+    int error = pid < 0 ? errno : waitpid(pid, &status, __WALL) < 0 ? 0 : WEXITSTATUS(status);
 
     if (is_subreaper)
         prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -88,17 +105,36 @@ static int launch_detached(struct launch *launch)
 /* Until the collector has attached, an exec or a kill would take the channel with it. */
 static bool wait_until_serving(struct hc_channel *channel, pid_t collector)
 {
-    for (int waited = 0; channel->collector_state == HC_COLLECTOR_STARTING;
-         waited += HC_HEARTBEAT_MS) {
-        if (waited >= LONGEST_START_MS || kill(collector, 0) < 0)
+    uint64_t deadline = hc_nanoseconds(CLOCK_MONOTONIC) + LONGEST_START_MS * 1000000ULL;
+
+    while (channel->collector_state == HC_COLLECTOR_STARTING) {
+        if (hc_nanoseconds(CLOCK_MONOTONIC) > deadline ||
+            (kill(collector, 0) < 0 && errno == ESRCH))
             return false;
         hc_futex_wait(&channel->collector_state, HC_COLLECTOR_STARTING, HC_HEARTBEAT_MS);
     }
     return true;
 }
 
+/* After unshare(CLONE_NEWPID), the first child is process 1, and no other can follow its end. */
+static bool children_get_another_pid_namespace(void)
+{
+    const char *for_children = "/proc/self/ns/pid_for_children";
+    struct stat own;
+    struct stat theirs;
+
+    return stat("/proc/self/ns/pid", &own) == 0 && lstat(for_children, &theirs) == 0 &&
+           (stat(for_children, &theirs) < 0 || theirs.st_ino != own.st_ino);
+}
+
 bool hc_spawn_collector(const char *library, struct hc_channel_handle *channel)
 {
+    /* Every orphan is a child of process 1, and none outlives it. */
+    if (getpid() == 1 || children_get_another_pid_namespace()) {
+        hc_say("no profile: as process 1 or its parent, start the program with `hotcharge run`");
+        return false;
+    }
+
     struct launch launch = {.address = channel->address,
                             .environment = hc_environment_without_preload()};
 

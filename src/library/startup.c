@@ -15,6 +15,7 @@
 #include "unwind/private_libunwind.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 extern const char HC_PROGRAM_MARKER __attribute__((weak, visibility("default")));
@@ -24,19 +25,37 @@ enum state { UNTOUCHED, STARTING, STARTED };
 static _Atomic enum state state;
 static int failure = EPERM;
 
-/* False when fork() was called by a signal handler that had interrupted the books' holder. */
-static HC_THREAD_LOCAL bool books_opened_for_fork;
+/* A bit for each fork under way, as a signal handler can fork inside one: did it open the books? */
+static HC_THREAD_LOCAL unsigned forks_that_opened_books;
+
+static bool open_books_for_fork(void)
+{
+    if (hc_books_are_mine()) /* a signal handler has interrupted their holder */
+        return false;
+
+    /* In a child of clone() or _Fork(), their holder may be a thread that did not come along. */
+    return getpid() == hc_own_pid ? hc_books_open() : hc_books_try_open();
+}
 
 static void before_fork(void)
 {
-    books_opened_for_fork = !hc_books_are_mine();
-    if (books_opened_for_fork)
-        hc_books_open();
+    bool opened = open_books_for_fork();
+
+    forks_that_opened_books = forks_that_opened_books << 1 | opened;
+}
+
+/* Returns whether the fork had opened the books. */
+static bool finish_fork(void)
+{
+    bool opened = forks_that_opened_books & 1;
+
+    forks_that_opened_books >>= 1;
+    return opened;
 }
 
 static void after_fork_in_parent(void)
 {
-    if (books_opened_for_fork)
+    if (finish_fork())
         hc_books_close();
 }
 
@@ -52,7 +71,7 @@ static void after_fork_in_child(void)
     hc_session_after_fork();
     hc_clocks_after_fork();
     hc_threads_after_fork();
-    if (books_opened_for_fork) {
+    if (finish_fork()) {
         hc_triggers_after_fork();
         hc_books_close();
         hc_delivery_after_fork();
@@ -129,8 +148,24 @@ int hc_startup(void)
     return start_once(NULL);
 }
 
+void *__libc_malloc(size_t size);
+
+/*
+ * An allocator such as jemalloc registers its fork handlers when first used. They must precede
+ * ours, which may allocate in the child.
+ */
+static void wake_allocator(void)
+{
+    if (malloc != __libc_malloc) {
+        void *volatile block = malloc(1);
+
+        free(block);
+    }
+}
+
 __attribute__((constructor)) static void on_load(int argument_count, char **arguments)
 {
     (void)argument_count;
+    wake_allocator();
     start_once(arguments);
 }
