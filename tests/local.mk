@@ -20,3 +20,6 @@ include tests/threads/local.mk
 include tests/code/local.mk
 include tests/signals/local.mk
 include tests/trees/local.mk
+
+# scripts/soak builds and runs these.
+EXTRA_DIST += tests/soak/soak.c tests/soak/plugin.c

@@ -1,0 +1,4 @@
+/* plugin.c - what the soak loads and unloads. */
+#include "support/target.h"
+
+BURNER(in_plugin)
