@@ -78,6 +78,12 @@ static int run_c11_thread(void *record)
     return ((thrd_start_t)thread->start_routine)(thread->start_argument);
 }
 
+/* A new thread must inherit our signal really blocked, as it can be signalled before it begins. */
+static hc_signal_set block_for(const struct hc_thread *thread)
+{
+    return hc_change_mask(SIG_BLOCK, thread->host.blocks ? hc_signal_bit(HC_SIGNAL) : 0);
+}
+
 static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                   void *argument, bool is_ours)
 {
@@ -86,7 +92,9 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*routi
     if (!thread)
         return hc_next()->pthread_create(id, attributes, routine, argument);
 
+    hc_signal_set mask = block_for(thread);
     int error = hc_libc.pthread_create(id, attributes, run_posix_thread, thread);
+    hc_change_mask(SIG_SETMASK, mask);
     if (error)
         hc_thread_discard(thread);
     return error;
@@ -105,7 +113,9 @@ HC_WRAPPER int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     if (!thread)
         return hc_next()->thrd_create(id, routine, argument);
 
+    hc_signal_set mask = block_for(thread);
     int result = hc_libc.thrd_create(id, run_c11_thread, thread);
+    hc_change_mask(SIG_SETMASK, mask);
     if (result != thrd_success)
         hc_thread_discard(thread);
     return result;

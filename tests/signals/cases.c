@@ -6,7 +6,7 @@ static const struct {
     const char *cases;
 } targets[] = {
     {"actions", "senders out_of_band_data read_back nesting restarting interval_timers"},
-    {"masks", "pending one_thread_takes full_handler_mask long_jumps contexts"},
+    {"masks", "pending signalled_at_birth one_thread_takes full_handler_mask long_jumps contexts"},
     {"waits",
      "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},
     {"stacks", "large small minimal disabled overflow"},

@@ -59,6 +59,18 @@ static void one_thread_takes(void)
         pthread_join(threads[i], NULL);
 }
 
+static void signalled_at_birth(void)
+{
+    handle(SIGURG, count, 0);
+    change_mask(SIG_BLOCK, only(SIGURG));
+    for (int round = 0; round < 2; round++) {
+        pthread_t thread = start_thread(work_blocked);
+
+        REQUIRE(pthread_kill(thread, SIGURG) == 0 && pthread_join(thread, NULL) == 0);
+    }
+    REQUIRE(received == 0);
+}
+
 static void work_in_handler(int number)
 {
     sigset_t all = everything();
@@ -133,6 +145,7 @@ int main(int argc, char **argv)
 {
     static const struct target_case cases[] = {
         {"pending", pending},
+        {"signalled_at_birth", signalled_at_birth},
         {"one_thread_takes", one_thread_takes},
         {"full_handler_mask", full_handler_mask},
         {"long_jumps", long_jumps},
