@@ -31,7 +31,7 @@ enum hc_collector_state {
     HC_COLLECTOR_REPORTED, /* the report is out, and the log is closed unless daemons live on */
 };
 
-enum hc_loss {
+enum hc_loss_cause {
     HC_LOST_RING_FULL,
     HC_LOST_LEDGER_BUSY, /* recorded in the profile, but missed by its process's own ledger */
     HC_LOSSES,

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "collector/channel.h"
+#include "channel/channel.h"
 #include "collector/output.h"
 
 /*

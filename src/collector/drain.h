@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "channel/channel.h"
 #include "channel/records.h"
-#include "collector/channel.h"
 #include "symbols/symbols.h"
 
 struct hc_drain;

@@ -1,5 +1,4 @@
 libtools_la_SOURCES += \
-	src/collector/channel.h \
 	src/collector/collector.c src/collector/collector.h \
 	src/collector/descriptors.c src/collector/descriptors.h \
 	src/collector/drain.c src/collector/drain.h \

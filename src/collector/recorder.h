@@ -1,7 +1,7 @@
 /* recorder.h - builds a profile from the records of a process tree. */
 #pragma once
 
-#include "collector/channel.h"
+#include "channel/channel.h"
 #include "collector/heat.h"
 #include "collector/naming.h"
 #include "collector/tree.h"

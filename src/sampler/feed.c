@@ -143,7 +143,7 @@ void hc_feed_sample(struct hc_sample_record *sample, const struct hc_frame *inne
         hc_feed_loss(HC_LOST_RING_FULL, sample->count);
 }
 
-void hc_feed_loss(enum hc_loss cause, uint32_t samples)
+void hc_feed_loss(enum hc_loss_cause cause, uint32_t samples)
 {
     struct hc_channel *shared = hc_feed_channel();
 

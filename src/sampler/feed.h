@@ -26,6 +26,6 @@ void hc_feed_sample(struct hc_sample_record *sample, const struct hc_frame *inne
 /* Describes what the frames name, unless that was done before. False if there is no room. */
 bool hc_feed_describe(const struct hc_frame *frames, int count);
 
-void hc_feed_loss(enum hc_loss cause, uint32_t samples);
+void hc_feed_loss(enum hc_loss_cause cause, uint32_t samples);
 void hc_feed_note(enum hc_note note, int error);
 void hc_feed_note_once(enum hc_note note, int error);

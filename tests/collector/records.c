@@ -1,5 +1,5 @@
 /* records.c - plays the library, well and badly, to a real collector over a real channel. */
-#include "collector/channel.h"
+#include "channel/channel.h"
 #include "collector/usage.h"
 #include "core/futex.h"
 #include "profile/load.h"
