@@ -51,11 +51,29 @@ HOTCHARGE_API int hotcharge_stop(void);
  */
 HOTCHARGE_API int hotcharge_thread_attach(void);
 
-/* Settings */
+/* Messages */
+
+/** `message` is one line, with no prefix and no newline, and lives until the call returns. */
+typedef void (*hotcharge_logger_fn)(const char *message, void *arg);
 
 /**
- * Read a numeric setting: "watermark", "halflife", "parent2", "confidence", "unit", "total", "hz"
- * or "top". Async-signal-safe, except for "total".
+ * Have the library's messages go to `fn` instead of stderr; NULL undoes that. It is called from
+ * the API call that has something to say, never from a signal. The collector's messages, and those
+ * from when the library was loaded, still go to stderr. Cannot fail.
+ */
+HOTCHARGE_API int hotcharge_set_logger(hotcharge_logger_fn fn, void *arg);
+
+/* Settings */
+
+/** The values of "frames": which stack a tick is charged to. */
+enum hotcharge_frames {
+    HOTCHARGE_FRAMES_NATIVE,
+    HOTCHARGE_FRAMES_GUEST /**< the VM's own, from a shadow stack or paid at a safepoint */
+};
+
+/**
+ * Read a numeric setting: "watermark", "halflife", "parent2", "confidence", "budget", "frames",
+ * "unit", "total", "hz" or "top". Async-signal-safe, except for "total".
  *
  * Errors: -ENOENT for an unknown name; -EINVAL for NULL, or for a setting that is a path.
  */
@@ -136,13 +154,182 @@ HOTCHARGE_API int hotcharge_code_unregister(hotcharge_code code);
  */
 HOTCHARGE_API int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size);
 
+/**
+ * Attach a pointer of the host's to an object; each of its triggers carries it. It starts as NULL.
+ *
+ * Errors: -ENOENT for a stale id.
+ */
+HOTCHARGE_API int hotcharge_code_set_data(hotcharge_code code, void *data);
+
+/** Errors: -ENOENT for a stale id; -EINVAL for NULL. */
+HOTCHARGE_API int hotcharge_code_get_data(hotcharge_code code, void **data);
+
+/**
+ * Give one object a watermark of its own, as a second tier would. The budget then no longer fires
+ * it. 0 goes back to the settings.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL unless the watermark is from 0 to 1.
+ */
+HOTCHARGE_API int hotcharge_code_set_watermark(hotcharge_code code, double watermark);
+
+/**
+ * Let an object fire again after HOTCHARGE_DONE, as when a background compile has finished. Called
+ * while its callback runs, it outlasts that callback's answer.
+ *
+ * Errors: -ENOENT for a stale id.
+ */
+HOTCHARGE_API int hotcharge_code_rearm(hotcharge_code code);
+
+/*
+ * Guest frames
+ *
+ * With "frames" set to HOTCHARGE_FRAMES_GUEST, each thread says what it is running in one of two
+ * ways; choosing one ends the other. Frames with stale ids are skipped. Time with no guest frame is
+ * logged as "[outside guest code]", and charges nothing.
+ */
+
+/** Its layout is fixed for good. */
+struct hotcharge_frame {
+    hotcharge_code code;
+    int64_t line; /**< the line that is running, or 0 */
+};
+
+/**
+ * A shadow stack. The host owns it and its array, and only its own thread may change it:
+ *
+ *     struct hotcharge_frame frames[1024];
+ *     struct hotcharge_stack stack = {frames, 1024, 0};
+ *
+ * Frames pushed past the capacity are counted but not kept: samples then go to the deepest one
+ * that is. Its layout is fixed for good.
+ */
+struct hotcharge_stack {
+    struct hotcharge_frame *frames; /**< outermost first */
+    size_t capacity;
+    size_t depth;
+};
+
+/**
+ * Make `stack` the calling thread's, in place of any other: call it again to switch coroutines.
+ * Give NULL before the stack goes away. Async-signal-safe, and makes no system call. Cannot fail.
+ */
+HOTCHARGE_API int hotcharge_stack_use(struct hotcharge_stack *stack);
+
+/** Drop the frames above `depth`, which was read from the stack before a longjmp() or a throw. */
+static inline void hotcharge_stack_cut(struct hotcharge_stack *stack, size_t depth)
+{
+    /* A signal on this thread is the only reader, so only the compiler must keep the order. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __atomic_store_n(&stack->depth, depth, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline void hotcharge_stack_push(struct hotcharge_stack *stack, hotcharge_code code)
+{
+    size_t depth = stack->depth;
+
+    if (__builtin_expect(depth < stack->capacity, 1)) {
+        stack->frames[depth].code = code;
+        stack->frames[depth].line = 0;
+    }
+    hotcharge_stack_cut(stack, depth + 1);
+}
+
+/** The stack must not be empty. */
+static inline void hotcharge_stack_pop(struct hotcharge_stack *stack)
+{
+    hotcharge_stack_cut(stack, stack->depth - 1);
+}
+
+/** Say which line the innermost frame is at. */
+static inline void hotcharge_stack_set_line(struct hotcharge_stack *stack, int line)
+{
+    if (stack->depth - 1 < stack->capacity)
+        __atomic_store_n(&stack->frames[stack->depth - 1].line, line, __ATOMIC_RELAXED);
+}
+
+/** Runs inside the signal, on the thread that owes: it should only set a flag or a hook. */
+typedef void (*hotcharge_safepoint_fn)(void *arg);
+
+/**
+ * Have the calling thread pay at safepoints. Each sample then only notes its ticks and calls
+ * `request`, and the VM calls hotcharge_safepoint_pay() when it can. NULL ends that, and logs what
+ * was still owed as outside guest code.
+ *
+ * Errors: those of hotcharge_thread_attach().
+ */
+HOTCHARGE_API int hotcharge_safepoint_use(hotcharge_safepoint_fn request, void *arg);
+
+/**
+ * Charge what the calling thread owes to this stack, which may be empty. Returns how many samples
+ * that was. Only the innermost 1,024 frames count.
+ *
+ * Errors: -EINVAL for a negative depth, or NULL with a positive one; -ENOMEM. The debt then stands.
+ */
+HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermost_first, int depth);
+
+/*
+ * Compiles
+ *
+ * An attempt is begun, and then done or declined; done code is freed in the end. Samples in it are
+ * shown under its object's name, and charge that object. The walk gets through it to its callers
+ * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame.
+ */
+
+/** Names an attempt, and then its code. 0 is none. A stale id is an error, never another attempt.
+ */
+typedef uint64_t hotcharge_compile;
+
+/**
+ * Begin an attempt to compile an object. Its cost is the time from here to its outcome.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL for NULL; -ENOSPC; -ENOMEM.
+ */
+HOTCHARGE_API int hotcharge_compile_begin(hotcharge_code code, hotcharge_compile *out);
+
+/**
+ * End an attempt with `size` bytes of machine code, which must be readable: the log gets a copy.
+ *
+ * Errors: -ENOENT for a stale id; -EALREADY if it is done; -EINVAL for NULL, or a size of 0 or
+ * over 256 MB; -EEXIST if the range overlaps code that has not been freed; -ENOMEM.
+ */
+HOTCHARGE_API int hotcharge_compile_done(hotcharge_compile attempt, const void *start, size_t size);
+
+/**
+ * As hotcharge_compile_done(), for code that takes over from `old`. That may still be running, so
+ * it stays known until it is freed.
+ *
+ * Errors: also -ENOENT if `old` is stale, and -EINVAL if it is not done.
+ */
+HOTCHARGE_API int hotcharge_compile_replace(hotcharge_compile attempt, const void *start,
+                                            size_t size, hotcharge_compile old);
+
+/**
+ * End an attempt with no code, which makes its id stale. `reason` may be NULL, and is cut at 1,024
+ * bytes.
+ *
+ * Errors: -ENOENT for a stale id; -EALREADY if it is done.
+ */
+HOTCHARGE_API int hotcharge_compile_decline(hotcharge_compile attempt, const char *reason);
+
+/**
+ * Say that done code is gone, before its memory is reused. Its id goes stale.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL if it is not done.
+ */
+HOTCHARGE_API int hotcharge_compile_free(hotcharge_compile attempt);
+
 /* Triggers */
 
-/** An object that has crossed the watermark, as it was then. Later releases may add fields. */
+enum hotcharge_cause { HOTCHARGE_BY_WATERMARK, HOTCHARGE_BY_BUDGET };
+
+/** An object that has fired, as it was then. Later releases may add fields. */
 struct hotcharge_trigger {
     hotcharge_code code;
     double charge;
     double share;
+    void *data; /**< from hotcharge_code_set_data() */
+    enum hotcharge_cause cause;
 };
 
 /** An object is silent from its firing until the callback answers. */

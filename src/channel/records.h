@@ -2,8 +2,8 @@
  * records.h - what the library tells the collector through the ring.
  *
  * A process image (a new one begins at each fork and exec) sends PROCESS first, and describes a
- * module or registered object before any record that names it; it may do so more than once.
- * Text is NUL-ended and follows the fixed part. The collector trusts none of this.
+ * module, registered object or compiled code before any record that names it; it may do so more
+ * than once. Text is NUL-ended and follows the fixed part. The collector trusts none of this.
  */
 #pragma once
 
@@ -21,6 +21,10 @@ enum hc_record_type {
     HC_RECORD_SETTING,
     HC_RECORD_RESET,
     HC_RECORD_NOTE,
+    HC_RECORD_COMPILED_CODE,
+    HC_RECORD_CODE_BYTES,
+    HC_RECORD_COMPILE,
+    HC_RECORD_CODE_FREED,
 };
 
 enum { HC_THREAD_NAME_BYTES = 16, HC_MOST_BUILD_ID_BYTES = 64 };
@@ -72,6 +76,43 @@ struct hc_object_record {
     uint64_t code;
     int32_t line;
     char name_and_file[]; /* two strings; the file may be empty */
+};
+
+/* Describes what HC_FRAME_COMPILED frames name. A forked child describes its parent's again. */
+struct hc_compiled_code_record {
+    struct hc_record head;
+    uint64_t compile;
+    struct hc_frame object; /* what it was compiled from, which may no longer be known */
+    uint64_t start;
+    uint64_t size;
+};
+
+enum { HC_MOST_CODE_BYTES = 256 << 20 };
+
+/* Pieces of the machine code, in order, between the record above and the one below. Any may be
+ * lost. */
+struct hc_code_bytes_record {
+    struct hc_record head;
+    uint64_t compile;
+    uint64_t offset;
+    uint64_t size;
+    unsigned char bytes[];
+};
+
+/* An attempt's outcome. If it is done, its code has been described. */
+struct hc_compile_record {
+    struct hc_record head;
+    uint64_t compile;
+    struct hc_frame object;
+    uint64_t cost_ns;  /* it began this long before the record's time */
+    uint64_t replaces; /* an earlier compile, perhaps of a parent process; or 0 */
+    uint32_t is_done;
+    char reason[];
+};
+
+struct hc_code_freed_record {
+    struct hc_record head;
+    uint64_t compile;
 };
 
 struct hc_thread_identity {

@@ -9,6 +9,9 @@ enum { HC_MOST_FRAMES = 1024 };
 enum hc_frame_kind {
     HC_FRAME_NATIVE,     /* `address` is inside the running instruction, or inside the call */
     HC_FRAME_REGISTERED, /* `address` is the hotcharge_code */
+    HC_FRAME_COMPILED,   /* `address` is the hotcharge_compile; it charges the object compiled */
+    HC_FRAME_OUTSIDE,    /* alone on its stack: guest frames were wanted, and there was none */
+    HC_FRAME_KINDS,
 };
 
 struct hc_frame {

@@ -13,6 +13,8 @@ enum hc_setting_id {
     HC_HALFLIFE,
     HC_PARENT2,
     HC_CONFIDENCE,
+    HC_BUDGET,
+    HC_FRAMES,
     HC_UNIT,
     HC_TOTAL,
     HC_HZ,
