@@ -28,7 +28,7 @@ void hc_heat_charge(struct hc_heat *heat, const struct hc_node *node, uint64_t c
     int reach = hc_ledger_reach(&heat->ledger, node->depth);
 
     for (int i = 0; i < reach; i++, node = node->parent)
-        accounts[i] = account_of(heat, node->object);
+        accounts[i] = account_of(heat, hc_object_source(node->object));
     hc_ledger_charge(&heat->ledger, accounts, reach, (double)cpu_ns / NS_A_TICK);
 }
 

@@ -12,7 +12,7 @@ struct hc_heat {
 void hc_heat_init(struct hc_heat *heat);
 void hc_heat_clear(struct hc_heat *heat);
 
-/* Charges the stack whose innermost frame is `node`. */
+/* Charges the stack whose innermost frame is `node`. Compiled code charges its origin. */
 void hc_heat_charge(struct hc_heat *heat, const struct hc_node *node, uint64_t cpu_ns);
 
 /* Gives each object its charge and share as of now. */

@@ -1,4 +1,5 @@
 libtools_la_SOURCES += \
+	src/collector/attempts.c src/collector/attempts.h \
 	src/collector/collector.c src/collector/collector.h \
 	src/collector/descriptors.c src/collector/descriptors.h \
 	src/collector/drain.c src/collector/drain.h \

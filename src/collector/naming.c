@@ -33,6 +33,7 @@ struct hc_code_map {
     struct hc_namer *namer;
     GHashTable *mappings;      /* by stamp */
     GHashTable *registrations; /* by hotcharge_code */
+    GHashTable *compiled;      /* hotcharge_compile -> struct hc_object */
 };
 
 static void free_file(void *data)
@@ -75,6 +76,7 @@ struct hc_code_map *hc_code_map_new(struct hc_namer *namer)
     map->namer = namer;
     map->mappings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     map->registrations = g_hash_table_new_full(NULL, NULL, NULL, free_registration);
+    map->compiled = g_hash_table_new(NULL, NULL);
     return map;
 }
 
@@ -82,6 +84,7 @@ void hc_code_map_free(struct hc_code_map *map)
 {
     g_hash_table_unref(map->mappings);
     g_hash_table_unref(map->registrations);
+    g_hash_table_unref(map->compiled);
     g_free(map);
 }
 
@@ -197,11 +200,24 @@ static struct hc_place find_registered(struct hc_profile *profile,
     return (struct hc_place){.object = registration->object, .line = frame->offset};
 }
 
+static struct hc_place place_called(struct hc_profile *profile, const char *name)
+{
+    return (struct hc_place){.object =
+                                 hc_profile_object(profile, &(struct hc_object){.name = name})};
+}
+
 struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame)
 {
     struct hc_profile *profile = map->namer->profile;
 
-    if (frame->kind == HC_FRAME_REGISTERED) {
+    if (frame->kind == HC_FRAME_OUTSIDE)
+        return place_called(profile, HC_NAME_OUTSIDE);
+    if (frame->kind == HC_FRAME_COMPILED) {
+        struct hc_object *object = hc_code_map_compiled(map, frame->address);
+
+        if (object)
+            return (struct hc_place){.object = object};
+    } else if (frame->kind == HC_FRAME_REGISTERED) {
         struct registration *registration =
             g_hash_table_lookup(map->registrations, GSIZE_TO_POINTER(frame->address));
 
@@ -214,6 +230,29 @@ struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame 
         if (mapping)
             return find_in_file(profile, mapping, frame);
     }
-    return (struct hc_place){
-        .object = hc_profile_object(profile, &(struct hc_object){.name = "[unknown]"})};
+    return place_called(profile, "[unknown]");
+}
+
+void hc_code_map_add_compiled(struct hc_code_map *map, const struct hc_compiled_code_record *record)
+{
+    if (hc_code_map_compiled(map, record->compile))
+        return;
+
+    const struct hc_object *origin = hc_code_map_find(map, &record->object).object;
+    struct hc_object like = {
+        .kind = HC_OBJECT_JIT,
+        .name = origin->name,
+        .file = origin->file,
+        .line = origin->line,
+        .start = record->start,
+        .end = record->start + record->size,
+        .origin = origin,
+    };
+    g_hash_table_insert(map->compiled, GSIZE_TO_POINTER(record->compile),
+                        hc_profile_object(map->namer->profile, &like));
+}
+
+struct hc_object *hc_code_map_compiled(const struct hc_code_map *map, uint64_t compile)
+{
+    return g_hash_table_lookup(map->compiled, GSIZE_TO_POINTER(compile));
 }

@@ -8,7 +8,7 @@
 /* Shared by all processes, so that each address of each file is looked up once. */
 struct hc_namer;
 
-/* What one process image has said of its modules and registered objects. */
+/* What one process image has said of its modules, registered objects and compiled code. */
 struct hc_code_map;
 
 struct hc_place {
@@ -26,6 +26,11 @@ void hc_code_map_free(struct hc_code_map *map);
 void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_record *record,
                             struct hc_binary *binary);
 void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record);
+void hc_code_map_add_compiled(struct hc_code_map *map,
+                              const struct hc_compiled_code_record *record);
+
+/* The jit object of a hotcharge_compile, or NULL. It outlasts the code, as late samples may. */
+struct hc_object *hc_code_map_compiled(const struct hc_code_map *map, uint64_t compile);
 
 /* Code of which nothing is known is all one object, "[unknown]". */
 struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame);

@@ -1,5 +1,6 @@
 #include "collector/recorder.h"
 
+#include "collector/attempts.h"
 #include "collector/usage.h"
 
 #include <sys/sysinfo.h>
@@ -14,6 +15,7 @@ struct image {
     const struct hc_process *process;
     struct hc_member *member;
     struct hc_code_map *code;
+    struct hc_attempts *attempts;
     GHashTable *threads; /* the live ones that were sampled, by number */
 };
 
@@ -28,6 +30,7 @@ static void free_image(void *data)
 {
     struct image *image = data;
 
+    hc_attempts_free(image->attempts);
     hc_code_map_free(image->code);
     g_hash_table_unref(image->threads);
     g_free(image);
@@ -147,6 +150,7 @@ static void take_process(struct hc_recorder *recorder, const struct event *event
                                             record->pid, record->command);
     image->member = hc_tree_join(recorder->tree, record);
     image->code = hc_code_map_new(recorder->namer);
+    image->attempts = hc_attempts_new(recorder->profile, image->code);
     image->threads = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(recorder->images, number, image);
     g_hash_table_insert(recorder->processes, number, (void *)image->process);
@@ -171,6 +175,30 @@ static void take_module(struct hc_recorder *recorder G_GNUC_UNUSED, const struct
 static void take_object(struct hc_recorder *recorder G_GNUC_UNUSED, const struct event *event)
 {
     hc_code_map_add_object(event->image->code, event->record);
+}
+
+static void take_compiled_code(struct hc_recorder *recorder G_GNUC_UNUSED,
+                               const struct event *event)
+{
+    hc_code_map_add_compiled(event->image->code, event->record);
+}
+
+static void take_code_bytes(struct hc_recorder *recorder G_GNUC_UNUSED, const struct event *event)
+{
+    hc_attempts_add_bytes(event->image->attempts, event->record);
+}
+
+static void take_compile(struct hc_recorder *recorder, const struct event *event)
+{
+    if (!hc_attempts_end(event->image->attempts, event->record, event->time_ns))
+        hc_recorder_count_damage(recorder, 1);
+}
+
+static void take_code_freed(struct hc_recorder *recorder G_GNUC_UNUSED, const struct event *event)
+{
+    const struct hc_code_freed_record *record = event->record;
+
+    hc_attempts_free_code(event->image->attempts, record->compile, event->time_ns);
 }
 
 static const struct hc_thread *thread_of(struct hc_recorder *recorder, struct image *image,
@@ -224,7 +252,8 @@ static void take_sample(struct hc_recorder *recorder, const struct event *event)
         hc_recorder_count_damage(recorder, 1);
         return;
     }
-    hc_heat_charge(&recorder->heat, row.node, record->cpu_ns);
+    if (record->depth == 0 || record->innermost_first[0].kind != HC_FRAME_OUTSIDE)
+        hc_heat_charge(&recorder->heat, row.node, record->cpu_ns);
     hc_member_add_sample(event->image->member, recorder->start_ns + event->time_ns, record->cpu_ns);
 }
 
@@ -279,11 +308,20 @@ static void take_note(struct hc_recorder *recorder, const struct event *event)
 }
 
 static void (*const takers[])(struct hc_recorder *recorder, const struct event *event) = {
-    [HC_RECORD_PROCESS] = take_process, [HC_RECORD_EXIT] = take_exit,
-    [HC_RECORD_MODULE] = take_module,   [HC_RECORD_OBJECT] = take_object,
-    [HC_RECORD_SAMPLE] = take_sample,   [HC_RECORD_THREAD_END] = take_thread_end,
-    [HC_RECORD_TRIGGER] = take_trigger, [HC_RECORD_SETTING] = take_setting,
-    [HC_RECORD_RESET] = take_reset,     [HC_RECORD_NOTE] = take_note,
+    [HC_RECORD_PROCESS] = take_process,
+    [HC_RECORD_EXIT] = take_exit,
+    [HC_RECORD_MODULE] = take_module,
+    [HC_RECORD_OBJECT] = take_object,
+    [HC_RECORD_SAMPLE] = take_sample,
+    [HC_RECORD_THREAD_END] = take_thread_end,
+    [HC_RECORD_TRIGGER] = take_trigger,
+    [HC_RECORD_SETTING] = take_setting,
+    [HC_RECORD_RESET] = take_reset,
+    [HC_RECORD_NOTE] = take_note,
+    [HC_RECORD_COMPILED_CODE] = take_compiled_code,
+    [HC_RECORD_CODE_BYTES] = take_code_bytes,
+    [HC_RECORD_COMPILE] = take_compile,
+    [HC_RECORD_CODE_FREED] = take_code_freed,
 };
 
 void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, void *context)

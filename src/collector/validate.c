@@ -25,7 +25,14 @@ static bool is_sound_frame(const struct hc_frame *frame)
 {
     if (frame->kind == HC_FRAME_NATIVE)
         return frame->size == 0 || frame->offset <= frame->size;
-    return frame->kind == HC_FRAME_REGISTERED;
+    return frame->kind < HC_FRAME_KINDS;
+}
+
+/* Of what a compile starts from. */
+static bool is_sound_origin(const struct hc_frame *frame)
+{
+    return is_sound_frame(frame) &&
+           (frame->kind == HC_FRAME_NATIVE || frame->kind == HC_FRAME_REGISTERED);
 }
 
 static bool check_process(const void *bytes, size_t size)
@@ -96,6 +103,29 @@ static bool check_note(const void *bytes, size_t size G_GNUC_UNUSED)
     return record->note < HC_NOTES;
 }
 
+static bool check_compiled_code(const void *bytes, size_t size G_GNUC_UNUSED)
+{
+    const struct hc_compiled_code_record *record = bytes;
+
+    return record->compile != 0 && is_sound_origin(&record->object) && record->size > 0 &&
+           record->size <= HC_MOST_CODE_BYTES && record->start <= UINT64_MAX - record->size;
+}
+
+static bool check_code_bytes(const void *bytes, size_t size)
+{
+    const struct hc_code_bytes_record *record = bytes;
+
+    return record->size <= size - offsetof(struct hc_code_bytes_record, bytes);
+}
+
+static bool check_compile(const void *bytes, size_t size)
+{
+    const struct hc_compile_record *record = bytes;
+
+    return record->compile != 0 && is_sound_origin(&record->object) &&
+           record->cost_ns < MOST_USAGE_NS && after_string(record->reason, record, size);
+}
+
 static const struct {
     size_t fixed_size;
     bool (*check)(const void *bytes, size_t size); /* NULL if any values will do */
@@ -110,6 +140,10 @@ static const struct {
     [HC_RECORD_SETTING] = {sizeof(struct hc_setting_record), check_setting},
     [HC_RECORD_RESET] = {sizeof(struct hc_record), NULL},
     [HC_RECORD_NOTE] = {sizeof(struct hc_note_record), check_note},
+    [HC_RECORD_COMPILED_CODE] = {sizeof(struct hc_compiled_code_record), check_compiled_code},
+    [HC_RECORD_CODE_BYTES] = {offsetof(struct hc_code_bytes_record, bytes), check_code_bytes},
+    [HC_RECORD_COMPILE] = {offsetof(struct hc_compile_record, reason), check_compile},
+    [HC_RECORD_CODE_FREED] = {sizeof(struct hc_code_freed_record), NULL},
 };
 
 bool hc_record_is_sound(const void *record, size_t size)

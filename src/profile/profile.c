@@ -22,6 +22,7 @@ struct hc_profile_tables {
     GHashTable *notes;
     GHashTable *fingerprints; /* by path */
     guint rows_after_compacting;
+    guint compiles_without_code;
 };
 
 static guint hash_key(struct key key)
@@ -293,8 +294,19 @@ GArray *hc_profile_sum_rows(const struct hc_profile *profile, guint first)
     return sums;
 }
 
+static void release_code(struct hc_profile *profile)
+{
+    while (profile->tables->compiles_without_code < profile->compiles->len) {
+        struct hc_compile *compile =
+            profile->compiles->pdata[profile->tables->compiles_without_code++];
+        g_clear_pointer(&compile->code, g_bytes_unref);
+    }
+    profile->code_bytes = 0;
+}
+
 void hc_profile_compact(struct hc_profile *profile)
 {
+    release_code(profile);
     /* Waiting for the rows to double keeps the cost of each one constant. */
     if (profile->rows->len <
         MAX(FEWEST_ROWS_TO_COMPACT, 2 * profile->tables->rows_after_compacting))
@@ -318,6 +330,7 @@ const struct hc_compile *hc_profile_add_compile(struct hc_profile *profile,
     compile.index = profile->compiles->len;
     compile.reason = hc_profile_text(profile, like->reason);
     compile.code = like->code ? g_bytes_ref(like->code) : NULL;
+    profile->code_bytes += like->code ? g_bytes_get_size(like->code) : 0;
     compile.freed = false;
     compile.freed_ns = 0;
     return append(profile->compiles, &compile, sizeof compile);

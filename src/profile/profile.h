@@ -44,6 +44,15 @@ struct hc_object {
     double share;
 };
 
+/* The object that takes the charges and triggers of this one. */
+static inline const struct hc_object *hc_object_source(const struct hc_object *object)
+{
+    return object->origin ? object->origin : object;
+}
+
+/* The object for time in which guest frames were wanted, and there was none. */
+#define HC_NAME_OUTSIDE "[outside guest code]"
+
 /* A place in the source. Inlining makes a chain of them, innermost first. */
 struct hc_site {
     guint index;
@@ -175,6 +184,7 @@ struct hc_run {
 struct hc_profile {
     struct hc_run run;
     struct hc_weight sampled; /* the sum of all rows */
+    guint64 code_bytes;       /* that the compiles hold */
     guint logs;               /* how many were loaded into it */
     bool has_charges;         /* never for merged logs; the collector sets it with the charges */
     double settings[HC_NUMERIC_SETTINGS]; /* the latest */
@@ -248,8 +258,8 @@ bool hc_profile_add_row(struct hc_profile *profile, const struct hc_row *row);
 GArray *hc_profile_sum_rows(const struct hc_profile *profile, guint first);
 
 /*
- * Keeps memory flat by replacing the rows with their sums.
- * Call it just after every writer has been flushed; it works only when enough rows have built up.
+ * Keeps memory flat by replacing the rows with their sums, and letting go of machine code.
+ * Call it just after every writer has been flushed; rows are summed only once enough build up.
  */
 void hc_profile_compact(struct hc_profile *profile);
 

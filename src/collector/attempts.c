@@ -1,0 +1,123 @@
+#include "collector/attempts.h"
+
+/* Each applies to the code that an image has half sent, and to all that awaits the next flush. */
+enum { MOST_HELD_BYTES = 32 << 20, MOST_ARRIVING = 1024 };
+
+struct hc_attempts {
+    struct hc_profile *profile;
+    struct hc_code_map *code;
+    GHashTable *ended;    /* hotcharge_compile -> struct hc_compile */
+    GHashTable *arriving; /* hotcharge_compile -> GByteArray */
+    size_t arriving_bytes;
+};
+
+struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_map *code)
+{
+    struct hc_attempts attempts = {
+        .profile = profile,
+        .code = code,
+        .ended = g_hash_table_new(NULL, NULL),
+        .arriving = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref),
+    };
+
+    return g_memdup2(&attempts, sizeof attempts);
+}
+
+void hc_attempts_free(struct hc_attempts *attempts)
+{
+    g_hash_table_unref(attempts->ended);
+    g_hash_table_unref(attempts->arriving);
+    g_free(attempts);
+}
+
+/* Returns what has arrived of the code, or NULL. */
+static GBytes *take_bytes(struct hc_attempts *attempts, uint64_t compile)
+{
+    void *bytes = NULL;
+
+    if (!g_hash_table_steal_extended(attempts->arriving, GSIZE_TO_POINTER(compile), NULL, &bytes))
+        return NULL;
+    attempts->arriving_bytes -= ((GByteArray *)bytes)->len;
+    return g_byte_array_free_to_bytes(bytes);
+}
+
+static GByteArray *begin_bytes(struct hc_attempts *attempts, uint64_t compile)
+{
+    GByteArray *bytes = g_byte_array_new();
+
+    /* So many can only be left over from attempts whose outcomes were lost. */
+    if (g_hash_table_size(attempts->arriving) >= MOST_ARRIVING) {
+        g_hash_table_remove_all(attempts->arriving);
+        attempts->arriving_bytes = 0;
+    }
+    g_hash_table_insert(attempts->arriving, GSIZE_TO_POINTER(compile), bytes);
+    return bytes;
+}
+
+void hc_attempts_add_bytes(struct hc_attempts *attempts, const struct hc_code_bytes_record *record)
+{
+    GByteArray *bytes = g_hash_table_lookup(attempts->arriving, GSIZE_TO_POINTER(record->compile));
+
+    if (record->offset != (bytes ? bytes->len : 0) ||
+        attempts->arriving_bytes + record->size > MOST_HELD_BYTES) {
+        g_bytes_unref(take_bytes(attempts, record->compile));
+        return;
+    }
+    g_byte_array_append(bytes ? bytes : begin_bytes(attempts, record->compile), record->bytes,
+                        record->size);
+    attempts->arriving_bytes += record->size;
+}
+
+static const struct hc_compile *find_done(const struct hc_attempts *attempts, uint64_t id)
+{
+    const struct hc_compile *compile = g_hash_table_lookup(attempts->ended, GSIZE_TO_POINTER(id));
+
+    return compile && compile->done ? compile : NULL;
+}
+
+static void describe_code(struct hc_compile *compile, const struct hc_object *jit_object,
+                          GBytes *bytes, const struct hc_profile *profile)
+{
+    size_t size = jit_object->end - jit_object->start;
+
+    compile->object = jit_object->origin;
+    compile->jit_object = jit_object;
+    compile->start = jit_object->start;
+    compile->end = jit_object->end;
+    if (bytes && g_bytes_get_size(bytes) == size && profile->code_bytes + size <= MOST_HELD_BYTES)
+        compile->code = bytes;
+}
+
+bool hc_attempts_end(struct hc_attempts *attempts, const struct hc_compile_record *record,
+                     uint64_t time_ns)
+{
+    void *id = GSIZE_TO_POINTER(record->compile);
+    if (g_hash_table_contains(attempts->ended, id))
+        return false;
+
+    g_autoptr(GBytes) bytes = take_bytes(attempts, record->compile);
+    const struct hc_object *jit_object = hc_code_map_compiled(attempts->code, record->compile);
+    struct hc_compile compile = {
+        .begin_ns = time_ns - MIN(record->cost_ns, time_ns),
+        .cost_ns = record->cost_ns,
+        .done = record->is_done,
+        .reason = record->reason,
+        .replaces = record->is_done ? find_done(attempts, record->replaces) : NULL,
+    };
+
+    if (compile.done && jit_object)
+        describe_code(&compile, jit_object, bytes, attempts->profile);
+    else
+        compile.object = hc_code_map_find(attempts->code, &record->object).object;
+    g_hash_table_insert(attempts->ended, id,
+                        (void *)hc_profile_add_compile(attempts->profile, &compile));
+    return true;
+}
+
+void hc_attempts_free_code(struct hc_attempts *attempts, uint64_t compile, uint64_t time_ns)
+{
+    const struct hc_compile *done = find_done(attempts, compile);
+
+    if (done)
+        hc_profile_free_compile(attempts->profile, done, time_ns);
+}
