@@ -33,7 +33,7 @@ static bool open_books_for_fork(void)
     if (hc_books_are_mine()) /* a signal handler has interrupted their holder */
         return false;
 
-    /* In a child of clone() or _Fork(), their holder may be a thread that did not come along. */
+    /* In a child of clone(), their holder may be a thread that did not come along. */
     return getpid() == hc_own_pid ? hc_books_open() : hc_books_try_open();
 }
 
@@ -59,10 +59,9 @@ static void after_fork_in_parent(void)
         hc_books_close();
 }
 
-static void after_fork_in_child(void)
+/* Async-signal-safe. Returns whether the books, and so the triggers, are in order. */
+static bool resume_in_child(void)
 {
-    int saved_errno = errno;
-
     hc_own_pid = getpid();
     hc_host_signal_after_fork();
     hc_libunwind_after_fork();
@@ -71,12 +70,39 @@ static void after_fork_in_child(void)
     hc_session_after_fork();
     hc_clocks_after_fork();
     hc_threads_after_fork();
-    if (finish_fork()) {
+
+    bool has_books = finish_fork();
+    if (has_books) {
         hc_triggers_after_fork();
         hc_books_close();
-        hc_delivery_after_fork();
     }
+    return has_books;
+}
+
+static void after_fork_in_child(void)
+{
+    int saved_errno = errno;
+
+    if (resume_in_child())
+        hc_delivery_after_fork();
     errno = saved_errno;
+}
+
+/* It runs no fork handlers. Its child may find libc's locks held, and so gets no thread of ours. */
+HC_WRAPPER pid_t _Fork(void)
+{
+    if (!hc_host_signal_is_installed())
+        return hc_next()->_Fork();
+    before_fork();
+
+    pid_t child = hc_libc._Fork();
+    int saved_errno = errno;
+    if (child == 0)
+        resume_in_child();
+    else
+        after_fork_in_parent();
+    errno = saved_errno;
+    return child;
 }
 
 #define TEXT_OF(name) #name

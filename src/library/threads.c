@@ -143,6 +143,7 @@ void hc_thread_begin(struct hc_thread *thread)
     pthread_setspecific(exit_key, thread);
     if (mask & ours)
         thread->host.blocks = true;
+    thread->host.blocked_with = mask & hc_possible_companions();
     hc_this_thread = thread;
     start_clock(thread);
     if (mask & ours)

@@ -125,15 +125,17 @@ int hc_start_own_thread(void *(*routine)(void *))
 {
     pthread_attr_t attributes;
     sigset_t all;
+    sigset_t mask;
     pthread_t id;
 
     sigfillset(&all);
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 
-    int error = pthread_attr_setsigmask_np(&attributes, &all);
-    if (!error)
-        error = create(&id, &attributes, routine, NULL, true);
+    /* The thread inherits this. A mask in its attributes would allocate, even in a fork's child. */
+    hc_libc.pthread_sigmask(SIG_BLOCK, &all, &mask);
+    int error = create(&id, &attributes, routine, NULL, true);
+    hc_libc.pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_attr_destroy(&attributes);
     return error;
 }

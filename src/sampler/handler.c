@@ -75,7 +75,6 @@ static void on_tick(void *argument)
 
     if (interruption->info->si_code == SI_TIMER) /* a perf event fires only in user code */
         spare_system_call(interruption);
-    hc_host_signal_after_tick(interruption->thread);
 
     struct hc_tick tick = hc_clock_read(&interruption->thread->clock, interruption->info);
     if (tick.periods == 0 || !hc_clocks_are_on())
@@ -97,6 +96,7 @@ void hc_on_signal(int signal_number, siginfo_t *info, void *context)
         struct interruption interruption = {thread, info, context};
 
         hc_call_on_stack(&interruption, on_tick, thread->memory + HC_WORK_STACK_BYTES);
+        hc_host_signal_after_tick(thread, info, context);
     }
     errno = saved_errno;
 }

@@ -1,6 +1,7 @@
 #include "sampler/host_signal.h"
 
 #include "sampler/thread.h"
+#include "unwind/module.h"
 
 #include <errno.h>
 #include <string.h>
@@ -19,6 +20,7 @@ static const struct sigaction *_Atomic host_action;
 static void (*our_handler)(int, siginfo_t *, void *);
 static struct hc_held_signal held_for_process;
 static _Atomic bool host_has_signalfd;
+static _Atomic bool handler_is_gos;
 
 /* A second signal merges with a held one, as it would in the kernel. */
 static void hold(struct hc_held_signal *held, const siginfo_t *info)
@@ -42,12 +44,23 @@ static bool take(struct hc_held_signal *held, siginfo_t *info)
     return true;
 }
 
+/* The flags and the mask tell it from a handler in the C part of the same file. */
+static bool is_go_runtimes(const struct sigaction *action)
+{
+    struct hc_module module;
+
+    return action->sa_flags & SA_ONSTACK &&
+           !(hc_possible_companions() & ~hc_signal_set_of(&action->sa_mask)) &&
+           hc_module_find((uintptr_t)action->sa_handler, &module) && hc_module_is_go(&module);
+}
+
 static void remember_action(const struct sigaction *action)
 {
     struct sigaction *next = &actions[actions_written++ % ACTIONS];
 
     *next = *action;
     host_action = next;
+    handler_is_gos = is_go_runtimes(action);
 }
 
 /* Our ticks come only as a thread returns to user code, so SA_RESTART is the host's to choose. */
@@ -206,10 +219,13 @@ static void nudge(const struct hc_thread *thread)
     send_to_thread(thread->identity.tid, &info);
 }
 
-void hc_host_signal_after_tick(const struct hc_thread *thread)
+void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
 {
     if (held_for_process.state == FULL && !thread->host.blocks)
         nudge(thread);
+    if (handler_is_gos &&
+        !hc_host_view_blocks(&thread->host, hc_signal_set_of(&context->uc_sigmask)))
+        forward(thread, info, context);
 }
 
 /* A thread that unblocks at this moment looks at what is held afterwards, so one of us sees it. */

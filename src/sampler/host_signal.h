@@ -28,8 +28,8 @@ struct hc_held_signal {
 struct hc_host_view {
     _Atomic bool blocks;
     /*
-     * The signals that were blocked along with it. siglongjmp() and a handler's return restore the
-     * mask behind our back; when these come unblocked, so has ours.
+     * The signals that were blocked along with it. siglongjmp(), a handler's return and raw system
+     * calls restore the mask behind our back; when these come unblocked, so has ours.
      */
     hc_signal_set blocked_with;
     bool blocks_all_but_ours; /* by the host's own call, and not by a handler's mask */
@@ -71,8 +71,12 @@ bool hc_host_signal_is_held(const struct hc_thread *thread);
 /* For the handler, with a signal that no clock sent. `thread` may be NULL. */
 void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
 
-/* For the handler. The kernel drops a signal that finds a tick pending: this repeats our own. */
-void hc_host_signal_after_tick(const struct hc_thread *thread);
+/*
+ * For the handler, last, on the stack that the signal came on. The kernel drops a signal that finds
+ * a tick pending, so this repeats our own. Go preempts with a signal that it never repeats, and
+ * allows for spurious ones: its handler gets every tick.
+ */
+void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
 
 /* Sends the calling thread whatever is held for it or its process. */
 void hc_host_signal_release(struct hc_thread *thread);

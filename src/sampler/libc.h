@@ -24,7 +24,7 @@
     EACH(fexecve) EACH(posix_spawn) EACH(posix_spawnp) EACH(ppoll) EACH(pselect) \
     EACH(pthread_create) EACH(pthread_sigmask) EACH(sigaction) EACH(sigaltstack) EACH(signal) \
     EACH(signalfd) EACH(sigpending) EACH(sigsuspend) EACH(sigtimedwait) EACH(sysv_signal) \
-    EACH(thrd_create)
+    EACH(thrd_create) EACH(_Fork)
 // clang-format on
 
 #define HC_DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)

@@ -15,13 +15,24 @@ enum { IDENTIFYING_BYTES = 160 };
 static struct hc_module main_program;
 static uintptr_t vdso_header;
 
+/* A note's owner is four bytes here, with its padding. */
+struct note_kind {
+    char owner[4];
+    ElfW(Word) type;
+};
+
+/* Go's runtime exports this wherever it is linked with C. */
+extern const char _cgo_topofstack[] __attribute__((weak, visibility("default")));
+
 static int note_main_program(struct dl_phdr_info *info, size_t size, void *unused)
 {
+    const char *name = (const char *)getauxval(AT_EXECFN);
+
     (void)size, (void)unused;
     main_program = (struct hc_module){
         .stamp = HC_MAIN_PROGRAM,
         .bias = info->dlpi_addr,
-        .name = "",
+        .name = name ? name : "",
         .segments = info->dlpi_phdr,
         .segment_count = info->dlpi_phnum,
     };
@@ -69,7 +80,9 @@ static bool describe_library(const struct dl_find_object *found, struct hc_modul
         .segment_count = header->e_phnum,
     };
 
-    uint64_t hash = mix(mix((uintptr_t)header, (uintptr_t)found->dlfo_eh_frame), header->e_shoff);
+    /* Mixed with each other directly, the two addresses would cancel out where the file lies. */
+    uint64_t place = mix(0, (uintptr_t)header);
+    uint64_t hash = mix(mix(place, (uintptr_t)found->dlfo_eh_frame), header->e_shoff);
     const unsigned char *identity = (const unsigned char *)header + headers_end;
     size_t build_id_size = hc_module_build_id(module, &identity);
 
@@ -106,7 +119,8 @@ const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t a
     return NULL;
 }
 
-static size_t build_id_in_notes(const unsigned char *notes, size_t size, const unsigned char **id)
+static size_t find_among_notes(const unsigned char *notes, size_t size, struct note_kind kind,
+                               const unsigned char **value)
 {
     for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
         const ElfW(Nhdr) *note = (const void *)(notes + at);
@@ -114,16 +128,18 @@ static size_t build_id_in_notes(const unsigned char *notes, size_t size, const u
         size_t value_at = name_at + ((size_t)note->n_namesz + 3) / 4 * 4;
 
         at = value_at + ((size_t)note->n_descsz + 3) / 4 * 4;
-        if (at <= size && note->n_descsz && note->n_type == NT_GNU_BUILD_ID &&
-            note->n_namesz == sizeof "GNU" && memcmp(notes + name_at, "GNU", sizeof "GNU") == 0) {
-            *id = notes + value_at;
+        if (at <= size && note->n_descsz && note->n_type == kind.type &&
+            note->n_namesz == sizeof kind.owner &&
+            memcmp(notes + name_at, kind.owner, sizeof kind.owner) == 0) {
+            *value = notes + value_at;
             return note->n_descsz;
         }
     }
     return 0;
 }
 
-size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id)
+static size_t find_note(const struct hc_module *module, struct note_kind kind,
+                        const unsigned char **value)
 {
     size_t size = 0;
 
@@ -136,9 +152,24 @@ size_t hc_module_build_id(const struct hc_module *module, const unsigned char **
 
         const ElfW(Phdr) *holder = hc_module_segment(module, start);
         if (holder && holder == hc_module_segment(module, start + notes->p_memsz - 1))
-            size = build_id_in_notes((const void *)start, notes->p_memsz, id);
+            size = find_among_notes((const void *)start, notes->p_memsz, kind, value);
     }
     return size;
+}
+
+size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id)
+{
+    return find_note(module, (struct note_kind){"GNU", NT_GNU_BUILD_ID}, id);
+}
+
+/* Reproducible builds drop the note, and the symbol is not seen in a library loaded after us. */
+bool hc_module_is_go(const struct hc_module *module)
+{
+    const struct note_kind go_build_id = {"Go", 4};
+    const unsigned char *unused = NULL;
+
+    return find_note(module, go_build_id, &unused) != 0 ||
+           hc_module_segment(module, (uintptr_t)_cgo_topofstack) != NULL;
 }
 
 bool hc_module_is_vdso(const struct hc_module *module)
@@ -151,9 +182,11 @@ void hc_module_path(const struct hc_module *module, char *path, size_t size)
     const char *name = hc_module_is_vdso(module) ? "[vdso]" : module->name;
     long length = 0;
 
-    if (module->stamp == HC_MAIN_PROGRAM) {
-        /* Not /proc/self, which loses its links when the main thread leaves first. */
+    /* Not /proc/self, which loses its links when the main thread leaves first. */
+    if (module->stamp == HC_MAIN_PROGRAM)
         length = readlink("/proc/thread-self/exe", path, size - 1);
+    if (length > 0) {
+        name = "";
     } else if (name == module->name && name[0] != '/') {
         length = syscall(SYS_getcwd, path, size - 1);
         if (length > 0)

@@ -18,7 +18,7 @@ enum { HC_NO_MODULE, HC_MAIN_PROGRAM };
 struct hc_module {
     uint32_t stamp;
     uintptr_t bias;
-    const char *name;         /* as the loader has it: empty for the main program */
+    const char *name;         /* as it was given to the loader, or to exec */
     const void *unwind_table; /* .eh_frame_hdr, or NULL */
     const ElfW(Phdr) * segments;
     int segment_count;
@@ -33,6 +33,9 @@ const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t a
 
 /* Points `id` at the build id and returns its size, or returns 0. */
 size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id);
+
+/* Whether it holds the runtime of the Go language. */
+bool hc_module_is_go(const struct hc_module *module);
 
 bool hc_module_is_vdso(const struct hc_module *module);
 
