@@ -59,7 +59,7 @@ typedef void (*hotcharge_logger_fn)(const char *message, void *arg);
 /**
  * Have the library's messages go to `fn` instead of stderr; NULL undoes that. It is called from
  * the API call that has something to say, never from a signal. The collector's messages, and those
- * from when the library was loaded, still go to stderr. Cannot fail.
+ * from the library's loading and the process's end, still go to stderr. Cannot fail.
  */
 HOTCHARGE_API int hotcharge_set_logger(hotcharge_logger_fn fn, void *arg);
 

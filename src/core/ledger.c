@@ -191,6 +191,7 @@ void hc_ledger_rearm(struct hc_account *account, uint64_t firing)
 void hc_ledger_rearm_all(struct hc_ledger *ledger)
 {
     ledger->rearmed_through = ledger->firings;
+    ledger->rearmings++;
 }
 
 void hc_ledger_reset(struct hc_ledger *ledger)

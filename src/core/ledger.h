@@ -31,6 +31,7 @@ struct hc_ledger {
     double inverse_evidence; /* 1 / n, which cannot overflow as the sum of squares could */
     uint64_t firings;
     uint64_t rearmed_through; /* firings up to this one no longer silence their accounts */
+    uint64_t rearmings;       /* of every account at once */
 };
 
 /* A share of this or less is left out of the top. */

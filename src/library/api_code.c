@@ -1,10 +1,10 @@
-/* api_code.c - registering code objects, and naming them. */
+/* api_code.c - registering code objects, naming them, and tuning each. */
 #include "hotcharge.h"
 
 #include "library/native_names.h"
+#include "library/places.h"
 #include "library/startup.h"
 #include "library/waiting.h"
-#include "sampler/triggers.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -12,30 +12,6 @@
 #include <string.h>
 
 enum { LONGEST_NAME = 16384 };
-
-/*
- * Needs the books, and closes them while it allocates. Returns 0 or an errno value.
- * Chunks come from the heap, so that a host's leak checker finds the names that they point to.
- */
-static int take_place(struct hc_object **object)
-{
-    *object = hc_object_take();
-    if (*object)
-        return 0;
-
-    hc_books_close();
-    struct hc_object *chunk = calloc(HC_OBJECTS_A_CHUNK, sizeof *chunk);
-    hc_books_open();
-    if (!chunk)
-        return ENOMEM;
-    if (!hc_objects_add_chunk(chunk)) {
-        hc_books_close();
-        free(chunk);
-        hc_books_open();
-    }
-    *object = hc_object_take();
-    return *object ? 0 : ENOSPC;
-}
 
 int hotcharge_code_register(const char *name, const char *file, int line, hotcharge_code *out)
 {
@@ -57,7 +33,7 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
     struct hc_object *object = NULL;
     hc_startup();
     hc_books_open();
-    int error = take_place(&object);
+    int error = hc_place_take(HC_FRAME_REGISTERED, &object);
     if (!error) {
         object->name_and_file = name_and_file;
         object->name_and_file_size = size;
@@ -81,16 +57,73 @@ int hotcharge_code_unregister(hotcharge_code code)
     struct hc_object *object = hc_object_find(code);
     int error = !object ? ENOENT : object->frame.kind != HC_FRAME_REGISTERED ? EINVAL : 0;
     if (!error) {
-        hc_triggers_drop(object);
-        hc_object_withdraw(object);
-        hc_wait_for_pins();
         name_and_file = object->name_and_file;
-        object->name_and_file = NULL;
-        hc_object_give_back(object);
+        hc_place_release(object);
     }
     hc_books_close();
     free(name_and_file);
     return -error;
+}
+
+/* Leaves the books open if it finds the object. */
+static struct hc_object *open_object(hotcharge_code code)
+{
+    hc_startup();
+    hc_books_open();
+
+    struct hc_object *object = hc_object_find(code);
+    if (!object)
+        hc_books_close();
+    return object;
+}
+
+static int close_object(const struct hc_object *object)
+{
+    if (!object)
+        return -ENOENT;
+    hc_books_close();
+    return 0;
+}
+
+int hotcharge_code_set_data(hotcharge_code code, void *data)
+{
+    struct hc_object *object = open_object(code);
+
+    if (object)
+        object->data = data;
+    return close_object(object);
+}
+
+int hotcharge_code_get_data(hotcharge_code code, void **data)
+{
+    if (!data)
+        return -EINVAL;
+
+    const struct hc_object *object = open_object(code);
+    if (object)
+        *data = object->data;
+    return close_object(object);
+}
+
+int hotcharge_code_set_watermark(hotcharge_code code, double watermark)
+{
+    if (watermark != 0 && !hc_setting_accepts(HC_WATERMARK, watermark))
+        return -EINVAL;
+
+    struct hc_object *object = open_object(code);
+    if (object)
+        object->watermark = watermark;
+    return close_object(object);
+}
+
+int hotcharge_code_rearm(hotcharge_code code)
+{
+    struct hc_object *object = open_object(code);
+
+    /* A trigger that has yet to be delivered will have its own answer. */
+    if (object && !object->pending_firing)
+        hc_ledger_rearm(&object->account, object->account.silenced_by);
+    return close_object(object);
 }
 
 int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size)

@@ -3,10 +3,9 @@
 
 #include "library/delivery.h"
 #include "library/startup.h"
-#include "library/threads.h"
 #include "library/waiting.h"
-#include "sampler/feed.h"
 #include "sampler/objects.h"
+#include "sampler/sample.h"
 
 #include <errno.h>
 #include <math.h>
@@ -115,20 +114,12 @@ static int charge_codes(const hotcharge_code *codes, struct hc_frame *frames, in
 
 static void log_charge(const struct hc_frame *frames, int depth, bool is_cut, double ticks)
 {
-    struct hc_thread *thread = hc_this_thread;
-    struct hc_sample_record sample = {
-        .cpu_ns = (uint64_t)((ticks < LONGEST_LOGGED_TICKS ? ticks : LONGEST_LOGGED_TICKS) * 1e6),
-        .count = 1,
-        .end = is_cut ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE,
-        .depth = depth,
-    };
+    double logged_ticks = ticks < LONGEST_LOGGED_TICKS ? ticks : LONGEST_LOGGED_TICKS;
 
-    if (thread) {
-        if (thread->samples++ == 0)
-            hc_thread_refresh_name(thread);
-        sample.thread = thread->identity;
-    }
-    hc_feed_sample(&sample, frames);
+    hc_sample_log(&(struct hc_sample){{1, (uint64_t)(logged_ticks * 1e6)},
+                                      frames,
+                                      depth,
+                                      is_cut ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE});
 }
 
 int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ticks)
@@ -142,7 +133,7 @@ int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ti
     struct hc_frame *frames = kept <= FRAMES_ON_STACK ? few_frames : malloc(kept * sizeof *frames);
     int error = frames ? charge_codes(innermost_first, frames, kept, ticks) : ENOMEM;
 
-    if (!error && ticks > 0 && hc_feed_channel())
+    if (!error && ticks > 0)
         log_charge(frames, kept, kept < depth, ticks);
     if (frames != few_frames)
         free(frames);

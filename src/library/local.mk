@@ -2,6 +2,8 @@ lib_LTLIBRARIES += libhotcharge.la
 libhotcharge_la_SOURCES = src/symbols/demangle.c \
 	src/library/alternate_stack.c src/library/alternate_stack.h \
 	src/library/api_code.c \
+	src/library/api_compile.c \
+	src/library/api_guest.c \
 	src/library/api_ledger.c \
 	src/library/api_sampling.c src/library/api_sampling.h \
 	src/library/delivery.c src/library/delivery.h \
@@ -9,6 +11,7 @@ libhotcharge_la_SOURCES = src/symbols/demangle.c \
 	src/library/messages.c src/library/messages.h \
 	src/library/native_names.c src/library/native_names.h \
 	src/library/next.c src/library/next.h \
+	src/library/places.c src/library/places.h \
 	src/library/private_copy.c src/library/private_copy.h \
 	src/library/session.c src/library/session.h \
 	src/library/spawn.c src/library/spawn.h \

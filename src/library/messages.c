@@ -1,5 +1,8 @@
 #include "library/messages.h"
 
+#include "hotcharge.h"
+#include "library/startup.h"
+#include "library/waiting.h"
 #include "sampler/libc.h"
 
 #include <errno.h>
@@ -8,6 +11,41 @@
 #include <string.h>
 
 enum { LONGEST_LINE = 1024 };
+
+/* Guarded by the books. */
+static struct logger {
+    hotcharge_logger_fn function;
+    void *argument;
+} logger;
+static _Atomic bool logger_was_set;
+
+int hotcharge_set_logger(hotcharge_logger_fn fn, void *arg)
+{
+    hc_startup();
+    hc_books_open();
+    logger = (struct logger){fn, arg};
+    logger_was_set = true;
+    hc_books_close();
+    return 0;
+}
+
+void hc_forget_logger(void)
+{
+    logger_was_set = false;
+}
+
+static struct logger current_logger(void)
+{
+    struct logger current = {0};
+
+    /* Start-up speaks with the books open, before any logger can have been set. */
+    if (logger_was_set) {
+        hc_books_open();
+        current = logger;
+        hc_books_close();
+    }
+    return current;
+}
 
 /* A write to a closed pipe, or past the file size limit, raises a signal that would end the host.
  */
@@ -26,7 +64,8 @@ static void write_quietly(const char *line, size_t length)
 void hc_say(const char *format, ...)
 {
     char line[LONGEST_LINE] = "hotcharge: ";
-    char *text = line + strlen(line);
+    char *message = line + strlen(line);
+    char *text = message;
     int saved_errno = errno;
     va_list arguments;
 
@@ -36,7 +75,13 @@ void hc_say(const char *format, ...)
     for (; *text; text++)
         if ((unsigned char)*text < ' ' || *text == '\x7f')
             *text = '?';
-    *text++ = '\n';
-    write_quietly(line, text - line);
+
+    struct logger host = current_logger();
+    if (host.function) {
+        host.function(message, host.argument);
+    } else {
+        *text++ = '\n';
+        write_quietly(line, text - line);
+    }
     errno = saved_errno;
 }

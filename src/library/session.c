@@ -184,6 +184,7 @@ static void end_session(void)
     }
     hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
     hc_clocks_set_rate(0);
+    hc_forget_logger();
     hc_thread_sign_off();
 
     struct hc_exit_record goodbye = {.head.type = HC_RECORD_EXIT,

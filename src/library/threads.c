@@ -3,6 +3,7 @@
 #include "core/pages.h"
 #include "library/alternate_stack.h"
 #include "sampler/feed.h"
+#include "sampler/guest.h"
 #include "sampler/triggers.h"
 
 #include <errno.h>
@@ -154,6 +155,7 @@ void hc_thread_sign_off(void)
 {
     struct hc_thread *thread = hc_this_thread;
 
+    hc_guest_write_off();
     if (!thread || thread->samples == 0)
         return;
     hc_thread_refresh_name(thread);
@@ -261,6 +263,7 @@ void hc_threads_after_fork(void)
             free_record(thread);
         }
     }
+    hc_guest_after_fork();
     host_threads = self && !self->is_ours;
     main_has_ended = false;
     if (self) {

@@ -22,7 +22,7 @@ void hc_thread_begin(struct hc_thread *thread);
 /* Both steps, for a thread that we did not see start. Returns 0 or an errno value. */
 int hc_thread_adopt(void);
 
-/* Tells the collector the calling thread's last name. */
+/* Tells the collector what the calling thread still owes, and its last name. */
 void hc_thread_sign_off(void);
 
 /* Whether main has left through pthread_exit(), and only our own threads keep the process alive. */

@@ -13,5 +13,5 @@ struct hc_ledger *hc_books_open(void);
 /* Waits for callbacks on other threads to return. */
 void hc_wait_for_callbacks(void);
 
-/* Waits for every reader of a registered object's names. */
+/* Waits for every handler that may be reading what was just withdrawn. */
 void hc_wait_for_pins(void);

@@ -87,6 +87,34 @@ static struct hc_object *owner_of(struct hc_account *account)
     return (struct hc_object *)((char *)account - offsetof(struct hc_object, account));
 }
 
+/* Only ticks that come while it is armed count towards an object's budget. */
+static bool passes_budget(struct hc_object *object, double ticks)
+{
+    if (object->own_ticks_era != ledger.rearmings)
+        object->own_ticks = 0;
+    object->own_ticks_era = ledger.rearmings;
+    object->own_ticks += ticks;
+    return ledger.settings[HC_BUDGET] > 0 && object->watermark == 0 &&
+           object->own_ticks > ledger.settings[HC_BUDGET];
+}
+
+/* `own_ticks` is 0 for a caller. */
+static void fire_if_due(struct hc_object *object, double own_ticks)
+{
+    if (object->pending_firing || hc_object_is_nameless(object) ||
+        !hc_ledger_is_armed(&ledger, &object->account))
+        return;
+
+    bool is_over_budget = own_ticks > 0 && passes_budget(object, own_ticks);
+    bool is_hot =
+        hc_ledger_is_due(&ledger, &object->account,
+                         object->watermark > 0 ? object->watermark : ledger.settings[HC_WATERMARK]);
+    if (is_hot || is_over_budget) {
+        object->own_ticks = 0;
+        hc_triggers_fire(&ledger, object, is_hot ? HOTCHARGE_BY_WATERMARK : HOTCHARGE_BY_BUDGET);
+    }
+}
+
 bool hc_books_charge(const struct hc_frame *innermost_first, int depth, double ticks)
 {
     int count = 0;
@@ -101,13 +129,8 @@ bool hc_books_charge(const struct hc_frame *innermost_first, int depth, double t
         return true;
     if (!hc_ledger_charge(&ledger, accounts, count, ticks))
         return false;
-    for (int k = 0; k < count; k++) {
-        struct hc_object *object = owner_of(accounts[k]);
-
-        if (hc_ledger_is_due(&ledger, accounts[k], ledger.settings[HC_WATERMARK]) &&
-            !object->pending_firing && !hc_object_is_nameless(object))
-            hc_triggers_fire(&ledger, object);
-    }
+    for (int k = 0; k < count; k++)
+        fire_if_due(owner_of(accounts[k]), k == 0 ? ticks : 0);
     return true;
 }
 

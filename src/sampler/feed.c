@@ -1,7 +1,7 @@
 #include "sampler/feed.h"
 
+#include "sampler/compiled.h"
 #include "sampler/libc.h"
-#include "sampler/objects.h"
 #include "unwind/module.h"
 
 #include <limits.h>
@@ -89,24 +89,57 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
     return true;
 }
 
-static bool describe_registered(hotcharge_code code)
+static bool send_registered(const struct hc_object *object, hotcharge_code code)
 {
-    struct hc_object *object = hc_object_find(code);
-    bool had_room = true;
+    struct hc_object_record record = {
+        .head.type = HC_RECORD_OBJECT, .code = code, .line = object->line};
 
-    if (!object || atomic_load_explicit(&object->described_to, memory_order_acquire) == process)
+    return hc_feed_send(&record.head, offsetof(struct hc_object_record, name_and_file),
+                        object->name_and_file, object->name_and_file_size);
+}
+
+static bool send_compiled(const struct hc_object *attempt, const struct hc_compiled *code)
+{
+    struct hc_compiled_code_record record = {
+        .head.type = HC_RECORD_COMPILED_CODE,
+        .compile = code->id,
+        .object = attempt->origin_frame,
+        .start = code->start,
+        .size = code->size,
+    };
+
+    return hc_feed_describe(&record.object, 1) &&
+           hc_feed_send(&record.head, sizeof record, NULL, 0);
+}
+
+static struct hc_object *undescribed(const struct hc_frame *frame)
+{
+    struct hc_object *object = frame->kind == HC_FRAME_COMPILED ? hc_compile_find(frame->address)
+                               : hc_object_is_registered(frame->address)
+                                   ? hc_object_find(frame->address)
+                                   : NULL;
+
+    return object && atomic_load_explicit(&object->described_to, memory_order_acquire) != process
+               ? object
+               : NULL;
+}
+
+static bool describe_by_id(const struct hc_frame *frame)
+{
+    if (!undescribed(frame))
         return true;
-    hc_objects_pin_names();
-    if (hc_object_find(code)) {
-        struct hc_object_record record = {
-            .head.type = HC_RECORD_OBJECT, .code = code, .line = object->line};
+    hc_objects_pin();
 
-        had_room = hc_feed_send(&record.head, offsetof(struct hc_object_record, name_and_file),
-                                object->name_and_file, object->name_and_file_size);
+    struct hc_object *object = undescribed(frame);
+    const struct hc_compiled *code =
+        object && frame->kind == HC_FRAME_COMPILED ? object->compiled : NULL;
+    bool had_room = true;
+    if (code || (object && frame->kind == HC_FRAME_REGISTERED)) {
+        had_room = code ? send_compiled(object, code) : send_registered(object, frame->address);
         if (had_room)
             atomic_store_explicit(&object->described_to, process, memory_order_release);
     }
-    hc_objects_unpin_names();
+    hc_objects_unpin();
     return had_room;
 }
 
@@ -124,7 +157,7 @@ bool hc_feed_describe(const struct hc_frame *frames, int count)
     if (!hc_feed_channel())
         return false;
     for (const struct hc_frame *frame = frames; frame < frames + count; frame++) {
-        if (frame->kind == HC_FRAME_REGISTERED && !describe_registered(frame->address))
+        if (frame->kind != HC_FRAME_NATIVE && !describe_by_id(frame))
             return false;
         if (frame->module != last_module && !module_is_described(frame->module) &&
             !describe_module(frame))

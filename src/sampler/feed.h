@@ -1,8 +1,8 @@
 /*
  * feed.h - writes this process's records into the channel. With no channel, every call is idle.
  *
- * Modules and registered objects are described when a record first names them, so code that is
- * never sampled costs the collector nothing.
+ * Modules, registered objects and compiled code are described when a record first names them, so
+ * code that is never sampled costs the collector nothing.
  *
  * Signals: every function may run in a handler, and may set errno.
  */

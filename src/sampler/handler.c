@@ -3,14 +3,14 @@
 #include "arch/arch.h"
 #include "arch/system_call.h"
 #include "sampler/books.h"
-#include "sampler/feed.h"
+#include "sampler/compiled.h"
+#include "sampler/guest.h"
 #include "sampler/restart.h"
+#include "sampler/sample.h"
 #include "sampler/thread.h"
 #include "sampler/triggers.h"
 
 #include <errno.h>
-
-enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
 
 struct interruption {
     struct hc_thread *thread;
@@ -18,32 +18,22 @@ struct interruption {
     ucontext_t *context;
 };
 
-/* Threads are mostly named soon after they start. */
-static bool name_check_is_due(uint64_t samples)
-{
-    return (samples & (samples - 1)) == 0 || samples % SAMPLES_BETWEEN_NAME_CHECKS == 0;
-}
-
 /* Not inlined, so that the stack's frames are given back before a callback runs. */
 __attribute__((noinline)) static void take_sample(struct hc_thread *thread, struct hc_tick tick,
                                                   const ucontext_t *context)
 {
+    bool is_guest = hc_books_setting(HC_FRAMES) == HOTCHARGE_FRAMES_GUEST;
     struct hc_stack stack;
 
-    hc_walk(context, thread->stack, &stack);
-    if (name_check_is_due(thread->samples++))
-        hc_thread_refresh_name(thread);
-
-    struct hc_sample_record sample = {
-        .thread = thread->identity,
-        .cpu_ns = tick.cpu_ns,
-        .count = tick.periods,
-        .end = stack.end,
-        .depth = stack.depth,
-    };
-    hc_feed_sample(&sample, stack.innermost_first);
-    if (!hc_books_post(stack.innermost_first, stack.depth, (double)tick.cpu_ns / 1e6))
-        hc_feed_loss(HC_LOST_LEDGER_BUSY, tick.periods);
+    stack.depth = 0;
+    if (!is_guest || hc_compiled_code_exists()) {
+        hc_walk(context, thread->stack, &stack);
+        hc_compiled_mark_frames(stack.innermost_first, stack.depth);
+    }
+    if (is_guest)
+        hc_guest_take_tick(tick, &stack);
+    else
+        hc_sample_record(&(struct hc_sample){tick, stack.innermost_first, stack.depth, stack.end});
 }
 
 /* What cannot be taken without waiting is left for the next sample. */

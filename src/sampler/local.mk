@@ -14,13 +14,16 @@ libsampler_la_SOURCES = \
 	src/unwind/walk.c src/unwind/walk.h \
 	src/sampler/books.c src/sampler/books.h \
 	src/sampler/clock.c src/sampler/clock.h \
+	src/sampler/compiled.c src/sampler/compiled.h \
 	src/sampler/feed.c src/sampler/feed.h \
+	src/sampler/guest.c src/sampler/guest.h \
 	src/sampler/handler.c src/sampler/handler.h \
 	src/sampler/host_signal.c src/sampler/host_signal.h \
 	src/sampler/libc.h \
 	src/sampler/objects.c src/sampler/objects.h \
 	src/sampler/perf_event.c src/sampler/perf_event.h \
 	src/sampler/restart.c src/sampler/restart.h \
+	src/sampler/sample.c src/sampler/sample.h \
 	src/sampler/thread.c src/sampler/thread.h \
 	src/sampler/triggers.c src/sampler/triggers.h
 libsampler_la_CFLAGS = $(GUEST_CFLAGS) $(UNWIND_CFLAGS)

@@ -4,6 +4,9 @@
 
 enum { BUCKET_BITS = 12, NAMELESS_PLACE = 0, EVICTION_CANDIDATES = 32 };
 
+/* Set in a compile attempt's id, where it puts the place past the end of the table. */
+static const uint32_t COMPILE_MARK = 1U << 31;
+
 /* Filled from the start, so that only the pages in use become resident. */
 static struct hc_object native[HC_NATIVE_OBJECTS];
 static uint32_t native_count = NAMELESS_PLACE + 1;
@@ -28,12 +31,36 @@ static struct hc_object *object_at(uint32_t place)
     return chunk ? &chunk[place % HC_OBJECTS_A_CHUNK] : NULL;
 }
 
-struct hc_object *hc_object_find(hotcharge_code code)
+static struct hc_object *find(uint64_t id, uint32_t place)
 {
-    struct hc_object *object = object_at((uint32_t)code);
+    struct hc_object *object = object_at(place);
 
     /* Sequentially consistent with the pins: either this fails, or the withdrawer sees the pin. */
-    return code && object && atomic_load(&object->code) == code ? object : NULL;
+    return id && object && atomic_load(&object->code) == id ? object : NULL;
+}
+
+struct hc_object *hc_object_find(hotcharge_code code)
+{
+    return find(code, (uint32_t)code);
+}
+
+bool hc_object_is_registered(hotcharge_code code)
+{
+    return (uint32_t)code >= HC_NATIVE_OBJECTS && hc_object_find(code);
+}
+
+struct hc_object *hc_compile_find(hotcharge_compile id)
+{
+    return find(id, (uint32_t)id ^ COMPILE_MARK);
+}
+
+hotcharge_code hc_compile_origin(hotcharge_compile id)
+{
+    hc_objects_pin();
+    const struct hc_object *attempt = hc_compile_find(id);
+    hotcharge_code origin = attempt ? attempt->origin : 0;
+    hc_objects_unpin();
+    return origin;
 }
 
 /* Empties a place and returns its next id. */
@@ -116,6 +143,8 @@ struct hc_object *hc_object_for_frame(const struct hc_frame *frame, const struct
 {
     if (frame->kind == HC_FRAME_REGISTERED)
         return hc_object_find(frame->address);
+    if (frame->kind == HC_FRAME_COMPILED)
+        return hc_object_find(hc_compile_origin(frame->address));
     return frame->size ? native_object(frame, ledger) : nameless_object();
 }
 
@@ -148,14 +177,14 @@ bool hc_objects_add_chunk(struct hc_object *chunk)
     return true;
 }
 
-struct hc_object *hc_object_take(void)
+struct hc_object *hc_object_take(enum hc_frame_kind kind)
 {
     struct hc_object *object = free_places;
 
     if (object) {
         free_places = object->next;
-        hotcharge_code code = renew(object, object->place);
-        object->frame = (struct hc_frame){.address = code, .kind = HC_FRAME_REGISTERED};
+        uint64_t id = renew(object, object->place) | (kind == HC_FRAME_COMPILED ? COMPILE_MARK : 0);
+        object->frame = (struct hc_frame){.address = id, .kind = kind};
     }
     return object;
 }
@@ -178,12 +207,12 @@ void hc_object_give_back(struct hc_object *object)
     free_places = object;
 }
 
-void hc_objects_pin_names(void)
+void hc_objects_pin(void)
 {
     pins++;
 }
 
-void hc_objects_unpin_names(void)
+void hc_objects_unpin(void)
 {
     pins--;
 }

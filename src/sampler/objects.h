@@ -6,7 +6,7 @@
  * new one replaces a cold one.
  *
  * Signals: every function may run in a handler.
- * Threads: hc_object_find() and the pins need no lock. All else needs the books (books.h).
+ * Threads: finding by id and the pins need no lock. All else needs the books (books.h).
  */
 #pragma once
 
@@ -31,22 +31,44 @@ struct hc_object {
     uint32_t place;
     struct hc_object *next; /* native: in its bucket; free: in the free list */
 
-    /* Registered objects only. */
-    char *name_and_file;
-    uint32_t name_and_file_size;
-    int line;
+    union {
+        struct {                 /* a code object */
+            char *name_and_file; /* if it is registered */
+            uint32_t name_and_file_size;
+            int line;
+            void *data;
+            double watermark;       /* its own, or 0 */
+            double own_ticks;       /* undecayed, since it was armed */
+            uint64_t own_ticks_era; /* the ledger's count of re-armings, when they began */
+        };
+        struct { /* a compile attempt */
+            _Atomic hotcharge_code origin;
+            struct hc_frame origin_frame;
+            uint64_t begun_ns;
+            struct hc_compiled *_Atomic compiled; /* NULL until it is done */
+        };
+    };
 
     /* While a trigger awaits delivery. */
     uint64_t pending_firing;
     double fired_charge;
     double fired_share;
+    enum hotcharge_cause fired_by;
     TAILQ_ENTRY(hc_object) pending_link;
 };
 
 /* Returns NULL for an id that is stale or was never given. */
 struct hc_object *hc_object_find(hotcharge_code code);
 
-/* The object that a frame charges; NULL only for a stale registered one. */
+bool hc_object_is_registered(hotcharge_code code);
+
+/* Compile attempts have places in the same table, with ids that are never a code object's. */
+struct hc_object *hc_compile_find(hotcharge_compile id);
+
+/* What an attempt compiles, or 0 if its id is stale. */
+hotcharge_code hc_compile_origin(hotcharge_compile id);
+
+/* The object that a frame charges; NULL where an id has gone stale. */
 struct hc_object *hc_object_for_frame(const struct hc_frame *frame, const struct hc_ledger *ledger);
 
 /* The one object for all code with neither an unwind-table range nor a registration. */
@@ -60,16 +82,17 @@ struct hc_object *hc_object_after(const struct hc_object *object);
 bool hc_objects_add_chunk(struct hc_object *chunk);
 
 /* Takes a free place, or returns NULL. Its id is in `frame`, and works once it is published. */
-struct hc_object *hc_object_take(void);
+struct hc_object *hc_object_take(enum hc_frame_kind kind);
 void hc_object_publish(struct hc_object *object);
 
-/* Makes the id stale. Once no pin is held, the names may be freed and the place given back. */
+/* Makes the id stale. Once no pin is held, its parts may be freed and the place given back. */
 void hc_object_withdraw(struct hc_object *object);
 void hc_object_give_back(struct hc_object *object);
 
-/* While a pin is held, an object that hc_object_find() gave keeps its place and its names. */
-void hc_objects_pin_names(void);
-void hc_objects_unpin_names(void);
+/* While a pin is held, an object that hc_object_find() gave keeps its place and all that it points
+ * to. */
+void hc_objects_pin(void);
+void hc_objects_unpin(void);
 bool hc_objects_are_pinned(void);
 
 void hc_objects_after_fork(void);

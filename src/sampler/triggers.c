@@ -43,7 +43,8 @@ void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback new_c
         hc_triggers_drop_pending();
 }
 
-void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object *object)
+void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object *object,
+                      enum hotcharge_cause cause)
 {
     uint64_t firing = hc_ledger_fire(ledger, &object->account);
     struct hc_trigger_record record = {
@@ -60,6 +61,7 @@ void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object *object)
     object->pending_firing = firing;
     object->fired_charge = record.charge;
     object->fired_share = record.share;
+    object->fired_by = cause;
     TAILQ_INSERT_TAIL(&queue, object, pending_link);
     atomic_fetch_add_explicit(&queued, 1, memory_order_relaxed);
     if (callback.delivery == HOTCHARGE_ON_THREAD)
@@ -95,7 +97,8 @@ bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
         return false;
     *delivery = (struct hc_delivery){
         .callback = callback,
-        .trigger = {object->code, object->fired_charge, object->fired_share},
+        .trigger = {object->code, object->fired_charge, object->fired_share, object->data,
+                    object->fired_by},
         .object = object,
         .firing = object->pending_firing,
     };

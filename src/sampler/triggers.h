@@ -31,7 +31,8 @@ struct hc_callback hc_triggers_callback(void);
 void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback callback);
 
 /* Fires the object, logs that, and queues it if there is a callback. */
-void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object *object);
+void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object *object,
+                      enum hotcharge_cause cause);
 
 /* Takes an object, or all, off the queue, armed again as it was never delivered. */
 void hc_triggers_drop(struct hc_object *object);

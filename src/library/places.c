@@ -1,0 +1,36 @@
+#include "library/places.h"
+
+#include "library/waiting.h"
+#include "sampler/triggers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Chunks come from the heap, so that a host's leak checker finds what they point to. */
+int hc_place_take(enum hc_frame_kind kind, struct hc_object **object)
+{
+    *object = hc_object_take(kind);
+    if (*object)
+        return 0;
+
+    hc_books_close();
+    struct hc_object *chunk = calloc(HC_OBJECTS_A_CHUNK, sizeof *chunk);
+    hc_books_open();
+    if (!chunk)
+        return ENOMEM;
+    if (!hc_objects_add_chunk(chunk)) {
+        hc_books_close();
+        free(chunk);
+        hc_books_open();
+    }
+    *object = hc_object_take(kind);
+    return *object ? 0 : ENOSPC;
+}
+
+void hc_place_release(struct hc_object *object)
+{
+    hc_triggers_drop(object);
+    hc_object_withdraw(object);
+    hc_wait_for_pins();
+    hc_object_give_back(object);
+}
