@@ -68,8 +68,8 @@ START_TEST(compiled_code_charges_its_object_and_its_callers)
 {
     build_target("jit", "jit.c", LINKED);
 
-    struct outcome outcome = shell("HOTCHARGE_JITLOG=jit.jitlog ./jit %s", ways[_i]);
-    ck_assert_str_eq(outcome.out, "ok\n");
+    g_autofree char *command = g_strconcat("HOTCHARGE_JITLOG=jit.jitlog ./jit ", ways[_i], NULL);
+    ck_assert_str_eq(run_target(command).out, "ok\n");
 
     json_t *report = shell_json("\"$HOTCHARGE\" report --json jit.jitlog");
     json_t *hottest = json_array_get(json_object_get(report, "functions"), 0);

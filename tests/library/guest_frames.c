@@ -110,13 +110,9 @@ END_TEST
 
 START_TEST(the_guides_program_gets_its_trigger)
 {
-    struct outcome outcome = shell(
-        "sed -n '/^```c$/,/^```$/{/^```/!p}' \"$SOURCE_DIR\"/docs/driving-a-jit.md >vm.c && "
-        "cc -Wall -Wextra -Werror -I\"$SOURCE_DIR\"/include vm.c " LINKED " && "
-        "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 HOTCHARGE_JITLOG=vm.jitlog ./a.out");
-
-    ck_assert_msg(outcome.status == 0, "%s", outcome.err);
-    ck_assert_str_eq(outcome.out, "compile kernel\n");
+    run_target("sed -n '/^```c$/,/^```$/{/^```/!p}' \"$SOURCE_DIR\"/docs/driving-a-jit.md >vm.c && "
+               "cc -Wall -Wextra -Werror -I\"$SOURCE_DIR\"/include vm.c " LINKED);
+    ck_assert_str_eq(run_target("HOTCHARGE_JITLOG=vm.jitlog ./a.out").out, "compile kernel\n");
     ck_assert_double_gt(
         function_value(shell_json("\"$HOTCHARGE\" report --json vm.jitlog"), "kernel", "triggers"),
         0);
