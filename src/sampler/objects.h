@@ -29,7 +29,8 @@ struct hc_object {
     struct hc_account account;
     struct hc_frame frame; /* stands for the object in records: native code's first byte */
     uint32_t place;
-    struct hc_object *next; /* native: in its bucket; free: in the free list */
+    enum hotcharge_cause fired_by; /* of the pending trigger */
+    struct hc_object *next;        /* native: in its bucket; free: in the free list */
 
     union {
         struct {                 /* a code object */
@@ -53,7 +54,6 @@ struct hc_object {
     uint64_t pending_firing;
     double fired_charge;
     double fired_share;
-    enum hotcharge_cause fired_by;
     TAILQ_ENTRY(hc_object) pending_link;
 };
 
