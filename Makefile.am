@@ -44,6 +44,7 @@ include src/views/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
 include examples/local.mk
+include examples/vm/local.mk
 include tests/local.mk
 
 # `make tidy/src/core/ring.c` lints one file; scripts/lint does them all. The analyzer's budget for

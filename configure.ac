@@ -32,6 +32,20 @@ dnl The library maps its own copy of libunwind, so it needs the file's path.
 unwind_folder=`$PKG_CONFIG --variable=libdir libunwind-generic`
 AC_SUBST([LIBUNWIND_PATH], ["$unwind_folder/libunwind-$host_cpu.so.8"])
 
+dnl Debian keeps libgccjit.h among GCC's own headers, where clang looks only when given the path.
+AC_ARG_WITH([gccjit], [AS_HELP_STRING([--with-gccjit], [build the example VM (default: if found)])],
+            [], [with_gccjit=auto])
+have_gccjit=no
+AS_IF([test "$with_gccjit" != no],
+      [gccjit_header=`$CC -print-file-name=include/libgccjit.h`
+       test -f "$gccjit_header" || gccjit_header=libgccjit.h
+       AC_DEFINE_UNQUOTED([GCCJIT_HEADER], ["$gccjit_header"], [Where libgccjit.h is.])
+       AC_CHECK_HEADER([$gccjit_header],
+                       [AC_CHECK_LIB([gccjit], [gcc_jit_context_acquire], [have_gccjit=yes])])])
+AS_IF([test "$with_gccjit" = yes && test "$have_gccjit" = no],
+      [AC_MSG_ERROR([--with-gccjit needs libgccjit (scripts/install-packages test installs it)])])
+AM_CONDITIONAL([HAVE_GCCJIT], [test "$have_gccjit" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_FLAGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])

@@ -1,0 +1,13 @@
+/* compiler.h - turns bytecode into machine code, with libgccjit. */
+#pragma once
+
+#include "interpreter.h"
+
+/*
+ * Ends each struct compile in `batch` with code or a refusal. They must be of one tier, and of
+ * different functions. Returns what holds their code, for compiler_release(), or NULL if none has
+ * any.
+ */
+void *compiler_run(const GPtrArray *batch);
+
+void compiler_release(void *library);
