@@ -9,15 +9,11 @@ static const struct {
     const char *settings;
     double other_seconds;
 } loads[] = {
-    {"reused", "", 0.1},
-    {"reused", "HOTCHARGE_HZ=5000", 0.1},
-    {"rebuilt", "", 0.1},
-    {"deleted", "", 0},
-    {"deleted", POWERLESS "env", 0},
-    {"in_memory", "", 0},
-    {"in_memory", POWERLESS "env", 0},
-    {"left_behind", "", 0},
-    {"own_namespace", "", 0},
+    {"reused", "", 0.1},    {"reused", "HOTCHARGE_HZ=5000", 0.1},
+    {"moved", "", 0},       {"rebuilt", "", 0.1},
+    {"deleted", "", 0},     {"deleted", POWERLESS "env", 0},
+    {"in_memory", "", 0},   {"in_memory", POWERLESS "env", 0},
+    {"left_behind", "", 0}, {"own_namespace", "", 0},
 };
 
 START_TEST(a_library_is_named_and_walked_through)

@@ -6,7 +6,8 @@ static const struct {
     const char *cases;
 } targets[] = {
     {"actions", "senders out_of_band_data read_back nesting restarting interval_timers"},
-    {"masks", "pending signalled_at_birth one_thread_takes full_handler_mask long_jumps contexts"},
+    {"masks", "pending signalled_at_birth one_thread_takes full_handler_mask long_jumps contexts "
+              "raw_unblocking"},
     {"waits",
      "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},
     {"stacks", "large small minimal disabled overflow"},
@@ -18,16 +19,22 @@ static const char *const rates[] = {"", "HOTCHARGE_HZ=5000"};
 /* Half of what each case spends in work(). */
 static const double LEAST_WORK_SECONDS = 0.06;
 
-START_TEST(host_is_unharmed_and_profiled)
+static void build_host(const char *program, const char *flags)
 {
-    g_auto(GStrv) names = g_strsplit(targets[_i].cases, " ", -1);
     /* Lazy binding would need more stack than the smallest have. */
     struct outcome built =
         shell("cc -O1 -D_GNU_SOURCE -I\"$SOURCE_DIR/tests\" -I\"$SOURCE_DIR/src\" "
-              "-pthread -Wl,-z,now -o host \"$SOURCE_DIR/tests/signals/%s.c\"",
-              targets[_i].program);
+              "-pthread -Wl,-z,now -o host \"$SOURCE_DIR/tests/signals/%s.c\" %s",
+              program, flags);
 
     ck_assert_msg(built.status == 0, "%.2000s", built.err);
+}
+
+START_TEST(host_is_unharmed_and_profiled)
+{
+    g_auto(GStrv) names = g_strsplit(targets[_i].cases, " ", -1);
+
+    build_host(targets[_i].program, "");
     for (char **name = names; *name; name++) {
         for (size_t rate = 0; rate < G_N_ELEMENTS(rates); rate++) {
             g_autofree char *command = g_strconcat("./host ", *name, NULL);
@@ -41,7 +48,16 @@ START_TEST(host_is_unharmed_and_profiled)
 }
 END_TEST
 
+START_TEST(go_loses_no_preemption)
+{
+    build_host("preemption", _i ? "-DWITH_GO_NOTE" : "-rdynamic");
+    ck_assert_double_gt(self_seconds(profile_unharmed("HOTCHARGE_HZ=5000", "./host"), "work"),
+                        LEAST_WORK_SECONDS);
+}
+END_TEST
+
 TEST_CASE("signals")
 {
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, G_N_ELEMENTS(targets));
+    tcase_add_loop_test(tests, go_loses_no_preemption, 0, 2);
 }

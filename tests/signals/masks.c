@@ -2,6 +2,7 @@
 #include "signals/host.h"
 
 #include <setjmp.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 static void pending(void)
@@ -69,6 +70,21 @@ static void signalled_at_birth(void)
         REQUIRE(pthread_kill(thread, SIGURG) == 0 && pthread_join(thread, NULL) == 0);
     }
     REQUIRE(received == 0);
+}
+
+static void *unblock_without_libc(void *unused)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(sigset_t){0}, NULL, NSIG / 8);
+    REQUIRE(raise(SIGURG) == 0 && received == 1 && !is_blocked(SIGURG));
+    work(WORK_MS);
+    return unused;
+}
+
+static void raw_unblocking(void)
+{
+    handle(SIGURG, count, 0);
+    change_mask(SIG_BLOCK, everything());
+    pthread_join(start_thread(unblock_without_libc), NULL);
 }
 
 static void work_in_handler(int number)
@@ -150,6 +166,7 @@ int main(int argc, char **argv)
         {"full_handler_mask", full_handler_mask},
         {"long_jumps", long_jumps},
         {"contexts", contexts},
+        {"raw_unblocking", raw_unblocking},
         {0},
     };
 

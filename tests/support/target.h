@@ -45,16 +45,24 @@ static inline double thread_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* Spends `ms` of CPU time in the caller's own frame, in steps of about a tenth of a millisecond. */
+/*
+ * Spends `ms` of CPU time in the caller's own frame, in steps of about a tenth of a millisecond.
+ * It reads the clock seldom: each reading lets a busy machine's scheduler switch threads between
+ * two kernel ticks, and a thread that never meets a tick is never sampled.
+ */
 __attribute__((always_inline)) static inline void burn(double ms)
 {
     const double end = thread_ms() + ms;
+    double left = ms;
 
-    while (thread_ms() < end) {
-        for (unsigned i = 0, state = 1; i < 100000; i++) {
+    while (left > 0) {
+        const unsigned long rounds = 100000 * (1 + (unsigned long)(3 * left));
+
+        for (unsigned long i = 0, state = 1; i < rounds; i++) {
             state = state * 1664525U + i;
             __asm__ volatile("" : "+r"(state));
         }
+        left = end - thread_ms();
     }
 }
 

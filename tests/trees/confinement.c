@@ -22,6 +22,7 @@ static const struct {
     {NAMESPACES, "", "./host namespaces"},
     {NAMESPACES, "", "./host clone-namespace"},
     {NAMESPACES, "", "unshare -Urpmf --mount-proc sh -c './host work; kill $$'"},
+    {NAMESPACES, "", "unshare -Urm sh -c 'mount -t tmpfs none /proc && exec ./host work'"},
     {NAMESPACES, "", "sh -c './host work; unshare -Uri ./host work 2>&1'"},
 };
 

@@ -11,6 +11,7 @@ static const struct {
     {"", "./host fork-from-signals", 1},
     {FAST, "./host fork-from-signals", 1},
     {FAST, "./host fork-unannounced", 1},
+    {"", "./host fork-without-handlers", 1},
     {FAST, "./host vfork", 1},
     {"", "./host posix-spawn", 1},
     {"", "./host popen", 1},

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
@@ -31,6 +32,19 @@ static void reused(void)
         dlclose(library);
     }
     REQUIRE(same_place > 0);
+}
+
+/* Each time, something else has taken the library's last place. */
+static void moved(void)
+{
+    for (int i = 0; i < 20; i++) {
+        void *library = dlopen("./first.so", RTLD_NOW);
+        size_t page = getpagesize();
+        char *place = (char *)((uintptr_t)run(library, 10) / page * page);
+
+        dlclose(library);
+        REQUIRE(mmap(place, page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == place);
+    }
 }
 
 static void copy_into(int copy, const char *source)
@@ -92,6 +106,7 @@ int main(int argc, char **argv)
 {
     static const struct target_case cases[] = {
         {"reused", reused},
+        {"moved", moved},
         {"rebuilt", rebuilt},
         {"deleted", deleted},
         {"in_memory", in_memory},

@@ -119,6 +119,17 @@ static void fork_unannounced(void)
     do_work();
 }
 
+static void fork_without_handlers(void)
+{
+    pid_t child = _Fork();
+
+    if (child == 0) {
+        do_work();
+        _exit(0);
+    }
+    reap(child);
+}
+
 static void use_vfork(void)
 {
     for (volatile int execs = 0; execs < 2; execs++) {
@@ -209,6 +220,7 @@ const struct target_case family_cases[] = {
     {"fork-among-threads", fork_among_threads},
     {"fork-with-callback", fork_with_callback},
     {"fork-from-signals", fork_from_signals},
+    {"fork-without-handlers", fork_without_handlers},
     {"fork-unannounced", fork_unannounced},
     {"vfork", use_vfork},
     {"posix-spawn", use_posix_spawn},
