@@ -7,12 +7,11 @@
 
 #include <signal.h>
 
-static struct hc_output *open_from_environment(enum hc_setting_id id, const char *role,
-                                               pid_t first_pid)
+static struct hc_output *open_from_environment(enum hc_setting_id id, pid_t first_pid)
 {
     const char *path = getenv(hc_settings[id].variable);
 
-    return path && *path ? hc_output_open(role, path, first_pid, first_pid) : NULL;
+    return path && *path ? hc_output_open(id, path, first_pid, first_pid) : NULL;
 }
 
 int hc_command_collect(int argc, char **argv)
@@ -32,8 +31,8 @@ int hc_command_collect(int argc, char **argv)
         return EXIT_FAILURE;
     }
     job.first_pid = atomic_load(&job.channel.shared->first_pid);
-    job.log = open_from_environment(HC_JITLOG, "log", job.first_pid);
-    job.report = open_from_environment(HC_REPORT, "report", job.first_pid);
+    job.log = open_from_environment(HC_JITLOG, job.first_pid);
+    job.report = open_from_environment(HC_REPORT, job.first_pid);
     hc_announce_collector(job.channel.shared, HC_COLLECTOR_RUNNING);
     hc_drop_inherited_descriptors();
     return hc_collect(&job);

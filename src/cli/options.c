@@ -163,6 +163,10 @@ static void read_options(const struct hc_option *options, bool operand_ends_opti
 
         if (!option)
             refuse_option(options, argv);
+        /* As when an empty variable was meant to give the value. --name=--value is still allowed.
+         */
+        if (option->value && optarg == argv[optind - 1] && g_str_has_prefix(optarg, "--"))
+            hc_usage_error(argv[0], "--%s needs a value before '%s'", option->name, optarg);
         if (option->value)
             *option->value = optarg;
         else

@@ -59,11 +59,12 @@ static char *take_path(const struct hc_setting_flags *settings, enum hc_setting_
     return path;
 }
 
-static bool open_output(struct hc_output **output, const char *role, const char *path, pid_t pid)
+static bool open_output(struct hc_output **output, enum hc_setting_id id, const char *path,
+                        pid_t pid)
 {
     if (!*path)
         return true;
-    *output = hc_output_open(role, path, pid, getpid());
+    *output = hc_output_open(id, path, pid, getpid());
     return *output != NULL;
 }
 
@@ -96,8 +97,8 @@ static int start_command(struct run *run)
     struct hc_collection *job = &run->job;
 
     job->first_pid = run->child.pid;
-    if (!open_output(&job->log, "log", run->log_path, job->first_pid) ||
-        !open_output(&job->report, "report", run->report_path, job->first_pid))
+    if (!open_output(&job->log, HC_JITLOG, run->log_path, job->first_pid) ||
+        !open_output(&job->report, HC_REPORT, run->report_path, job->first_pid))
         return EXIT_FAILURE;
     atomic_store(&job->channel.shared->first_pid, job->first_pid);
     hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
@@ -209,7 +210,8 @@ int hc_command_run(int argc, char **argv)
         .operands = "[--] COMMAND [ARGUMENT...]",
         .description =
             "Profile COMMAND and the processes that it starts, and exit as it did. The report\n"
-            "goes to stderr and the log to hotcharge.jitlog; --jitlog '' keeps no log.",
+            "goes to stderr and the log to hotcharge.jitlog; --jitlog '' keeps no log.\n"
+            "For either path, - is stdout.",
         .settings = &run.settings,
         .operand_ends_options = true,
     };

@@ -6,10 +6,12 @@
 #include "core/futex.h"
 #include "profile/log_writer.h"
 #include "views/report.h"
+#include "views/warnings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -24,6 +26,9 @@ enum {
     /* A child that has been spawned is unknown to us until it has loaded the library. */
     LINGER_FOR_CHILDREN_MS = 500,
     LINGER_IN_DOUBT_MS = 30, /* the first process could not say whether it had any */
+    GRACE_MS = 50,           /* for processes that end along with the first */
+
+    STACK_BYTES = 8 << 20, /* libdw keeps large tables on the stack */
 };
 
 struct collector {
@@ -35,11 +40,15 @@ struct collector {
     struct hc_tree_state tree;
     int termination; /* a signalfd */
     bool terminated;
+    struct hc_output *messages; /* stderr, until it is closed */
+    bool outlived;              /* some process was still running when the report fell due */
+    bool reported;
 
     /* Times since the start. */
     uint64_t now_ns;
     uint64_t last_seen_running_ns;
     uint64_t linger_until_ns;
+    uint64_t grace_until_ns;
     uint64_t next_flush_ns;
     uint64_t next_snapshot_ns;
     uint64_t samples_at_snapshot;
@@ -115,16 +124,22 @@ static void flush_if_due(struct collector *collector)
                              : HC_FLUSH_NEWS);
 }
 
+static struct pollfd room_in(const struct hc_output *output)
+{
+    return (struct pollfd){.fd = hc_output_is_behind(output) ? hc_output_descriptor(output) : -1,
+                           .events = POLLOUT};
+}
+
 static void wait_for_news(struct collector *collector)
 {
-    struct hc_output *log = collector->job->log;
     struct pollfd sources[] = {
         {.fd = collector->termination, .events = POLLIN},
         {.fd = hc_drain_descriptor(collector->drain), .events = POLLIN},
         {.fd = hc_tree_descriptor(collector->recorder.tree), .events = POLLIN},
-        {.fd = hc_output_is_behind(log) ? hc_output_descriptor(log) : -1, .events = POLLOUT},
+        room_in(collector->job->log),
     };
-    bool must_poll = collector->tree.polled > 0 || collector->tree.running == 0;
+    bool must_poll = collector->tree.polled > 0 || collector->tree.running == 0 ||
+                     collector->now_ns < collector->grace_until_ns;
 
     poll(sources, G_N_ELEMENTS(sources), must_poll ? POLL_MS : FLUSH_MS);
     collector->terminated = sources[0].revents != 0;
@@ -137,12 +152,21 @@ static void close_when_sent(struct hc_output **output, int wait_ms)
         hc_output_close(g_steal_pointer(output));
 }
 
+static void send_text(struct collector *collector)
+{
+    hc_output_send(collector->messages, 0);
+    if (!collector->reported)
+        return;
+    close_when_sent(&collector->job->report, 0);
+    close_when_sent(&collector->messages, 0);
+}
+
 static void work_until(struct collector *collector, bool (*done)(struct collector *collector))
 {
     for (catch_up(collector); !done(collector) && !collector->terminated; catch_up(collector)) {
         flush_if_due(collector);
         hc_output_send(collector->job->log, 0);
-        hc_output_send(hc_output_stderr(), 0);
+        send_text(collector);
         wait_for_news(collector);
     }
 }
@@ -161,19 +185,31 @@ static bool others_live(const struct collector *collector)
     return collector->tree.running > 0 || hc_channel_users(&collector->job->channel) > ours;
 }
 
-static bool doubt_is_over(struct collector *collector)
+static bool may_get_newcomers(const struct collector *collector)
 {
-    return collector->now_ns >= collector->linger_until_ns || others_live(collector);
+    const struct hc_collection *job = collector->job;
+
+    return collector->now_ns < collector->linger_until_ns &&
+           hc_may_have_young_process_after(job->first_pid, LINGER_FOR_CHILDREN_MS,
+                                           job->supervisor ? job->supervisor->pid : -1);
 }
 
 static bool run_is_over(struct collector *collector)
 {
-    if (collector->now_ns < collector->linger_until_ns || others_live(collector))
+    if (others_live(collector) || may_get_newcomers(collector))
         return false;
 
     /* One may have come and gone, or execed a program that is yet to attach, since we looked. */
     catch_up(collector);
     return !others_live(collector);
+}
+
+/* Whoever waits for us is then told either of a whole log, or of processes that live on. */
+static bool doubt_is_over(struct collector *collector)
+{
+    collector->outlived = !run_is_over(collector);
+    return !collector->outlived ||
+           (collector->now_ns >= collector->grace_until_ns && others_live(collector));
 }
 
 static void hear_from_supervisor(struct collector *collector)
@@ -196,12 +232,12 @@ static void see_first_process_out(struct collector *collector)
     update_profile(collector);
     if (supervisor && collector->tree.first_died)
         hear_from_supervisor(collector);
-    if (collector->tree.first_left_children) {
+    if (collector->tree.first_left_children)
         collector->linger_until_ns = in_ms(collector, LINGER_FOR_CHILDREN_MS);
-    } else if (!collector->tree.first_exited) {
+    else if (!collector->tree.first_exited)
         collector->linger_until_ns = in_ms(collector, LINGER_IN_DOUBT_MS);
-        work_until(collector, doubt_is_over);
-    }
+    collector->grace_until_ns = in_ms(collector, GRACE_MS);
+    work_until(collector, doubt_is_over);
     hc_recorder_assume_first(&collector->recorder, supervisor ? supervisor->command : "");
 }
 
@@ -240,12 +276,15 @@ static void print_report(struct collector *collector)
 
     if (profile->settings[HC_TOP] == 0)
         return;
+    /* With no count, the note stays out of the log, which will have all of their time. */
+    if (collector->outlived)
+        hc_profile_note(
+            profile, HC_KEY_STILL_RUNNING,
+            hc_output_descriptor(collector->job->log) >= 0 ? "the log goes on until they end" : "");
     profile->run.ended = true; /* what lives on has not been cut short */
     if (!report || !print_report_to(report, profile))
-        print_report_to(hc_output_stderr(), profile);
+        print_report_to(collector->messages, profile);
     profile->run.ended = ended;
-    if (collector->writer && collector->tree.running > 0)
-        hc_say("the log goes on until the processes that are still running have ended");
 }
 
 static void release_waiters(const struct hc_collection *job, enum hc_farewell farewell)
@@ -257,35 +296,51 @@ static void release_waiters(const struct hc_collection *job, enum hc_farewell fa
         send(job->supervisor->socket, &byte, 1, MSG_NOSIGNAL);
 }
 
+static bool has_outputs(const struct collector *collector)
+{
+    return collector->job->log || collector->job->report || collector->messages;
+}
+
 static void serve(struct collector *collector)
 {
-    struct hc_collection *job = collector->job;
-    struct hc_output *messages = hc_output_stderr();
-
     see_first_process_out(collector);
-    if (collector->terminated || run_is_over(collector)) {
+    if (collector->terminated || !collector->outlived) {
         finish_log(collector);
     } else {
         update_profile(collector);
         flush_log(collector, HC_FLUSH_SNAPSHOT);
     }
     print_report(collector);
-    close_when_sent(&job->report, 0);
-    close_when_sent(&messages, 0);
-    release_waiters(job,
-                    job->log || job->report || messages ? HC_COLLECTOR_GOES_ON : HC_COLLECTOR_ENDS);
-
-    /* Nobody is waiting any more, so slow readers may take their time. */
-    while (job->report || messages) {
-        close_when_sent(&job->report, FLUSH_MS);
-        close_when_sent(&messages, FLUSH_MS);
-    }
+    collector->reported = true;
+    send_text(collector);
+    release_waiters(collector->job,
+                    has_outputs(collector) ? HC_COLLECTOR_GOES_ON : HC_COLLECTOR_ENDS);
     if (collector->writer) {
         work_until(collector, run_is_over);
         finish_log(collector);
     }
-    while (job->log)
-        close_when_sent(&job->log, FLUSH_MS);
+}
+
+/* Nobody is waiting for us any more, so a reader may pause for as long as it keeps its pipe open.
+ */
+static void wait_for_readers(struct collector *collector)
+{
+    struct hc_collection *job = collector->job;
+
+    for (;;) {
+        close_when_sent(&job->log, 0);
+        send_text(collector);
+
+        struct pollfd sources[] = {
+            {.fd = collector->termination, .events = POLLIN},
+            room_in(job->log),
+            room_in(job->report),
+            room_in(collector->messages),
+        };
+        if (!has_outputs(collector) || poll(sources, G_N_ELEMENTS(sources), -1) < 0 ||
+            sources[0].revents)
+            return;
+    }
 }
 
 /* Each process takes a descriptor, and so does each file that it loads. */
@@ -309,14 +364,11 @@ static void take_supervisors_word(struct hc_recorder *recorder,
     hc_profile_note(recorder->profile, HC_KEY_NOT_PRELOADED, supervisor->not_preloaded)->count++;
 }
 
-static void profile_tree(struct collector *collector)
+static void *profile_tree(void *context)
 {
+    struct collector *collector = context;
     struct hc_collection *job = collector->job;
-    sigset_t termination;
 
-    sigemptyset(&termination);
-    sigaddset(&termination, SIGTERM);
-    collector->termination = signalfd(-1, &termination, SFD_CLOEXEC);
     hc_recorder_init(&collector->recorder, job->channel.shared, job->first_pid, job->start_ns);
     collector->tree = hc_tree_state(collector->recorder.tree);
     if (job->supervisor)
@@ -324,26 +376,59 @@ static void profile_tree(struct collector *collector)
     if (job->log)
         collector->writer = hc_log_writer_new(collector->recorder.profile);
     serve(collector);
-    hc_drain_stop(collector->drain);
+    g_clear_pointer(&collector->drain, hc_drain_stop);
     hc_recorder_clear(&collector->recorder);
+    return NULL;
+}
+
+static int watch_for_termination(void)
+{
+    sigset_t termination;
+
+    sigemptyset(&termination);
+    sigaddset(&termination, SIGTERM);
+    return signalfd(-1, &termination, SFD_CLOEXEC);
+}
+
+/* Returns an errno value. The main thread's stack limit was set for the target, and may be tiny. */
+static int profile_on_own_stack(struct collector *collector)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+
+    int error = pthread_create(&thread, &attributes, profile_tree, collector);
+    pthread_attr_destroy(&attributes);
+    return error ? error : pthread_join(thread, NULL);
 }
 
 int hc_collect(struct hc_collection *job)
 {
-    struct collector collector = {.job = job, .symbols = hc_symbols_new()};
+    struct collector collector = {
+        .job = job,
+        .symbols = hc_symbols_new(),
+        .termination = watch_for_termination(),
+        .messages = hc_output_stderr(),
+    };
 
     raise_descriptor_limit();
     if (chdir("/") == 0)
         collector.drain = hc_drain_start(job->channel.shared, collector.symbols);
-    if (collector.drain) {
-        profile_tree(&collector);
-    } else {
-        hc_say("cannot start the collector: %s", g_strerror(errno));
-        hc_output_close(job->log);
-        hc_output_close(job->report);
+
+    int error = collector.drain ? profile_on_own_stack(&collector) : errno;
+    if (error) {
+        hc_say("cannot start the collector: %s", g_strerror(error));
+        hc_output_close(g_steal_pointer(&job->log));
+        hc_output_close(g_steal_pointer(&job->report));
         release_waiters(job, HC_COLLECTOR_ENDS);
     }
+    g_clear_pointer(&collector.drain, hc_drain_stop);
     hc_symbols_free(collector.symbols);
     hc_channel_detach(&job->channel);
-    return collector.drain ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (error)
+        return EXIT_FAILURE;
+    wait_for_readers(&collector);
+    return EXIT_SUCCESS;
 }

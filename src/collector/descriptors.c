@@ -51,6 +51,8 @@ int hc_descriptor_named_by(const char *path)
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
     guint64 number = 0;
 
+    if (g_str_equal(path, "-"))
+        return STDOUT_FILENO;
     for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
         if (g_str_equal(path, streams[i]))
             return (int)i;

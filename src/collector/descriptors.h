@@ -12,7 +12,7 @@ void hc_drop_inherited_descriptors(void);
 
 void hc_point_at_null(int fd);
 
-/* The number that a path such as /dev/stdout or /dev/fd/5 stands for, or -1. */
+/* The number that a path such as "-", /dev/stdout or /dev/fd/5 stands for, or -1. */
 int hc_descriptor_named_by(const char *path);
 
 /* A copy, for writing, of a descriptor that `owner` inherited. Returns -1 and sets errno if none.

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_KEPT_BYTES = 64 << 20, PATIENCE_SECONDS = 10, READER_RETRY_MS = 5 };
+enum { MOST_KEPT_BYTES = 64 << 20, READER_RETRY_MS = 5 };
 
 static const int OPEN_FLAGS = O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
 
@@ -25,7 +25,6 @@ struct hc_output {
     bool holds_old_bytes;
     bool may_block; /* shared with the target, so not ours to make non-blocking */
     GString *kept;
-    gint64 last_progress;
 };
 
 static struct hc_output standard_error = {.fd = STDERR_FILENO, .may_block = true};
@@ -116,7 +115,25 @@ static int open_file(struct hc_output *output, pid_t first_pid)
     return error;
 }
 
-struct hc_output *hc_output_open(const char *role, const char *pattern, pid_t first_pid,
+/* Returns why the descriptor is the wrong place to write, or NULL. */
+static const char *obstacle_to(int fd, bool is_binary)
+{
+    if ((fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return "it is open only for reading";
+    return is_binary && isatty(fd) ? "it is binary, and that is a terminal" : NULL;
+}
+
+/* /dev/full refuses even an empty write. It stands for a full disk, which stops no run. */
+static void probe_device(struct hc_output *output)
+{
+    struct stat status;
+
+    if (fstat(output->fd, &status) == 0 && S_ISCHR(status.st_mode) && !isatty(output->fd) &&
+        write(output->fd, "", 0) < 0)
+        fail(output, g_strerror(errno));
+}
+
+struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
                                  pid_t owner)
 {
     struct hc_output *output = g_new0(struct hc_output, 1);
@@ -126,7 +143,7 @@ struct hc_output *hc_output_open(const char *role, const char *pattern, pid_t fi
     int error = 0;
 
     g_string_replace(path, "%p", pid, 0);
-    output->role = role;
+    output->role = setting == HC_JITLOG ? "log" : "report";
     output->kept = g_string_new(NULL);
     set_path(output, g_string_free(path, FALSE));
     if (number >= 0) {
@@ -136,9 +153,15 @@ struct hc_output *hc_output_open(const char *role, const char *pattern, pid_t fi
     } else {
         error = open_file(output, first_pid);
     }
-    if (!error)
+
+    const char *obstacle = error ? g_strerror(error) : NULL;
+    if (output->fd >= 0)
+        obstacle = obstacle_to(output->fd, setting == HC_JITLOG);
+    if (!obstacle) {
+        probe_device(output);
         return output;
-    fail(output, g_strerror(error));
+    }
+    fail(output, obstacle);
     hc_output_forget(output);
     return NULL;
 }
@@ -157,8 +180,6 @@ void hc_output_write(struct hc_output *output, const void *bytes, size_t size)
         fail(output, "its reader has fallen 64 MB behind");
         return;
     }
-    if (output->kept->len == 0)
-        output->last_progress = g_get_monotonic_time();
     g_string_append_len(output->kept, bytes, size);
     hc_output_send(output, 0);
 }
@@ -189,7 +210,6 @@ static void send_what_fits(struct hc_output *output)
         if (written <= 0)
             break;
         sent += written;
-        output->last_progress = g_get_monotonic_time();
     }
     g_string_erase(kept, 0, sent);
 }
@@ -216,9 +236,7 @@ bool hc_output_is_behind(const struct hc_output *output)
 
 bool hc_output_is_abandoned(const struct hc_output *output)
 {
-    return hc_output_is_behind(output) &&
-           (output->fd < 0 ||
-            g_get_monotonic_time() - output->last_progress > PATIENCE_SECONDS * G_TIME_SPAN_SECOND);
+    return hc_output_is_behind(output) && output->fd < 0;
 }
 
 int hc_output_descriptor(const struct hc_output *output)

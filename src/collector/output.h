@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "core/settings.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -14,10 +16,10 @@ struct hc_output;
 
 /*
  * Opens and locks a path, in which %p is `first_pid`, and leaves what it holds alone for now.
- * `role` names it in messages. /dev/stdout and its like mean the descriptors of process `owner`.
- * Returns NULL after saying why.
+ * `setting` is HC_JITLOG or HC_REPORT. "-", /dev/stdout and their like mean the descriptors of
+ * process `owner`. Returns NULL after saying why.
  */
-struct hc_output *hc_output_open(const char *role, const char *pattern, pid_t first_pid,
+struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
                                  pid_t owner);
 
 /* Closing this one points descriptor 2 at /dev/null. */
@@ -29,7 +31,7 @@ void hc_output_write(struct hc_output *output, const void *bytes, size_t size);
 /* Sends what is kept, for up to `wait_ms`. Returns whether nothing is left. */
 bool hc_output_send(struct hc_output *output, int wait_ms);
 
-/* Whether what is kept has no reader, or one that has long taken nothing. */
+/* Whether what is kept is for a FIFO that no reader has opened. */
 bool hc_output_is_abandoned(const struct hc_output *output);
 
 /* The descriptor, or -1 while there is none. */

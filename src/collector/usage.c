@@ -6,10 +6,20 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NS_A_SECOND = 1000000000 };
+enum { NS_A_SECOND = 1000000000, NS_A_MS = 1000000 };
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
-enum { STATE = 0, USER = 11, SYSTEM, CHILDREN_USER, CHILDREN_SYSTEM, THREADS = 17, FIELDS };
+enum {
+    STATE = 0,
+    PARENT,
+    USER = 11,
+    SYSTEM,
+    CHILDREN_USER,
+    CHILDREN_SYSTEM,
+    THREADS = 17,
+    START = 19,
+    FIELDS
+};
 
 static uint64_t read_clock(clockid_t clock)
 {
@@ -63,12 +73,52 @@ bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
     return true;
 }
 
+/* A main thread that has left the others running is a zombie too. */
+static bool is_dead(GStrv fields)
+{
+    return g_str_equal(fields[STATE], "Z") && g_str_equal(fields[THREADS], "1");
+}
+
 bool hc_process_is_dead(pid_t pid)
 {
     if (kill(pid, 0) < 0 && errno == ESRCH)
         return true;
 
-    /* A main thread that has left the others running is a zombie too. */
     g_auto(GStrv) fields = read_stat(pid);
-    return fields && g_str_equal(fields[STATE], "Z") && g_str_equal(fields[THREADS], "1");
+    return fields && is_dead(fields);
+}
+
+static pid_t pid_in(const char *text)
+{
+    return (pid_t)g_ascii_strtoll(text, NULL, 10);
+}
+
+/* Returns 0 if it is unknown. */
+static pid_t newest_pid(void)
+{
+    g_autofree char *text = NULL;
+    const char *last_field =
+        g_file_get_contents("/proc/loadavg", &text, NULL, NULL) ? strrchr(text, ' ') : NULL;
+
+    return last_field ? pid_in(last_field) : 0;
+}
+
+bool hc_may_have_young_process_after(pid_t elder, int age_ms, pid_t ignored_parent)
+{
+    uint64_t now_ns = read_clock(CLOCK_BOOTTIME);
+    pid_t newest = newest_pid();
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+
+    /* Pids rise until they wrap. */
+    if (!listing || newest < elder)
+        return true;
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        pid_t pid = pid_in(name);
+        g_auto(GStrv) fields = pid > elder && pid != getpid() ? read_stat(pid) : NULL;
+
+        if (fields && !is_dead(fields) && pid_in(fields[PARENT]) != ignored_parent &&
+            ticks_to_ns(fields[START]) + (uint64_t)age_ms * NS_A_MS > now_ns)
+            return true;
+    }
+    return false;
 }

@@ -11,3 +11,9 @@ uint64_t hc_monotonic_ns(void);
 bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage);
 
 bool hc_process_is_dead(pid_t pid);
+
+/*
+ * False only if /proc shows that no live process was forked both after `elder` and in the last
+ * `age_ms`. The caller and the children of `ignored_parent` do not count.
+ */
+bool hc_may_have_young_process_after(pid_t elder, int age_ms, pid_t ignored_parent);

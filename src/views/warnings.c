@@ -28,6 +28,9 @@ static const struct note_wording note_wordings[] = {
      false},
     {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
      false},
+    {"ledger_busy", "the ledger was in use when samples came", NULL, true},
+    {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
+     NULL, false},
     {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
 };
 
@@ -58,10 +61,16 @@ static struct note_wording wording_of(const struct hc_run_note *note)
     return (struct note_wording){.message = note->key};
 }
 
-static void warn_of_notes(GArray *warnings, const struct hc_profile *profile)
+static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
+                          const struct hc_summary *summary)
 {
     for (guint i = 0; i < profile->notes->len; i++) {
         const struct hc_run_note *note = profile->notes->pdata[i];
+
+        /* A program that links the library is always unsampled for a moment, at either end. */
+        if (g_str_equal(note->key, HC_KEY_STOPPED) && summary->unseen_seconds == 0)
+            continue;
+
         struct note_wording wording = wording_of(note);
         g_autoptr(GString) message = g_string_new(wording.message);
 
@@ -129,7 +138,8 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
             return note_wordings[i].cause_of_unseen_time;
     if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
         return "the lost samples";
-    return "static or setuid programs, or processes starting and exiting";
+    return "static or setuid programs, a cleared environment (env -i), a change of user, a nested "
+           "run, or processes starting and exiting";
 }
 
 static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *profile,
@@ -172,7 +182,7 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
     GArray *warnings = g_array_new(FALSE, FALSE, sizeof(struct hc_warning));
 
     g_array_set_clear_func(warnings, clear_warning);
-    warn_of_notes(warnings, profile);
+    warn_of_notes(warnings, profile, summary);
     warn_of_few_samples(warnings, profile->sampled.count);
     warn_of_losses(warnings, profile);
     warn_of_cut_stacks(warnings, summary, profile->sampled.count);

@@ -3,6 +3,9 @@
 
 #include "views/summary.h"
 
+/* The key of a note that only the report at exit has: it is never logged. */
+#define HC_KEY_STILL_RUNNING "still_running"
+
 struct hc_warning {
     const char *kind; /* for programs: a word of ours, or the key of one of the profile's notes */
     char *message;    /* may quote a target's bytes */

@@ -56,6 +56,7 @@ static const struct {
 } failures[] = {
     {"HOTCHARGE_JITLOG=/dev/full", "log /dev/full: No space left"},
     {"HOTCHARGE_REPORT=/dev/full", "report /dev/full: No space left"},
+    {"ulimit -f 0; HOTCHARGE_REPORT=report", "report report: File too large"},
     {"ulimit -f 0; HOTCHARGE_JITLOG=log", "log log: File too large"},
     {"mkfifo fifo; HOTCHARGE_JITLOG=fifo", "log fifo: nothing is reading it"},
     {"mkfifo fifo; exec 3<>fifo 4>fifo 3<&-; HOTCHARGE_JITLOG=/dev/fd/4", "/dev/fd/4: Broken pipe"},
@@ -81,6 +82,22 @@ START_TEST(a_preloaded_program_runs_though_its_log_cannot_be_opened)
                          "log no/log: No such file");
 }
 
+START_TEST(a_dash_is_stdout)
+{
+    assert_contains(shell("HOTCHARGE_JITLOG= HOTCHARGE_REPORT=- %s env true", ways[_i]).out,
+                    "samples");
+    shell("HOTCHARGE_JITLOG=- %s env true | cat >piped", ways[_i]);
+    ck_assert_double_gt(number_at(report_on("piped"), "wall_seconds"), 0);
+    ck_assert_str_eq(shell("ls").out, "piped\n");
+}
+
+START_TEST(a_tiny_stack_limit_still_gets_a_report)
+{
+    build_target("target", "");
+    assert_contains(shell("prlimit --stack=131072 env %s ./target spin 100", ways[_i]).err,
+                    "  spin ");
+}
+
 START_TEST(the_log_can_go_down_a_pipe)
 {
     shell("HOTCHARGE_JITLOG=/dev/stdout %s env true | cat >piped", ways[_i]);
@@ -94,7 +111,8 @@ START_TEST(the_log_can_go_down_a_pipe)
     ck_assert_double_gt(number_at(report_on("late"), "wall_seconds"), 0);
 }
 
-START_TEST(a_full_or_closed_stderr_holds_nothing_up)
+/* Makes "fifo", and returns the only descriptor that reads it. */
+static int make_full_fifo(void)
 {
     char block[4096] = "";
     int fifo =
@@ -103,6 +121,31 @@ START_TEST(a_full_or_closed_stderr_holds_nothing_up)
     ck_assert_int_ge(fifo, 0);
     while (write(fifo, block, sizeof block) > 0)
         continue;
+    return fifo;
+}
+
+START_TEST(the_report_waits_for_a_reader_that_pauses)
+{
+    int fifo = make_full_fifo();
+
+    shell("HOTCHARGE_JITLOG=log " RUN "sh -c 'sleep 0.2 2>&- &' >out 2>fifo");
+    ck_assert_int_eq(shell("flock -w 8 log true").status, 0);
+
+    sleep(11); /* as a person might, at a pager */
+
+    /* The pipe ends when the collector lets go of it. */
+    int reader = open("fifo", O_RDONLY);
+    close(fifo);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (char byte; read(reader, &byte, 1) == 1;)
+        if (byte)
+            g_string_append_c(text, byte);
+    assert_contains(text->str, "samples");
+}
+
+START_TEST(a_full_or_closed_stderr_holds_nothing_up)
+{
+    make_full_fifo();
     ck_assert_int_eq(
         shell("HOTCHARGE_JITLOG=full timeout -s KILL 8 env %s env true >out 2>fifo", ways[_i])
             .status,
@@ -120,6 +163,9 @@ TEST_CASE("outputs")
     tcase_add_loop_test(tests, an_output_that_fails_says_so_once_and_the_report_prints, 0,
                         2 * G_N_ELEMENTS(failures));
     tcase_add_test(tests, a_preloaded_program_runs_though_its_log_cannot_be_opened);
+    tcase_add_loop_test(tests, a_dash_is_stdout, 0, 2);
+    tcase_add_loop_test(tests, a_tiny_stack_limit_still_gets_a_report, 0, 2);
+    tcase_add_test(tests, the_report_waits_for_a_reader_that_pauses);
     tcase_add_loop_test(tests, the_log_can_go_down_a_pipe, 0, 2);
     tcase_add_loop_test(tests, a_full_or_closed_stderr_holds_nothing_up, 0, 2);
 }

@@ -25,6 +25,10 @@ static const struct {
     {"--jitlog no/log touch ran", 1, "log no/log: No such file"},
     {"--report . touch ran", 1, "report .: Is a directory"},
     {"--jitlog /dev/fd/9 touch ran", 1, "Bad file descriptor"},
+    {"--report /dev/fd/9 touch ran 9<hotcharge.jitlog", 1, "open only for reading"},
+    {"--jitlog /dev/ptmx touch ran", 1, "binary, and that is a terminal"},
+    {"--jitlog --hz=500 touch ran", 2, "--jitlog needs a value before '--hz=500'"},
+    {"--report -- touch ran", 2, "--report needs a value before '--'"},
     {"--jitlog ran no-such-command", 127, "command not found"},
 };
 
@@ -35,6 +39,12 @@ START_TEST(a_run_that_cannot_start_changes_nothing)
     ck_assert_int_eq(run.status, refusals[_i].status);
     assert_contains(run.err, refusals[_i].message);
     ck_assert_str_eq(shell("ls; cat *").out, "hotcharge.jitlog\nold\n");
+}
+
+START_TEST(a_full_device_is_named_before_the_command_starts)
+{
+    assert_contains(shell(RUN "--report /dev/full echo ran 2>&1").out,
+                    "No space left on device\nran\n");
 }
 
 START_TEST(a_bad_variable_is_a_usage_error_unless_a_flag_replaces_it)
@@ -170,6 +180,7 @@ TEST_CASE("run")
 {
     tcase_add_test(tests, the_exit_status_is_the_commands);
     tcase_add_loop_test(tests, a_run_that_cannot_start_changes_nothing, 0, G_N_ELEMENTS(refusals));
+    tcase_add_test(tests, a_full_device_is_named_before_the_command_starts);
     tcase_add_test(tests, a_bad_variable_is_a_usage_error_unless_a_flag_replaces_it);
     tcase_add_test(tests, the_command_inherits_what_it_would_alone);
     tcase_add_test(tests, a_stdout_that_the_command_closes_is_closed);

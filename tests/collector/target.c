@@ -1,5 +1,6 @@
-/* target.c - a program to profile: `target spin MS [SIGNAL]`, or `target count SIGNAL`. */
+/* target.c - a program to profile: `target spin MS [SIGNAL]`, `count SIGNAL` or `spawn MS`. */
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,9 @@ int main(int argc, char **argv)
 {
     int number = (int)strtol(argv[2], NULL, 10);
 
+    if (strcmp(argv[1], "spawn") == 0)
+        return posix_spawn(NULL, argv[0], NULL, NULL, (char *[]){argv[0], "spin", argv[2], NULL},
+                           __environ);
     if (strcmp(argv[1], "count") == 0)
         count(number);
     else
