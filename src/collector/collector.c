@@ -273,18 +273,20 @@ static void print_report(struct collector *collector)
     struct hc_profile *profile = collector->recorder.profile;
     struct hc_output *report = collector->job->report;
     bool ended = profile->run.ended;
+    bool logs_on = hc_output_descriptor(collector->job->log) >= 0;
+    struct hc_run_note survivors = {HC_KEY_STILL_RUNNING,
+                                    logs_on ? "the log goes on until they end" : "", 1};
 
     if (profile->settings[HC_TOP] == 0)
         return;
-    /* With no count, the note stays out of the log, which will have all of their time. */
-    if (collector->outlived)
-        hc_profile_note(
-            profile, HC_KEY_STILL_RUNNING,
-            hc_output_descriptor(collector->job->log) >= 0 ? "the log goes on until they end" : "");
+    if (collector->outlived) /* only for now: the log will have all of their time */
+        g_ptr_array_add(profile->notes, &survivors);
     profile->run.ended = true; /* what lives on has not been cut short */
     if (!report || !print_report_to(report, profile))
         print_report_to(collector->messages, profile);
     profile->run.ended = ended;
+    if (collector->outlived)
+        g_ptr_array_steal_index(profile->notes, profile->notes->len - 1);
 }
 
 static void release_waiters(const struct hc_collection *job, enum hc_farewell farewell)

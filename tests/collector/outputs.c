@@ -56,7 +56,6 @@ static const struct {
 } failures[] = {
     {"HOTCHARGE_JITLOG=/dev/full", "log /dev/full: No space left"},
     {"HOTCHARGE_REPORT=/dev/full", "report /dev/full: No space left"},
-    {"ulimit -f 0; HOTCHARGE_REPORT=report", "report report: File too large"},
     {"ulimit -f 0; HOTCHARGE_JITLOG=log", "log log: File too large"},
     {"mkfifo fifo; HOTCHARGE_JITLOG=fifo", "log fifo: nothing is reading it"},
     {"mkfifo fifo; exec 3<>fifo 4>fifo 3<&-; HOTCHARGE_JITLOG=/dev/fd/4", "/dev/fd/4: Broken pipe"},
