@@ -190,8 +190,8 @@ static bool may_get_newcomers(const struct collector *collector)
     const struct hc_collection *job = collector->job;
 
     return collector->now_ns < collector->linger_until_ns &&
-           hc_may_have_young_process_after(job->first_pid, LINGER_FOR_CHILDREN_MS,
-                                           job->supervisor ? job->supervisor->pid : -1);
+           hc_may_have_young_child(job->first_pid, LINGER_FOR_CHILDREN_MS,
+                                   job->supervisor ? job->supervisor->pid : -1);
 }
 
 static bool run_is_over(struct collector *collector)

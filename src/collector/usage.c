@@ -103,21 +103,39 @@ static pid_t newest_pid(void)
     return last_field ? pid_in(last_field) : 0;
 }
 
-bool hc_may_have_young_process_after(pid_t elder, int age_ms, pid_t ignored_parent)
+/* An orphan goes to one of these. If /proc hides one of them, anyone may be. */
+static bool may_be_our_ancestor(pid_t pid)
+{
+    for (pid_t ancestor = getppid(); ancestor != pid;) {
+        if (ancestor == 0)
+            return false;
+
+        g_auto(GStrv) fields = read_stat(ancestor);
+        if (!fields)
+            return true;
+        ancestor = pid_in(fields[PARENT]);
+    }
+    return true;
+}
+
+bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor)
 {
     uint64_t now_ns = read_clock(CLOCK_BOOTTIME);
-    pid_t newest = newest_pid();
     g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
 
     /* Pids rise until they wrap. */
-    if (!listing || newest < elder)
+    if (!listing || newest_pid() < elder)
         return true;
     for (const char *name; (name = g_dir_read_name(listing));) {
         pid_t pid = pid_in(name);
         g_auto(GStrv) fields = pid > elder && pid != getpid() ? read_stat(pid) : NULL;
 
-        if (fields && !is_dead(fields) && pid_in(fields[PARENT]) != ignored_parent &&
-            ticks_to_ns(fields[START]) + (uint64_t)age_ms * NS_A_MS > now_ns)
+        if (!fields || is_dead(fields) ||
+            ticks_to_ns(fields[START]) + (uint64_t)age_ms * NS_A_MS < now_ns)
+            continue;
+
+        pid_t parent = pid_in(fields[PARENT]);
+        if (parent == elder || (parent != supervisor && may_be_our_ancestor(parent)))
             return true;
     }
     return false;

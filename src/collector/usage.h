@@ -13,7 +13,7 @@ bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage);
 bool hc_process_is_dead(pid_t pid);
 
 /*
- * False only if /proc shows that no live process was forked both after `elder` and in the last
- * `age_ms`. The caller and the children of `ignored_parent` do not count.
+ * False only if /proc shows no live process, forked in the last `age_ms`, that could be a child of
+ * `elder` or its orphan. The children of `supervisor` are neither.
  */
-bool hc_may_have_young_process_after(pid_t elder, int age_ms, pid_t ignored_parent);
+bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor);
