@@ -131,7 +131,8 @@ END_TEST
 
 START_TEST(words_of_32_bits_and_a_prefix_that_splits_a_character)
 {
-    static const guint8 log[] = "\x1e\4\0\1\3\0\0\0x86"
+    static const guint8 log[] = "\x1e\4\0\1\3\0\0\0"
+                                "x86"
                                 "\x1c\7\0\0\0l\2\0\0\0\0\0\0\0"
                                 "\x1d\1\0\x08s"
                                 "\x20\0\3\0\0\0gr\xc3"
