@@ -131,6 +131,7 @@ END_TEST
 
 START_TEST(words_of_32_bits_and_a_prefix_that_splits_a_character)
 {
+    /* NOLINTNEXTLINE(bugprone-string-literal-with-embedded-nul): "x86" does follow a NUL */
     static const guint8 log[] = "\x1e\4\0\1\3\0\0\0"
                                 "x86"
                                 "\x1c\7\0\0\0l\2\0\0\0\0\0\0\0"
