@@ -43,6 +43,7 @@ include src/profile/local.mk
 include src/views/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
+include src/lua/local.mk
 include examples/local.mk
 include examples/vm/local.mk
 include tests/local.mk
@@ -54,6 +55,6 @@ include tests/local.mk
 GLIB_ALLOCATORS = g_malloc g_malloc0 g_malloc_n g_malloc0_n
 tidy/%:
 	clang-tidy --quiet $(top_srcdir)/$* -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
-		$(TEST_CFLAGS) $(UNWIND_CFLAGS) -fno-caret-diagnostics \
+		$(TEST_CFLAGS) $(UNWIND_CFLAGS) $(LUA_CFLAGS) -fno-caret-diagnostics \
 		$(foreach name,$(GLIB_ALLOCATORS),-D$(name)=opaque_$(name)) \
 		-Xclang -analyzer-config -Xclang max-nodes=22500

@@ -46,6 +46,14 @@ AS_IF([test "$with_gccjit" = yes && test "$have_gccjit" = no],
       [AC_MSG_ERROR([--with-gccjit needs libgccjit (scripts/install-packages test installs it)])])
 AM_CONDITIONAL([HAVE_GCCJIT], [test "$have_gccjit" = yes])
 
+AC_ARG_WITH([lua], [AS_HELP_STRING([--with-lua], [build the Lua 5.4 module (default: if found)])],
+            [], [with_lua=auto])
+AS_IF([test "$with_lua" != no],
+      [PKG_CHECK_MODULES([LUA], [lua5.4], [with_lua=yes],
+           [AS_IF([test "$with_lua" = yes],
+                  [AC_MSG_ERROR([--with-lua: missing Debian package: liblua5.4-dev])])])])
+AM_CONDITIONAL([WITH_LUA], [test "$with_lua" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_FLAGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])

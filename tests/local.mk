@@ -20,6 +20,7 @@ include tests/threads/local.mk
 include tests/code/local.mk
 include tests/signals/local.mk
 include tests/trees/local.mk
+include tests/lua/local.mk
 include tests/vm/local.mk
 
 # scripts/soak builds and runs these.
