@@ -4,13 +4,18 @@
 #include "lua/hooks.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
+
+enum { REST_PER_ARMING = 20 };
 
 struct os_thread {
     struct hc_lua_resumption *_Atomic innermost;
     _Atomic bool is_requested;
+    int64_t rests_until; /* on its CPU clock */
 };
 
 enum seat_state { FREE, HELD, READY };
@@ -60,11 +65,8 @@ static bool hold(struct hc_lua_seat *seat, enum seat_state expected)
 }
 
 /* Whichever thread runs next pays. The others find nothing owed, and just drop the hook. */
-static void request_payment(void *arg)
+static void arm_all(struct os_thread *thread)
 {
-    struct os_thread *thread = arg;
-
-    thread->is_requested = true;
     for (struct hc_lua_resumption *each = thread->innermost; each; each = each->outer)
         hc_lua_hook_arm(each->coroutine);
     for (struct hc_lua_seat *seat = seats; seat; seat = seat->next) {
@@ -77,6 +79,41 @@ static void request_payment(void *arg)
         }
         seat->state = READY;
     }
+}
+
+static int64_t cpu_nanoseconds(void)
+{
+    struct timespec now = {0};
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/*
+ * lua_sethook() marks every frame, which on a very deep stack takes longer than a sample's period.
+ * So each arming is followed by a rest in proportion, during which samples only add to the debt.
+ */
+static void request_payment(void *arg)
+{
+    struct os_thread *thread = arg;
+    int64_t began = cpu_nanoseconds();
+
+    if (began < thread->rests_until)
+        return;
+    thread->is_requested = true;
+    arm_all(thread);
+    thread->rests_until = began + REST_PER_ARMING * (cpu_nanoseconds() - began);
+}
+
+static void forget_rest(void)
+{
+    this_thread.rests_until = 0;
+}
+
+/* A forked child's CPU clock starts again from 0. */
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_rest);
 }
 
 bool hc_lua_take_request(void)

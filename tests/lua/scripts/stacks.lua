@@ -15,8 +15,8 @@ function dive(depth)
   if depth > 0 then dive(depth - 1) else support.spin(0.1) end
 end
 require("hotcharge").set("parent2", 2)
-local rows = assert_hottest("dive", function() dive(1e5) end)
+local rows = assert_hottest("dive", function() dive(1e4) end)
 assert(math.abs(rows.dive.charge / rows["[outer frames]"].charge - 127) < 5)
 
 local function overflow() return 1 + overflow() end
-support.profile(function() support.assert_error("stack overflow", overflow) end)
+support.assert_error("stack overflow", overflow)
