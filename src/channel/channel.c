@@ -65,7 +65,7 @@ static bool looks_like_channel(const struct shmid_ds *status)
            !(status->shm_perm.mode & (S_IRWXG | S_IRWXO));
 }
 
-static int attach(struct hc_channel_handle *handle, int segment, uint64_t token)
+int hc_channel_attach_segment(struct hc_channel_handle *handle, int segment)
 {
     struct shmid_ds status;
 
@@ -73,8 +73,13 @@ static int attach(struct hc_channel_handle *handle, int segment, uint64_t token)
         return errno == EINVAL || errno == EIDRM ? -ESRCH : -errno;
     if (!looks_like_channel(&status))
         return -ESRCH;
+    return map_segment(handle, segment);
+}
 
-    int error = map_segment(handle, segment);
+static int attach(struct hc_channel_handle *handle, int segment, uint64_t token)
+{
+    int error = hc_channel_attach_segment(handle, segment);
+
     if (!error && handle->shared->token != token) {
         hc_channel_detach(handle);
         return -ESRCH;

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "channel/panel.h"
 #include "core/ring.h"
 
 #include <limits.h>
@@ -48,6 +49,7 @@ struct hc_channel {
     _Atomic uint32_t processes; /* the last number given to a process image */
     _Atomic uint64_t lost_samples[HC_LOSSES];
     char log_setting[PATH_MAX]; /* HOTCHARGE_JITLOG, as descendants inherit it */
+    struct hc_panel panels[HC_PANELS];
     struct hc_ring ring;
 };
 
@@ -70,6 +72,9 @@ int hc_channel_attach(struct hc_channel_handle *handle, const char *address);
  * nearest ancestor began. One with another log will not do, unless `log_setting` is NULL.
  */
 bool hc_channel_attach_to_ancestors(struct hc_channel_handle *handle, const char *log_setting);
+
+/* The same, for a segment that is known to be in use by the process in question. */
+int hc_channel_attach_segment(struct hc_channel_handle *handle, int segment);
 
 void hc_channel_detach(struct hc_channel_handle *handle);
 

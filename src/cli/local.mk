@@ -6,3 +6,6 @@ hotcharge_CFLAGS = $(TOOLS_CFLAGS)
 hotcharge_LDADD = libtools.la
 # HC_PROGRAM_MARKER, which keeps a preloaded library from profiling the profiler.
 hotcharge_LDFLAGS = -Wl,--export-dynamic-symbol=hotcharge_is_the_profiler
+
+libtools_la_SOURCES += src/cli/remote.c src/cli/remote.h
+hotcharge_SOURCES += src/cli/ctl.c

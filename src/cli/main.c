@@ -22,6 +22,7 @@ static int help(int argc, char **argv);
 static const struct command commands[] = {
     {"run", hc_command_run, "profile a command"},
     {"report", hc_command_report, "show where the CPU time in a log went"},
+    {"ctl", hc_command_ctl, "read or change the settings of a running process"},
     {"help", help, "show how to use a command"},
     {HC_COLLECT_COMMAND, hc_command_collect, NULL},
 };

@@ -2,6 +2,7 @@
 
 #include "hotcharge.h"
 #include "library/messages.h"
+#include "library/session.h"
 #include "library/startup.h"
 #include "library/threads.h"
 #include "library/waiting.h"
@@ -39,6 +40,7 @@ int hotcharge_start(void)
         return -error;
     hc_threads_lock();
     if (starts == 0) {
+        hc_session_offer_control();
         errno = 0;
         hc_clocks_set_rate(hc_books_setting(HC_HZ));
         error = hc_threads_update_clocks() == 0 ? errno : 0;

@@ -5,7 +5,7 @@
 #include "library/next.h"
 #include "library/spawn.h"
 #include "library/threads.h"
-#include "sampler/books.h"
+#include "library/waiting.h"
 #include "sampler/feed.h"
 
 #include <errno.h>
@@ -34,6 +34,7 @@ struct kernel_sigaction {
 
 static _Atomic uint32_t threads_are_held; /* a futex */
 static struct hc_channel_handle channel;
+static struct hc_channel_handle panel_only; /* where there is no collector */
 static char command[1024];
 static bool pid_is_foreign;
 
@@ -54,6 +55,21 @@ static struct hc_cpu_usage cpu_usage(void)
                                  nanoseconds_of(children.ru_stime)};
 }
 
+/* A pid from another namespace could be taken for one of this namespace's. */
+static void put_up_panel(struct hc_channel *shared)
+{
+    hc_books_use_panel(pid_is_foreign ? NULL : hc_panel_claim(shared->panels, hc_own_pid));
+}
+
+void hc_session_offer_control(void)
+{
+    if (channel.shared || panel_only.shared || hc_channel_create(&panel_only) != 0)
+        return;
+    hc_books_open();
+    put_up_panel(panel_only.shared);
+    hc_books_close();
+}
+
 static void introduce_process(uint32_t forked_from)
 {
     struct hc_process_record record = {
@@ -68,6 +84,7 @@ static void introduce_process(uint32_t forked_from)
     pid_is_foreign |=
         (forked_from && record.parent_pid == 0) || hc_channel_is_from_outside(&channel);
     record.pid_is_foreign = pid_is_foreign;
+    put_up_panel(channel.shared);
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         record.settings[id] = hc_books_setting(id);
     hc_feed_connect(channel.shared);
@@ -280,4 +297,6 @@ void hc_session_after_fork(void)
 {
     if (channel.shared)
         introduce_process(hc_feed_process());
+    else if (panel_only.shared)
+        put_up_panel(panel_only.shared);
 }

@@ -6,4 +6,7 @@
 /* Joins an ancestor's collector, or starts one if output is wanted. `arguments` may be NULL. */
 void hc_session_begin(const struct hc_environment *environment, char **arguments);
 
+/* Lets `hotcharge ctl` reach a process that has no collector. Calls must not overlap. */
+void hc_session_offer_control(void);
+
 void hc_session_after_fork(void);

@@ -24,6 +24,8 @@ static struct hc_ledger ledger;
 static _Atomic double settings[HC_NUMERIC_SETTINGS];
 static _Atomic int reach;
 
+static struct hc_panel *_Atomic panel;
+
 static struct hc_ring backlog;
 static struct hc_ring_reader backlog_reader;
 static _Atomic bool backlog_has_news;
@@ -33,8 +35,13 @@ static struct hc_account *accounts[HC_MOST_FRAMES];
 
 static void publish_settings(void)
 {
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+    struct hc_panel *shown = panel;
+
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
         atomic_store_explicit(&settings[id], ledger.settings[id], memory_order_relaxed);
+        if (shown)
+            shown->settings[id] = ledger.settings[id];
+    }
     atomic_store_explicit(&reach, hc_ledger_reach(&ledger, HC_MOST_FRAMES), memory_order_relaxed);
 }
 
@@ -59,6 +66,47 @@ static void charge_posted(const void *record, size_t size, void *unused)
                   sample->ticks);
 }
 
+void hc_books_use_panel(struct hc_panel *new_panel)
+{
+    if (new_panel) {
+        new_panel->requests = 0;
+        new_panel->is_paused = hc_books_are_paused();
+    }
+    panel = new_panel;
+    publish_settings();
+}
+
+bool hc_books_are_paused(void)
+{
+    const struct hc_panel *shown = atomic_load_explicit(&panel, memory_order_relaxed);
+
+    return shown && atomic_load_explicit(&shown->is_paused, memory_order_relaxed);
+}
+
+static uint32_t requests(void)
+{
+    const struct hc_panel *shown = atomic_load_explicit(&panel, memory_order_relaxed);
+
+    return shown ? atomic_load_explicit(&shown->requests, memory_order_acquire) : 0;
+}
+
+/* Anything of the user's can write to the panel, so its values are checked again. */
+static void meet_requests(uint32_t asked)
+{
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
+        double value = panel->wanted[id];
+
+        if (asked & 1U << id && hc_panel_can_set(id) && hc_setting_accepts(id, value))
+            hc_books_set(id, value);
+        panel->requests &= ~(asked & 1U << id);
+        if (panel->wanted[id] != value) /* asked for again meanwhile */
+            panel->requests |= 1U << id;
+    }
+    panel->requests &= ~(asked & -(uint32_t)HC_REQUEST_RESET);
+    if (asked & HC_REQUEST_RESET)
+        hc_books_reset();
+}
+
 struct hc_ledger *hc_books_try_open(void)
 {
     char *nobody = NULL;
@@ -69,6 +117,8 @@ struct hc_ledger *hc_books_try_open(void)
     if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
         atomic_exchange(&backlog_has_news, false))
         hc_ring_read(&backlog, &backlog_reader, charge_posted, NULL);
+    if (requests())
+        meet_requests(requests());
     return &ledger;
 }
 
@@ -182,6 +232,8 @@ void hc_books_reset(void)
 
 double hc_books_setting(enum hc_setting_id id)
 {
+    if (requests() && hc_books_try_open())
+        hc_books_close();
     return atomic_load_explicit(&settings[id], memory_order_relaxed);
 }
 

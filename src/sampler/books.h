@@ -10,12 +10,14 @@
  */
 #pragma once
 
+#include "channel/panel.h"
 #include "core/frame.h"
 #include "core/ledger.h"
 
 void hc_books_init(void);
 
-/* Returns the ledger with the backlog charged, or NULL if the books are taken. */
+/* Returns the ledger with the panel's requests met and the backlog charged, or NULL if the books
+ * are taken. */
 struct hc_ledger *hc_books_try_open(void);
 void hc_books_close(void);
 
@@ -36,5 +38,11 @@ void hc_books_reset(void);
 
 /* A setting other than `total`, with no need for the books. */
 double hc_books_setting(enum hc_setting_id id);
+
+/* Shows the settings on `panel`, which may be NULL, and takes requests from it from now on. */
+void hc_books_use_panel(struct hc_panel *panel);
+
+/* Whether the user has asked that samples be discarded. Needs no books. */
+bool hc_books_are_paused(void);
 
 void hc_books_after_fork(void);

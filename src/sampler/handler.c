@@ -4,6 +4,7 @@
 #include "arch/system_call.h"
 #include "sampler/books.h"
 #include "sampler/compiled.h"
+#include "sampler/feed.h"
 #include "sampler/guest.h"
 #include "sampler/restart.h"
 #include "sampler/sample.h"
@@ -69,6 +70,10 @@ static void on_tick(void *argument)
     struct hc_tick tick = hc_clock_read(&interruption->thread->clock, interruption->info);
     if (tick.periods == 0 || !hc_clocks_are_on())
         return;
+    if (hc_books_are_paused()) {
+        hc_feed_note_once(HC_NOTE_STOPPED, 0);
+        return;
+    }
     take_sample(interruption->thread, tick, interruption->context);
     deliver_in_signal();
 }

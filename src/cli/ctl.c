@@ -1,0 +1,139 @@
+/* ctl.c - hotcharge ctl: reads and changes the settings of a running process. */
+#include "cli/commands.h"
+
+#include "cli/options.h"
+#include "cli/remote.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum action { SHOW, SET, SHOW_PAUSED, PAUSE, RESUME, RESET };
+
+struct request {
+    enum action action;
+    enum hc_setting_id id;
+    double value;
+};
+
+static bool can_show(int id)
+{
+    return id >= 0 && id < HC_NUMERIC_SETTINGS && hc_settings[id].variable;
+}
+
+static struct request parse_request(const char *command, const char *operand)
+{
+    static const char *const words[] = {
+        [SHOW_PAUSED] = "paused", [PAUSE] = "pause", [RESUME] = "resume", [RESET] = "reset"};
+    g_auto(GStrv) parts = g_strsplit(operand, "=", 2);
+    const char *name = parts[0] ? g_strstrip(parts[0]) : "";
+    int id = hc_setting_find(name);
+
+    for (size_t action = SHOW_PAUSED; action < G_N_ELEMENTS(words); action++)
+        if (g_str_equal(operand, words[action]))
+            return (struct request){.action = action};
+    if (id < 0)
+        hc_usage_error(command, "'%s' is neither a setting nor reset, pause or resume", operand);
+    if (!can_show(id))
+        hc_usage_error(command, "%s cannot be reached from outside its process", name);
+    if (!parts[1])
+        return (struct request){.action = SHOW, .id = id};
+    if (!hc_panel_can_set(id))
+        hc_usage_error(command, "%s is fixed while sampling", name);
+    return (struct request){SET, id, hc_setting_from_flag(command, id, parts[1])};
+}
+
+static void show(const struct hc_remote *remote, enum hc_setting_id id)
+{
+    const struct hc_setting *setting = &hc_settings[id];
+    double value = hc_remote_get(remote, id);
+
+    if (setting->words && hc_setting_accepts(id, value))
+        printf("%s=%s\n", setting->name, setting->words[(int)value]);
+    else
+        printf("%s=%.15g\n", setting->name, value);
+}
+
+static void carry_out(struct hc_remote *remote, struct request request)
+{
+    switch (request.action) {
+    case SHOW:
+        show(remote, request.id);
+        break;
+    case SET:
+        hc_remote_set(remote, request.id, request.value);
+        break;
+    case SHOW_PAUSED:
+        printf("paused=%s\n", remote->panel->is_paused ? "yes" : "no");
+        break;
+    case PAUSE:
+    case RESUME:
+        remote->panel->is_paused = request.action == PAUSE;
+        break;
+    case RESET:
+        hc_remote_reset(remote);
+        break;
+    }
+}
+
+static void warn_if_nothing_can_fire(const struct hc_remote *remote)
+{
+    double values[HC_NUMERIC_SETTINGS];
+
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        values[id] = hc_remote_get(remote, id);
+
+    const char *warning = hc_settings_warning(values);
+    if (warning)
+        hc_complain("%s", warning);
+}
+
+/* All are checked before any is carried out. With none given, everything is shown. */
+static GArray *parse_requests(const char *command, char **operands)
+{
+    GArray *requests = g_array_new(FALSE, FALSE, sizeof(struct request));
+
+    for (char **operand = operands; *operand; operand++) {
+        struct request request = parse_request(command, *operand);
+
+        g_array_append_val(requests, request);
+    }
+    if (requests->len > 0)
+        return requests;
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        if (can_show(id))
+            g_array_append_vals(requests, &(struct request){.action = SHOW, .id = id}, 1);
+    return g_array_append_vals(requests, &(struct request){.action = SHOW_PAUSED}, 1);
+}
+
+int hc_command_ctl(int argc, char **argv)
+{
+    const struct hc_usage usage = {
+        .operands = "PID [NAME[=VALUE]...]",
+        .description =
+            "Show or change the settings of a profiled process of yours. With no NAME, show\n"
+            "them all; `hotcharge help run` explains them. A NAME may also be:\n\n"
+            "  reset   clear the charges, and let every function fire again\n"
+            "  pause   discard samples\n"
+            "  resume  keep them again\n"
+            "  paused  show whether they are being discarded",
+    };
+    char **operands = hc_options_parse(&usage, argc, argv);
+    guint64 pid = 0;
+
+    if (!operands[0] ||
+        !g_ascii_string_to_unsigned(g_strstrip(operands[0]), 10, 1, G_MAXINT, &pid, NULL))
+        hc_usage_error(argv[0], "ctl needs a process id first");
+
+    g_autoptr(GArray) requests = parse_requests(argv[0], operands + 1);
+    g_autoptr(GError) error = NULL;
+    struct hc_remote remote;
+    if (!hc_remote_open(&remote, (pid_t)pid, &error)) {
+        hc_complain("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    for (guint i = 0; i < requests->len; i++)
+        carry_out(&remote, g_array_index(requests, struct request, i));
+    warn_if_nothing_can_fire(&remote);
+    hc_remote_close(&remote);
+    return EXIT_SUCCESS;
+}

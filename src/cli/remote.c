@@ -1,0 +1,110 @@
+#include "cli/remote.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+G_GNUC_PRINTF(3, 4) static bool fail(GError **error, int cause, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_propagate_error(
+        error, g_error_new_valist(G_FILE_ERROR, g_file_error_from_errno(cause), format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+/* The kernel lists a System V segment with its id in place of an inode. */
+static bool attach_mapped_channel(struct hc_remote *remote, const char *maps)
+{
+    g_autoptr(GRegex) segment = g_regex_new(" ([0-9]+) +/SYSV", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(segment, maps, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *id = g_match_info_fetch(match, 1);
+
+        if (hc_channel_attach_segment(&remote->channel, (int)strtol(id, NULL, 10)) != 0)
+            continue;
+        remote->panel = hc_panel_find(remote->channel.shared->panels, remote->pid);
+        if (remote->panel)
+            return true;
+        hc_remote_close(remote);
+    }
+    return false;
+}
+
+static char *read_from_proc(pid_t pid, const char *name, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    char *text = NULL;
+
+    g_file_get_contents(path, &text, NULL, error);
+    return text;
+}
+
+/* `hotcharge run` is not profiled itself, but its pid is the one that a shell reports. */
+static bool attach_through_child(struct hc_remote *remote, pid_t parent)
+{
+    g_autofree char *name = g_strdup_printf("task/%d/children", parent);
+    g_autofree char *command = read_from_proc(parent, "comm", NULL);
+    g_autofree char *children = read_from_proc(parent, name, NULL);
+
+    if (g_strcmp0(command, "hotcharge\n") != 0)
+        return false;
+    for (char *next = children; next && (remote->pid = (pid_t)strtol(next, &next, 10)) > 0;) {
+        g_autofree char *maps = read_from_proc(remote->pid, "maps", NULL);
+
+        if (maps && attach_mapped_channel(remote, maps))
+            return true;
+    }
+    return false;
+}
+
+bool hc_remote_open(struct hc_remote *remote, pid_t pid, GError **error)
+{
+    *remote = (struct hc_remote){.pid = pid};
+    if (kill(pid, 0) < 0)
+        return errno == ESRCH
+                   ? fail(error, ENOENT, "there is no process %d", pid)
+                   : fail(error, EPERM, "permission denied: process %d is another user's", pid);
+
+    g_autofree char *maps = read_from_proc(pid, "maps", error);
+    if (!maps)
+        return false;
+    if (attach_mapped_channel(remote, maps) || attach_through_child(remote, pid))
+        return true;
+    if (!strstr(maps, "/libhotcharge.so"))
+        return fail(error, ENOENT,
+                    "process %d is not being profiled; start it with `hotcharge run`", pid);
+    return fail(error, ENOENT,
+                "process %d has the library but cannot be reached: it has not started sampling, or "
+                "is in another namespace or another user's run",
+                pid);
+}
+
+void hc_remote_close(struct hc_remote *remote)
+{
+    hc_channel_detach(&remote->channel);
+    remote->panel = NULL;
+}
+
+double hc_remote_get(const struct hc_remote *remote, enum hc_setting_id id)
+{
+    return remote->panel->requests & 1U << id ? remote->panel->wanted[id]
+                                              : remote->panel->settings[id];
+}
+
+void hc_remote_set(struct hc_remote *remote, enum hc_setting_id id, double value)
+{
+    remote->panel->wanted[id] = value;
+    remote->panel->requests |= 1U << id;
+}
+
+void hc_remote_reset(struct hc_remote *remote)
+{
+    remote->panel->requests |= HC_REQUEST_RESET;
+}
