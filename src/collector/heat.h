@@ -6,7 +6,8 @@
 
 struct hc_heat {
     struct hc_ledger ledger;
-    GPtrArray *accounts; /* by object index; NULL for one that was never charged */
+    GPtrArray *accounts;     /* by object index; NULL for one that was never charged */
+    GHashTable *provisional; /* such a node has its own account, which follows its name */
 };
 
 void hc_heat_init(struct hc_heat *heat);

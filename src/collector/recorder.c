@@ -1,5 +1,6 @@
 #include "collector/recorder.h"
 
+#include "collector/anonymous.h"
 #include "collector/attempts.h"
 #include "collector/usage.h"
 
@@ -16,6 +17,8 @@ struct image {
     struct hc_member *member;
     struct hc_code_map *code;
     struct hc_attempts *attempts;
+    struct hc_anonymous_code *anonymous;
+    guint32 local_pid;   /* 0 in another pid namespace */
     GHashTable *threads; /* the live ones that were sampled, by number */
 };
 
@@ -30,6 +33,8 @@ static void free_image(void *data)
 {
     struct image *image = data;
 
+    hc_anonymous_code_finish(image->anonymous);
+    hc_anonymous_code_release(image->anonymous);
     hc_attempts_free(image->attempts);
     hc_code_map_free(image->code);
     g_hash_table_unref(image->threads);
@@ -58,6 +63,7 @@ void hc_recorder_init(struct hc_recorder *recorder, struct hc_channel *channel, 
         .processors = get_nprocs_conf(),
     };
     recorder->namer = hc_namer_new(recorder->profile);
+    recorder->sources = hc_sources_new(recorder->profile);
     hc_heat_init(&recorder->heat);
     hc_recorder_adopt_settings(recorder, 0, recorder->profile->settings);
 }
@@ -67,6 +73,7 @@ void hc_recorder_clear(struct hc_recorder *recorder)
     g_hash_table_unref(recorder->images);
     g_hash_table_unref(recorder->processes);
     hc_heat_clear(&recorder->heat);
+    hc_sources_free(recorder->sources);
     hc_namer_free(recorder->namer);
     hc_tree_free(recorder->tree);
     hc_profile_free(recorder->profile);
@@ -140,6 +147,17 @@ static const struct hc_process *parent_of(const struct hc_recorder *recorder,
     return parent ? parent : recorder->first_process;
 }
 
+static struct hc_anonymous_code *anonymous_code_of(struct hc_recorder *recorder,
+                                                   const struct event *event)
+{
+    const struct hc_process_record *record = event->record;
+    const struct image *parent =
+        g_hash_table_lookup(recorder->images, GUINT_TO_POINTER(record->forked_from));
+
+    return hc_anonymous_code_new(recorder->profile, record, recorder->start_ns + event->time_ns,
+                                 parent ? parent->anonymous : NULL);
+}
+
 static void take_process(struct hc_recorder *recorder, const struct event *event)
 {
     const struct hc_process_record *record = event->record;
@@ -151,6 +169,8 @@ static void take_process(struct hc_recorder *recorder, const struct event *event
     image->member = hc_tree_join(recorder->tree, record);
     image->code = hc_code_map_new(recorder->namer);
     image->attempts = hc_attempts_new(recorder->profile, image->code);
+    image->anonymous = anonymous_code_of(recorder, event);
+    image->local_pid = record->pid_is_foreign ? 0 : record->pid;
     image->threads = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(recorder->images, number, image);
     g_hash_table_insert(recorder->processes, number, (void *)image->process);
@@ -164,6 +184,7 @@ static void take_process(struct hc_recorder *recorder, const struct event *event
 
 static void take_exit(struct hc_recorder *recorder, const struct event *event)
 {
+    hc_anonymous_code_finish(event->image->anonymous);
     hc_tree_exit(recorder->tree, event->image->member, event->record);
 }
 
@@ -218,16 +239,21 @@ static const struct hc_thread *thread_of(struct hc_recorder *recorder, struct im
     return thread;
 }
 
-static const struct hc_node *node_of(struct hc_recorder *recorder, struct image *image,
-                                     const struct hc_sample_record *record)
+static const struct hc_node *node_of(struct hc_recorder *recorder, const struct event *event)
 {
+    const struct hc_sample_record *record = event->record;
+    struct image *image = event->image;
     static const struct hc_frame nowhere;
     const struct hc_frame *frames = record->depth ? record->innermost_first : &nowhere;
     const struct hc_node *node = NULL;
 
     for (int i = MAX(record->depth, 1); i-- > 0;) {
+        if (frames[i].kind == HC_FRAME_NATIVE && frames[i].module == 0 && frames[i].address != 0) {
+            node = hc_anonymous_code_node(image->anonymous, node, frames[i].address, record->end,
+                                          recorder->start_ns + event->time_ns);
+            continue;
+        }
         struct hc_place place = hc_code_map_find(image->code, &frames[i]);
-
         node = hc_profile_node(recorder->profile, node, place.object, place.line, place.site,
                                record->end);
     }
@@ -244,7 +270,7 @@ static void take_sample(struct hc_recorder *recorder, const struct event *event)
     }
     struct hc_row row = {
         .time_ns = event->time_ns,
-        .node = node_of(recorder, event->image, record),
+        .node = node_of(recorder, event),
         .thread = thread_of(recorder, event->image, &record->thread),
         .weight = {record->count, record->cpu_ns},
     };
@@ -254,6 +280,7 @@ static void take_sample(struct hc_recorder *recorder, const struct event *event)
     }
     if (record->depth == 0 || record->innermost_first[0].kind != HC_FRAME_OUTSIDE)
         hc_heat_charge(&recorder->heat, row.node, record->cpu_ns);
+    hc_sources_notice(recorder->sources, row.node, event->image->local_pid);
     hc_member_add_sample(event->image->member, recorder->start_ns + event->time_ns, record->cpu_ns);
 }
 
@@ -354,13 +381,23 @@ static uint64_t lost_samples(const struct hc_recorder *recorder, enum hc_loss_ca
     return is_possible(recorder, count, 0) ? count : 0;
 }
 
+static void seek_late_names(void *number G_GNUC_UNUSED, void *value, void *time_ns)
+{
+    const struct image *image = value;
+
+    hc_anonymous_code_catch_up(image->anonymous, *(const uint64_t *)time_ns);
+}
+
 void hc_recorder_update_run(struct hc_recorder *recorder, uint64_t wall_ns)
 {
     struct hc_profile *profile = recorder->profile;
     struct hc_cpu_time cpu = hc_tree_cpu_time(recorder->tree);
     uint64_t dropped = lost_samples(recorder, HC_LOST_RING_FULL);
     uint64_t uncharged = lost_samples(recorder, HC_LOST_LEDGER_BUSY);
+    uint64_t now_ns = hc_monotonic_ns();
 
+    g_hash_table_foreach(recorder->images, seek_late_names, &now_ns);
+    hc_sources_gather(recorder->sources);
     profile->run.wall_ns = MAX(profile->run.wall_ns, MAX(wall_ns, recorder->latest_record_ns));
     profile->run.user_ns = cpu.user_ns;
     profile->run.system_ns = cpu.system_ns;

@@ -4,6 +4,7 @@
 #include "channel/channel.h"
 #include "collector/heat.h"
 #include "collector/naming.h"
+#include "collector/sources.h"
 #include "collector/tree.h"
 
 struct hc_recorder {
@@ -11,6 +12,7 @@ struct hc_recorder {
     struct hc_tree *tree;
     struct hc_channel *channel;
     struct hc_namer *namer;
+    struct hc_sources *sources;
     struct hc_heat heat;
     GHashTable *images;    /* the live ones, by number */
     GHashTable *processes; /* by number, those that have ended too: a child may speak later */
@@ -37,5 +39,5 @@ void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, 
 
 void hc_recorder_count_damage(struct hc_recorder *recorder, uint64_t records);
 
-/* Brings the profile's times and losses up to date. */
+/* Brings the profile's times, losses, late names and fingerprints up to date. */
 void hc_recorder_update_run(struct hc_recorder *recorder, uint64_t wall_ns);

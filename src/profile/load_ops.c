@@ -195,10 +195,26 @@ static void load_node(struct hc_loader *loader)
     const struct hc_site *site = find_option(loader, HC_ID_SITE, "site");
     enum hc_stack_end end = place_of(hc_option(&loader->arguments, "cut", ""), hc_stack_end_names,
                                      HC_STACK_ENDS, HC_STACK_BROKEN);
+    bool provisional = optional_number(loader, "provisional", 1);
     check_depth(loader, parent ? parent->depth + 1 : 1);
     if (!failed(loader))
         define(loader, HC_ID_NODE, id,
-               hc_profile_node(loader->profile, parent, object, line, site, end));
+               provisional ? hc_profile_add_provisional_node(loader->profile, parent, object, end)
+                           : hc_profile_node(loader->profile, parent, object, line, site, end));
+}
+
+static void load_node_object(struct hc_loader *loader)
+{
+    guint32 id = next_u32(loader);
+    const struct hc_node *node = find(loader, HC_ID_NODE, id);
+    const struct hc_object *object = find(loader, HC_ID_OBJECT, next_u32(loader));
+    if (failed(loader))
+        return;
+    if (node->provisional)
+        hc_profile_name_node(loader->profile, node, object);
+    else
+        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED, "node %u is not provisional",
+                            id);
 }
 
 static void load_process(struct hc_loader *loader)
@@ -397,6 +413,7 @@ static void (*const loaders[HC_OPS])(struct hc_loader *loader) = {
     [HC_OP_CPU] = load_cpu,
     [HC_OP_LOST] = load_lost,
     [HC_OP_NOTE] = load_note,
+    [HC_OP_NODE_OBJECT] = load_node_object,
 };
 
 void hc_load_op(struct hc_loader *loader, enum hc_op op)

@@ -14,7 +14,7 @@ struct hc_log_writer {
 
     /* How much of each array is in the log. */
     guint modules, sites, fingerprints, nodes, processes, threads;
-    guint triggers, setting_changes, renamed_threads, freed_compiles;
+    guint triggers, setting_changes, renamed_threads, named_nodes, freed_compiles;
     guint64 rows; /* counting those compacted away */
     GArray *compile_ids;
     GHashTable *site_by_file; /* the first in each file: the others refer to it for the path */
@@ -131,11 +131,20 @@ static void write_node(struct hc_log_writer *writer, const void *item)
     hc_arg_number(emitter, hc_object_id(emitter, node->object));
     hc_arg_number(emitter, node->line);
     hc_arg_option(emitter, "site", node->site ? node->site->index + 1 : 0);
+    hc_arg_option(emitter, "provisional", node->provisional);
     if (!node->parent && node->end != HC_STACK_WHOLE) {
         hc_arg_key(emitter, "cut");
         hc_arg_text(emitter, hc_stack_end_names[node->end]);
     }
     hc_emit(emitter, HC_OP_NODE);
+}
+
+static void write_node_object(struct hc_log_writer *writer, const void *item)
+{
+    const struct hc_node *node = item;
+    hc_arg_number(&writer->emitter, node->index + 1);
+    hc_arg_number(&writer->emitter, hc_object_id(&writer->emitter, node->object));
+    hc_emit(&writer->emitter, HC_OP_NODE_OBJECT);
 }
 
 static void write_process(struct hc_log_writer *writer, const void *item)
@@ -242,6 +251,7 @@ static void write_stacks(struct hc_log_writer *writer)
     write_new(writer, "stacks", profile->fingerprints, &writer->fingerprints, write_fingerprint);
     write_new(writer, "stacks", profile->sites, &writer->sites, write_site);
     write_new(writer, "stacks", profile->nodes, &writer->nodes, write_node);
+    write_new(writer, "stacks", profile->named_nodes, &writer->named_nodes, write_node_object);
     write_new(writer, "stacks", profile->processes, &writer->processes, write_process);
     write_new(writer, "stacks", profile->threads, &writer->threads, write_thread);
     write_new(writer, "stacks", profile->renamed_threads, &writer->renamed_threads,

@@ -27,6 +27,7 @@ const char *const hc_op_names[HC_OPS] = {
     [HC_OP_CPU] = "hc_cpu",
     [HC_OP_LOST] = "hc_lost",
     [HC_OP_NOTE] = "hc_note",
+    [HC_OP_NODE_OBJECT] = "hc_node_object",
 };
 
 const char *const hc_stack_end_names[HC_STACK_ENDS] = {

@@ -33,6 +33,7 @@ enum hc_op {
     HC_OP_CPU,
     HC_OP_LOST,
     HC_OP_NOTE,
+    HC_OP_NODE_OBJECT,
     HC_OPS,
 };
 

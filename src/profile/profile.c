@@ -112,6 +112,7 @@ struct hc_profile *hc_profile_new(void)
         .triggers = g_array_new(FALSE, FALSE, sizeof(struct hc_trigger)),
         .setting_changes = g_array_new(FALSE, FALSE, sizeof(struct hc_setting_change)),
         .renamed_threads = g_ptr_array_new(),
+        .named_nodes = g_ptr_array_new(),
         .freed_compiles = g_ptr_array_new(),
         .tables = g_memdup2(&tables, sizeof tables),
     };
@@ -128,10 +129,11 @@ void hc_profile_free(struct hc_profile *profile)
     struct hc_profile_tables *tables = profile->tables;
     GHashTable *sets[] = {tables->modules, tables->objects, tables->sites,       tables->nodes,
                           tables->losses,  tables->notes,   tables->fingerprints};
-    GPtrArray *arrays[] = {
-        profile->modules, profile->objects,   profile->sites,           profile->fingerprints,
-        profile->nodes,   profile->processes, profile->threads,         profile->compiles,
-        profile->losses,  profile->notes,     profile->renamed_threads, profile->freed_compiles};
+    GPtrArray *arrays[] = {profile->modules,      profile->objects,         profile->sites,
+                           profile->fingerprints, profile->nodes,           profile->processes,
+                           profile->threads,      profile->compiles,        profile->losses,
+                           profile->notes,        profile->renamed_threads, profile->freed_compiles,
+                           profile->named_nodes};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
         g_hash_table_unref(sets[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -189,20 +191,45 @@ const struct hc_site *hc_profile_site(struct hc_profile *profile, const char *in
     return intern(profile->tables->sites, profile->sites, &site, sizeof site);
 }
 
-const struct hc_node *hc_profile_node(struct hc_profile *profile, const struct hc_node *parent,
-                                      const struct hc_object *object, guint32 line,
-                                      const struct hc_site *site, enum hc_stack_end end)
+static struct hc_node next_node(const struct hc_profile *profile, const struct hc_node *parent,
+                                const struct hc_object *object, enum hc_stack_end end)
 {
-    struct hc_node node = {
+    return (struct hc_node){
         .index = profile->nodes->len,
         .depth = parent ? parent->depth + 1 : 1,
         .parent = parent,
         .object = object,
-        .site = site,
-        .line = line,
         .end = parent ? parent->end : end,
     };
+}
+
+const struct hc_node *hc_profile_node(struct hc_profile *profile, const struct hc_node *parent,
+                                      const struct hc_object *object, guint32 line,
+                                      const struct hc_site *site, enum hc_stack_end end)
+{
+    struct hc_node node = next_node(profile, parent, object, end);
+    node.site = site;
+    node.line = line;
     return intern(profile->tables->nodes, profile->nodes, &node, sizeof node);
+}
+
+const struct hc_node *hc_profile_add_provisional_node(struct hc_profile *profile,
+                                                      const struct hc_node *parent,
+                                                      const struct hc_object *object,
+                                                      enum hc_stack_end end)
+{
+    struct hc_node node = next_node(profile, parent, object, end);
+    node.provisional = true;
+    profile->provisional_nodes++;
+    return append(profile->nodes, &node, sizeof node);
+}
+
+void hc_profile_name_node(struct hc_profile *profile, const struct hc_node *provisional,
+                          const struct hc_object *object)
+{
+    struct hc_node *own = profile->nodes->pdata[provisional->index];
+    own->object = object;
+    g_ptr_array_add(profile->named_nodes, own);
 }
 
 struct hc_loss *hc_profile_loss(struct hc_profile *profile, const char *cause)

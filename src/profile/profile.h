@@ -53,6 +53,9 @@ static inline const struct hc_object *hc_object_source(const struct hc_object *o
 /* The object for time in which guest frames were wanted, and there was none. */
 #define HC_NAME_OUTSIDE "[outside guest code]"
 
+/* The object for code that lies in no file, and that nothing has named. */
+#define HC_NAME_ANONYMOUS "[anonymous code]"
+
 /* A place in the source. Inlining makes a chain of them, innermost first. */
 struct hc_site {
     guint index;
@@ -92,6 +95,7 @@ struct hc_node {
     const struct hc_site *site; /* or NULL */
     guint32 line;               /* in the object's own source, or 0 */
     enum hc_stack_end end;      /* whether the stack was cut; the same on all of its frames */
+    bool provisional;           /* its object may be replaced, when a name comes late */
     struct hc_weight self;      /* the sum of the rows that name this node */
 };
 
@@ -161,6 +165,7 @@ struct hc_loss {
 #define HC_KEY_THREAD_UNSAMPLED "thread_unsampled" /* count: threads with no clock; detail: why */
 #define HC_KEY_STOPPED "stopped"                   /* sampling was off for part of the run */
 #define HC_KEY_NOT_PRELOADED "not_preloaded"       /* detail: the program, and why */
+#define HC_KEY_PERF_MAP "perf_map"                 /* detail: why names from one are missing */
 #define HC_KEY_LOG_CUT "log_cut" /* from the loader; detail: the log, and where it stops */
 
 /* Something that a reader of the figures should know. */
@@ -185,8 +190,9 @@ struct hc_profile {
     struct hc_run run;
     struct hc_weight sampled; /* the sum of all rows */
     guint64 code_bytes;       /* that the compiles hold */
-    guint logs;               /* how many were loaded into it */
-    bool has_charges;         /* never for merged logs; the collector sets it with the charges */
+    guint provisional_nodes;
+    guint logs;       /* how many were loaded into it */
+    bool has_charges; /* never for merged logs; the collector sets it with the charges */
     double settings[HC_NUMERIC_SETTINGS]; /* the latest */
 
     /* Arrays of pointers. */
@@ -208,6 +214,7 @@ struct hc_profile {
 
     /* What lets a log writer find the changes to things that it has already written. */
     GPtrArray *renamed_threads;
+    GPtrArray *named_nodes;
     GPtrArray *freed_compiles;
     guint64 rows_compacted_away;
 
@@ -235,6 +242,14 @@ const struct hc_node *hc_profile_node(struct hc_profile *profile, const struct h
 struct hc_loss *hc_profile_loss(struct hc_profile *profile, const char *cause);
 struct hc_run_note *hc_profile_note(struct hc_profile *profile, const char *key,
                                     const char *detail);
+
+/* Always a new node, so that hc_profile_name_node() can give it and its samples another object. */
+const struct hc_node *hc_profile_add_provisional_node(struct hc_profile *profile,
+                                                      const struct hc_node *parent,
+                                                      const struct hc_object *object,
+                                                      enum hc_stack_end end);
+void hc_profile_name_node(struct hc_profile *profile, const struct hc_node *provisional,
+                          const struct hc_object *object);
 
 /* The first fingerprint of a path stands. Finding gives NULL if there is none. */
 void hc_profile_add_fingerprint(struct hc_profile *profile, const struct hc_fingerprint *like);

@@ -4,7 +4,9 @@
 
 struct tally {
     struct hc_function function;
-    guint frames; /* on the stack that the walk has reached */
+    guint frames;           /* on the stack that the walk has reached */
+    struct tally *compiled; /* of the code compiled from this function, or NULL */
+    GPtrArray *attempts;    /* borrowed */
 };
 
 /* What a node of the call tree needs for a walk from the top. */
@@ -38,12 +40,15 @@ static struct tally **assign_tallies(const struct hc_profile *profile, struct ta
 
     for (guint i = 0; i < profile->objects->len; i++) {
         struct hc_object *object = profile->objects->pdata[i];
+        struct tally *origin = object->origin ? tally_of[object->origin->index] : NULL;
 
-        tally_of[i] = g_hash_table_lookup(by_source, object);
+        tally_of[i] = origin ? origin->compiled : g_hash_table_lookup(by_source, object);
         if (!tally_of[i]) {
             tally_of[i] = &tallies[i];
             tallies[i].function.object = object;
-            if (object->line > 0)
+            if (origin)
+                origin->compiled = &tallies[i];
+            else if (object->line > 0)
                 g_hash_table_insert(by_source, object, &tallies[i]);
         }
         tally_of[i]->function.share += object->share;
@@ -121,6 +126,17 @@ static int by_falling_time(const void *left, const void *right)
     return strcmp(a->object->name, b->object->name);
 }
 
+/* Fills `tallies`, and returns a new array that gives each object's. */
+static struct tally **count(const struct hc_profile *profile, const GArray *rows,
+                            struct tally *tallies)
+{
+    struct tally **tally_of = assign_tallies(profile, tallies);
+
+    add_samples(profile, rows, tally_of);
+    add_triggers(profile, tally_of);
+    return tally_of;
+}
+
 GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_function));
@@ -129,15 +145,65 @@ GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows)
         return functions;
 
     g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
-    g_autofree struct tally **tally_of = assign_tallies(profile, tallies);
-    add_samples(profile, rows, tally_of);
-    add_triggers(profile, tally_of);
+    g_autofree struct tally **tally_of = count(profile, rows, tallies);
     for (guint i = 0; i < profile->objects->len; i++) {
-        const struct hc_function *function = &tallies[i].function;
+        struct hc_function function = tallies[i].function;
 
-        if (function->total.count || function->total.cpu_ns || function->triggers)
-            g_array_append_vals(functions, function, 1);
+        if (!function.total.count && !function.total.cpu_ns && !function.triggers)
+            continue;
+
+        const struct hc_function *source =
+            &tally_of[hc_object_source(function.object)->index]->function;
+        function.share = source->share;
+        function.triggers = source->triggers;
+        function.first_trigger_ns = source->first_trigger_ns;
+        g_array_append_val(functions, function);
     }
     g_array_sort(functions, by_falling_time);
+    return functions;
+}
+
+static int by_falling_time_of_both(const void *left, const void *right)
+{
+    const struct hc_compiled_function *a = left;
+    const struct hc_compiled_function *b = right;
+    struct hc_function sums[] = {a->source, b->source};
+
+    hc_weight_add(&sums[0].self, a->compiled);
+    hc_weight_add(&sums[1].self, b->compiled);
+    return by_falling_time(&sums[0], &sums[1]);
+}
+
+static void clear_compiled_function(void *function)
+{
+    g_ptr_array_unref(((struct hc_compiled_function *)function)->attempts);
+}
+
+GArray *hc_compiled_functions_of(const struct hc_profile *profile)
+{
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_compiled_function));
+
+    g_array_set_clear_func(functions, clear_compiled_function);
+    if (profile->compiles->len == 0 || profile->objects->len == 0)
+        return functions;
+
+    g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
+    g_autofree struct tally **tally_of = count(profile, profile->rows, tallies);
+    for (guint i = 0; i < profile->compiles->len; i++) {
+        struct hc_compile *compile = profile->compiles->pdata[i];
+        struct tally *tally = tally_of[compile->object->index];
+
+        if (!tally->attempts) {
+            struct hc_compiled_function function = {.source = tally->function,
+                                                    .attempts = g_ptr_array_new()};
+
+            if (tally->compiled)
+                function.compiled = tally->compiled->function.self;
+            tally->attempts = function.attempts;
+            g_array_append_val(functions, function);
+        }
+        g_ptr_array_add(tally->attempts, compile);
+    }
+    g_array_sort(functions, by_falling_time_of_both);
     return functions;
 }

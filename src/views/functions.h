@@ -3,7 +3,10 @@
 
 #include "profile/profile.h"
 
-/* A compiler's copies of a function are one function, where their source line shows them to be. */
+/*
+ * A compiler's copies of a function are one function, where their source line shows them to be.
+ * All the code that a JIT compiled from it is a second, which repeats its share and triggers.
+ */
 struct hc_function {
     const struct hc_object *object; /* the first of the copies */
     struct hc_weight self;
@@ -18,3 +21,12 @@ struct hc_function {
  * `rows` is the profile's own array, or a selection from it.
  */
 GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows);
+
+struct hc_compiled_function {
+    struct hc_function source;
+    struct hc_weight compiled; /* self time in the code compiled from it */
+    GPtrArray *attempts;       /* struct hc_compile, in the order of their outcomes */
+};
+
+/* A new array of the functions that a JIT tried to compile, by falling self time of both kinds. */
+GArray *hc_compiled_functions_of(const struct hc_profile *profile);

@@ -1,4 +1,5 @@
 libtools_la_SOURCES += \
+	src/views/compiles.c src/views/compiles.h \
 	src/views/functions.c src/views/functions.h \
 	src/views/json.c src/views/json.h \
 	src/views/report.c src/views/report.h src/views/report_json.c \

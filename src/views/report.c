@@ -1,5 +1,6 @@
 #include "views/report.h"
 
+#include "views/compiles.h"
 #include "views/functions.h"
 #include "views/table.h"
 #include "views/text.h"
@@ -67,9 +68,14 @@ static void add_function(struct hc_table *table, const struct hc_profile *profil
         set_percentage(table, HOT_NOW, function->share);
     if (function->triggers > 0)
         hc_table_set(table, FIRED, HC_PLAIN, "%.2f s", hc_seconds(function->first_trigger_ns));
-    hc_table_set(table, FUNCTION, HC_PLAIN, "%s", object->name);
+    hc_table_set(table, FUNCTION, HC_PLAIN, "%s%s", object->name,
+                 object->origin ? " [compiled]" : "");
     if (object->module)
         hc_table_set(table, MODULE, HC_FAINT, "%s", object->module->name);
+    else if (*object->file && object->line > 0)
+        hc_table_set(table, MODULE, HC_FAINT, "%s:%u", object->file, object->line);
+    else if (*object->file)
+        hc_table_set(table, MODULE, HC_FAINT, "%s", object->file);
 }
 
 static void append_table(const struct hc_profile *profile, const struct hc_summary *summary,
@@ -116,8 +122,11 @@ void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *s
     g_autoptr(GString) out = g_string_new(NULL);
 
     append_headline(profile, &summary, terminal, out);
-    if (most_rows > 0)
+    if (most_rows > 0) {
         append_table(profile, &summary, most_rows, terminal, out);
+        hc_append_compiles(profile, most_rows, terminal, out);
+    }
+    hc_warn_of_anonymous_code(warnings, profile);
     for (guint i = 0; i < warnings->len; i++)
         hc_terminal_append_paragraph(terminal, out, HC_WARM, "  note: ",
                                      g_array_index(warnings, struct hc_warning, i).message);

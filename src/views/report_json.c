@@ -1,6 +1,7 @@
 /* report_json.c - the report for programs. Its keys are promised for good. */
 #include "views/report.h"
 
+#include "views/compiles.h"
 #include "views/functions.h"
 #include "views/json.h"
 #include "views/warnings.h"
@@ -88,6 +89,7 @@ static void append_warnings(json_t *array, const struct hc_profile *profile,
 {
     g_autoptr(GArray) warnings = hc_warnings_of(profile, summary);
 
+    hc_warn_of_anonymous_code(warnings, profile);
     for (guint i = 0; i < warnings->len; i++) {
         const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
         json_t *entry = append_object(array);
@@ -97,6 +99,22 @@ static void append_warnings(json_t *array, const struct hc_profile *profile,
     }
 }
 
+static void put_identity(json_t *entry, const struct hc_object *object)
+{
+    put_text(entry, "name", object->name);
+    put_text(entry, "module", object->module ? object->module->name : "");
+    put_text(entry, "file", object->file);
+    put_count(entry, "line", object->line);
+    put_text(entry, "kind", hc_object_kind_names[object->kind]);
+}
+
+static void put_triggers(json_t *entry, const struct hc_function *function)
+{
+    put_count(entry, "triggers", function->triggers);
+    put_number(entry, "first_trigger_seconds",
+               function->triggers ? hc_seconds(function->first_trigger_ns) : NAN);
+}
+
 static void append_functions(json_t *array, const struct hc_profile *profile,
                              const struct hc_summary *summary, size_t most_rows)
 {
@@ -104,22 +122,51 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
 
     for (guint i = 0; i < MIN(functions->len, most_rows); i++) {
         const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
-        const struct hc_object *object = function->object;
         json_t *entry = append_object(array);
 
-        put_text(entry, "name", object->name);
-        put_text(entry, "module", object->module ? object->module->name : "");
-        put_text(entry, "file", object->file);
-        put_count(entry, "line", object->line);
-        put_text(entry, "kind", hc_object_kind_names[object->kind]);
+        put_identity(entry, function->object);
         put_count(entry, "samples", function->self.count);
         put_number(entry, "self", hc_summary_fraction(summary, hc_seconds(function->self.cpu_ns)));
         put_number(entry, "total",
                    hc_summary_fraction(summary, hc_seconds(function->total.cpu_ns)));
         put_number(entry, "share", profile->has_charges ? function->share : NAN);
-        put_count(entry, "triggers", function->triggers);
-        put_number(entry, "first_trigger_seconds",
-                   function->triggers ? hc_seconds(function->first_trigger_ns) : NAN);
+        put_triggers(entry, function);
+    }
+}
+
+static void append_attempt(json_t *array, const struct hc_compile *compile)
+{
+    json_t *entry = append_object(array);
+
+    put_count(entry, "id", compile->index + 1);
+    put_number(entry, "begin_seconds", hc_seconds(compile->begin_ns));
+    put_number(entry, "cost_seconds", hc_seconds(compile->cost_ns));
+    put_text(entry, "outcome", compile->done ? "done" : "declined");
+    put_text(entry, "reason", compile->reason);
+    put_count(entry, "code_bytes", compile->end - compile->start);
+    json_object_set_new(entry, "replaces",
+                        compile->replaces ? json_integer(compile->replaces->index + 1)
+                                          : json_null());
+    put_number(entry, "freed_seconds", compile->freed ? hc_seconds(compile->freed_ns) : NAN);
+}
+
+static void append_compiles(json_t *array, const struct hc_profile *profile, size_t most_rows)
+{
+    g_autoptr(GArray) functions = hc_compiled_functions_of(profile);
+
+    for (guint i = 0; i < MIN(functions->len, most_rows); i++) {
+        const struct hc_compiled_function *function =
+            &g_array_index(functions, struct hc_compiled_function, i);
+        json_t *entry = append_object(array);
+
+        put_identity(entry, function->source.object);
+        put_triggers(entry, &function->source);
+        put_number(entry, "interpreted_seconds", hc_seconds(function->source.self.cpu_ns));
+        put_number(entry, "compiled_seconds", hc_seconds(function->compiled.cpu_ns));
+
+        json_t *attempts = put_array(entry, "attempts");
+        for (guint k = 0; k < function->attempts->len; k++)
+            append_attempt(attempts, function->attempts->pdata[k]);
     }
 }
 
@@ -164,6 +211,7 @@ void hc_report_print_json(const struct hc_profile *profile, size_t most_rows, FI
     append_losses(put_array(report, "losses"), profile);
     append_warnings(put_array(report, "warnings"), profile, &summary);
     append_functions(put_array(report, "functions"), profile, &summary, most_rows);
+    append_compiles(put_array(report, "compiles"), profile, most_rows);
     append_processes(put_array(report, "processes"), profile);
     hc_json_print(report, stream);
 }
