@@ -22,6 +22,7 @@ HC_NEED([DW], [libdw libelf], [libdw-dev])
 HC_NEED([ZLIB], [zlib], [zlib1g-dev])
 HC_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 HC_NEED([JANSSON], [jansson], [libjansson-dev])
+HC_NEED([CURSES], [ncursesw], [libncurses-dev])
 HC_NEED([CHECK], [check], [check])
 AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])
 AS_IF([test -n "$missing"],

@@ -3,6 +3,7 @@
 #include "collector/drain.h"
 #include "collector/recorder.h"
 #include "collector/usage.h"
+#include "collector/viewers.h"
 #include "core/futex.h"
 #include "profile/log_writer.h"
 #include "views/report.h"
@@ -37,6 +38,7 @@ struct collector {
     struct hc_drain *drain;
     struct hc_recorder recorder;
     struct hc_log_writer *writer; /* NULL without a log, and once that is complete */
+    struct hc_viewers *viewers;
     struct hc_tree_state tree;
     int termination; /* a signalfd */
     bool terminated;
@@ -103,6 +105,7 @@ static void flush_log(struct collector *collector, enum hc_flush what)
         hc_log_writer_flush(collector->writer, what, bytes);
         hc_output_write(collector->job->log, bytes->data, bytes->len);
     }
+    hc_viewers_flush(collector->viewers, what);
     hc_profile_compact(profile);
     collector->next_flush_ns = in_ms(collector, FLUSH_MS);
 }
@@ -134,6 +137,7 @@ static void wait_for_news(struct collector *collector)
 {
     struct pollfd sources[] = {
         {.fd = collector->termination, .events = POLLIN},
+        {.fd = hc_viewers_descriptor(collector->viewers), .events = POLLIN},
         {.fd = hc_drain_descriptor(collector->drain), .events = POLLIN},
         {.fd = hc_tree_descriptor(collector->recorder.tree), .events = POLLIN},
         room_in(collector->job->log),
@@ -143,6 +147,8 @@ static void wait_for_news(struct collector *collector)
 
     poll(sources, G_N_ELEMENTS(sources), must_poll ? POLL_MS : FLUSH_MS);
     collector->terminated = sources[0].revents != 0;
+    if (sources[1].revents)
+        hc_viewers_serve(collector->viewers);
 }
 
 /* Closes an output that will get no more, once it has been read or never will be. */
@@ -377,7 +383,10 @@ static void *profile_tree(void *context)
         take_supervisors_word(&collector->recorder, job->supervisor);
     if (job->log)
         collector->writer = hc_log_writer_new(collector->recorder.profile);
+    collector->viewers = hc_viewers_new(collector->recorder.profile, &collector->recorder.heat,
+                                        job->channel.shared->token);
     serve(collector);
+    hc_viewers_free(collector->viewers);
     g_clear_pointer(&collector->drain, hc_drain_stop);
     hc_recorder_clear(&collector->recorder);
     return NULL;

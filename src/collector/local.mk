@@ -14,7 +14,8 @@ libtools_la_SOURCES += \
 	src/collector/sources.c src/collector/sources.h \
 	src/collector/tree.c src/collector/tree.h \
 	src/collector/usage.c src/collector/usage.h \
-	src/collector/validate.c src/collector/validate.h
+	src/collector/validate.c src/collector/validate.h \
+	src/collector/viewers.c src/collector/viewers.h
 
 # The two commands that start a collector.
 libtools_la_SOURCES += \
