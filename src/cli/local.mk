@@ -1,4 +1,5 @@
 libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h
+libtools_la_SOURCES += src/cli/logs.c src/cli/logs.h
 
 bin_PROGRAMS += hotcharge
 hotcharge_SOURCES = src/cli/main.c src/cli/report.c

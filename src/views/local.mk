@@ -1,8 +1,11 @@
 libtools_la_SOURCES += \
 	src/views/compiles.c src/views/compiles.h \
 	src/views/functions.c src/views/functions.h \
+	src/views/inlining.c src/views/inlining.h \
 	src/views/json.c src/views/json.h \
+	src/views/names.c src/views/names.h \
 	src/views/report.c src/views/report.h src/views/report_json.c \
+	src/views/selection.c src/views/selection.h \
 	src/views/summary.c src/views/summary.h \
 	src/views/table.c src/views/table.h \
 	src/views/terminal.c src/views/terminal.h \

@@ -1,0 +1,128 @@
+#include "cli/logs.h"
+
+#include "profile/load.h"
+#include "views/selection.h"
+#include "views/warnings.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { QUIET_US = 500000, REDRAW_US = 100000, PROGRESS_WIDTH = 40 };
+
+static const double LATEST_SECONDS = 1e9;
+
+static gint64 next_draw_us;
+static bool progress_is_shown;
+
+static void draw_progress(const char *path, guint64 done, guint64 size, void *context)
+{
+    (void)path;
+    (void)context;
+    if (g_get_monotonic_time() < next_draw_us)
+        return;
+
+    g_autofree char *amount = size ? g_strdup_printf("%.0f%%", 100 * (double)done / (double)size)
+                                   : g_strdup_printf("%.1f MB", (double)done / 1e6);
+    fprintf(stderr, "\rhotcharge: reading the log: %-10s", amount);
+    next_draw_us = g_get_monotonic_time() + REDRAW_US;
+    progress_is_shown = true;
+}
+
+const struct hc_progress *hc_logs_progress_begin(void)
+{
+    static const struct hc_progress progress = {.report = draw_progress};
+
+    next_draw_us = g_get_monotonic_time() + QUIET_US;
+    return isatty(STDERR_FILENO) ? &progress : NULL;
+}
+
+void hc_logs_progress_end(void)
+{
+    if (progress_is_shown)
+        fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
+    progress_is_shown = false;
+}
+
+static guint64 time_from_flag(const char *command, const char *flag, const char *text)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1},      {"s", 1},  {"sec", 1},  {"ms", 1e-3},
+                 {"us", 1e-6}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    char *rest = NULL;
+    double number = g_ascii_strtod(text, &rest);
+    g_autofree char *unit = g_strstrip(g_ascii_strdown(rest, -1));
+
+    for (size_t i = 0; rest != text && i < G_N_ELEMENTS(units); i++) {
+        double seconds = number * units[i].seconds;
+
+        if (g_str_equal(unit, units[i].name) && seconds >= 0 && seconds <= LATEST_SECONDS)
+            return (guint64)llround(seconds * 1e9);
+    }
+    hc_usage_error(command,
+                   "--%s needs a time from the start of the run, such as 1.5, 1.5s, 200ms or 2min, "
+                   "not '%s'",
+                   flag, text);
+}
+
+static const char *name_from_flag(const char *command, const char *flag, const char *text)
+{
+    if (text && !*text)
+        hc_usage_error(command, "--%s needs a name", flag);
+    return text;
+}
+
+static struct hc_selection selection_of(const char *command, const struct hc_selection_flags *flags)
+{
+    struct hc_selection selection = {
+        .focus = name_from_flag(command, "focus", flags->focus),
+        .ignore = name_from_flag(command, "ignore", flags->ignore),
+        .thread = name_from_flag(command, "thread", flags->thread),
+        .process = name_from_flag(command, "process", flags->process),
+        .from_ns = flags->from ? time_from_flag(command, "from", flags->from) : 0,
+        .to_ns = flags->to ? time_from_flag(command, "to", flags->to) : 0,
+        .inline_frames = flags->inline_frames,
+    };
+
+    if (flags->to && selection.to_ns <= selection.from_ns)
+        hc_usage_error(command, "--to must be later than %s", flags->from ? "--from" : "0");
+    return selection;
+}
+
+struct hc_profile *hc_logs_load(const char *command, char *const *logs,
+                                const struct hc_selection_flags *flags)
+{
+    struct hc_selection selection = selection_of(command, flags);
+    g_autoptr(GError) error = NULL;
+
+    if (!logs[0])
+        hc_usage_error(command, "%s needs a log, such as hotcharge.jitlog", command);
+
+    struct hc_profile *profile =
+        hc_profile_load((const char *const *)logs, hc_logs_progress_begin(), &error);
+    hc_logs_progress_end();
+    if (profile && hc_selection_apply(&selection, profile, &error))
+        return profile;
+    hc_complain("%s%s", error->message,
+                g_error_matches(error, HC_LOG_ERROR, HC_LOG_ERROR_FOREIGN)
+                    ? "; read it with 'hotcharge traces'"
+                    : "");
+    hc_profile_free(profile);
+    return NULL;
+}
+
+void hc_logs_print_notices(const struct hc_profile *profile)
+{
+    struct hc_summary summary = hc_summary_of(profile);
+    g_autoptr(GArray) warnings = hc_warnings_of(profile, &summary);
+
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
+
+        if (g_str_equal(warning->kind, HC_KEY_LOG_CUT) ||
+            g_str_equal(warning->kind, HC_KEY_SELECTION))
+            hc_complain("%s", warning->message);
+    }
+}

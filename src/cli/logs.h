@@ -1,0 +1,51 @@
+/* logs.h - how a command loads its LOG operands, and the flags that select samples from them. */
+#pragma once
+
+#include "cli/options.h"
+#include "jitlog/input.h"
+#include "profile/profile.h"
+
+/* As typed. */
+struct hc_selection_flags {
+    const char *focus;
+    const char *ignore;
+    const char *thread;
+    const char *process;
+    const char *from;
+    const char *to;
+    bool inline_frames;
+};
+
+/* Entries for a command's table of options, which fill the struct that `flags` points to. */
+/* clang-format off */
+#define HC_FILTER_OPTIONS(flags)                                                                   \
+    {"focus", "keep only the stacks that pass through this function",                              \
+     .value_name = "NAME", .value = &(flags)->focus},                                              \
+    {"ignore", "drop the stacks that pass through this function",                                  \
+     .value_name = "NAME", .value = &(flags)->ignore},                                             \
+    {"thread", "keep only the threads with this name or tid",                                      \
+     .value_name = "NAME", .value = &(flags)->thread},                                             \
+    {"process", "keep only the processes with this command or pid",                                \
+     .value_name = "NAME", .value = &(flags)->process},                                            \
+    {"from", "start this far into the run, such as 1.5s or 200ms",                                 \
+     .value_name = "TIME", .value = &(flags)->from},                                               \
+    {"to", "stop this far into the run", .value_name = "TIME", .value = &(flags)->to}
+
+#define HC_SELECTION_OPTIONS(flags)                                                                \
+    HC_FILTER_OPTIONS(flags),                                                                      \
+    {"inline", "show inlined functions as frames of their own", .present = &(flags)->inline_frames}
+/* clang-format on */
+
+/*
+ * Loads and merges the NULL-ended `logs`, and narrows them as views/selection.h describes.
+ * Exits on a usage error. On any other failure it says why and returns NULL.
+ */
+struct hc_profile *hc_logs_load(const char *command, char *const *logs,
+                                const struct hc_selection_flags *flags);
+
+/* For a view that shows no notes: says on stderr if a log was cut, and what a selection kept. */
+void hc_logs_print_notices(const struct hc_profile *profile);
+
+/* Shows a long read's progress if stderr is a terminal. End it before printing anything else. */
+const struct hc_progress *hc_logs_progress_begin(void);
+void hc_logs_progress_end(void);

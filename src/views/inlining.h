@@ -1,0 +1,11 @@
+/* inlining.h - makes inlined functions frames of their own. */
+#pragma once
+
+#include "profile/profile.h"
+
+/*
+ * Moves each row to a stack with a frame for every inlined call. Such a frame's site is its own
+ * file and line, with no chain. The nodes that the rows leave stay, with no samples.
+ * Fails if that would take too many frames.
+ */
+bool hc_inlining_expand(struct hc_profile *profile, GError **error);

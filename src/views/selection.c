@@ -1,0 +1,204 @@
+#include "views/selection.h"
+
+#include "views/inlining.h"
+#include "views/names.h"
+#include "views/summary.h"
+
+/* What a selection drops, by index. */
+struct dropped {
+    bool *nodes;
+    bool *threads;
+    bool *processes;
+};
+
+/* Drops the stacks that pass through `typed`, or those that do not. */
+static bool drop_stacks(const struct hc_profile *profile, const char *typed, bool if_through,
+                        bool *dropped, GError **error)
+{
+    if (!typed)
+        return true;
+
+    g_autoptr(GHashTable) names = hc_names_match_functions(profile, typed, error);
+    g_autofree bool *through = g_new0(bool, profile->nodes->len);
+
+    for (guint i = 0; names && i < profile->nodes->len; i++) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        through[i] =
+            (node->parent && through[node->parent->index]) || hc_names_hold_node(names, node);
+        dropped[i] |= through[i] == if_through;
+    }
+    return names != NULL;
+}
+
+/* A thread or a process. */
+struct task {
+    guint32 id;
+    const char *name;
+};
+
+static struct task task_of_thread(const void *item)
+{
+    const struct hc_thread *thread = item;
+
+    return (struct task){thread->tid, thread->name};
+}
+
+static struct task task_of_process(const void *item)
+{
+    const struct hc_process *process = item;
+
+    return (struct task){process->pid, process->command};
+}
+
+static bool drop_other_tasks(const GPtrArray *all, struct task (*task_of)(const void *),
+                             const char *kind, const char *typed, bool *dropped, GError **error)
+{
+    if (!typed)
+        return true;
+
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    guint64 id = 0;
+    bool is_number = g_ascii_string_to_unsigned(typed, 10, 0, G_MAXUINT32, &id, NULL);
+    bool is_id = false;
+
+    for (guint i = 0; i < all->len; i++) {
+        struct task task = task_of(all->pdata[i]);
+
+        dropped[i] = task.id != id;
+        is_id |= is_number && task.id == id;
+        g_hash_table_add(names, (char *)task.name);
+    }
+    if (is_id)
+        return true;
+
+    g_autoptr(GHashTable) matches = hc_names_match(names, kind, typed, error);
+    for (guint i = 0; matches && i < all->len; i++)
+        dropped[i] = !g_hash_table_contains(matches, task_of(all->pdata[i]).name);
+    return matches != NULL;
+}
+
+/* A row is timed by the end of the stretch that it covers. */
+static bool is_in_time(const struct hc_selection *selection, guint64 time_ns)
+{
+    return (!selection->from_ns || time_ns > selection->from_ns) &&
+           (!selection->to_ns || time_ns <= selection->to_ns);
+}
+
+static void keep_rows(const struct hc_selection *selection, const struct dropped *dropped,
+                      struct hc_profile *profile)
+{
+    guint kept = 0;
+
+    profile->sampled = (struct hc_weight){0};
+    for (guint i = 0; i < profile->nodes->len; i++)
+        ((struct hc_node *)profile->nodes->pdata[i])->self = (struct hc_weight){0};
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct hc_row row = g_array_index(profile->rows, struct hc_row, i);
+
+        if (dropped->nodes[row.node->index] || dropped->threads[row.thread->index] ||
+            dropped->processes[row.thread->process->index] || !is_in_time(selection, row.time_ns))
+            continue;
+        hc_weight_add(&((struct hc_node *)row.node)->self, row.weight);
+        hc_weight_add(&profile->sampled, row.weight);
+        g_array_index(profile->rows, struct hc_row, kept++) = row;
+    }
+    g_array_set_size(profile->rows, kept);
+}
+
+/* A trigger stays if it fired in the range, for a function that still has samples. */
+static void keep_triggers(const struct hc_selection *selection, const struct dropped *dropped,
+                          struct hc_profile *profile)
+{
+    g_autofree bool *has_sampled_callee = g_new0(bool, profile->nodes->len);
+    g_autofree bool *is_sampled = g_new0(bool, profile->objects->len);
+    guint kept = 0;
+
+    for (guint i = profile->nodes->len; i-- > 0;) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        if (!has_sampled_callee[i] && !node->self.count)
+            continue;
+        is_sampled[hc_object_source(node->object)->index] = true;
+        if (node->parent)
+            has_sampled_callee[node->parent->index] = true;
+    }
+    for (guint i = 0; i < profile->triggers->len; i++) {
+        struct hc_trigger trigger = g_array_index(profile->triggers, struct hc_trigger, i);
+
+        if (is_sampled[trigger.object->index] && is_in_time(selection, trigger.time_ns) &&
+            !(trigger.process && dropped->processes[trigger.process->index]))
+            g_array_index(profile->triggers, struct hc_trigger, kept++) = trigger;
+    }
+    g_array_set_size(profile->triggers, kept);
+}
+
+/* The filters, as flags; empty if there are none. */
+static char *describe(const struct hc_selection *selection)
+{
+    const char *const names[][2] = {{"focus", selection->focus},
+                                    {"ignore", selection->ignore},
+                                    {"thread", selection->thread},
+                                    {"process", selection->process}};
+    GString *flags = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (names[i][1])
+            g_string_append_printf(flags, "--%s %s ", names[i][0], names[i][1]);
+    if (selection->from_ns)
+        g_string_append_printf(flags, "--from %gs ", hc_seconds(selection->from_ns));
+    if (selection->to_ns)
+        g_string_append_printf(flags, "--to %gs ", hc_seconds(selection->to_ns));
+    return g_string_free(flags, FALSE);
+}
+
+static void note_selection(struct hc_profile *profile, const char *flags,
+                           const struct hc_summary *whole)
+{
+    double kept = hc_seconds(profile->sampled.cpu_ns);
+    g_autoptr(GString) detail = g_string_new(flags);
+
+    g_string_append_printf(
+        detail,
+        "keeps %.2f s of the run's %.2f s of CPU time (%.1f%%); percentages are of the %.2f s",
+        kept, whole->sampled_seconds + whole->unseen_seconds,
+        100 * hc_summary_fraction(whole, kept), kept);
+    if (whole->unseen_seconds > 0)
+        g_string_append_printf(detail, "; %.2f s of the run is unseen, and in no selection",
+                               whole->unseen_seconds);
+    hc_profile_note(profile, HC_KEY_SELECTION, detail->str)->count++;
+}
+
+static bool filter(const struct hc_selection *selection, const char *flags,
+                   struct hc_profile *profile, GError **error)
+{
+    g_autofree bool *nodes = g_new0(bool, profile->nodes->len);
+    g_autofree bool *threads = g_new0(bool, profile->threads->len);
+    g_autofree bool *processes = g_new0(bool, profile->processes->len);
+    struct dropped dropped = {nodes, threads, processes};
+    struct hc_summary whole = hc_summary_of(profile);
+
+    if (!drop_stacks(profile, selection->focus, false, nodes, error) ||
+        !drop_stacks(profile, selection->ignore, true, nodes, error) ||
+        !drop_other_tasks(profile->threads, task_of_thread, "thread", selection->thread, threads,
+                          error) ||
+        !drop_other_tasks(profile->processes, task_of_process, "process", selection->process,
+                          processes, error))
+        return false;
+    keep_rows(selection, &dropped, profile);
+    keep_triggers(selection, &dropped, profile);
+    note_selection(profile, flags, &whole);
+    profile->run.has_kernel_times = false;
+    profile->has_charges = false;
+    return true;
+}
+
+bool hc_selection_apply(const struct hc_selection *selection, struct hc_profile *profile,
+                        GError **error)
+{
+    g_autofree char *flags = describe(selection);
+
+    if (*flags && !filter(selection, flags, profile, error))
+        return false;
+    return !selection->inline_frames || hc_inlining_expand(profile, error);
+}
