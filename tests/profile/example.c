@@ -39,9 +39,14 @@ static void grow_code(struct hc_profile *profile, GRand *random)
     hc_profile_add_fingerprint(profile, &(struct hc_fingerprint){site->file, 10, 20, "abcd"});
 }
 
+GBytes *example_code(void)
+{
+    return g_bytes_new_static("\x90\0\xc3", 3);
+}
+
 static void grow_compiles(struct hc_profile *profile, GRand *random)
 {
-    g_autoptr(GBytes) code = g_bytes_new_static("\x90\0\xc3", 3);
+    g_autoptr(GBytes) code = example_code();
     struct hc_compile compile = {.object = any_of(profile->objects, random),
                                  .begin_ns = profile->run.wall_ns,
                                  .cost_ns = 27,

@@ -7,6 +7,9 @@
 /* Adds some of everything that a profile can hold, with hostile names, and moves its clock on. */
 void grow(struct hc_profile *profile, GRand *random);
 
+/* The machine code of every compile that grow() marks as done. */
+GBytes *example_code(void);
+
 /* Grows `profile` a few times, flushing after each, and ends it. */
 GByteArray *record_run(struct hc_profile *profile, guint32 seed);
 

@@ -15,7 +15,7 @@
         g_string_append_printf(text, "\n" #type " " __VA_ARGS__);                                  \
     }
 
-/* Everything but the rows' times, which a log rounds. */
+/* Everything but the rows' times, which a log rounds, and machine code, which compacting frees. */
 static char *describe(const struct hc_profile *profile)
 {
     const struct hc_run *run = &profile->run;
@@ -35,10 +35,9 @@ static char *describe(const struct hc_profile *profile)
          INDEX(it->site), it->line, it->end, it->self.count, it->self.cpu_ns)
     LIST(hc_process, profile->processes, "%d %u %s", INDEX(it->parent), it->pid, it->command)
     LIST(hc_thread, profile->threads, "%d %u %s", INDEX(it->process), it->tid, it->name)
-    LIST(hc_compile, profile->compiles, "%d %lu %lu %d %s %lu %lu %u %d %d %d %lu",
-         INDEX(it->object), it->begin_ns, it->cost_ns, it->done, it->reason, it->start, it->end,
-         it->code ? g_bytes_hash(it->code) : 0, INDEX(it->jit_object), INDEX(it->replaces),
-         it->freed, it->freed_ns)
+    LIST(hc_compile, profile->compiles, "%d %lu %lu %d %s %lu %lu %d %d %d %lu", INDEX(it->object),
+         it->begin_ns, it->cost_ns, it->done, it->reason, it->start, it->end, INDEX(it->jit_object),
+         INDEX(it->replaces), it->freed, it->freed_ns)
     LIST(hc_loss, profile->losses, "%s %lu", it->cause, it->count)
     LIST(hc_run_note, profile->notes, "%s %s %lu", it->key, it->detail, it->count)
     for (guint i = 0; i < profile->triggers->len; i++) {
@@ -63,13 +62,27 @@ static bool add_counter(const struct hc_jitlog_record *record, void *sum,
     return true;
 }
 
-static void assert_log_holds(const GByteArray *log, const struct hc_profile *profile)
+static void assert_code_from(const struct hc_profile *loaded, guint first_with_code)
+{
+    g_autoptr(GBytes) code = example_code();
+    for (guint i = 0; i < loaded->compiles->len; i++) {
+        const struct hc_compile *compile = loaded->compiles->pdata[i];
+        if (compile->done && i >= first_with_code)
+            ck_assert(compile->code && g_bytes_equal(compile->code, code));
+        else
+            ck_assert_ptr_null(compile->code);
+    }
+}
+
+static void assert_log_holds(const GByteArray *log, const struct hc_profile *profile,
+                             guint first_with_code)
 {
     struct hc_profile *loaded = load_bytes(log->data, log->len, NULL);
     ck_assert_ptr_nonnull(loaded);
     g_autofree char *written = describe(profile);
     g_autofree char *read = describe(loaded);
     ck_assert_msg(strcmp(written, read) == 0, "wrote %.1900s\nread %.1900s", written, read);
+    assert_code_from(loaded, first_with_code);
     hc_profile_free(loaded);
 
     guint64 counted = 0;
@@ -83,7 +96,7 @@ START_TEST(a_log_gives_its_profile_back)
 {
     struct hc_profile *profile = hc_profile_new();
     g_autoptr(GByteArray) log = record_run(profile, _i);
-    assert_log_holds(log, profile);
+    assert_log_holds(log, profile, 0);
     hc_profile_free(profile);
 }
 END_TEST
@@ -95,6 +108,7 @@ START_TEST(compacting_loses_nothing_for_early_and_late_writers)
     struct hc_profile *profile = hc_profile_new();
     struct hc_log_writer *writers[] = {hc_log_writer_new(profile), hc_log_writer_new(profile)};
     GByteArray *logs[] = {g_byte_array_new(), g_byte_array_new()};
+    guint first_with_code[] = {0, 0}; /* the late writer misses code that was freed before it */
     for (int round = 0; round < ROUNDS; round++) {
         grow(profile, random);
         struct hc_row row = g_array_index(profile->rows, struct hc_row, round);
@@ -103,12 +117,14 @@ START_TEST(compacting_loses_nothing_for_early_and_late_writers)
         for (int i = 0; i <= (round > ROUNDS / 2); i++)
             hc_log_writer_flush(writers[i], HC_FLUSH_SNAPSHOT, logs[i]);
         hc_profile_compact(profile);
+        if (round <= ROUNDS / 2)
+            first_with_code[1] = profile->compiles->len;
         ck_assert_uint_lt(profile->rows->len, 2 * ROWS_A_ROUND);
     }
     profile->run.ended = true;
     for (int i = 0; i < 2; i++) {
         hc_log_writer_flush(writers[i], HC_FLUSH_FINAL, logs[i]);
-        assert_log_holds(logs[i], profile);
+        assert_log_holds(logs[i], profile, first_with_code[i]);
         hc_log_writer_free(writers[i]);
         g_byte_array_unref(logs[i]);
     }
