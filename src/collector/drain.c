@@ -14,6 +14,7 @@ enum {
     BUSY_WAIT_MS = 10,
     BUSY_RECORDS = 100, /* in one reading of the ring */
     RECENT_PROCESSES = 4096,
+    FEW_SAMPLES = 8, /* a run with fewer is not worth slow lookups */
 };
 
 /* Precedes each record in the queue. */
@@ -32,6 +33,8 @@ struct hc_drain {
 
     GMutex lock; /* guards the rest */
     GByteArray *queue;
+    bool is_urgent; /* whether the taker should be woken for the queue */
+    uint64_t samples;
     uint64_t damaged;
     struct hc_ring_reader reader;
     /* A process that has been crowded out of here has its modules found by path alone. */
@@ -47,19 +50,43 @@ static void remember_process(struct hc_drain *drain, const struct hc_process_rec
         (struct recent_process){record->head.process, record->pid_is_foreign ? 0 : record->pid};
 }
 
+/* 0 if it is not known. */
+static pid_t sender_of(const struct hc_drain *drain, const struct hc_record *record)
+{
+    const struct recent_process *process = &drain->recent[record->process % RECENT_PROCESSES];
+
+    return process->number == record->process ? process->pid : 0;
+}
+
 static struct hc_binary *capture(struct hc_drain *drain, const struct hc_module_record *record)
 {
-    const struct recent_process *process = &drain->recent[record->head.process % RECENT_PROCESSES];
     struct hc_loaded_module module = {
         .path = record->path,
         .build_id = record->build_id,
         .build_id_size = record->build_id_size,
-        .pid = process->number == record->head.process ? process->pid : 0,
+        .pid = sender_of(drain, &record->head),
         .bias = record->bias,
         .address = record->address,
     };
 
     return hc_symbols_capture(drain->symbols, &module);
+}
+
+static bool ends_run(const struct hc_drain *drain, const struct hc_record *record)
+{
+    return record->type == HC_RECORD_EXIT &&
+           sender_of(drain, record) == drain->channel->first_pid &&
+           !((const struct hc_exit_record *)record)->has_children;
+}
+
+/* The first few samples wait to be named, in case they turn out to be all that there are. */
+static void judge_urgency(struct hc_drain *drain, const struct hc_record *record)
+{
+    drain->samples += record->type == HC_RECORD_SAMPLE;
+    if (drain->samples < FEW_SAMPLES && ends_run(drain, record))
+        hc_symbols_hurry(drain->symbols);
+    drain->is_urgent |= drain->samples >= FEW_SAMPLES || record->type == HC_RECORD_PROCESS ||
+                        record->type == HC_RECORD_EXIT;
 }
 
 static void enqueue(const void *record, size_t size, void *context)
@@ -77,6 +104,7 @@ static void enqueue(const void *record, size_t size, void *context)
         remember_process(drain, record);
     if (head->type == HC_RECORD_MODULE)
         entry.binary = capture(drain, record);
+    judge_urgency(drain, head);
     g_byte_array_append(drain->queue, (const guint8 *)&entry, sizeof entry);
     g_byte_array_append(drain->queue, record, size);
     g_byte_array_set_size(drain->queue, start + entry.stride);
@@ -99,8 +127,9 @@ static void *keep_draining(void *context)
         atomic_fetch_add(&drain->channel->heartbeat, 1);
         g_mutex_lock(&drain->lock);
         size_t records = drain->queue->len < MOST_QUEUED_BYTES ? read_ring(drain) : 0;
+        bool is_urgent = drain->is_urgent;
         g_mutex_unlock(&drain->lock);
-        if (records > 0)
+        if (records > 0 && is_urgent)
             eventfd_write(drain->ready, 1);
         hc_futex_wait(&drain->channel->doorbell, rings,
                       records >= BUSY_RECORDS ? BUSY_WAIT_MS : IDLE_WAIT_MS);
@@ -161,6 +190,7 @@ uint64_t hc_drain_take(struct hc_drain *drain, hc_record_visitor *visit, void *c
     uint64_t damaged = drain->damaged + drain->reader.damaged_lanes;
     drain->queue = drain->taken;
     drain->taken = batch;
+    drain->is_urgent = false;
     drain->damaged = drain->reader.damaged_lanes = 0;
     g_mutex_unlock(&drain->lock);
 

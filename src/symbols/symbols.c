@@ -6,10 +6,12 @@
 #include "symbols/source_map.h"
 #include "symbols/symbol_table.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 struct hc_binary {
     /* Fixed by the capture. */
+    const struct hc_symbols *symbols;
     char *path;
     char *name;
     char *build_id;
@@ -25,6 +27,7 @@ struct hc_binary {
 struct hc_symbols {
     GMutex lock;          /* held by captures only, so a slow lookup never delays one */
     GHashTable *binaries; /* identity_of() -> struct hc_binary */
+    atomic_bool is_hurried;
 };
 
 static void free_binary(void *data)
@@ -72,9 +75,10 @@ static char *identity_of(const struct hc_location *location, const char *build_i
                            status->st_mtim.tv_nsec);
 }
 
-static struct hc_binary *capture(GHashTable *binaries, const struct hc_loaded_module *module,
+static struct hc_binary *capture(struct hc_symbols *symbols, const struct hc_loaded_module *module,
                                  const char *build_id)
 {
+    GHashTable *binaries = symbols->binaries;
     struct hc_binary *binary = build_id ? g_hash_table_lookup(binaries, build_id) : NULL;
     if (binary)
         return binary;
@@ -89,6 +93,7 @@ static struct hc_binary *capture(GHashTable *binaries, const struct hc_loaded_mo
     }
 
     binary = g_new0(struct hc_binary, 1);
+    binary->symbols = symbols;
     binary->path = location.path;
     binary->name = g_path_get_basename(location.path);
     binary->file = location.file;
@@ -104,9 +109,14 @@ struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
 {
     g_autofree char *build_id = hc_build_id_text(module->build_id, module->build_id_size);
     g_mutex_lock(&symbols->lock);
-    struct hc_binary *binary = capture(symbols->binaries, module, build_id);
+    struct hc_binary *binary = capture(symbols, module, build_id);
     g_mutex_unlock(&symbols->lock);
     return binary;
+}
+
+void hc_symbols_hurry(struct hc_symbols *symbols)
+{
+    symbols->is_hurried = true;
 }
 
 const char *hc_binary_path(const struct hc_binary *binary)
@@ -146,7 +156,9 @@ const struct hc_native_function *hc_binary_function(struct hc_binary *binary, ui
 static struct hc_source_map *source_map_of(struct hc_binary *binary)
 {
     if (!binary->source_map)
-        binary->source_map = hc_source_map_new(file_with(binary, ".debug_info"), binary->path);
+        binary->source_map = hc_source_map_new(
+            binary->symbols->is_hurried ? binary->file : file_with(binary, ".debug_info"),
+            binary->path);
     return binary->source_map;
 }
 

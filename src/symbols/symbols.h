@@ -50,6 +50,10 @@ void hc_symbols_free(struct hc_symbols *symbols);
 struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
                                      const struct hc_loaded_module *module);
 
+/* From any thread: leaves the lines in separate debug files unread. libc's take 70 ms to inflate.
+ */
+void hc_symbols_hurry(struct hc_symbols *symbols);
+
 /* The best path known when it was first captured, and its last component. Never empty. */
 const char *hc_binary_path(const struct hc_binary *binary);
 const char *hc_binary_name(const struct hc_binary *binary);

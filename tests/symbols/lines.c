@@ -127,6 +127,22 @@ static bool is_installed(const char *program)
     return path != NULL;
 }
 
+START_TEST(a_hurry_costs_only_the_lines_in_separate_files)
+{
+    must_run(BUILD_SHAPES "-g && cp lib.so full && gcc -g -shared -O1 -fPIC -o own.so " PROGRAMS
+                          "shapes.c && " SPLIT_TO("lib.debug"));
+    hc_symbols_hurry(symbols);
+
+    struct hc_binary *split = capture_file("lib.so");
+    const struct hc_native_function *function = function_in(split, symbol_range("full", "outer"));
+    ck_assert_str_eq(function->name, "outer");
+    ck_assert_ptr_null(hc_binary_declaration(split, function).file);
+
+    struct hc_binary *whole = capture_file("own.so");
+    function = function_in(whole, symbol_range("own.so", "outer"));
+    assert_contains(hc_binary_declaration(whole, function).file, "shapes.c");
+}
+
 static bool has_debuginfod_client(void)
 {
     return dlopen("libdebuginfod.so.1", RTLD_LAZY) != NULL;
@@ -141,6 +157,7 @@ TEST_CASE("lines")
     if (has_debuginfod_client())
         tcase_add_test(tests, a_lost_binary_is_found_by_build_id_when_the_user_names_a_store);
     tcase_add_test(tests, without_dwarf_there_are_no_lines);
+    tcase_add_test(tests, a_hurry_costs_only_the_lines_in_separate_files);
     tcase_add_test(tests, an_inlined_method_has_its_class);
     if (is_installed("rustc"))
         tcase_add_test(tests, rust_inlines_within_modules);
