@@ -99,7 +99,7 @@ int hc_channel_attach(struct hc_channel_handle *handle, const char *address)
     if (error == -ESRCH && *rest == ':' && strtoul(rest + 1, NULL, 16) != ipc_namespace())
         return -EXDEV;
     if (!error)
-        snprintf(handle->address, sizeof handle->address, "%s", address);
+        memccpy(handle->address, address, '\0', sizeof handle->address - 1);
     return error;
 }
 

@@ -4,6 +4,10 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
+/* For a large, zeroed table. These lie after the small variables, which then share a page or two.
+ */
+#define HC_LARGE __attribute__((section(".bss.large")))
+
 /* Returns NULL on failure. MAP_STACK keeps one touched byte from becoming a huge page. */
 static inline void *hc_map(size_t size)
 {

@@ -12,7 +12,6 @@ libhotcharge_la_SOURCES = src/symbols/demangle.c \
 	src/library/native_names.c src/library/native_names.h \
 	src/library/next.c src/library/next.h \
 	src/library/places.c src/library/places.h \
-	src/library/private_copy.c src/library/private_copy.h \
 	src/library/session.c src/library/session.h \
 	src/library/spawn.c src/library/spawn.h \
 	src/library/startup.c src/library/startup.h \
@@ -32,5 +31,6 @@ EXTRA_DIST += src/library/exports.map
 PRIVATE_LIBS = -l:libiberty.a
 
 # -z now keeps the loader out of the handler; -z nodelete keeps the handler mapped.
+# Sorting the sections puts what is HC_LARGE last.
 libhotcharge_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/library/exports.map \
-	-Wl,-z,now -Wl,-z,nodelete -Wl,--gc-sections -Wl,-Bsymbolic-functions
+	-Wl,-z,now -Wl,-z,nodelete -Wl,--gc-sections -Wl,-Bsymbolic-functions -Wl,--sort-section=name

@@ -4,7 +4,6 @@
 #include "library/environment.h"
 #include "library/messages.h"
 #include "library/next.h"
-#include "library/private_copy.h"
 #include "library/session.h"
 #include "library/threads.h"
 #include "library/waiting.h"
@@ -105,25 +104,13 @@ HC_WRAPPER pid_t _Fork(void)
     return child;
 }
 
-#define TEXT_OF(name) #name
-
-/* Returns 0 or an errno value. */
-static int load_libunwind(void)
-{
-    struct hc_private_copy copy;
-    int error = hc_private_copy_load(&copy, HC_LIBUNWIND_PATH, hc_libunwind_import);
-
-#define FIND(name)                                                                                 \
-    if (!error && !(hc_libunwind.name = hc_private_copy_find(&copy, TEXT_OF(name))))               \
-        error = ELIBBAD;
-    HC_LIBUNWIND_CALLS(FIND)
-    return error ? error : hc_learner_init() ? 0 : ENOMEM;
-}
-
 static int make_ready_to_sample(bool speaks)
 {
-    int load_error = load_libunwind();
+    int load_error = hc_libunwind_map();
 
+    /* A tree's first process tries it out for all. */
+    if (speaks && !load_error && !hc_learner_prepare())
+        load_error = ELIBBAD;
     if (load_error && speaks)
         hc_say("stacks will be cut and nothing native will fire: cannot load %s: %s",
                HC_LIBUNWIND_PATH, strerror(load_error));

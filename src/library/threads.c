@@ -5,6 +5,7 @@
 #include "sampler/feed.h"
 #include "sampler/guest.h"
 #include "sampler/triggers.h"
+#include "unwind/learn.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -109,6 +110,8 @@ struct hc_thread *hc_thread_prepare(size_t stack_size, bool is_ours)
     hc_threads_unlock();
     if (!thread)
         return NULL;
+    if (number > 1)
+        hc_learner_prepare();
     thread->is_ours = is_ours;
     host_threads += !is_ours; /* now, as its creator may end before it begins */
     thread->identity.number = number;

@@ -1,5 +1,6 @@
 #include "sampler/books.h"
 
+#include "core/pages.h"
 #include "core/ring.h"
 #include "sampler/clock.h"
 #include "sampler/feed.h"
@@ -26,12 +27,12 @@ static _Atomic int reach;
 
 static struct hc_panel *_Atomic panel;
 
-static struct hc_ring backlog;
-static struct hc_ring_reader backlog_reader;
+HC_LARGE static struct hc_ring backlog;
+HC_LARGE static struct hc_ring_reader backlog_reader;
 static _Atomic bool backlog_has_news;
 
 /* Scratch for the holder, kept off the stack as a host's may be small. */
-static struct hc_account *accounts[HC_MOST_FRAMES];
+HC_LARGE static struct hc_account *accounts[HC_MOST_FRAMES];
 
 static void publish_settings(void)
 {

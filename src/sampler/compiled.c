@@ -1,8 +1,10 @@
 #include "sampler/compiled.h"
 
+#include "core/pages.h"
+
 enum { GRANULE_BITS = 10, BUCKET_BITS = 16 };
 
-static struct hc_granule *_Atomic buckets[1 << BUCKET_BITS];
+HC_LARGE static struct hc_granule *_Atomic buckets[1 << BUCKET_BITS];
 
 /* Bounds on all the code so far, which spare most frames a look in the table. */
 static _Atomic uintptr_t lowest = UINTPTR_MAX;

@@ -1,5 +1,6 @@
 #include "sampler/feed.h"
 
+#include "core/pages.h"
 #include "sampler/compiled.h"
 #include "sampler/libc.h"
 #include "unwind/module.h"
@@ -12,7 +13,7 @@ enum { REMEMBERED_MODULES = 1021 };
 
 static struct hc_channel *_Atomic channel;
 static uint32_t process;
-static _Atomic uint32_t described_modules[REMEMBERED_MODULES];
+HC_LARGE static _Atomic uint32_t described_modules[REMEMBERED_MODULES];
 static _Atomic uint32_t notes_sent; /* a bit each */
 
 void hc_feed_connect(struct hc_channel *new_channel)

@@ -6,6 +6,7 @@ libsampler_la_SOURCES = \
 	src/arch/system_call.h \
 	src/arch/x86_64.h \
 	src/unwind/learn.c src/unwind/learn.h \
+	src/unwind/private_copy.c src/unwind/private_copy.h \
 	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
 	src/unwind/module.c src/unwind/module.h \
 	src/unwind/row.h \

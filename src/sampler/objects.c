@@ -1,5 +1,7 @@
 #include "sampler/objects.h"
 
+#include "core/pages.h"
+
 #include <string.h>
 
 enum { BUCKET_BITS = 12, NAMELESS_PLACE = 0, EVICTION_CANDIDATES = 32 };
@@ -8,12 +10,12 @@ enum { BUCKET_BITS = 12, NAMELESS_PLACE = 0, EVICTION_CANDIDATES = 32 };
 static const uint32_t COMPILE_MARK = 1U << 31;
 
 /* Filled from the start, so that only the pages in use become resident. */
-static struct hc_object native[HC_NATIVE_OBJECTS];
+HC_LARGE static struct hc_object native[HC_NATIVE_OBJECTS];
 static uint32_t native_count = NAMELESS_PLACE + 1;
-static struct hc_object *buckets[1 << BUCKET_BITS];
+HC_LARGE static struct hc_object *buckets[1 << BUCKET_BITS];
 static uint32_t eviction_hand;
 
-static struct hc_object *_Atomic chunks[HC_MOST_CHUNKS];
+HC_LARGE static struct hc_object *_Atomic chunks[HC_MOST_CHUNKS];
 static uint32_t chunk_count;
 static struct hc_object *free_places;
 static _Atomic uint32_t pins;

@@ -5,6 +5,8 @@
 #include "unwind/row.h"
 
 #include <dwarf.h>
+#include <errno.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
 /*
@@ -47,6 +49,10 @@ struct unwind_table {
     uint32_t count;
 };
 
+enum readiness { UNPREPARED, PREPARING, READY, FAILED };
+
+/* Its store of READY publishes the space, and all of libunwind's own data. */
+static _Atomic enum readiness readiness;
 static unw_addr_space_t made_up_space;
 
 static unw_word_t tag_for(int symbol)
@@ -153,7 +159,7 @@ __attribute__((no_sanitize("address"))) static int read_memory(unw_addr_space_t 
     return 0;
 }
 
-bool hc_learner_init(void)
+static bool make_up_space(void)
 {
     unw_accessors_t accessors = {
         .find_proc_info = find_procedure,
@@ -166,6 +172,20 @@ bool hc_learner_init(void)
 
     made_up_space = hc_libunwind.unw_create_addr_space(&accessors, 0);
     return made_up_space && hc_libunwind.unw_set_caching_policy(made_up_space, UNW_CACHE_NONE) == 0;
+}
+
+bool hc_learner_prepare(void)
+{
+    enum readiness unprepared = UNPREPARED;
+
+    if (readiness == UNPREPARED &&
+        atomic_compare_exchange_strong(&readiness, &unprepared, PREPARING)) {
+        int saved_errno = errno;
+
+        readiness = hc_libunwind_link() && make_up_space() ? READY : FAILED;
+        errno = saved_errno;
+    }
+    return readiness == READY;
 }
 
 /* Returns -1 for a symbol that a walk cannot know. */
@@ -292,8 +312,10 @@ bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_
     struct lesson lesson = {.module = module, .address = address, .rule = rule};
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
-    if (!made_up_space || !has_search_table(module))
+    if (!has_search_table(module))
         return true;
+    if (!hc_learner_prepare())
+        return readiness == FAILED;
 
     bool is_final = hc_libunwind_try(learn, &lesson);
     if (lesson.range_end && lesson.range_end - lesson.range_start <= UINT32_MAX) {

@@ -1,6 +1,7 @@
 #include "unwind/private_libunwind.h"
 
 #include "core/pages.h"
+#include "unwind/private_copy.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ struct attempt {
 
 struct hc_libunwind hc_libunwind;
 
+static struct hc_private_copy copy;
 static _Atomic int pool_is_locked;
 static __thread struct attempt *attempt __attribute__((tls_model("initial-exec")));
 
@@ -26,7 +28,7 @@ __attribute__((noreturn, noinline)) static void give_up(void)
     __builtin_longjmp(attempt->landing, 1);
 }
 
-/* Outside hc_libunwind_try() there is only start-up, which is alone. */
+/* Outside hc_libunwind_try() there is only the set-up, which is alone. */
 static int lock_pool(void)
 {
     if (!attempt)
@@ -67,8 +69,7 @@ static void *allocate_for_good(size_t count, size_t size)
     return hc_map(count * size);
 }
 
-/* The pools are filled at start-up. They grow only if more than 16 threads are in a step at once.
- */
+/* Once filled, the pools grow only if more than 16 threads are in a step at once. */
 static long map_pages(void *unused, size_t size)
 {
     (void)unused;
@@ -87,7 +88,7 @@ static long refuse(void)
     return -1;
 }
 
-void *hc_libunwind_import(const char *name)
+static void *import(const char *name)
 {
     static const struct {
         const char *name;
@@ -111,4 +112,17 @@ void *hc_libunwind_import(const char *name)
         if (strcmp(name, allowed[i].name) == 0)
             return allowed[i].function;
     return refuse;
+}
+
+int hc_libunwind_map(void)
+{
+    return hc_private_copy_map(&copy, HC_LIBUNWIND_PATH);
+}
+
+#define TEXT_OF(name) #name
+#define FIND(name) &&(hc_libunwind.name = hc_private_copy_find(&copy, TEXT_OF(name)))
+
+bool hc_libunwind_link(void)
+{
+    return hc_private_copy_link(&copy, import) HC_LIBUNWIND_CALLS(FIND);
 }

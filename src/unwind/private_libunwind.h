@@ -12,21 +12,25 @@
 int unw_search_table(unw_addr_space_t space, unw_word_t address, unw_dyn_info_t *table,
                      unw_proc_info_t *procedure, int need_unwind_info, void *argument);
 
-#define HC_LIBUNWIND_CALLS(EACH)                                                                   \
-    EACH(unw_create_addr_space)                                                                    \
-    EACH(unw_get_reg)                                                                              \
-    EACH(unw_init_remote) EACH(unw_is_signal_frame) EACH(unw_search_table)                         \
-        EACH(unw_set_caching_policy) EACH(unw_reg_states_iterate) EACH(unw_apply_reg_state)
+// clang-format off
+#define HC_LIBUNWIND_CALLS(EACH) \
+    EACH(unw_apply_reg_state) EACH(unw_create_addr_space) EACH(unw_get_reg) EACH(unw_init_remote) \
+    EACH(unw_is_signal_frame) EACH(unw_reg_states_iterate) EACH(unw_search_table) \
+    EACH(unw_set_caching_policy)
+// clang-format on
 
 #define HC_LIBUNWIND_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 
-/* Filled at start-up; all NULL if libunwind could not be loaded. */
+/* Filled by hc_libunwind_link(). */
 extern struct hc_libunwind {
     HC_LIBUNWIND_CALLS(HC_LIBUNWIND_POINTER)
 } hc_libunwind;
 
-/* What the copy gets for a function that it imports. */
-void *hc_libunwind_import(const char *name);
+/* At start-up. Returns 0 or an errno value. */
+int hc_libunwind_map(void);
+
+/* Once, at any later time, in a handler too. */
+bool hc_libunwind_link(void);
 
 /*
  * Calls `work`, which uses libunwind. Each step holds the lock of libunwind's memory pool for a few

@@ -1,6 +1,7 @@
 #include "unwind/walk.h"
 
 #include "arch/arch.h"
+#include "core/pages.h"
 #include "unwind/learn.h"
 #include "unwind/rule_cache.h"
 
@@ -26,7 +27,7 @@ struct walk {
     uint32_t checked_modules[REMEMBERED_MODULES]; /* stamps seen to be current during this walk */
 };
 
-static struct hc_rule_cache cache;
+HC_LARGE static struct hc_rule_cache cache;
 static uintptr_t coroutine_return;
 
 void hc_walk_init(void)

@@ -5,6 +5,8 @@
  * would still open a pipe, share its locks with a host that uses it too, and bring two more
  * libraries into every process; and Debian's static build cannot go into a shared library.
  * A private copy imports only what we give it. Its constructors and thread-local data are left out.
+ *
+ * Signals: mapping takes a descriptor, and so belongs to start-up. The rest may run in a handler.
  */
 #pragma once
 
@@ -13,14 +15,17 @@
 
 struct hc_private_copy {
     char *base;
+    const ElfW(Dyn) * dynamic;
+    char *zeroed_data; /* or NULL */
     const ElfW(Sym) * symbols;
     const char *names;
 };
 
-/* `import` gives the address for each function that the library needs. Returns 0 or an errno value.
- */
-int hc_private_copy_load(struct hc_private_copy *copy, const char *path,
-                         void *(*import)(const char *name));
+/* Touches none of the library's pages. Returns 0 or an errno value. */
+int hc_private_copy_map(struct hc_private_copy *copy, const char *path);
+
+/* Makes it ready to call. `import` gives the address for each function that it needs. */
+bool hc_private_copy_link(struct hc_private_copy *copy, void *(*import)(const char *name));
 
 /* Returns NULL if the library does not define it. */
 void *hc_private_copy_find(const struct hc_private_copy *copy, const char *name);

@@ -1,4 +1,4 @@
-#include "library/private_copy.h"
+#include "unwind/private_copy.h"
 
 #include "arch/arch.h"
 
@@ -17,26 +17,20 @@ struct headers {
 
 static bool map_segment(char *base, const ElfW(Phdr) * segment, int file)
 {
-    size_t page = getpagesize();
-    size_t slack = segment->p_vaddr % page;
+    size_t slack = segment->p_vaddr % getpagesize();
     char *start = base + segment->p_vaddr;
-    char *file_end = start + segment->p_filesz;
     int protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
                      (segment->p_flags & PF_X ? PROT_EXEC : 0);
 
-    if (mmap(start - slack, slack + segment->p_filesz, protection, MAP_PRIVATE | MAP_FIXED, file,
-             (off_t)(segment->p_offset - slack)) == MAP_FAILED)
-        return false;
-    /* The zeroed data begins in the file's last page, and goes on in the pages reserved for it. */
-    if (segment->p_memsz > segment->p_filesz)
-        memset(file_end, 0, -(uintptr_t)file_end % page);
-    return true;
+    return mmap(start - slack, slack + segment->p_filesz, protection, MAP_PRIVATE | MAP_FIXED, file,
+                (off_t)(segment->p_offset - slack)) != MAP_FAILED;
 }
 
 /* Returns 0 or an errno value. */
-static int map_file(struct hc_private_copy *copy, int file, const ElfW(Dyn) * *dynamic)
+static int map_file(struct hc_private_copy *copy, int file)
 {
     struct headers headers;
+    const ElfW(Dyn) *dynamic = NULL;
     size_t size = 0;
 
     if (pread(file, &headers, sizeof headers, 0) != sizeof headers ||
@@ -54,9 +48,12 @@ static int map_file(struct hc_private_copy *copy, int file, const ElfW(Dyn) * *d
     for (const ElfW(Phdr) *segment = headers.segments; segment < end; segment++) {
         if (segment->p_type == PT_LOAD && !map_segment(copy->base, segment, file))
             return errno;
+        if (segment->p_type == PT_LOAD && segment->p_memsz > segment->p_filesz)
+            copy->zeroed_data = copy->base + segment->p_vaddr + segment->p_filesz;
         if (segment->p_type == PT_DYNAMIC)
-            *dynamic = (const void *)(copy->base + segment->p_vaddr);
+            dynamic = (const void *)(copy->base + segment->p_vaddr);
     }
+    copy->dynamic = dynamic; /* last, so that a copy that is half mapped is never linked */
     return 0;
 }
 
@@ -83,26 +80,32 @@ static void relocate(const struct hc_private_copy *copy, uintptr_t table, size_t
     }
 }
 
-int hc_private_copy_load(struct hc_private_copy *copy, const char *path,
-                         void *(*import)(const char *name))
+int hc_private_copy_map(struct hc_private_copy *copy, const char *path)
 {
-    const ElfW(Dyn) *dynamic = NULL;
     int file = open(path, O_RDONLY | O_CLOEXEC);
 
     if (file < 0)
         return errno;
 
-    int error = map_file(copy, file, &dynamic);
+    int error = map_file(copy, file);
     close(file);
-    if (error)
-        return error;
+    return error;
+}
+
+bool hc_private_copy_link(struct hc_private_copy *copy, void *(*import)(const char *name))
+{
+    const ElfW(Dyn) *dynamic = copy->dynamic;
+
     if (!dynamic || dynamic_value(dynamic, DT_RELR))
-        return ENOEXEC;
+        return false;
+    /* It begins in the file's last page, and goes on in the pages reserved for it. */
+    if (copy->zeroed_data)
+        memset(copy->zeroed_data, 0, -(uintptr_t)copy->zeroed_data % getpagesize());
     copy->symbols = (const void *)(copy->base + dynamic_value(dynamic, DT_SYMTAB));
     copy->names = copy->base + dynamic_value(dynamic, DT_STRTAB);
     relocate(copy, dynamic_value(dynamic, DT_RELA), dynamic_value(dynamic, DT_RELASZ), import);
     relocate(copy, dynamic_value(dynamic, DT_JMPREL), dynamic_value(dynamic, DT_PLTRELSZ), import);
-    return 0;
+    return true;
 }
 
 void *hc_private_copy_find(const struct hc_private_copy *copy, const char *name)
