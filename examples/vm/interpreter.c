@@ -21,14 +21,6 @@ static inline machine_code checkpoint(struct function *f)
     return NULL;
 }
 
-static void sleep_for(uint64_t microseconds)
-{
-    gint64 start = g_get_monotonic_time();
-
-    g_usleep(microseconds);
-    vm.asleep_us += g_get_monotonic_time() - start;
-}
-
 static uint64_t interpret(struct function *f, uint64_t *slots)
 {
     const struct instruction *first = instruction_at(f, 0);
@@ -86,7 +78,7 @@ static uint64_t interpret(struct function *f, uint64_t *slots)
             printf("%" PRIu64 "\n", slots[in->a]);
             break;
         case OP_SLEEP:
-            sleep_for(slots[in->a]);
+            g_usleep(slots[in->a]);
             break;
         }
     }

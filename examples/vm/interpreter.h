@@ -27,7 +27,6 @@ struct interpreter {
     /* If set, calls are pushed on it. */
     struct hotcharge_stack *shadow;
 
-    gint64 asleep_us;
     unsigned loop_entries; /* moves into compiled code at a loop header */
     uint64_t memory[MEMORY_WORDS];
 };

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define WORKLOADS "kernel, phases, flat, startup or server"
 #define POLICIES "never, counter, hotcharge or oracle"
@@ -47,22 +48,32 @@ static void parse_flags(int *argc, char ***argv)
         usage_error("--budget must be a number of milliseconds, 0 or more");
 }
 
+/* The program's own thread: a slow compile shows as longer spent interpreting, and load does not.
+ */
+static double thread_seconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
 static void run(const GPtrArray *program, const struct policy *policy)
 {
-    gint64 start = g_get_monotonic_time();
+    double start = thread_seconds();
 
     queue_start(policy->observer);
     if (policy->start)
         policy->start(program, &options);
     vm_call(program->pdata[0], 0);
-    gint64 awake_us = g_get_monotonic_time() - start - vm.asleep_us;
+    double seconds = thread_seconds() - start;
 
     if (policy->stop)
         policy->stop();
     struct compile_counts counts = queue_stop();
     queue_free();
-    g_printerr("vm: seconds=%.3f compiled=%u declined=%u wasted=%u loop_entries=%u\n",
-               awake_us / 1e6, counts.done, counts.declined, counts.wasted, vm.loop_entries);
+    g_printerr("vm: seconds=%.3f compiled=%u declined=%u wasted=%u loop_entries=%u\n", seconds,
+               counts.done, counts.declined, counts.wasted, vm.loop_entries);
 }
 
 int main(int argc, char **argv)

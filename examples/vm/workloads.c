@@ -40,9 +40,9 @@ static void kernel(struct workload *w)
 /* Each phase is meant to last 2 s or more, even when compiled. */
 static void phases(struct workload *w)
 {
-    repeat(w, hot(collatz_steps(w->program)), 10000, 0);
-    repeat(w, hot(count_primes(w->program)), 10000, 0);
-    repeat(w, hot(checksum(w->program)), 20000, 0);
+    repeat(w, hot(collatz_steps(w->program)), 11000, 0);
+    repeat(w, hot(count_primes(w->program)), 24000, 0);
+    repeat(w, hot(checksum(w->program)), 22000, 0);
 }
 
 /* 200 functions share the time evenly, so none comes near the watermark. */
