@@ -93,7 +93,9 @@ START_TEST(the_log_holds_a_done_a_declined_and_a_replaced_compile)
     ck_assert_str_eq(outcome.out, shell(VM "--scale 3 kernel oracle --wait").out);
 
     json_t *report = report_when_complete("vm.jitlog");
-    ck_assert_double_eq(function_value(report, "mandelbrot_row", "triggers"), 2);
+    const json_t *kernel = json_array_get(json_object_get(report, "compiles"), 0);
+    ck_assert_str_eq(json_string_value(json_object_get(kernel, "name")), "mandelbrot_row");
+    ck_assert_double_eq(number_at(kernel, "triggers"), 2);
     ck_assert_double_gt(function_value(report, "mandelbrot_row", "self"), 0.5);
     json_decref(report);
 

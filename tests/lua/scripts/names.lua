@@ -9,9 +9,8 @@ assert(row.charge > 0 and row.share > 0.5 and row.share <= 1)
 
 local function local_one() for _ = 1, 1e5 do end end
 assert_hottest("local_one", function() local_one() end)
-assert_hottest("nameless:2", function()
-  pcall(load("\nreturn function() for _ = 1, 1e7 do end end", "=nameless")())
-end)
+local nameless = load("\nreturn function() for _ = 1, 1e5 do end end", "=nameless")()
+assert_hottest("nameless:2", function() pcall(nameless) end)
 
 local function count_rows(name, work)
   local _, rows = support.profile(work, 0.2)
