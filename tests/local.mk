@@ -15,6 +15,7 @@ include tests/jitlog/local.mk
 include tests/profile/local.mk
 include tests/views/local.mk
 include tests/collector/local.mk
+include tests/jit/local.mk
 include tests/cli/local.mk
 include tests/threads/local.mk
 include tests/code/local.mk

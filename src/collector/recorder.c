@@ -327,7 +327,7 @@ static void take_note(struct hc_recorder *recorder, const struct event *event)
         [HC_NOTE_PERF_DENIED] = HC_KEY_PERF_DENIED,
         [HC_NOTE_THREAD_UNSAMPLED] = HC_KEY_THREAD_UNSAMPLED,
         [HC_NOTE_STOPPED] = HC_KEY_STOPPED,
-        [HC_NOTE_COMPILE_LOST] = "compiles_lost",
+        [HC_NOTE_COMPILE_LOST] = HC_KEY_COMPILES_LOST,
     };
     const struct hc_note_record *record = event->record;
     const char *detail = record->error ? g_strerror(record->error) : "";

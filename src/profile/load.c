@@ -104,8 +104,9 @@ static bool check_memory(const struct hc_loader *loader, GError **error)
     const struct hc_profile *profile = loader->profile;
     guint64 things = (guint64)profile->modules->len + profile->objects->len + profile->sites->len +
                      profile->fingerprints->len + profile->nodes->len + profile->processes->len +
-                     profile->threads->len + profile->compiles->len + profile->losses->len +
-                     profile->notes->len + profile->triggers->len + loader->pending_charges->len;
+                     profile->threads->len + profile->named_nodes->len + profile->compiles->len +
+                     profile->losses->len + profile->notes->len + profile->triggers->len +
+                     loader->pending_charges->len;
     guint64 bytes =
         things * BYTES_PER_THING + profile->rows->len * sizeof(struct hc_row) + loader->bytes_kept;
     if (bytes <= (guint64)MOST_MEMORY_GIB << 30)

@@ -148,6 +148,87 @@ START_TEST(samples_and_triggers_reach_the_log_and_the_report)
     ck_assert_str_eq(shell("cat report").out, shell("\"$HOTCHARGE\" report log").out);
 }
 
+/* Four bytes of code for "inner", of which the last `sent` arrive. */
+static void send_done(uint64_t compile, uint64_t replaces, size_t sent)
+{
+    struct hc_compiled_code_record code = {head(HC_RECORD_COMPILED_CODE, FIRST), compile, stack[0],
+                                           compile << 12, 4};
+    struct hc_compile_record done = {
+        head(HC_RECORD_COMPILE, FIRST), compile, stack[0], 27 * MS, replaces, true};
+
+    SEND(code);
+    for (size_t i = code.size - sent; i < code.size; i++) {
+        struct hc_code_bytes_record piece = {head(HC_RECORD_CODE_BYTES, FIRST), compile, i, 1};
+
+        send_bytes(&piece, sizeof piece, &"code"[i], 1);
+    }
+    send_bytes(&done, offsetof(struct hc_compile_record, reason), "", 1);
+}
+
+static void send_samples_in(struct hc_frame frame, int count)
+{
+    struct hc_sample_record record = sample(FIRST);
+
+    record.depth = 1;
+    for (int i = 0; i < count; i++)
+        send_bytes(&record, sizeof record, &frame, sizeof frame);
+}
+
+START_TEST(attempts_reach_the_log)
+{
+    start();
+    send_done(1, 77, 4);
+    send_done(2, 1, 3);
+    struct hc_compile_record declined = {head(HC_RECORD_COMPILE, FIRST), 3, stack[1],
+                                         .cost_ns = MS};
+    send_bytes(&declined, offsetof(struct hc_compile_record, reason), "too\033big",
+               sizeof "too\033big");
+    for (uint64_t id = 1; id < 6; id += 2) {
+        struct hc_code_freed_record freed = {head(HC_RECORD_CODE_FREED, FIRST), id};
+
+        SEND(freed);
+    }
+    struct hc_note_record lost = {head(HC_RECORD_NOTE, FIRST), .note = HC_NOTE_COMPILE_LOST};
+    SEND(lost);
+    finish(FIRST);
+
+    struct hc_compile **compiles = (struct hc_compile **)profile->compiles->pdata;
+    ck_assert_uint_eq(profile->compiles->len, 3);
+    ck_assert_uint_eq(hc_profile_lost(profile), 0);
+    ck_assert(compiles[0]->freed && !compiles[0]->replaces);
+    ck_assert_mem_eq(g_bytes_get_data(compiles[0]->code, NULL), "code", 4);
+    ck_assert(!compiles[1]->freed && compiles[1]->replaces == compiles[0]);
+    ck_assert(!compiles[1]->code || g_bytes_get_size(compiles[1]->code) == 0);
+    ck_assert(!compiles[2]->done && !compiles[2]->freed);
+    assert_contains(shell("cat report").out, "declined: too\\x1bbig");
+    assert_contains(shell("cat report").out, "some compiles are missing");
+    ck_assert_str_eq(shell("cat report").out, shell("\"$HOTCHARGE\" report log").out);
+}
+
+START_TEST(compiled_time_is_told_apart_and_charges_its_origin)
+{
+    start();
+    send_samples_in(stack[0], 25);
+    for (uint64_t id = 1; id <= 2; id++) {
+        send_done(id, id - 1, 4);
+        send_samples_in((struct hc_frame){.address = id, .kind = HC_FRAME_COMPILED}, 50);
+    }
+    send_samples_in((struct hc_frame){.kind = HC_FRAME_OUTSIDE}, 100);
+    finish(FIRST);
+
+    json_t *report = shell_json("\"$HOTCHARGE\" report --json log");
+    json_t *inner = json_array_get(json_object_get(report, "compiles"), 0);
+    ck_assert_uint_eq(json_array_size(json_object_get(report, "functions")), 3);
+    ck_assert_double_eq_tol(number_at(inner, "interpreted_seconds"), 0.1, 1e-9);
+    ck_assert_double_eq_tol(number_at(inner, "compiled_seconds"), 0.4, 1e-9);
+    ck_assert_double_eq(
+        number_at(json_array_get(json_object_get(inner, "attempts"), 1), "replaces"), 1);
+    ck_assert_double_eq_tol(object_named("inner")->share, 1, 1e-4);
+    ck_assert_double_eq(object_named(HC_NAME_OUTSIDE)->share, 0);
+    assert_contains(shell("cat report").out, "100.0%  inner [compiled]      a.lua:3");
+    ck_assert_str_eq(shell("cat report").out, shell("\"$HOTCHARGE\" report log").out);
+}
+
 START_TEST(shares_follow_the_first_process_alone)
 {
     start();
@@ -233,7 +314,7 @@ START_TEST(scribbled_records_leave_a_readable_log)
         for (int k = 0; k < count; k++)
             if (g_rand_int_range(random, 0, 4) == 0)
                 words[k] = g_rand_int(random) >> (g_rand_boolean(random) ? 30 : 0);
-        words[0] = g_rand_int_range(random, HC_RECORD_MODULE, HC_RECORD_NOTE + 2);
+        words[0] = g_rand_int_range(random, HC_RECORD_MODULE, HC_RECORD_CODE_FREED + 2);
         words[1] = FIRST;
         send_bytes(words, count * sizeof *words, "", 0);
     }
@@ -257,6 +338,8 @@ START_TEST(only_sigterm_ends_the_collector_and_it_finishes_the_log)
 TEST_CASE("records")
 {
     tcase_add_test(tests, samples_and_triggers_reach_the_log_and_the_report);
+    tcase_add_test(tests, attempts_reach_the_log);
+    tcase_add_test(tests, compiled_time_is_told_apart_and_charges_its_origin);
     tcase_add_test(tests, shares_follow_the_first_process_alone);
     tcase_add_test(tests, each_image_and_thread_is_logged);
     tcase_add_test(tests, unsound_records_are_counted_and_left_out);
