@@ -1,0 +1,161 @@
+"""Measure hotcharge against its peers. With no command, `run` is meant."""
+import argparse
+import math
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Callable, Sequence
+
+from . import catalogue, comparison, profilers, results, runner, tables
+from .errors import UsageError
+from .subject import ROOT, describe, find_subject
+from .trial import Session
+
+COMMANDS = ("run", "list", "table", "compare")
+INTERRUPTED = 130
+
+
+def count_from(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.strip().isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least}")
+        return int(text)
+    return parse
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) <= 60:
+        raise argparse.ArgumentTypeError(f"{text!r} is not above 0 and at most 60")
+    return float(text)
+
+
+def percentage(text: str) -> float:
+    value = float(text.strip().removesuffix("%"))
+    if not 0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 0")
+    return value / 100
+
+
+def command(text: str) -> list[str]:
+    """Its program gets a full path, since a sandbox has another folder and another PATH."""
+    words = shlex.split(text)
+    if not words:
+        return []
+    if not (program := shutil.which(words[0])):
+        raise argparse.ArgumentTypeError(f"there is no program {words[0]!r}")
+    return [os.path.abspath(program), *words[1:]]
+
+
+def gperftools_library(text: str) -> Path:
+    for path in (Path(text), Path(text, "lib", profilers.GPERFTOOLS_LIBRARY)):
+        if path.is_file():
+            return path.absolute()
+    raise argparse.ArgumentTypeError(f"there is no {profilers.GPERFTOOLS_LIBRARY} at {text}")
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="a benchmark or a suite (all)")
+    add("--slice", type=Path, metavar="FILE", help="lines of NAME [rounds=N] [warmups=N]")
+    add("--hotcharge", type=Path, default=ROOT / "build", metavar="FOLDER",
+        help="the build tree or installed prefix to measure (build)")
+    add("--output", type=Path, default=ROOT / "build/bench", metavar="FOLDER",
+        help=f"for {runner.RESULTS_FILE} and the logs (build/bench)")
+    add("--rounds", type=count_from(1), metavar="N", help="measured rounds (each has its own)")
+    add("--warmups", type=count_from(0), metavar="N", help="rounds before those (likewise)")
+    add("--seed", type=count_from(0), default=1, metavar="N", help="for the contenders' order (1)")
+    add("--prefix", type=command, default=[], metavar="COMMAND",
+        help="goes before every command, as in 'taskset -c 0,1'")
+    add("--cc", type=command, default="gcc", metavar="COMMAND", help="compiles the probes (gcc)")
+    add("--gperftools", type=gperftools_library, default=profilers.debian_gperftools(),
+        metavar="PATH", help="the library that the targets refer to, or its prefix (Debian's)")
+    add("--newer-gperftools", type=gperftools_library, metavar="PATH",
+        help="a second one, such as conda-forge's")
+    add("--workload-seconds", type=seconds, default=5.0, metavar="S",
+        help="the least CPU time of a workload (5)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    benchmarks = catalogue.with_counts(catalogue.select(arguments.names, arguments.slice),
+                                       arguments.rounds, arguments.warmups)
+    subject = find_subject(arguments.hotcharge)
+    if not arguments.cc:
+        raise UsageError("--cc is empty")
+    try:
+        arguments.output.mkdir(parents=True, exist_ok=True)
+        (arguments.output / runner.RESULTS_FILE).touch()
+    except OSError as error:
+        raise UsageError(f"cannot write in {arguments.output}: {error.strerror}") from error
+
+    peers = {"gperftools": arguments.gperftools, "newer-gperftools": arguments.newer_gperftools}
+    setting = {**describe(subject, arguments.cc), "seed": arguments.seed,
+               "prefix": arguments.prefix, "workload_seconds": arguments.workload_seconds,
+               "peers": {name: path and str(path.resolve()) for name, path in peers.items()},
+               "rounds": {benchmark.name: benchmark.rounds for benchmark in benchmarks},
+               "warmups": {benchmark.name: benchmark.warmups for benchmark in benchmarks}}
+    with tempfile.TemporaryDirectory(prefix="hotcharge-bench-") as scratch:
+        session = Session(subject, arguments.cc, arguments.prefix, peers, arguments.seed,
+                          arguments.workload_seconds, Path(scratch))
+        return runner.run_all(session, benchmarks, results.Results(setting), arguments.output)
+
+
+def list_suites(_: argparse.Namespace) -> int:
+    for name, suite in catalogue.GROUPS.items():
+        print(f"{name + ':':<10}", *(benchmark.name for benchmark in suite))
+    return 0
+
+
+def table(arguments: argparse.Namespace) -> int:
+    print(tables.as_markdown(results.load(arguments.results), arguments.targets))
+    return 0
+
+
+def compare(arguments: argparse.Namespace) -> int:
+    old, new = results.load(arguments.old), results.load(arguments.new)
+    if not {each.name for each in old.outcomes} & {each.name for each in new.outcomes}:
+        raise UsageError(f"{arguments.old} and {arguments.new} have no benchmark in common")
+    findings = comparison.compare(old, new, arguments.tolerance)
+    for finding in findings:
+        print(finding.text.rstrip())
+    regressions = sum(finding.is_regression for finding in findings)
+    print(f"Regressions: {regressions}")
+    return 1 if regressions else 0
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    commands = parser.add_subparsers(required=True)
+
+    def add(name: str, action: Callable[[argparse.Namespace], int],
+            summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(action=action)
+        return subparser
+
+    add_run_arguments(add("run", run, "run benchmarks; see `bench run --help`"))
+    add("list", list_suites, "list the suites and their benchmarks")
+    tabling = add("table", table, "print a file of results as a Markdown table")
+    tabling.add_argument("results", type=Path, metavar="RESULTS")
+    tabling.add_argument("--targets", action="store_true", help="only measures that have a target")
+    comparing = add("compare", compare, "fail if NEW is significantly worse than OLD")
+    comparing.add_argument("old", type=Path, metavar="OLD")
+    comparing.add_argument("new", type=Path, metavar="NEW")
+    comparing.add_argument("--tolerance", type=percentage, default="5", metavar="PERCENT",
+                           help="a change this small never counts (5)")
+    return parser
+
+
+def main(words: Sequence[str]) -> int:
+    if not words or words[0] not in (*COMMANDS, "-h", "--help"):
+        words = ["run", *words]
+    arguments = make_parser().parse_args(words)
+    try:
+        return int(arguments.action(arguments))
+    except UsageError as error:
+        print(f"bench: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED
