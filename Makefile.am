@@ -41,6 +41,7 @@ include src/symbols/local.mk
 include src/jitlog/local.mk
 include src/profile/local.mk
 include src/views/local.mk
+include src/traces/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
 include src/lua/local.mk

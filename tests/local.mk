@@ -14,6 +14,8 @@ include tests/symbols/local.mk
 include tests/jitlog/local.mk
 include tests/profile/local.mk
 include tests/views/local.mk
+include tests/traces/local.mk
+include tests/fuzz/local.mk
 include tests/collector/local.mk
 include tests/jit/local.mk
 include tests/cli/local.mk

@@ -8,6 +8,7 @@
 #pragma once
 
 int hc_command_run(int argc, char **argv);
+int hc_command_traces(int argc, char **argv);
 int hc_command_ctl(int argc, char **argv);
 int hc_command_report(int argc, char **argv);
 

@@ -23,6 +23,7 @@ static const struct command commands[] = {
     {"run", hc_command_run, "profile a command"},
     {"report", hc_command_report, "show where the CPU time in a log went"},
     {"ctl", hc_command_ctl, "read or change the settings of a running process"},
+    {"traces", hc_command_traces, "rank the loops, bridges and aborts in a PyPy log"},
     {"help", help, "show how to use a command"},
     {HC_COLLECT_COMMAND, hc_command_collect, NULL},
 };

@@ -11,6 +11,9 @@ struct hc_progress {
     void *context;
 };
 
+/* What messages call `path`. */
+const char *hc_input_name(const char *path);
+
 typedef bool (*hc_bytes_fn)(const guint8 *bytes, size_t size, void *context, GError **error);
 
 /*

@@ -7,3 +7,8 @@ tests_jitlog_check_LDADD = $(TEST_LIBS)
 EXTRA_DIST += \
 	tests/jitlog/pypy/calls.jitlog.gz tests/jitlog/pypy/calls.marks \
 	tests/jitlog/pypy/loops.jitlog tests/jitlog/pypy/loops.marks
+
+check_PROGRAMS += tests/jitlog/long_log
+tests_jitlog_long_log_SOURCES = tests/jitlog/long_log.c
+tests_jitlog_long_log_CFLAGS = $(TOOLS_CFLAGS)
+tests_jitlog_long_log_LDADD = libtools.la

@@ -1,0 +1,96 @@
+/* traces.c - hotcharge traces: the loops, bridges and aborts in a JIT's log. */
+#include "cli/commands.h"
+
+#include "cli/logs.h"
+#include "traces/print.h"
+
+enum { USUAL_ROWS = 50 };
+
+static guint64 number_from_flag(const char *command, const char *flag, const char *text)
+{
+    g_autofree char *digits = g_strstrip(g_strdup(text));
+    guint64 number = 0;
+
+    if (!g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT64, &number, NULL))
+        hc_usage_error(command, "--%s needs a whole number, not '%s'", flag, text);
+    return number;
+}
+
+static enum hc_stage stage_from_flag(const char *command, const char *text)
+{
+    for (int stage = 0; stage < HC_STAGES; stage++)
+        if (g_ascii_strcasecmp(text, hc_stage_names[stage]) == 0)
+            return stage;
+    hc_usage_error(command, "--stage needs noopt, opt or asm, not '%s'", text);
+}
+
+static bool has_chosen_trace(const struct hc_traces *traces, const struct hc_trace_choice *choice)
+{
+    for (guint i = 0; i < traces->ranked->len; i++)
+        if (hc_trace_is_chosen(traces->ranked->pdata[i], choice))
+            return true;
+    return false;
+}
+
+static int show(const char *path, const struct hc_trace_choice *choice, bool json)
+{
+    g_autoptr(GError) error = NULL;
+    struct hc_traces *traces = hc_traces_load(path, choice->id, hc_logs_progress_begin(), &error);
+    int status = EXIT_FAILURE;
+
+    hc_logs_progress_end();
+    if (!traces) {
+        hc_complain("%s", error->message);
+    } else if (choice->id && !has_chosen_trace(traces, choice)) {
+        hc_complain("%s has no trace %" G_GUINT64_FORMAT "%s", traces->name, *choice->id,
+                    traces->cut ? " before the point where it is cut" : "");
+    } else {
+        (json ? hc_traces_print_json : hc_traces_print)(traces, choice, stdout);
+        status = EXIT_SUCCESS;
+    }
+    hc_traces_free(traces);
+    return status;
+}
+
+int hc_command_traces(int argc, char **argv)
+{
+    const char *top = NULL;
+    const char *trace = NULL;
+    const char *stage = NULL;
+    bool json = false;
+    const struct hc_option options[] = {
+        {"top", "list N traces (default: 50; all in JSON)", .value_name = "N", .value = &top},
+        {"trace", "show the operations of this trace", .value_name = "ID", .value = &trace},
+        {"stage", "with --trace: only noopt, opt or asm", .value_name = "NAME", .value = &stage},
+        {"json", "print JSON", .present = &json},
+        {0},
+    };
+    const struct hc_usage usage = {
+        .operands = "LOG",
+        .description = "Rank the loops, bridges and aborts in a JIT's log; - is standard input.\n"
+                       "PyPy writes one when run as: JITLOG=LOG pypy3 SCRIPT\n\n"
+                       "  count       how often the trace was entered\n"
+                       "  iterations  how often its busiest label was passed\n"
+                       "  from        the trace whose failing guard leads here\n"
+                       "  ops         operations after optimising; if aborted, as recorded\n"
+                       "  bytes       machine code",
+        .options = options,
+    };
+    char **logs = hc_options_parse(&usage, argc, argv);
+    guint64 id = trace ? number_from_flag(argv[0], "trace", trace) : 0;
+    struct hc_trace_choice choice = {
+        .most_rows = json ? SIZE_MAX : USUAL_ROWS,
+        .id = trace ? &id : NULL,
+        .stage = stage ? stage_from_flag(argv[0], stage) : HC_STAGES,
+    };
+
+    if (top)
+        choice.most_rows = number_from_flag(argv[0], "top", top);
+    if (stage && !trace)
+        hc_usage_error(argv[0], "--stage needs --trace, to say whose operations to show");
+    if (!logs[0])
+        hc_usage_error(argv[0], "traces needs a log, such as JITLOG=FILE makes PyPy write");
+    if (logs[1])
+        hc_usage_error(argv[0], "traces takes one log; for one trace in it, use --trace ID");
+    return show(logs[0], &choice, json);
+}
