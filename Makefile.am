@@ -42,6 +42,7 @@ include src/jitlog/local.mk
 include src/profile/local.mk
 include src/views/local.mk
 include src/traces/local.mk
+include src/export/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
 include src/lua/local.mk

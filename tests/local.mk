@@ -16,6 +16,7 @@ include tests/profile/local.mk
 include tests/views/local.mk
 include tests/traces/local.mk
 include tests/fuzz/local.mk
+include tests/export/local.mk
 include tests/collector/local.mk
 include tests/jit/local.mk
 include tests/cli/local.mk

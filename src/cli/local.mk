@@ -4,6 +4,7 @@ libtools_la_SOURCES += src/cli/logs.c src/cli/logs.h
 bin_PROGRAMS += hotcharge
 hotcharge_SOURCES = src/cli/main.c src/cli/report.c
 hotcharge_SOURCES += src/cli/traces.c
+hotcharge_SOURCES += src/cli/export.c
 hotcharge_CFLAGS = $(TOOLS_CFLAGS)
 hotcharge_LDADD = libtools.la
 # HC_PROGRAM_MARKER, which keeps a preloaded library from profiling the profiler.

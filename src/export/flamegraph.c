@@ -1,0 +1,126 @@
+/* flamegraph.c - gathers the data of the flame graph page; page/model.js reads it. */
+#include "export/formats.h"
+
+#include "export/numbering.h"
+#include "export/page.h"
+#include "export/timeline.h"
+#include "views/selection.h"
+#include "views/text.h"
+#include "views/warnings.h"
+
+enum { MOST_TRIGGERS = 2000, CUT_FUNCTION = 0 };
+
+static json_t *text_of(const char *bytes)
+{
+    g_autofree char *harmless = hc_text_harmless(bytes);
+
+    return json_string(harmless);
+}
+
+static json_t *describe(const struct hc_object *object)
+{
+    return json_pack("{so ss so so sI}", "name",
+                     text_of(*object->name ? object->name : HC_NAME_MISSING), "kind",
+                     hc_object_kind_names[object->kind], "module",
+                     text_of(object->module ? object->module->name : ""), "file",
+                     text_of(object->file), "line", (json_int_t)object->line);
+}
+
+/* A new array that says which objects were sampled or have fired. */
+static bool *shown_objects(const struct hc_profile *profile)
+{
+    g_autofree bool *sampled = hc_sampled_nodes(profile);
+    bool *is_shown = g_new0(bool, profile->objects->len);
+
+    for (guint i = 0; i < profile->nodes->len; i++)
+        is_shown[((struct hc_node *)profile->nodes->pdata[i])->object->index] |= sampled[i];
+    for (guint i = 0; i < profile->triggers->len; i++)
+        is_shown[g_array_index(profile->triggers, struct hc_trigger, i).object->index] = true;
+    return is_shown;
+}
+
+/* Gives each object its index in `list`, where a compiler's copies of a function are one. */
+static guint *list_functions(const struct hc_profile *profile, json_t *list)
+{
+    g_autoptr(GHashTable) numbering = hc_numbering_new();
+    g_autofree bool *is_shown = shown_objects(profile);
+    guint *functions = g_new0(guint, profile->objects->len);
+
+    json_array_append_new(list, json_pack("{ss ss}", "name", "(callers missing)", "kind", "cut"));
+    for (guint i = 0; i < profile->objects->len; i++) {
+        const struct hc_object *object = profile->objects->pdata[i];
+        struct hc_tuple identity = {{(uintptr_t)object->name, (uintptr_t)object->module,
+                                     (uintptr_t)object->file,
+                                     (guint64)object->line * HC_OBJECT_KINDS + object->kind}};
+
+        if (is_shown[i] && hc_numbering_add(numbering, identity, &functions[i]))
+            json_array_append_new(list, describe(object));
+    }
+    return functions;
+}
+
+/* Two numbers for each stack: its parent and its function. */
+static json_t *list_stacks(const struct hc_stacks *stacks)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < stacks->all->len; i++) {
+        json_array_append_new(list, json_integer(hc_stack_at(stacks, i)->parent));
+        json_array_append_new(list, json_integer(hc_stack_at(stacks, i)->function));
+    }
+    return list;
+}
+
+static json_t *list_triggers(const GArray *triggers, const guint *functions)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < MIN(triggers->len, MOST_TRIGGERS); i++) {
+        const struct hc_trigger *trigger = &g_array_index(triggers, struct hc_trigger, i);
+
+        json_array_append_new(list,
+                              json_pack("{sf sI}", "time", hc_seconds(trigger->time_ns), "function",
+                                        (json_int_t)functions[trigger->object->index]));
+    }
+    return list;
+}
+
+static json_t *list_warnings(const struct hc_profile *profile, const struct hc_summary *summary)
+{
+    g_autoptr(GArray) warnings = hc_warnings_of(profile, summary);
+    json_t *list = json_array();
+
+    for (guint i = 0; i < warnings->len; i++)
+        json_array_append_new(list, text_of(g_array_index(warnings, struct hc_warning, i).message));
+    if (profile->triggers->len > MOST_TRIGGERS)
+        json_array_append_new(list, json_sprintf("only the first %d of %u triggers are marked",
+                                                 MOST_TRIGGERS, profile->triggers->len));
+    return list;
+}
+
+static bool is_selection(const struct hc_profile *profile)
+{
+    for (guint i = 0; i < profile->notes->len; i++)
+        if (g_str_equal(((struct hc_run_note *)profile->notes->pdata[i])->key, HC_KEY_SELECTION))
+            return true;
+    return false;
+}
+
+void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
+{
+    struct hc_summary summary = hc_summary_of(profile);
+    json_t *data = json_pack("{so sI sf sf s[]}", "command", text_of(profile->run.command), "logs",
+                             (json_int_t)profile->logs, "wall", hc_seconds(profile->run.wall_ns),
+                             "unseen", summary.unseen_seconds, "functions");
+    g_autofree guint *functions = list_functions(profile, json_object_get(data, "functions"));
+    struct hc_stacks stacks = hc_stacks_of(profile, functions, CUT_FUNCTION);
+
+    json_object_set_new(data, "partial", json_boolean(is_selection(profile)));
+    json_object_set_new(data, "warnings", list_warnings(profile, &summary));
+    json_object_set_new(data, "triggers", list_triggers(profile->triggers, functions));
+    json_object_set_new(data, "stacks", list_stacks(&stacks));
+    json_object_set_new(data, "slices", hc_timeline_of(profile, &stacks));
+    hc_page_print(data, stream);
+    hc_stacks_clear(&stacks);
+    json_decref(data);
+}
