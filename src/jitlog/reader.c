@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+/* Prefixes outlast their records, and there may be 256 of them. */
+enum { MOST_PREFIX_MIB = 1 };
+
 struct hc_jitlog_reader {
     hc_record_fn take;
     void *context;
@@ -212,6 +215,9 @@ static void get_fields(struct hc_jitlog_reader *reader, struct cursor *in,
         if (record->common_prefix.slot >= reader->prefixes->len)
             REFUSE(in, HC_LOG_ERROR_DAMAGED, "a prefix for a slot that was never declared");
         record->common_prefix.prefix = get_text(in);
+        if (record->common_prefix.prefix.size > MOST_PREFIX_MIB << 20)
+            REFUSE(in, HC_LOG_ERROR_LIMIT, "a prefix is longer than the limit of %d MiB",
+                   MOST_PREFIX_MIB);
         break;
     case HC_MARK_MERGE_POINT:
         get_merge_point(reader, in, record);

@@ -184,6 +184,18 @@ static const char *comma_before_descr(struct hc_span text)
     return comma ? comma : memrchr(text.bytes, ',', text.size);
 }
 
+/* Text that is kept once, but is shown again with each operation. */
+static size_t shared_bytes(const struct hc_operation *operation)
+{
+    const struct hc_position *position = &operation->position;
+    const char *texts[] = {operation->name, position->scope, position->file, position->opcode};
+    size_t sum = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        sum += texts[i] ? strlen(texts[i]) : 0;
+    return sum;
+}
+
 static void keep_operation(struct loader *loader, const struct hc_jitlog_record *record,
                            const struct hc_branch *branch)
 {
@@ -211,8 +223,7 @@ static void keep_operation(struct loader *loader, const struct hc_jitlog_record 
     operation.failargs = keep_text(loader, record->resop.failargs);
     operation.branch = branch;
     g_array_append_val(loader->stage->operations, operation);
-    /* The name is shared, but is shown with each operation. */
-    spend(loader, BYTES_PER_OPERATION + strlen(operation.name));
+    spend(loader, BYTES_PER_OPERATION + shared_bytes(&operation));
     loader->next = (struct hc_operation){.position = operation.position};
 }
 

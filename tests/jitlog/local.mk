@@ -1,8 +1,9 @@
 check_PROGRAMS += tests/jitlog/check
 TESTS += tests/jitlog/check
-tests_jitlog_check_SOURCES = tests/jitlog/records.c
+tests_jitlog_check_SOURCES = tests/jitlog/records.c tests/jitlog/size.c
 tests_jitlog_check_CFLAGS = $(TEST_CFLAGS)
 tests_jitlog_check_LDADD = $(TEST_LIBS)
+EXTRA_tests_jitlog_check_DEPENDENCIES = tests/jitlog/long_log
 
 EXTRA_DIST += \
 	tests/jitlog/pypy/calls.jitlog.gz tests/jitlog/pypy/calls.marks \

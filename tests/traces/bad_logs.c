@@ -128,7 +128,10 @@ START_TEST(a_long_name_is_refused)
     g_autoptr(GByteArray) log = real_log();
     g_autofree char *name = g_strnfill(HC_MOST_TEXT_BYTES + 1, 'x');
 
-    hc_jitlog_start_trace(log, 9, "loop", 0, name);
+    if (_i == 0)
+        hc_jitlog_start_trace(log, 9, "loop", 0, name);
+    else
+        hc_jitlog_common_prefix(log, 0, name);
     assert_past_limit(log, "1 MiB");
 }
 END_TEST
@@ -161,7 +164,7 @@ TEST_CASE("bad_logs")
     tcase_add_loop_test(tests, a_cut_is_told, 0, 3);
     tcase_add_test(tests, random_damage_loads_or_is_refused_with_its_offset);
     tcase_add_loop_test(tests, a_bad_stream_gives_its_cause, 0, G_N_ELEMENTS(bad_streams));
-    tcase_add_test(tests, a_long_name_is_refused);
+    tcase_add_loop_test(tests, a_long_name_is_refused, 0, 2);
     tcase_add_test(tests, a_sum_that_would_wrap_is_refused);
     tcase_add_test(tests, too_many_operations_are_refused);
 }

@@ -1,0 +1,28 @@
+/* size.c - a long log is read whole. */
+#include "profile/load.h"
+#include "support/support.h"
+
+START_TEST(every_sample_of_a_long_log_reaches_its_stack)
+{
+    ck_assert_int_eq(shell("\"$BUILD_DIR/tests/jitlog/long_log\" 50001 500 >log").status, 0);
+
+    struct hc_profile *profile = hc_profile_load((const char *[]){"log", NULL}, NULL, NULL);
+    guint64 samples = 0;
+    guint stacks = 0;
+
+    ck_assert(profile && profile->run.ended);
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        samples += node->self.count;
+        stacks += node->self.count > 0;
+    }
+    ck_assert_uint_eq(samples, 50001);
+    ck_assert_uint_eq(stacks, 500);
+    hc_profile_free(profile);
+}
+
+TEST_CASE("size")
+{
+    tcase_add_test(tests, every_sample_of_a_long_log_reaches_its_stack);
+}
