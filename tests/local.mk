@@ -20,6 +20,7 @@ include tests/export/local.mk
 include tests/collector/local.mk
 include tests/jit/local.mk
 include tests/cli/local.mk
+include tests/diff/local.mk
 include tests/threads/local.mk
 include tests/code/local.mk
 include tests/signals/local.mk

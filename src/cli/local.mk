@@ -12,3 +12,4 @@ hotcharge_LDFLAGS = -Wl,--export-dynamic-symbol=hotcharge_is_the_profiler
 
 libtools_la_SOURCES += src/cli/remote.c src/cli/remote.h
 hotcharge_SOURCES += src/cli/ctl.c
+hotcharge_SOURCES += src/cli/diff.c

@@ -1,4 +1,8 @@
 libtools_la_SOURCES += \
+	src/views/comparison.c src/views/comparison.h \
+	src/views/comparison_noise.c src/views/comparison_noise.h \
+	src/views/comparison_pairs.c src/views/comparison_pairs.h \
+	src/views/diff.c src/views/diff.h src/views/diff_json.c \
 	src/views/compiles.c src/views/compiles.h \
 	src/views/functions.c src/views/functions.h \
 	src/views/inlining.c src/views/inlining.h \

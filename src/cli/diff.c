@@ -1,0 +1,111 @@
+/* diff.c - hotcharge diff: what became slower or faster between two runs. */
+#include "cli/commands.h"
+
+#include "cli/logs.h"
+#include "views/diff.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+/* As diff(1) has them, so that CI can tell a regression from a failure to compare. */
+enum { EXIT_REGRESSION = 1, EXIT_TROUBLE = HC_EXIT_USAGE };
+
+enum { USUAL_ROWS = 15 };
+
+static double fraction_from_flag(const char *command, const char *flag, const char *text)
+{
+    char *rest = NULL;
+    double percent = g_ascii_strtod(text, &rest);
+    g_autofree char *unit = g_strstrip(g_strdup(rest));
+
+    if (rest == text || !isfinite(percent) || percent < 0 || (*unit && !g_str_equal(unit, "%")))
+        hc_usage_error(command, "--%s needs a percentage of 0 or more, such as 5 or 5%%, not '%s'",
+                       flag, text);
+    if (!*unit && percent > 0 && percent < 1)
+        hc_usage_error(command, "--%s %g is ambiguous: write %g%% or %g%%", flag, percent, percent,
+                       100 * percent);
+    return percent / 100;
+}
+
+static void check_operands(const char *command, char **logs)
+{
+    if (g_strv_length(logs) != HC_SIDES)
+        hc_usage_error(command, "diff needs two logs, the old and the new");
+    if (g_str_equal(logs[HC_OLD], "-") && g_str_equal(logs[HC_NEW], "-"))
+        hc_usage_error(command, "only one of the logs can be standard input");
+}
+
+static int status_of(const struct hc_comparison *comparison)
+{
+    /* Left to hc_exit(), this failure would have the status of a regression. */
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        hc_complain("cannot write to standard output: %s", strerror(errno));
+        exit(EXIT_TROUBLE);
+    }
+    if (!isnan(comparison->rules.threshold) && !comparison->complete) {
+        hc_complain("--threshold needs the logs of two whole runs, and the %s one is incomplete",
+                    hc_side_names[comparison->profiles[HC_OLD]->run.ended ? HC_NEW : HC_OLD]);
+        return EXIT_TROUBLE;
+    }
+    return comparison->regressions > 0 ? EXIT_REGRESSION : EXIT_SUCCESS;
+}
+
+int hc_command_diff(int argc, char **argv)
+{
+    const char *threshold = NULL;
+    const char *noise = NULL;
+    const char *top = NULL;
+    bool json = false;
+    struct hc_selection_flags selection = {0};
+    const struct hc_option options[] = {
+        {"threshold", "exit 1 if a marked slow-down is more than N%", .value_name = "N",
+         .value = &threshold},
+        {"noise", "identical runs may differ in speed by N% (default 10)", .value_name = "N",
+         .value = &noise},
+        {"top", "list N functions (default: 15, or all that are marked)", .value_name = "N",
+         .value = &top},
+        {"json", "print JSON", .present = &json},
+        HC_SELECTION_OPTIONS(&selection),
+        {0},
+    };
+    const struct hc_usage usage = {
+        .operands = "OLD NEW",
+        .description =
+            "Compare each function's own CPU time in the logs of two runs of the same work.\n"
+            "A change beyond the noise is marked slower, faster, new or gone.\n\n"
+            "Exit status: 0 for no regression, 1 for a regression past --threshold, 2 for an\n"
+            "error. With --threshold, an incomplete log is an error.",
+        .options = options,
+    };
+    char **logs = hc_options_parse(&usage, argc, argv);
+    size_t rows = top ? (size_t)hc_setting_from_flag(argv[0], HC_TOP, top) : SIZE_MAX;
+    struct hc_comparison_rules rules = {
+        .noise = noise ? fraction_from_flag(argv[0], "noise", noise) : HC_USUAL_NOISE,
+        .threshold = threshold ? fraction_from_flag(argv[0], "threshold", threshold) : NAN,
+    };
+
+    check_operands(argv[0], logs);
+
+    struct hc_profile *old = hc_logs_load(argv[0], (char *[]){logs[HC_OLD], NULL}, &selection);
+    struct hc_profile *new =
+        old ? hc_logs_load(argv[0], (char *[]){logs[HC_NEW], NULL}, &selection) : NULL;
+    if (!new) {
+        hc_complain("nothing was compared, because of the %s log",
+                    hc_side_names[old ? HC_NEW : HC_OLD]);
+        hc_profile_free(old);
+        return EXIT_TROUBLE;
+    }
+
+    struct hc_comparison *comparison = hc_comparison_new(old, new, rules);
+    if (json)
+        hc_diff_print_json(comparison, rows, stdout);
+    else
+        hc_diff_print(comparison, top ? rows : MAX(comparison->significant, USUAL_ROWS), stdout);
+
+    int status = status_of(comparison);
+    hc_comparison_free(comparison);
+    hc_profile_free(old);
+    hc_profile_free(new);
+    return status;
+}

@@ -1,0 +1,261 @@
+#include "views/comparison.h"
+
+#include "views/comparison_noise.h"
+#include "views/warnings.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const hc_side_names[HC_SIDES] = {"old", "new"};
+
+/* The chances of any false alarm in one comparison. */
+static const double RISK_FOR_THE_WHOLE = 0.015;
+static const double RISK_FOR_ALL_FUNCTIONS = 0.025;
+
+static const char POOL_NAME[] = "[unnamed code]";
+
+/* What the tests need to know of one run. */
+struct run {
+    double sampled_seconds;
+    double hz;
+    bool samples_system_time;
+    double incomparable_seconds; /* system time, if only this run's clock samples it */
+};
+
+const char *hc_difference_direction(const struct hc_difference *difference)
+{
+    const struct hc_object *const *objects = difference->pair.objects;
+    double seconds = hc_difference_seconds(difference);
+
+    if (!objects[HC_OLD] != !objects[HC_NEW])
+        return objects[HC_NEW] ? "new" : "gone";
+    if (seconds == 0)
+        return "same";
+    return seconds > 0 ? "slower" : "faster";
+}
+
+const struct hc_object *hc_difference_object(const struct hc_difference *function)
+{
+    return function->pair.objects[function->pair.objects[HC_NEW] ? HC_NEW : HC_OLD];
+}
+
+const char *hc_difference_name(const struct hc_difference *function)
+{
+    return function->pair.pooled ? POOL_NAME : hc_difference_object(function)->name;
+}
+
+/* Takes over `message`. */
+static void warn(struct hc_comparison *comparison, const char *kind, char *message)
+{
+    struct hc_warning warning = {kind, message};
+
+    g_array_append_val(comparison->warnings, warning);
+}
+
+static void clear_warning(void *warning)
+{
+    g_free(((struct hc_warning *)warning)->message);
+}
+
+/* Also passes on those of the run's own warnings that bear on self times. */
+static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
+{
+    static const char *const beside_the_point[] = {"deep_stacks", "broken_stacks", "mostly_idle",
+                                                   "mostly_kernel", NULL};
+    struct hc_summary summary = hc_summary_of(comparison->profiles[side]);
+    g_autoptr(GArray) warnings = hc_warnings_of(comparison->profiles[side], &summary);
+    struct run run = {
+        .sampled_seconds = summary.sampled_seconds,
+        .hz = summary.hz_reached > 0 ? summary.hz_reached : summary.hz_asked,
+        .samples_system_time = true,
+    };
+
+    for (guint i = 0; i < warnings->len; i++) {
+        const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
+
+        if (g_str_equal(warning->kind, HC_KEY_PERF_CLOCK))
+            run.samples_system_time = false;
+        else if (!g_strv_contains(beside_the_point, warning->kind))
+            warn(comparison, warning->kind,
+                 g_strdup_printf("%s run: %s", hc_side_names[side], warning->message));
+    }
+    return run;
+}
+
+static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[HC_SIDES])
+{
+    if (runs[HC_OLD].samples_system_time == runs[HC_NEW].samples_system_time)
+        return;
+
+    enum hc_side side = runs[HC_OLD].samples_system_time ? HC_OLD : HC_NEW;
+    runs[side].incomparable_seconds = hc_seconds(comparison->profiles[side]->run.system_ns);
+    warn(comparison, "different_clocks",
+         g_strdup_printf("only the %s run's clock samples system time, so a function is not marked "
+                         "for having up to %.2f s more there; record both at one rate",
+                         hc_side_names[side], runs[side].incomparable_seconds));
+}
+
+static void judge_whole(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
+{
+    const struct hc_profile *const *profiles = comparison->profiles;
+    struct hc_difference *whole = &comparison->whole;
+    bool counted = profiles[HC_OLD]->run.has_kernel_times && profiles[HC_NEW]->run.has_kernel_times;
+
+    /* The kernel's count misses processes that nobody waited for, and samples miss unseen time. */
+    for (enum hc_side side = HC_OLD; side < HC_SIDES; side++) {
+        struct hc_summary summary = hc_summary_of(profiles[side]);
+        bool has_all = summary.sampled_seconds - summary.cpu_seconds <= summary.noise_seconds;
+
+        whole->seconds[side] = counted && has_all ? summary.cpu_seconds : summary.sampled_seconds;
+    }
+
+    struct hc_change change = {{whole->seconds[HC_OLD], runs[HC_OLD].hz},
+                               {whole->seconds[HC_NEW], runs[HC_NEW].hz}};
+    whole->significant =
+        hc_change_exceeds_noise(change, NULL, comparison->rules.noise, RISK_FOR_THE_WHOLE);
+    whole->regression =
+        whole->significant && hc_difference_fraction(whole) > comparison->rules.threshold;
+}
+
+/* The rate may have been changed during the run, so a function's own is the better guide. */
+static struct hc_measure measure_of(struct hc_weight self, const struct run *run)
+{
+    double seconds = hc_seconds(self.cpu_ns);
+
+    return (struct hc_measure){seconds,
+                               self.count && self.cpu_ns ? (double)self.count / seconds : run->hz};
+}
+
+static struct hc_measure rest_of(struct hc_measure function, const struct run *run)
+{
+    return (struct hc_measure){run->sampled_seconds - function.seconds, run->hz};
+}
+
+static bool is_significant(const struct hc_difference *function, const struct run runs[HC_SIDES],
+                           double noise, guint functions)
+{
+    struct hc_change change = {measure_of(function->pair.self[HC_OLD], &runs[HC_OLD]),
+                               measure_of(function->pair.self[HC_NEW], &runs[HC_NEW])};
+    struct hc_change rest = {rest_of(change.old, &runs[HC_OLD]),
+                             rest_of(change.new, &runs[HC_NEW])};
+    double growth = hc_difference_seconds(function);
+    double share = (change.old.seconds + change.new.seconds) /
+                   (runs[HC_OLD].sampled_seconds + runs[HC_NEW].sampled_seconds);
+
+    /* Most of the risk goes by time, so that a long tail of functions cannot drown a large one. */
+    double risk = RISK_FOR_ALL_FUNCTIONS * (0.8 * share + 0.2 / functions);
+    return fabs(growth) > runs[growth > 0 ? HC_NEW : HC_OLD].incomparable_seconds &&
+           hc_change_exceeds_noise(change, &rest, noise, risk);
+}
+
+static bool is_regression(const struct hc_comparison *comparison,
+                          const struct hc_difference *function)
+{
+    const struct hc_difference *whole = &comparison->whole;
+
+    if (!function->significant)
+        return false;
+    if (function->seconds[HC_OLD] > 0)
+        return hc_difference_fraction(function) > comparison->rules.threshold;
+
+    /* It may only have been renamed, or moved out of its caller: count what the program gained. */
+    double gained = fmin(function->seconds[HC_NEW], hc_difference_seconds(whole));
+    return gained / whole->seconds[HC_OLD] > comparison->rules.threshold &&
+           (whole->significant || gained > function->seconds[HC_NEW] / 2);
+}
+
+static int by_importance(const void *left, const void *right)
+{
+    const struct hc_difference *a = left;
+    const struct hc_difference *b = right;
+    double larger_by = fabs(hc_difference_seconds(a)) - fabs(hc_difference_seconds(b));
+
+    if (a->significant != b->significant)
+        return a->significant ? -1 : 1;
+    if (larger_by != 0)
+        return larger_by > 0 ? -1 : 1;
+    return strcmp(hc_difference_name(a), hc_difference_name(b));
+}
+
+static void judge_functions(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
+{
+    g_autoptr(GArray) pairs = hc_pairs_of(comparison->profiles);
+    bool any_pooled = false;
+
+    for (guint i = 0; i < pairs->len; i++) {
+        struct hc_difference function = {.pair = g_array_index(pairs, struct hc_pair, i)};
+
+        for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
+            function.seconds[side] = hc_seconds(function.pair.self[side].cpu_ns);
+        function.significant = is_significant(&function, runs, comparison->rules.noise, pairs->len);
+        function.regression = is_regression(comparison, &function);
+        comparison->significant += function.significant;
+        comparison->regressions += function.regression;
+        any_pooled |= function.pair.pooled;
+        g_array_append_val(comparison->functions, function);
+    }
+    g_array_sort(comparison->functions, by_importance);
+    if (any_pooled)
+        warn(comparison, "different_builds",
+             g_strdup_printf("%s is all the stripped code of a module, since its addresses cannot "
+                             "be matched between builds; keep the symbols to see its functions",
+                             POOL_NAME));
+}
+
+static void warn_of_machine_speed(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
+{
+    double scale = runs[HC_NEW].sampled_seconds / runs[HC_OLD].sampled_seconds;
+    struct run scaled[HC_SIDES] = {runs[HC_OLD], runs[HC_NEW]};
+
+    if (!comparison->whole.significant || !isnormal(scale) ||
+        fabs(log(scale)) <= log1p(comparison->rules.noise))
+        return;
+
+    /* Would anything stand out, had the old run been as slow as the new one? */
+    scaled[HC_OLD].sampled_seconds *= scale;
+    scaled[HC_OLD].hz /= scale;
+    for (guint i = 0; i < comparison->functions->len; i++) {
+        struct hc_difference function =
+            g_array_index(comparison->functions, struct hc_difference, i);
+
+        function.seconds[HC_OLD] *= scale;
+        function.pair.self[HC_OLD].cpu_ns = (guint64)(function.seconds[HC_OLD] * 1e9);
+        if (is_significant(&function, scaled, comparison->rules.noise, comparison->functions->len))
+            return;
+    }
+    warn(comparison, "uniform_change",
+         g_strdup("no function's share of the time changed beyond the noise, which is also how a "
+                  "change in the machine's speed looks; if two runs of one build differ as much, "
+                  "raise --noise"));
+}
+
+struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const struct hc_profile *new,
+                                        struct hc_comparison_rules rules)
+{
+    struct hc_comparison comparison = {
+        .profiles = {old, new},
+        .rules = rules,
+        .functions = g_array_new(FALSE, FALSE, sizeof(struct hc_difference)),
+        .complete = old->run.ended && new->run.ended,
+        .warnings = g_array_new(FALSE, FALSE, sizeof(struct hc_warning)),
+    };
+    struct run runs[HC_SIDES];
+
+    g_array_set_clear_func(comparison.warnings, clear_warning);
+    for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
+        runs[side] = read_run(&comparison, side);
+    allow_for_clocks(&comparison, runs);
+    judge_whole(&comparison, runs);
+    comparison.regressions = comparison.whole.regression;
+    judge_functions(&comparison, runs);
+    if (comparison.complete)
+        warn_of_machine_speed(&comparison, runs);
+    return g_memdup2(&comparison, sizeof comparison);
+}
+
+void hc_comparison_free(struct hc_comparison *comparison)
+{
+    g_array_unref(comparison->functions);
+    g_array_unref(comparison->warnings);
+    g_free(comparison);
+}

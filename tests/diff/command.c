@@ -1,0 +1,195 @@
+/* command.c - hotcharge diff on the logs of known profiles. */
+#include "profile/log_writer.h"
+#include "support/support.h"
+#include "views/known.h"
+
+#define DIFF "\"$HOTCHARGE\" diff "
+
+static struct hc_profile *run_of(guint64 steady, const char *stack, guint64 samples)
+{
+    struct hc_profile *profile = known_empty_profile();
+
+    known_samples(profile, "main|steady", steady, HC_STACK_WHOLE);
+    known_samples(profile, stack, samples, HC_STACK_WHOLE);
+    return profile;
+}
+
+static void save(const char *path, const struct hc_profile *profile)
+{
+    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    g_autoptr(GByteArray) log = g_byte_array_new();
+
+    hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
+    hc_log_writer_free(writer);
+    ck_assert(g_file_set_contents(path, (const char *)log->data, log->len, NULL));
+}
+
+static void save_slow_down(void)
+{
+    save("old", run_of(2500, "main|parse", 1250));
+    save("new", run_of(2500, "main|parse", 1500));
+}
+
+START_TEST(text_is_aligned_and_marks_only_the_change)
+{
+    save_slow_down();
+    ck_assert_str_eq(
+        shell(DIFF "old new").out,
+        "old: demo, 15.00 s CPU, 3750 samples at 250 Hz\n"
+        "new: demo, 16.00 s CPU, 4000 samples at 250 Hz\n"
+        "       old       new    change      by  verdict  function         module\n"
+        "  15.000 s  16.000 s  +1.000 s   +6.7%    noise  (whole program)\n"
+        "   5.000 s   6.000 s  +1.000 s  +20.0%   slower  parse            libdemo.so\n"
+        "  10.000 s  10.000 s  +0.000 s   +0.0%    noise  steady           libdemo.so\n"
+        "result: 1 function changed by more than the noise\n");
+}
+
+START_TEST(json_gives_times_and_verdicts)
+{
+    save_slow_down();
+
+    json_t *diff = shell_json("gzip <new | " DIFF "--json old -");
+    json_t *parse = json_array_get(json_object_get(diff, "functions"), 0);
+    ck_assert_double_eq(number_at(parse, "old_seconds"), 5);
+    ck_assert_double_eq(number_at(parse, "change"), 0.2);
+    ck_assert(json_is_true(json_object_get(parse, "significant")));
+    ck_assert_str_eq(json_string_value(json_object_get(parse, "direction")), "slower");
+    ck_assert_double_eq(function_value(diff, "steady", "new_seconds"), 10);
+    ck_assert_double_eq(number_at(json_object_get(diff, "total"), "change_seconds"), 1);
+    ck_assert(json_is_false(json_object_get(diff, "regression")));
+}
+
+static const struct {
+    const char *arguments;
+    int status;
+    const char *says;
+} statuses[] = {
+    {"old new", 0, "slower"},
+    {"--threshold 15 old new", 1, "! slower"},
+    {"--threshold ' 15 % ' --json old new", 1, "\"regression\": true"},
+    {"--threshold 15 --top 0 old new", 1, "regression (!)"},
+    {"--threshold 25% old new", 0, "no regression"},
+    {"--threshold 0 new old", 0, "faster"},
+    {"--threshold 0 old old", 0, "nothing changed"},
+    {"--threshold 0 --noise 30 old new", 0, "nothing changed"},
+    {"--threshold 0 --ignore parse old new", 0, "nothing changed"},
+    {"--threshold 0.05 old new", 2, "0.05% or 5%"},
+    {"--threshold 5s old new", 2, "percentage"},
+    {"--threshold nan old new", 2, "percentage"},
+    {"--noise=-1 old new", 2, "percentage"},
+    {"old", 2, "two logs"},
+    {"old new new", 2, "two logs"},
+    {"- - <old", 2, "standard input"},
+    {"old missing", 2, "missing"},
+    {"--focus nothing old new", 2, "the old log"},
+    {"old new >/dev/full", 2, "cannot write"},
+    {"old cut", 0, "new run: the log was cut short"},
+    {"--threshold 25 old cut", 2, "the new one is incomplete"},
+};
+
+START_TEST(the_status_tells_a_regression_from_an_error)
+{
+    save_slow_down();
+
+    struct outcome outcome =
+        shell("head -c -5 new >cut; exec 2>&1; " DIFF "%s", statuses[_i].arguments);
+    ck_assert_int_eq(outcome.status, statuses[_i].status);
+    assert_contains(outcome.out, statuses[_i].says);
+}
+
+START_TEST(added_work_is_a_regression_and_a_new_name_is_not)
+{
+    save("old", run_of(2500, "main|before", 500));
+    save("renamed", run_of(2500, "main|after", 500));
+    save("added", run_of(2500, "main|before|after", 1000));
+
+    struct outcome renamed = shell(DIFF "--threshold 5 old renamed");
+    ck_assert_int_eq(renamed.status, 0);
+    assert_contains(renamed.out, "new  after");
+    assert_contains(renamed.out, "gone  before");
+    assert_contains(shell(DIFF "--threshold 5 old added").out, "! new  after");
+}
+
+START_TEST(unseen_time_counts_for_the_whole_program)
+{
+    struct hc_profile *with_static_helper = run_of(500, "main", 500);
+
+    with_static_helper->run.user_ns *= 2;
+    save("old", run_of(500, "main", 500));
+    save("new", with_static_helper);
+
+    struct outcome outcome = shell(DIFF "--threshold 50 old new");
+    ck_assert_int_eq(outcome.status, 1);
+    assert_contains(outcome.out, "new run: 4.00 s of CPU time is unseen");
+    assert_contains(outcome.out, "no one function");
+    assert_lacks(outcome.out, "machine's speed");
+}
+
+START_TEST(system_time_that_one_clock_misses_is_no_change)
+{
+    struct hc_profile *timer = run_of(1000, "main|write", 600);
+    struct hc_profile *perf = run_of(1000, "main|write", 100);
+
+    timer->run.user_ns = perf->run.user_ns;
+    timer->run.system_ns = perf->run.system_ns = 510ULL * KNOWN_PERIOD_NS;
+    hc_profile_note(perf, HC_KEY_PERF_CLOCK, "")->count = 1;
+    save("timer", timer);
+    save("perf", perf);
+
+    const char *out = shell(DIFF "perf timer").out;
+    assert_contains(out, "only the new run's clock");
+    assert_contains(out, "nothing changed");
+}
+
+START_TEST(a_change_of_everything_alike_may_be_the_machine)
+{
+    save("old", run_of(1000, "main", 1000));
+    save("alike", run_of(1500, "main", 1500));
+    save("one", run_of(1000, "main", 2000));
+    assert_contains(shell(DIFF "old alike").out, "machine's speed");
+    assert_lacks(shell(DIFF "old one").out, "machine's speed");
+}
+
+START_TEST(too_few_samples_are_said_and_mark_nothing)
+{
+    save("empty", known_empty_profile());
+    save("old", run_of(1, "main", 1));
+    save("new", run_of(5, "main", 2));
+
+    const char *out = shell(DIFF "old new").out;
+    assert_contains(out, "old run: too few samples");
+    assert_contains(out, "nothing changed");
+    assert_contains(shell(DIFF "empty empty").out, "none was taken");
+    ck_assert(json_is_false(json_object_get(shell_json(DIFF "--json empty old"), "significant")));
+}
+
+START_TEST(hostile_names_stay_text)
+{
+    struct hc_profile *hostile = run_of(500, "\033[2J%n\n\xff\"", 500);
+
+    hostile->run.command = hc_profile_text(hostile, "\033]0;title\a");
+    save("old", run_of(500, "main", 500));
+    save("new", hostile);
+
+    const char *out = shell(DIFF "old new").out;
+    assert_contains(out, "[2J%n");
+    assert_lacks(out, "\033");
+    ck_assert(g_utf8_validate(out, -1, NULL));
+    ck_assert_double_eq(function_value(shell_json(DIFF "--json old new"),
+                                       "\033[2J%n\n\xef\xbf\xbd\"", "new_seconds"),
+                        2);
+}
+
+TEST_CASE("command")
+{
+    tcase_add_test(tests, text_is_aligned_and_marks_only_the_change);
+    tcase_add_test(tests, json_gives_times_and_verdicts);
+    tcase_add_loop_test(tests, the_status_tells_a_regression_from_an_error, 0,
+                        G_N_ELEMENTS(statuses));
+    tcase_add_test(tests, added_work_is_a_regression_and_a_new_name_is_not);
+    tcase_add_test(tests, unseen_time_counts_for_the_whole_program);
+    tcase_add_test(tests, system_time_that_one_clock_misses_is_no_change);
+    tcase_add_test(tests, a_change_of_everything_alike_may_be_the_machine);
+    tcase_add_test(tests, too_few_samples_are_said_and_mark_nothing);
+    tcase_add_test(tests, hostile_names_stay_text);
+}
