@@ -45,6 +45,7 @@ include src/traces/local.mk
 include src/export/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
+include src/top/local.mk
 include src/lua/local.mk
 include examples/local.mk
 include examples/vm/local.mk

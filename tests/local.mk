@@ -21,6 +21,7 @@ include tests/collector/local.mk
 include tests/jit/local.mk
 include tests/cli/local.mk
 include tests/diff/local.mk
+include tests/top/local.mk
 include tests/threads/local.mk
 include tests/code/local.mk
 include tests/signals/local.mk

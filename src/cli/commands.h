@@ -9,6 +9,7 @@
 
 int hc_command_run(int argc, char **argv);
 int hc_command_traces(int argc, char **argv);
+int hc_command_top(int argc, char **argv);
 int hc_command_ctl(int argc, char **argv);
 int hc_command_export(int argc, char **argv);
 int hc_command_report(int argc, char **argv);

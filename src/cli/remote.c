@@ -37,12 +37,12 @@ static bool attach_mapped_channel(struct hc_remote *remote, const char *maps)
     return false;
 }
 
-static char *read_from_proc(pid_t pid, const char *name, GError **error)
+static char *read_from_proc(pid_t pid, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
     char *text = NULL;
 
-    g_file_get_contents(path, &text, NULL, error);
+    g_file_get_contents(path, &text, NULL, NULL);
     return text;
 }
 
@@ -50,13 +50,13 @@ static char *read_from_proc(pid_t pid, const char *name, GError **error)
 static bool attach_through_child(struct hc_remote *remote, pid_t parent)
 {
     g_autofree char *name = g_strdup_printf("task/%d/children", parent);
-    g_autofree char *command = read_from_proc(parent, "comm", NULL);
-    g_autofree char *children = read_from_proc(parent, name, NULL);
+    g_autofree char *command = read_from_proc(parent, "comm");
+    g_autofree char *children = read_from_proc(parent, name);
 
     if (g_strcmp0(command, "hotcharge\n") != 0)
         return false;
     for (char *next = children; next && (remote->pid = (pid_t)strtol(next, &next, 10)) > 0;) {
-        g_autofree char *maps = read_from_proc(remote->pid, "maps", NULL);
+        g_autofree char *maps = read_from_proc(remote->pid, "maps");
 
         if (maps && attach_mapped_channel(remote, maps))
             return true;
@@ -72,9 +72,10 @@ bool hc_remote_open(struct hc_remote *remote, pid_t pid, GError **error)
                    ? fail(error, ENOENT, "there is no process %d", pid)
                    : fail(error, EPERM, "permission denied: process %d is another user's", pid);
 
-    g_autofree char *maps = read_from_proc(pid, "maps", error);
+    g_autofree char *maps = read_from_proc(pid, "maps");
     if (!maps)
-        return false;
+        return fail(error, EPERM,
+                    "permission denied: the memory map of process %d is closed to you", pid);
     if (attach_mapped_channel(remote, maps) || attach_through_child(remote, pid))
         return true;
     if (!strstr(maps, "/libhotcharge.so"))

@@ -1,0 +1,159 @@
+#include "top/watch.h"
+
+#include "profile/load.h"
+#include "profile/loader.h"
+
+#include <math.h>
+
+enum {
+    /* Shorter than any op, so that we see the profile between one op and the next. */
+    STEP_BYTES = 12,
+    TRIGGERS_KEPT = 256,
+    LOAD_PERIOD_NS = 1000000000,
+};
+
+static void begin(struct hc_watch *watch)
+{
+    watch->profile = hc_profile_new();
+    watch->loader = hc_loader_new(watch->profile, watch->name);
+    hc_tracks_init(&watch->tracks);
+    watch->triggers = watch->time_ns = watch->load_since_ns = watch->cpu_before_ns = 0;
+    watch->bytes_fed = watch->rows_charged = watch->triggers_counted = 0;
+    watch->load = NAN;
+    watch->is_over = false;
+}
+
+static void forget(struct hc_watch *watch)
+{
+    hc_tracks_clear(&watch->tracks);
+    hc_loader_free(watch->loader);
+    hc_profile_free(watch->profile);
+}
+
+void hc_watch_init(struct hc_watch *watch, struct hc_source *source, const char *name)
+{
+    *watch = (struct hc_watch){.name = name, .source = source};
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        watch->overrides[id] = NAN;
+    begin(watch);
+}
+
+void hc_watch_clear(struct hc_watch *watch)
+{
+    forget(watch);
+    hc_source_free(watch->source);
+}
+
+bool hc_watch_restart(struct hc_watch *watch)
+{
+    if (!hc_source_rewind(watch->source))
+        return false;
+    forget(watch);
+    begin(watch);
+    watch->restarts++;
+    return true;
+}
+
+double hc_watch_setting(const struct hc_watch *watch, enum hc_setting_id id)
+{
+    return isnan(watch->overrides[id]) ? watch->profile->settings[id] : watch->overrides[id];
+}
+
+static void count_triggers(struct hc_watch *watch)
+{
+    GArray *triggers = watch->profile->triggers;
+
+    for (guint i = watch->triggers_counted; i < triggers->len; i++) {
+        const struct hc_trigger *trigger = &g_array_index(triggers, struct hc_trigger, i);
+        struct hc_track *track = hc_track_of(&watch->tracks, trigger->object);
+
+        track->triggers++;
+        track->last_trigger_ns = MAX(track->last_trigger_ns, trigger->time_ns);
+        watch->triggers++;
+    }
+    if (triggers->len > TRIGGERS_KEPT)
+        g_array_remove_range(triggers, 0, triggers->len - TRIGGERS_KEPT);
+    watch->triggers_counted = triggers->len;
+}
+
+/* Takes what the loader has added, and lets go of all that would grow with the run. */
+static void settle(struct hc_watch *watch)
+{
+    struct hc_profile *profile = watch->profile;
+
+    if (profile->rows->len > watch->rows_charged)
+        hc_tracks_charge(&watch->tracks,
+                         &g_array_index(profile->rows, struct hc_row, watch->rows_charged),
+                         profile->rows->len - watch->rows_charged,
+                         hc_watch_setting(watch, HC_HALFLIFE), hc_watch_setting(watch, HC_PARENT2));
+    hc_profile_compact(profile);
+    watch->rows_charged = profile->rows->len;
+    count_triggers(watch);
+    g_array_set_size(profile->setting_changes, 0);
+}
+
+static void measure_load(struct hc_watch *watch)
+{
+    guint64 elapsed_ns = watch->time_ns - watch->load_since_ns;
+
+    if (elapsed_ns < LOAD_PERIOD_NS)
+        return;
+    watch->load =
+        (double)(watch->profile->sampled.cpu_ns - watch->cpu_before_ns) / (double)elapsed_ns;
+    watch->load_since_ns = watch->time_ns;
+    watch->cpu_before_ns = watch->profile->sampled.cpu_ns;
+}
+
+static void notice_op(struct hc_watch *watch)
+{
+    struct hc_profile *profile = watch->profile;
+
+    if (profile->has_charges) {
+        settle(watch);
+        if (hc_watch_setting(watch, HC_HALFLIFE) == profile->settings[HC_HALFLIFE])
+            hc_tracks_adopt_snapshot(&watch->tracks, profile);
+        profile->has_charges = false; /* until the next snapshot */
+    }
+    if (profile->run.wall_ns > watch->time_ns) {
+        settle(watch);
+        measure_load(watch);
+        if (watch->after_flush)
+            watch->after_flush(watch, watch->context);
+        watch->time_ns = profile->run.wall_ns;
+        hc_tracks_advance(&watch->tracks, watch->time_ns);
+    }
+}
+
+static bool take_bytes(const guint8 *bytes, size_t size, void *context, GError **error)
+{
+    struct hc_watch *watch = context;
+
+    for (size_t at = 0, step; at < size; at += step) {
+        /* The reader starts a partial record again at each step, so a long one gets long steps. */
+        guint64 partial = watch->bytes_fed - hc_jitlog_reader_offset(watch->loader->reader);
+
+        step = MIN(size - at, MAX(STEP_BYTES, partial / STEP_BYTES));
+        watch->bytes_fed += step;
+        if (!hc_loader_feed(watch->loader, bytes + at, step, error))
+            return false;
+        notice_op(watch);
+    }
+    return true;
+}
+
+enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error)
+{
+    if (watch->is_over ? hc_source_has_changed(watch->source) : hc_source_has_shrunk(watch->source))
+        hc_watch_restart(watch);
+    if (watch->is_over)
+        return HC_FLOW_OVER;
+
+    enum hc_flow flow = hc_source_read(watch->source, take_bytes, watch, error);
+    if (flow == HC_FLOW_MORE || flow == HC_FLOW_FAILED)
+        return flow;
+    settle(watch);
+    if (flow == HC_FLOW_DRY && !watch->profile->run.ended)
+        return flow;
+    watch->is_over = true;
+    return hc_loader_finish(watch->loader, error) ? HC_FLOW_OVER : HC_FLOW_FAILED;
+}

@@ -1,0 +1,47 @@
+/* watch.h - follows one log as it comes, keeping its profile, heat and latest triggers. */
+#pragma once
+
+#include "top/source.h"
+#include "top/tracks.h"
+
+/* How long to wait for a source that has no descriptor to poll. */
+enum { HC_WATCH_RETRY_MS = 100 };
+
+struct hc_watch {
+    const char *name; /* of the source, for messages */
+    struct hc_source *source;
+    struct hc_loader *loader;
+    struct hc_profile *profile; /* its `triggers` are only the latest */
+    struct hc_tracks tracks;
+    guint64 triggers; /* in all */
+    guint64 time_ns;  /* of the latest flush */
+    double load;      /* CPU seconds sampled in a second, lately */
+    bool is_over;
+    bool is_paused;
+    guint restarts; /* each makes a new profile and new tracks */
+
+    /* Settings that stand in for the log's, and NAN for the others. */
+    double overrides[HC_NUMERIC_SETTINGS];
+
+    /* Called, if set, when a flush is whole and before the next counts. */
+    void (*after_flush)(struct hc_watch *watch, void *context);
+    void *context;
+
+    guint64 bytes_fed;
+    guint rows_charged;
+    guint triggers_counted;
+    guint64 load_since_ns;
+    guint64 cpu_before_ns;
+};
+
+/* Takes over the source. */
+void hc_watch_init(struct hc_watch *watch, struct hc_source *source, const char *name);
+void hc_watch_clear(struct hc_watch *watch);
+
+/* Takes in some of what is ready. A file that a new run has taken over is read from its start. */
+enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error);
+
+/* Forgets all but the overrides, and reads again. Returns false if the source is no file. */
+bool hc_watch_restart(struct hc_watch *watch);
+
+double hc_watch_setting(const struct hc_watch *watch, enum hc_setting_id id);
