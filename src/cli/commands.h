@@ -14,6 +14,7 @@ int hc_command_ctl(int argc, char **argv);
 int hc_command_export(int argc, char **argv);
 int hc_command_report(int argc, char **argv);
 int hc_command_diff(int argc, char **argv);
+int hc_command_annotate(int argc, char **argv);
 
 /* Started by the library, never by hand, so --help leaves it out. */
 int hc_command_collect(int argc, char **argv);

@@ -2,7 +2,7 @@ libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h
 libtools_la_SOURCES += src/cli/logs.c src/cli/logs.h
 
 bin_PROGRAMS += hotcharge
-hotcharge_SOURCES = src/cli/main.c src/cli/report.c
+hotcharge_SOURCES = src/cli/main.c src/cli/annotate.c src/cli/report.c
 hotcharge_SOURCES += src/cli/traces.c
 hotcharge_SOURCES += src/cli/export.c
 hotcharge_CFLAGS = $(TOOLS_CFLAGS)

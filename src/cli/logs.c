@@ -1,6 +1,8 @@
 #include "cli/logs.h"
 
 #include "profile/load.h"
+#include "views/inlining.h"
+#include "views/names.h"
 #include "views/selection.h"
 #include "views/warnings.h"
 
@@ -110,6 +112,17 @@ struct hc_profile *hc_logs_load(const char *command, char *const *logs,
                     ? "; read it with 'hotcharge traces'"
                     : "");
     hc_profile_free(profile);
+    return NULL;
+}
+
+GHashTable *hc_logs_find_function(struct hc_profile *profile, const char *typed)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GHashTable) names = hc_names_match_one_function(profile, typed, &error);
+
+    if (names && (!hc_inlining_hides(profile, names) || hc_inlining_expand(profile, &error)))
+        return g_steal_pointer(&names);
+    hc_complain("%s", error->message);
     return NULL;
 }
 

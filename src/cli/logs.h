@@ -43,6 +43,12 @@ struct hc_selection_flags {
 struct hc_profile *hc_logs_load(const char *command, char *const *logs,
                                 const struct hc_selection_flags *flags);
 
+/*
+ * The set of names that `typed` means, for a view of one function. If any of its code was inlined,
+ * the profile gets frames for inlined functions. On failure it says why and returns NULL.
+ */
+GHashTable *hc_logs_find_function(struct hc_profile *profile, const char *typed);
+
 /* For a view that shows no notes: says on stderr if a log was cut, and what a selection kept. */
 void hc_logs_print_notices(const struct hc_profile *profile);
 

@@ -1,9 +1,24 @@
-/* report.c - hotcharge report: the flat profile of one log or several. */
+/* report.c - hotcharge report: where the time in one log or several went. */
 #include "cli/commands.h"
 
-#include "cli/options.h"
-#include "profile/load.h"
+#include "cli/logs.h"
+#include "views/calls.h"
+#include "views/groups.h"
 #include "views/report.h"
+#include "views/tree.h"
+
+static const double USUAL_LEAST_SHARE = 0.01;
+
+/* As typed. */
+struct flags {
+    const char *callers;
+    const char *callees;
+    bool tree;
+    const char *by;
+    const char *top;
+    const char *min_percent;
+    bool json;
+};
 
 static size_t usual_rows(const struct hc_profile *profile)
 {
@@ -12,42 +27,116 @@ static size_t usual_rows(const struct hc_profile *profile)
     return (size_t)(rows_at_exit > 0 ? rows_at_exit : hc_settings[HC_TOP].initial);
 }
 
+/* HC_GROUPINGS stands for functions. */
+static enum hc_grouping grouping_from_flag(const char *command, const char *text)
+{
+    g_autofree char *word = g_strstrip(g_ascii_strdown(text ?: "function", -1));
+
+    for (enum hc_grouping grouping = 0; grouping < HC_GROUPINGS; grouping++)
+        if (g_str_equal(word, hc_grouping_name(grouping)))
+            return grouping;
+    if (!g_str_equal(word, "function"))
+        hc_usage_error(command, "--by needs function, line, module, thread or process, not '%s'",
+                       text);
+    return HC_GROUPINGS;
+}
+
+static double share_from_flag(const char *command, const char *text)
+{
+    char *rest = NULL;
+    double percent = g_ascii_strtod(text, &rest);
+    g_autofree char *unit = g_strstrip(g_strdup(rest));
+
+    if (rest == text || (*unit && !g_str_equal(unit, "%")) || !(percent >= 0 && percent <= 100))
+        hc_usage_error(command, "--min-percent needs a number from 0 to 100, not '%s'", text);
+    return percent / 100;
+}
+
+static void check_view(const char *command, const struct flags *flags)
+{
+    if (!!flags->callers + !!flags->callees + flags->tree + !!flags->by > 1)
+        hc_usage_error(command, "give only one of --callers, --callees, --tree and --by");
+    if ((flags->callers && !*flags->callers) || (flags->callees && !*flags->callees))
+        hc_usage_error(command, "--%s needs a name", flags->callers ? "callers" : "callees");
+    if (flags->tree && flags->top)
+        hc_usage_error(command, "--tree is cut by --min-percent, not by --top");
+    if (!flags->tree && flags->min_percent)
+        hc_usage_error(command, "--min-percent is only for --tree; --top cuts the other views");
+}
+
+static bool print_calls(struct hc_profile *profile, const struct flags *flags, size_t rows)
+{
+    g_autoptr(GHashTable) names = hc_logs_find_function(profile, flags->callers ?: flags->callees);
+    enum hc_direction direction = flags->callers ? HC_CALLERS : HC_CALLEES;
+
+    if (names)
+        (flags->json ? hc_calls_print_json : hc_calls_print)(profile, names, direction, rows,
+                                                             stdout);
+    return names != NULL;
+}
+
+static int report(const char *command, char **logs, const struct flags *flags,
+                  const struct hc_selection_flags *selection)
+{
+    enum hc_grouping grouping = grouping_from_flag(command, flags->by);
+    size_t rows = flags->top ? (size_t)hc_setting_from_flag(command, HC_TOP, flags->top) : SIZE_MAX;
+    double least_share = USUAL_LEAST_SHARE;
+    bool printed = true;
+
+    if (flags->min_percent)
+        least_share = share_from_flag(command, flags->min_percent);
+
+    struct hc_profile *profile = hc_logs_load(command, logs, selection);
+    if (!profile)
+        return EXIT_FAILURE;
+    if (!flags->top && !flags->json)
+        rows = usual_rows(profile);
+
+    if (flags->callers || flags->callees)
+        printed = print_calls(profile, flags, rows);
+    else if (flags->tree)
+        (flags->json ? hc_tree_print_json : hc_tree_print)(profile, least_share, stdout);
+    else if (grouping < HC_GROUPINGS)
+        (flags->json ? hc_groups_print_json : hc_groups_print)(profile, grouping, rows, stdout);
+    else
+        (flags->json ? hc_report_print_json : hc_report_print)(profile, rows, stdout);
+    hc_profile_free(profile);
+    return printed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int hc_command_report(int argc, char **argv)
 {
-    const char *top = NULL;
-    bool json = false;
+    struct flags flags = {0};
+    struct hc_selection_flags selection = {0};
     const struct hc_option options[] = {
-        {"top", "list N functions (default: as at exit; all in JSON)", .value_name = "N",
-         .value = &top},
-        {"json", "print JSON", .present = &json},
+        {"callers", "show who called this function", .value_name = "NAME", .value = &flags.callers},
+        {"callees", "show what this function called", .value_name = "NAME",
+         .value = &flags.callees},
+        {"tree", "show the call tree", .present = &flags.tree},
+        {"by", "group by function, line, module, thread or process", .value_name = "KIND",
+         .value = &flags.by},
+        {"top", "list N rows (default: as at exit; all in JSON)", .value_name = "N",
+         .value = &flags.top},
+        {"min-percent", "cut the tree below P% (default: 1)", .value_name = "P",
+         .value = &flags.min_percent},
+        HC_SELECTION_OPTIONS(&selection),
+        {"json", "print JSON", .present = &flags.json},
         {0},
     };
     const struct hc_usage usage = {
         .operands = "LOG...",
         .description =
             "Show where the CPU time went. Several logs are merged; - is standard input.\n\n"
-            "  self     CPU time in the function itself\n"
-            "  total    CPU time in it and in all that it calls\n"
-            "  hot now  its share of the decaying charge at the end, not a CPU percentage\n"
-            "  fired    when its trigger first fired, from the start of the run",
+            "  self       CPU time in the function itself\n"
+            "  total      CPU time in it and in all that it calls\n"
+            "  hot now    its share of the decaying charge at the end, not a CPU percentage\n"
+            "  fired      when its trigger first fired, from the start of the run\n"
+            "  of it      a caller's or callee's part of the named function's total\n"
+            "  recursive  more time under that call, which another row has already counted",
         .options = options,
     };
     char **logs = hc_options_parse(&usage, argc, argv);
-    size_t rows = top ? (size_t)hc_setting_from_flag(argv[0], HC_TOP, top) : SIZE_MAX;
 
-    if (!logs[0])
-        hc_usage_error(argv[0], "report needs a log, such as hotcharge.jitlog");
-
-    g_autoptr(GError) error = NULL;
-    struct hc_profile *profile = hc_profile_load((const char *const *)logs, NULL, &error);
-    if (!profile) {
-        hc_complain("%s", error->message);
-        return EXIT_FAILURE;
-    }
-    if (json)
-        hc_report_print_json(profile, rows, stdout);
-    else
-        hc_report_print(profile, top ? rows : usual_rows(profile), stdout);
-    hc_profile_free(profile);
-    return EXIT_SUCCESS;
+    check_view(argv[0], &flags);
+    return report(argv[0], logs, &flags, &selection);
 }

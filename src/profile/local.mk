@@ -8,4 +8,5 @@ libtools_la_SOURCES += \
 	src/profile/merge.c src/profile/merge.h \
 	src/profile/ops.c src/profile/ops.h \
 	src/profile/profile.c src/profile/profile.h \
-	src/profile/snapshot.c src/profile/snapshot.h
+	src/profile/snapshot.c src/profile/snapshot.h \
+	src/profile/tally.c src/profile/tally.h

@@ -5,60 +5,21 @@
  */
 #include "profile/snapshot.h"
 
+#include "profile/tally.h"
+
 enum { TOP_ROWS = 20 };
-
-struct branch {
-    guint64 samples; /* in the node and below it */
-    const struct hc_node *first_child;
-    const struct hc_node *next_sibling;
-};
-
-struct tally {
-    guint64 self;
-    guint64 total; /* a recursive object counts once in a stack */
-    double frames; /* and here once for each of its frames */
-    guint times_on_path;
-};
 
 struct edge {
     guint64 pair; /* the caller's index above the callee's */
     guint64 samples;
 };
 
-/* The last one is the root, above the outermost frames. */
-static struct branch *link_branches(const GPtrArray *nodes)
+static struct hc_tally *tally_objects(const struct hc_profile *profile)
 {
-    struct branch *branches = g_new0(struct branch, nodes->len + 1);
-    for (guint i = nodes->len; i-- > 0;) {
-        const struct hc_node *node = nodes->pdata[i];
-        struct branch *parent = &branches[node->parent ? node->parent->index : nodes->len];
-        branches[i].samples += node->self.count;
-        branches[i].next_sibling = parent->first_child;
-        parent->samples += branches[i].samples;
-        parent->first_child = node;
-    }
-    return branches;
-}
-
-static struct tally *tally_objects(const struct hc_profile *profile, const struct branch *branches)
-{
-    struct tally *tallies = g_new0(struct tally, profile->objects->len);
-    const struct hc_node *node = branches[profile->nodes->len].first_child;
-    while (node) {
-        struct tally *tally = &tallies[node->object->index];
-        tally->self += node->self.count;
-        tally->frames += branches[node->index].samples;
-        if (tally->times_on_path++ == 0)
-            tally->total += branches[node->index].samples;
-
-        const struct hc_node *next = branches[node->index].first_child;
-        for (; node && !next; node = node->parent) {
-            tallies[node->object->index].times_on_path--;
-            next = branches[node->index].next_sibling;
-        }
-        node = next;
-    }
-    return tallies;
+    g_autofree guint *object_of = g_new(guint, profile->nodes->len);
+    for (guint i = 0; i < profile->nodes->len; i++)
+        object_of[i] = ((const struct hc_node *)profile->nodes->pdata[i])->object->index;
+    return hc_tally_groups(profile, NULL, object_of, profile->objects->len);
 }
 
 static int by_falling_charge(gconstpointer one, gconstpointer other)
@@ -68,9 +29,9 @@ static int by_falling_charge(gconstpointer one, gconstpointer other)
     return (first < second) - (first > second);
 }
 
-static void emit_charges(struct hc_emitter *emitter, const struct hc_profile *profile,
-                         const struct tally *tallies, guint most)
+static void emit_charges(struct hc_emitter *emitter, const struct hc_profile *profile, guint most)
 {
+    g_autofree struct hc_tally *tallies = tally_objects(profile);
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     g_ptr_array_extend(ranked, profile->objects, NULL, NULL);
     g_ptr_array_sort(ranked, by_falling_charge);
@@ -78,8 +39,8 @@ static void emit_charges(struct hc_emitter *emitter, const struct hc_profile *pr
         const struct hc_object *object = ranked->pdata[i];
         hc_arg_number(emitter, hc_object_id(emitter, object));
         hc_arg_text(emitter, object->name);
-        hc_arg_number(emitter, tallies[object->index].self);
-        hc_arg_number(emitter, tallies[object->index].total);
+        hc_arg_number(emitter, tallies[object->index].self.count);
+        hc_arg_number(emitter, tallies[object->index].total.count);
         hc_arg_real(emitter, object->charge);
         hc_arg_real(emitter, object->share);
         hc_emit(emitter, HC_OP_CHARGE);
@@ -94,7 +55,7 @@ static int by_pair(gconstpointer one, gconstpointer other)
 }
 
 static void emit_edge(struct hc_emitter *emitter, const struct hc_profile *profile,
-                      const struct tally *tallies, struct edge edge)
+                      const double *frames, struct edge edge)
 {
     const struct hc_object *caller = profile->objects->pdata[edge.pair >> 32];
     const struct hc_object *callee = profile->objects->pdata[(guint32)edge.pair];
@@ -103,19 +64,22 @@ static void emit_edge(struct hc_emitter *emitter, const struct hc_profile *profi
     hc_arg_number(emitter, hc_object_id(emitter, caller));
     hc_arg_number(emitter, id);
     hc_arg_number(emitter, edge.samples);
-    hc_arg_real(emitter, callee->charge * (edge.samples / tallies[callee->index].frames));
+    hc_arg_real(emitter, callee->charge * (edge.samples / frames[callee->index]));
     hc_emit_with_descr(emitter, HC_OP_CALL, link, hc_entry_descr(id));
 }
 
-static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *profile,
-                       const struct branch *branches, const struct tally *tallies)
+static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *profile)
 {
+    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    /* An object's samples, once for each of its frames in their stacks. */
+    g_autofree double *frames = g_new0(double, profile->objects->len);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
     for (guint i = 0; i < profile->nodes->len; i++) {
         const struct hc_node *node = profile->nodes->pdata[i];
-        if (node->parent && branches[i].samples) {
+        frames[node->object->index] += below[i].count;
+        if (node->parent && below[i].count) {
             struct edge edge = {(guint64)node->parent->object->index << 32 | node->object->index,
-                                branches[i].samples};
+                                below[i].count};
             g_array_append_val(edges, edge);
         }
     }
@@ -125,7 +89,7 @@ static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *prof
         if (i + 1 < edges->len && edge[1].pair == edge->pair)
             edge[1].samples += edge->samples;
         else
-            emit_edge(emitter, profile, tallies, *edge);
+            emit_edge(emitter, profile, frames, *edge);
     }
 }
 
@@ -137,10 +101,8 @@ void hc_emit_snapshot(struct hc_emitter *emitter, const struct hc_profile *profi
     hc_arg_number(emitter, hc_profile_lost(profile));
     hc_emit(emitter, HC_OP_SNAPSHOT);
 
-    g_autofree struct branch *branches = link_branches(profile->nodes);
-    g_autofree struct tally *tallies = tally_objects(profile, branches);
     if (profile->has_charges)
-        emit_charges(emitter, profile, tallies, full ? G_MAXUINT : TOP_ROWS);
+        emit_charges(emitter, profile, full ? G_MAXUINT : TOP_ROWS);
     if (full)
-        emit_edges(emitter, profile, branches, tallies);
+        emit_edges(emitter, profile);
 }

@@ -1,19 +1,13 @@
 #include "views/functions.h"
 
+#include "profile/tally.h"
+
 #include <string.h>
 
 struct tally {
     struct hc_function function;
-    guint frames;           /* on the stack that the walk has reached */
     struct tally *compiled; /* of the code compiled from this function, or NULL */
     GPtrArray *attempts;    /* borrowed */
-};
-
-/* What a node of the call tree needs for a walk from the top. */
-struct branch {
-    struct hc_weight below; /* its own samples and its callees' */
-    const struct hc_node *unvisited_child;
-    const struct hc_node *next_sibling;
 };
 
 static guint hash_source(const void *key)
@@ -56,51 +50,26 @@ static struct tally **assign_tallies(const struct hc_profile *profile, struct ta
     return tally_of;
 }
 
-/* Walks the tree under `node` once, and counts only each function's outermost frames. */
-static void add_totals_under(const struct hc_node *node, struct branch *branches,
-                             struct tally **tally_of)
+static guint *group_nodes(const struct hc_profile *profile, struct tally **tally_of)
 {
-    tally_of[node->object->index]->frames++;
-    while (node) {
-        struct branch *branch = &branches[node->index];
-        struct tally *tally = tally_of[node->object->index];
+    guint *group_of = g_new(guint, profile->nodes->len);
 
-        if (branch->unvisited_child) {
-            node = branch->unvisited_child;
-            branch->unvisited_child = branches[node->index].next_sibling;
-            tally_of[node->object->index]->frames++;
-            continue;
-        }
-        if (--tally->frames == 0)
-            hc_weight_add(&tally->function.total, branch->below);
-        if (node->parent)
-            hc_weight_add(&branches[node->parent->index].below, branch->below);
-        node = node->parent;
-    }
-}
-
-static void add_samples(const struct hc_profile *profile, const GArray *rows,
-                        struct tally **tally_of)
-{
-    g_autofree struct branch *branches = g_new0(struct branch, profile->nodes->len);
-
-    for (guint i = 0; i < rows->len; i++) {
-        const struct hc_row *row = &g_array_index(rows, struct hc_row, i);
-
-        hc_weight_add(&branches[row->node->index].below, row->weight);
-        hc_weight_add(&tally_of[row->node->object->index]->function.self, row->weight);
-    }
-    /* Backwards, so that a whole tree is linked by the time its root comes up. */
-    for (guint i = profile->nodes->len; i-- > 0;) {
+    for (guint i = 0; i < profile->nodes->len; i++) {
         const struct hc_node *node = profile->nodes->pdata[i];
 
-        if (node->parent) {
-            branches[i].next_sibling = branches[node->parent->index].unvisited_child;
-            branches[node->parent->index].unvisited_child = node;
-        } else {
-            add_totals_under(node, branches, tally_of);
-        }
+        group_of[i] = tally_of[node->object->index]->function.object->index;
     }
+    return group_of;
+}
+
+guint *hc_functions_by_node(const struct hc_profile *profile)
+{
+    if (profile->objects->len == 0)
+        return NULL;
+
+    g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
+    g_autofree struct tally **tally_of = assign_tallies(profile, tallies);
+    return group_nodes(profile, tally_of);
 }
 
 static void add_triggers(const struct hc_profile *profile, struct tally **tally_of)
@@ -131,8 +100,14 @@ static struct tally **count(const struct hc_profile *profile, const GArray *rows
                             struct tally *tallies)
 {
     struct tally **tally_of = assign_tallies(profile, tallies);
+    g_autofree guint *group_of = group_nodes(profile, tally_of);
+    g_autofree struct hc_tally *sums =
+        hc_tally_groups(profile, rows, group_of, profile->objects->len);
 
-    add_samples(profile, rows, tally_of);
+    for (guint i = 0; i < profile->objects->len; i++) {
+        tallies[i].function.self = sums[i].self;
+        tallies[i].function.total = sums[i].total;
+    }
     add_triggers(profile, tally_of);
     return tally_of;
 }
@@ -149,7 +124,7 @@ GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows)
     for (guint i = 0; i < profile->objects->len; i++) {
         struct hc_function function = tallies[i].function;
 
-        if (!function.total.count && !function.total.cpu_ns && !function.triggers)
+        if (hc_weight_is_zero(function.total) && !function.triggers)
             continue;
 
         const struct hc_function *source =

@@ -22,6 +22,9 @@ struct hc_function {
  */
 GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows);
 
+/* A new array that gives, for each node, the index of the object that stands for its function. */
+guint *hc_functions_by_node(const struct hc_profile *profile);
+
 struct hc_compiled_function {
     struct hc_function source;
     struct hc_weight compiled; /* self time in the code compiled from it */

@@ -1,5 +1,6 @@
 #include "views/inlining.h"
 
+#include "profile/tally.h"
 #include "views/names.h"
 
 /* A small log can name one long chain of sites from many nodes. */
@@ -49,8 +50,9 @@ static const struct hc_node *expand_node(struct expansion *expansion, const stru
     struct hc_profile *profile = expansion->profile;
     const struct hc_site *own = node->site;
 
-    for (; own && *own->inlined; own = own->outer)
-        g_ptr_array_add(expansion->chain, (void *)own);
+    for (; own && (own->outer || *own->inlined); own = own->outer)
+        if (*own->inlined)
+            g_ptr_array_add(expansion->chain, (void *)own);
     parent = hc_profile_node(profile, parent, node->object, node->line, own, node->end);
     while (expansion->chain->len > 0) {
         const struct hc_site *site =
@@ -106,5 +108,20 @@ bool hc_inlining_expand(struct hc_profile *profile, GError **error)
         row->node = expanded[row->node->index];
         hc_weight_add(&((struct hc_node *)row->node)->self, row->weight);
     }
+    profile->has_charges &= frames == 0;
     return true;
+}
+
+bool hc_inlining_hides(const struct hc_profile *profile, GHashTable *names)
+{
+    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree bool *holds_name = hc_names_find_in_sites(profile, names);
+
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        if (node->site && holds_name[node->site->index] && !hc_weight_is_zero(below[i]))
+            return true;
+    }
+    return false;
 }

@@ -1,24 +1,29 @@
 #include "views/names.h"
 
+#include "profile/tally.h"
 #include "views/text.h"
 
 #include <string.h>
 
-enum { MOST_LISTED = 8, WIDEST_LISTED = 200, MOST_COMPARED_BYTES = 128 };
+enum { MOST_LISTED = 8, WIDEST_LISTED = 200, MOST_COMPARED_BYTES = 128, SHORTEST_MISSPELT = 4 };
 
-enum match { WHOLE, BUT_PARAMETERS, PART, NONE };
+enum match { WHOLE, BUT_ARGUMENTS, BUT_SCOPE, PART, NONE };
 
 G_DEFINE_QUARK(hc_view_error, hc_view_error)
 
 static enum match match_of(const char *name, const char *typed)
 {
-    const char *found = strstr(name, typed);
-
-    if (found != name)
-        return found ? PART : NONE;
-    if (name[strlen(typed)] == '\0')
+    if (g_str_equal(name, typed))
         return WHOLE;
-    return name[strlen(typed)] == '(' ? BUT_PARAMETERS : PART;
+
+    g_autofree char *bare = hc_text_bare_name(name);
+    g_autofree char *scoped = g_strconcat("::", typed, NULL);
+
+    if (g_str_equal(bare, typed))
+        return BUT_ARGUMENTS;
+    if (g_str_has_suffix(bare, scoped) || g_str_has_suffix(name, scoped))
+        return BUT_SCOPE;
+    return strstr(name, typed) || strstr(bare, typed) ? PART : NONE;
 }
 
 /* The fewest edits that make `typed` a part of `name`, whatever the case. */
@@ -50,7 +55,8 @@ static GHashTable *near_misses(GHashTable *names, const char *typed)
 {
     g_autoptr(GList) all = g_hash_table_get_keys(names);
     GHashTable *nearest = g_hash_table_new(NULL, NULL);
-    size_t fewest = (strnlen(typed, MOST_COMPARED_BYTES) + 1) / 3;
+    size_t length = strnlen(typed, MOST_COMPARED_BYTES);
+    size_t fewest = length < SHORTEST_MISSPELT ? 0 : (length + 1) / 3;
 
     for (const GList *name = all; name; name = name->next) {
         size_t edits = edits_between(name->data, typed);
@@ -112,23 +118,21 @@ GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *type
     const char *lead = lists_all ? "; there is only " : "; the nearest: ";
 
     g_set_error(error, HC_VIEW_ERROR, 0, "no sampled %s matches '%s'%s%s", kind, typed,
-                *list ? lead : "", list);
+                *list ? lead : "; a log holds only what some sample caught", list);
     return NULL;
 }
 
 static GHashTable *sampled_functions(const struct hc_profile *profile)
 {
     GHashTable *names = g_hash_table_new(NULL, NULL);
-    g_autofree bool *has_sampled_callee = g_new0(bool, profile->nodes->len);
+    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
     g_autofree bool *seen_site = g_new0(bool, profile->sites->len);
 
-    for (guint i = profile->nodes->len; i-- > 0;) {
+    for (guint i = 0; i < profile->nodes->len; i++) {
         const struct hc_node *node = profile->nodes->pdata[i];
 
-        if (!has_sampled_callee[i] && !node->self.count && !node->self.cpu_ns)
+        if (hc_weight_is_zero(below[i]))
             continue;
-        if (node->parent)
-            has_sampled_callee[node->parent->index] = true;
         g_hash_table_add(names, (char *)node->object->name);
         for (const struct hc_site *site = node->site; site && !seen_site[site->index];
              site = site->outer) {
@@ -148,29 +152,36 @@ GHashTable *hc_names_match_functions(const struct hc_profile *profile, const cha
     return hc_names_match(names, "function", typed, error);
 }
 
-const char *hc_names_match_one_function(const struct hc_profile *profile, const char *typed,
+GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const char *typed,
                                         GError **error)
 {
     g_autoptr(GHashTable) matches = hc_names_match_functions(profile, typed, error);
-    guint count = 0;
 
     if (!matches)
         return NULL;
 
-    g_autofree void **names = g_hash_table_get_keys_as_array(matches, &count);
-    if (count == 1)
-        return names[0];
+    g_autoptr(GList) all = g_hash_table_get_keys(matches);
+    g_autoptr(GHashTable) bare = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const GList *name = all; name; name = name->next)
+        g_hash_table_add(bare, hc_text_bare_name(name->data));
+    if (g_hash_table_size(bare) == 1)
+        return g_steal_pointer(&matches);
 
-    g_autofree char *list = list_of(matches);
+    g_autofree char *list = list_of(bare);
     g_set_error(error, HC_VIEW_ERROR, 0, "'%s' matches %u functions; name one of them: %s", typed,
-                count, list);
+                g_hash_table_size(bare), list);
     return NULL;
 }
 
-bool hc_names_hold_node(GHashTable *names, const struct hc_node *node)
+bool *hc_names_find_in_sites(const struct hc_profile *profile, GHashTable *names)
 {
-    for (const struct hc_site *site = node->site; site; site = site->outer)
-        if (g_hash_table_contains(names, site->inlined))
-            return true;
-    return g_hash_table_contains(names, node->object->name);
+    bool *found = g_new0(bool, profile->sites->len + 1);
+
+    for (guint i = 0; i < profile->sites->len; i++) {
+        const struct hc_site *site = profile->sites->pdata[i];
+
+        found[i] = (*site->inlined && g_hash_table_contains(names, site->inlined)) ||
+                   (site->outer && found[site->outer->index]);
+    }
+    return found;
 }

@@ -1,8 +1,9 @@
 /*
  * names.h - finds what a user means by a name.
  *
- * The closest kind of match wins: the whole name, then all of it but a C++ parameter list, then
- * any part of it. Errors list what the user might have meant.
+ * The closest kind of match wins: the whole name, then all of it but template arguments and
+ * parameters, then what follows a "::" in that, then any part. Errors list what the user might have
+ * meant.
  */
 #pragma once
 
@@ -18,9 +19,9 @@ GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *type
 GHashTable *hc_names_match_functions(const struct hc_profile *profile, const char *typed,
                                      GError **error);
 
-/* The same where only one will do. Returns the profile's own text. */
-const char *hc_names_match_one_function(const struct hc_profile *profile, const char *typed,
+/* The same where only one will do. A template's instances count as one. */
+GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const char *typed,
                                         GError **error);
 
-/* Whether a node is in a function of `names`, or in code that was inlined from one. */
-bool hc_names_hold_node(GHashTable *names, const struct hc_node *node);
+/* A new array that says, for each site, whether it is in code inlined from one of `names`. */
+bool *hc_names_find_in_sites(const struct hc_profile *profile, GHashTable *names);

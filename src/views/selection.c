@@ -1,5 +1,6 @@
 #include "views/selection.h"
 
+#include "profile/tally.h"
 #include "views/inlining.h"
 #include "views/names.h"
 #include "views/summary.h"
@@ -19,16 +20,20 @@ static bool drop_stacks(const struct hc_profile *profile, const char *typed, boo
         return true;
 
     g_autoptr(GHashTable) names = hc_names_match_functions(profile, typed, error);
-    g_autofree bool *through = g_new0(bool, profile->nodes->len);
+    if (!names)
+        return false;
 
-    for (guint i = 0; names && i < profile->nodes->len; i++) {
+    g_autofree bool *is_inlined_at = hc_names_find_in_sites(profile, names);
+    g_autofree bool *through = g_new0(bool, profile->nodes->len);
+    for (guint i = 0; i < profile->nodes->len; i++) {
         const struct hc_node *node = profile->nodes->pdata[i];
 
-        through[i] =
-            (node->parent && through[node->parent->index]) || hc_names_hold_node(names, node);
+        through[i] = (node->parent && through[node->parent->index]) ||
+                     (node->site && is_inlined_at[node->site->index]) ||
+                     g_hash_table_contains(names, node->object->name);
         dropped[i] |= through[i] == if_through;
     }
-    return names != NULL;
+    return true;
 }
 
 /* A thread or a process. */
@@ -110,18 +115,14 @@ static void keep_rows(const struct hc_selection *selection, const struct dropped
 static void keep_triggers(const struct hc_selection *selection, const struct dropped *dropped,
                           struct hc_profile *profile)
 {
-    g_autofree bool *has_sampled_callee = g_new0(bool, profile->nodes->len);
+    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
     g_autofree bool *is_sampled = g_new0(bool, profile->objects->len);
     guint kept = 0;
 
-    for (guint i = profile->nodes->len; i-- > 0;) {
+    for (guint i = 0; i < profile->nodes->len; i++) {
         const struct hc_node *node = profile->nodes->pdata[i];
 
-        if (!has_sampled_callee[i] && !node->self.count)
-            continue;
-        is_sampled[hc_object_source(node->object)->index] = true;
-        if (node->parent)
-            has_sampled_callee[node->parent->index] = true;
+        is_sampled[hc_object_source(node->object)->index] |= below[i].count > 0;
     }
     for (guint i = 0; i < profile->triggers->len; i++) {
         struct hc_trigger trigger = g_array_index(profile->triggers, struct hc_trigger, i);

@@ -23,5 +23,10 @@ static inline double hc_seconds(guint64 nanoseconds)
 /* What part of the run some time is. Unseen time is part of the run, and of no function. */
 double hc_summary_fraction(const struct hc_summary *summary, double seconds);
 
+static inline double hc_summary_share(const struct hc_summary *summary, struct hc_weight weight)
+{
+    return hc_summary_fraction(summary, hc_seconds(weight.cpu_ns));
+}
+
 /* Whether enough samples show that the rate was not the one asked for. */
 bool hc_summary_missed_rate(const struct hc_summary *summary);

@@ -72,16 +72,29 @@ char *hc_text_shorten(const char *text, int width)
     return g_strdup_printf("%.*s%s%s", (int)(head_end - text), text, ELLIPSIS, tail);
 }
 
+char *hc_text_shorten_end(const char *text, int width)
+{
+    if (hc_text_width(text) <= width || width <= ELLIPSIS_WIDTH)
+        return hc_text_shorten(text, width);
+
+    const char *end = text;
+    for (int left = width - ELLIPSIS_WIDTH; width_at(end) <= left; end = g_utf8_next_char(end))
+        left -= width_at(end);
+    return g_strdup_printf("%.*s%s", (int)(end - text), text, ELLIPSIS);
+}
+
 /* How many bytes at `at` belong together: the brackets in `operator<<` and `->` open nothing. */
 static size_t token_length(const char *at)
 {
+    if (strncmp(at, "operator()", strlen("operator()")) == 0)
+        return strlen("operator()");
     if (strncmp(at, "operator", strlen("operator")) == 0)
         return strlen("operator") + strspn(at + strlen("operator"), "<>=-");
     return strncmp(at, "->", 2) == 0 ? 2 : 1;
 }
 
-/* Empties the brackets that follow a word, and keeps such as Rust's `<T as Trait>::f`. */
-static char *without_arguments(const char *name, char open, char close)
+/* Empties or drops the brackets that follow a word, and keeps such as Rust's `<T as Trait>::f`. */
+static char *without_arguments(const char *name, char open, char close, bool keeps_brackets)
 {
     GString *kept = g_string_new(NULL);
     const char *arguments = NULL;
@@ -92,7 +105,7 @@ static char *without_arguments(const char *name, char open, char close)
             arguments = at + 1;
         if (depth == 0) {
             g_string_append_len(kept, at, (gssize)token_length(at));
-        } else if (*at == close && --depth == 0) {
+        } else if (*at == close && --depth == 0 && keeps_brackets) {
             int shown = at - arguments <= ELLIPSIS_WIDTH ? (int)(at - arguments) : 0;
 
             g_string_append_printf(kept, "%c%.*s%s%c", open, shown, arguments,
@@ -104,15 +117,22 @@ static char *without_arguments(const char *name, char open, char close)
     return g_string_free(kept, FALSE);
 }
 
+char *hc_text_bare_name(const char *name)
+{
+    g_autofree char *no_templates = without_arguments(name, '<', '>', false);
+
+    return without_arguments(no_templates, '(', ')', false);
+}
+
 char *hc_text_shorten_name(const char *name, int width)
 {
     if (hc_text_width(name) <= width)
         return g_strdup(name);
 
-    g_autofree char *no_templates = without_arguments(name, '<', '>');
+    g_autofree char *no_templates = without_arguments(name, '<', '>', true);
     if (hc_text_width(no_templates) <= width)
         return g_steal_pointer(&no_templates);
 
-    g_autofree char *no_parameters = without_arguments(no_templates, '(', ')');
+    g_autofree char *no_parameters = without_arguments(no_templates, '(', ')', true);
     return hc_text_shorten(no_parameters, width);
 }

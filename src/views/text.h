@@ -11,11 +11,17 @@
  */
 char *hc_text_harmless(const char *bytes);
 
+/* A function's name with no template arguments or parameters. It takes any bytes. */
+char *hc_text_bare_name(const char *name);
+
 /* The rest take harmless text. */
 int hc_text_width(const char *text);
 
 /* Drops the middle of a text that is too wide. */
 char *hc_text_shorten(const char *text, int width);
 
-/* The same for a function's name, which first gives up its template arguments and parameters. */
+/* Drops the end instead. */
+char *hc_text_shorten_end(const char *text, int width);
+
+/* Drops the middle of a function's name, but first its template arguments and parameters. */
 char *hc_text_shorten_name(const char *name, int width);

@@ -1,18 +1,7 @@
 /* report.c - hotcharge report on the logs of known profiles. */
 #include "views/report.h"
-#include "profile/log_writer.h"
 #include "support/support.h"
 #include "views/known.h"
-
-static void write_log(const struct hc_profile *profile)
-{
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
-    g_autoptr(GByteArray) log = g_byte_array_new();
-
-    hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
-    hc_log_writer_free(writer);
-    ck_assert(g_file_set_contents("log", (const char *)log->data, log->len, NULL));
-}
 
 static size_t rows_of(const json_t *report)
 {
@@ -28,7 +17,7 @@ START_TEST(a_log_gives_the_report_that_its_run_gave)
     hc_profile_loss(profile, "ring full")->count = 3;
     hc_report_print(profile, 2, at_exit);
     fclose(at_exit);
-    write_log(profile);
+    known_write_log(profile);
 
     const char *expected = shell("cat at-exit").out;
     assert_contains(expected, "parse");
@@ -41,14 +30,14 @@ START_TEST(json_has_every_function_unless_top_is_given)
     struct hc_profile *profile = known_profile();
 
     known_samples(profile, "a|b|c|d|e|f|g|h|i|j", 1, HC_STACK_WHOLE);
-    write_log(profile);
+    known_write_log(profile);
     ck_assert_uint_eq(rows_of(shell_json("\"$HOTCHARGE\" report --json log")), 13);
     ck_assert_uint_eq(rows_of(shell_json("\"$HOTCHARGE\" report log --json --top=2")), 2);
 }
 
 START_TEST(merged_logs_add_up_and_have_no_share)
 {
-    write_log(known_profile());
+    known_write_log(known_profile());
 
     json_t *report = shell_json("cp log other && \"$HOTCHARGE\" report --json log other");
     json_t *first = json_array_get(json_object_get(report, "functions"), 0);
@@ -60,7 +49,7 @@ START_TEST(merged_logs_add_up_and_have_no_share)
 
 START_TEST(a_cut_log_is_reported_as_cut)
 {
-    write_log(known_profile());
+    known_write_log(known_profile());
 
     struct outcome outcome = shell("head -c -5 log | \"$HOTCHARGE\" report -");
     ck_assert_int_eq(outcome.status, 0);
@@ -71,6 +60,11 @@ START_TEST(a_cut_log_is_reported_as_cut)
 static const char *const failures[][2] = {
     {"report absent", "absent"},
     {"report \"$SOURCE_DIR/configure.ac\"", "configure.ac"},
+    {"report --callers prase log", "no sampled function matches 'prase'; the nearest: 'parse'"},
+    {"report --callees a log", "'a' matches 3 functions"},
+    {"report --focus zzz log", "there is only 'main', 'walk', 'parse'"},
+    {"report --thread second log", "no sampled thread matches 'second'; there is only 'first'"},
+    {"annotate zzz log", "no sampled function matches 'zzz'"},
     {"report log >/dev/full", "No space left"},
     {"report --json log >/dev/full", "No space left"},
     {"report --help >/dev/full", "No space left"},
@@ -78,12 +72,33 @@ static const char *const failures[][2] = {
 
 START_TEST(a_failure_is_named_and_exits_1)
 {
-    write_log(known_profile());
+    known_write_log(known_profile());
 
     struct outcome outcome = shell("\"$HOTCHARGE\" %s", failures[_i][0]);
     ck_assert_int_eq(outcome.status, 1);
     ck_assert(g_str_has_prefix(outcome.err, "hotcharge: "));
     assert_contains(outcome.err, failures[_i][1]);
+}
+
+static const char *const mistakes[][2] = {
+    {"report --by file log", "--by needs function, line, module, thread or process"},
+    {"report --tree --callers main log", "only one of"},
+    {"report --callers '' log", "--callers needs a name"},
+    {"report --tree --top 3 log", "--min-percent"},
+    {"report --tree --min-percent nan log", "from 0 to 100"},
+    {"report --from 2 --to 1s log", "--to must be later than --from"},
+    {"report --from soon log", "--from needs a time"},
+    {"annotate log", "annotate needs a function, then a log"},
+    {"annotate main log --context -1", "--context needs a number"},
+    {"annotate main log --source-dir absent", "'absent' is not one"},
+};
+
+START_TEST(a_mistaken_view_is_named_and_exits_2)
+{
+    struct outcome outcome = shell("\"$HOTCHARGE\" %s", mistakes[_i][0]);
+
+    ck_assert_int_eq(outcome.status, 2);
+    assert_contains(outcome.err, mistakes[_i][1]);
 }
 
 TEST_CASE("report")
@@ -93,4 +108,5 @@ TEST_CASE("report")
     tcase_add_test(tests, merged_logs_add_up_and_have_no_share);
     tcase_add_test(tests, a_cut_log_is_reported_as_cut);
     tcase_add_loop_test(tests, a_failure_is_named_and_exits_1, 0, G_N_ELEMENTS(failures));
+    tcase_add_loop_test(tests, a_mistaken_view_is_named_and_exits_2, 0, G_N_ELEMENTS(mistakes));
 }

@@ -1,5 +1,8 @@
 #include "views/known.h"
 
+#include "profile/log_writer.h"
+#include "support/support.h"
+
 struct hc_profile *known_empty_profile(void)
 {
     static GSList *kept;
@@ -51,4 +54,22 @@ struct hc_profile *known_profile(void)
     parse->share = 0.5;
     profile->has_charges = true;
     return profile;
+}
+
+void known_write_log(const struct hc_profile *profile)
+{
+    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    g_autoptr(GByteArray) log = g_byte_array_new();
+
+    hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
+    hc_log_writer_free(writer);
+    ck_assert(g_file_set_contents("log", (const char *)log->data, log->len, NULL));
+}
+
+const char *known_view(const char *arguments)
+{
+    struct outcome outcome = shell("\"$HOTCHARGE\" %s log", arguments);
+
+    ck_assert_msg(outcome.status == 0, "status %d: %.2000s", outcome.status, outcome.err);
+    return outcome.out + strcspn(outcome.out, "\n") + 1;
 }

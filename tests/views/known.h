@@ -16,3 +16,9 @@ struct hc_object *known_object(struct hc_profile *profile, const char *name);
 /* Adds samples of the stack "outer|...|inner" to the last thread, and their time to the run. */
 void known_samples(struct hc_profile *profile, const char *stack, guint64 count,
                    enum hc_stack_end end);
+
+/* What a command of the program prints for the file "log", less the headline. It must succeed. */
+const char *known_view(const char *arguments);
+
+/* Writes the file "log". */
+void known_write_log(const struct hc_profile *profile);
