@@ -4,10 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Iterable
 
-from . import overhead, samples, startup
+from . import inputs, memory, overhead, samples, startup, triggers
 from .errors import UsageError
 from .trial import Benchmark
+from .workloads import Workload
 
+WORKLOADS = {
+    "sqlite3": Workload(inputs.sqlite3, log_size_target=1 / 100),
+    "cpython": Workload(inputs.cpython),
+    "cc1plus": Workload(inputs.cc1plus, log_size_target=1 / 10, report_time_target=1 / 5),
+    "xz": Workload(inputs.xz),
+    "crowd": Workload(inputs.crowd),
+}
 SUITES = {
     "micro": [
         Benchmark("handler", samples.handler, rounds=5),
@@ -21,7 +29,14 @@ SUITES = {
     "scale": [
         Benchmark("threads", samples.threads, rounds=4, warmups=0),
         Benchmark("objects", samples.objects, rounds=4, warmups=0),
+        Benchmark("memory", memory.memory, rounds=2, warmups=0),
     ],
+    "jit": [
+        Benchmark("triggers", triggers.triggers, rounds=4, warmups=0),
+        Benchmark("trigger-cost", triggers.trigger_cost, rounds=4, warmups=0),
+    ],
+    "workloads": [Benchmark(name, workload, rounds=3, warmups=0)
+                  for name, workload in WORKLOADS.items()],
 }
 EVERYTHING = [benchmark for suite in SUITES.values() for benchmark in suite]
 GROUPS = {**SUITES, "all": EVERYTHING,

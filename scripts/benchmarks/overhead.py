@@ -3,12 +3,10 @@ from typing import Mapping
 
 from . import profilers
 from .estimates import minus
-from .profilers import BARE, Profiler
+from .profilers import BARE, HIGH_HZ, Profiler
 from .results import Readings
 from .sandbox import Reading, Sandbox
 from .trial import PROBES, Contender, Trial
-
-HIGH_HZ = 1000
 
 
 def spin(trial: Trial, contenders: Mapping[str, Profiler], milliseconds: int) -> Readings:

@@ -9,6 +9,8 @@ from .sandbox import SYSTEM_PATH, Command
 from .subject import Subject
 
 DEFAULT_HZ = 250
+HIGH_HZ = 1000
+FAST_HZ = 5000
 PROFILE = "profile"  # what each profiler writes, in its sandbox
 HOTCHARGE_SIGNAL = str(signal.SIGURG.value)
 GPERFTOOLS_SIGNAL = str(signal.SIGPROF.value)

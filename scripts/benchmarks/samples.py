@@ -2,7 +2,7 @@
 import re
 from pathlib import Path
 
-from . import profilers
+from . import profilers, stacks
 from .errors import Failure
 from .profilers import GPERFTOOLS_SIGNAL, HOTCHARGE_SIGNAL
 from .sandbox import Command, Reading, Sandbox
@@ -26,8 +26,17 @@ def handler_commands(trial: Trial, tool: Command = ()) -> dict[str, Command]:
 
 
 def handler(trial: Trial) -> None:
-    readings = trial.interleave({name: probe_run(command)
+    counter = stacks.Counter(trial)
+
+    def timed(name: str, command: Command) -> Contender:
+        def measure(sandbox: Sandbox) -> Reading:
+            times = sandbox.run(command).reading()
+            return {**times, "whole": counter.count(name, sandbox).percent_whole}
+        return measure
+
+    readings = trial.interleave({name: timed(name, command)
                                  for name, command in handler_commands(trial).items()})
+    trial.figures(readings, "whole", "%", "{}, whole stacks", better="higher")
     for quantity, label in (("ns", "{}"), ("repeated_ns", "{}, repeated")):
         trial.figures(readings, quantity, "ns", label)
         trial.ratios(readings, quantity, {"gperftools": 1 / 10, "newer-gperftools": None}, label)
