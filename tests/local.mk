@@ -31,3 +31,6 @@ include tests/vm/local.mk
 
 # scripts/soak builds and runs these.
 EXTRA_DIST += tests/soak/soak.c tests/soak/plugin.c
+
+# scripts/test runs these, with unittest.
+EXTRA_DIST += tests/benchmarks

@@ -43,7 +43,7 @@ def of_gperftools_profile(data: bytes, roots: Collection[int]) -> Census:
         raise Failure("gperftools' profile does not say where libc was")
     libc_start = int(libc[1], 16) - int(libc[2], 16)
 
-    stacks = []
+    stacks: list[tuple[int, list[int]]] = []
     position = GPERFTOOLS_HEADER_WORDS * WORD.size
     while True:
         count, depth = struct.unpack_from("2Q", data, position)
