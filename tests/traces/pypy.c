@@ -116,6 +116,7 @@ static const struct {
     {TRACES "--stage opt " LOOPS, 2, "needs --trace"},
     {TRACES "--trace 1 --stage best " LOOPS, 2, "noopt, opt or asm"},
     {TRACES "--trace 9 " LOOPS, 1, "has no trace 9"},
+    {"\"$HOTCHARGE\" report " CALLS, 1, "hotcharge traces"},
 };
 
 START_TEST(a_mistake_is_explained)
