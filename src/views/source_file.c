@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_FILE_MB = 64 };
+enum { MOST_FILE_MB = 64, NS_PER_SECOND = 1000000000 };
 
 static const char BOM[] = "\xef\xbb\xbf";
 
@@ -62,9 +62,15 @@ static bool is_newer(const struct hc_fingerprint *fingerprint, const struct hc_m
 {
     struct stat built;
 
-    /* In whole seconds, which is all that some ways of copying a file keep. */
-    return module && stat(module->path, &built) == 0 &&
-           (gint64)(fingerprint->mtime_ns / 1000000000) > built.st_mtime;
+    if (!module || stat(module->path, &built) < 0)
+        return false;
+
+    gint64 seconds = (gint64)(fingerprint->mtime_ns / NS_PER_SECOND);
+    long rest = (long)(fingerprint->mtime_ns % NS_PER_SECOND);
+    if (seconds != built.st_mtim.tv_sec)
+        return seconds > built.st_mtim.tv_sec;
+    /* Some ways of copying a file keep only whole seconds. */
+    return built.st_mtim.tv_nsec > 0 && rest > built.st_mtim.tv_nsec;
 }
 
 /* A path has one fingerprint, so it cannot vouch for every build in merged logs. */

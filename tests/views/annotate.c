@@ -17,7 +17,7 @@ static const char WITHOUT_SOURCE[] = "    self   total   of it  line\n"
                                      "   75.0%   75.0%   75.0%     6\n"
                                      "   25.0%   50.0%   50.0%     7\n";
 
-enum { RUN_TIME = 1700000000 };
+static const guint64 SAVED_NS = 1700000000500000000;
 
 /* Writes src/work.c, and the log of a run of the file "program". */
 static struct hc_profile *run_with_source(const char *source, bool has_fingerprint)
@@ -45,8 +45,7 @@ static struct hc_profile *run_with_source(const char *source, bool has_fingerpri
     profile->run.has_kernel_times = false;
     if (has_fingerprint)
         hc_profile_add_fingerprint(
-            profile,
-            &(struct hc_fingerprint){path, strlen(source), RUN_TIME * 1000000000ULL, sha256});
+            profile, &(struct hc_fingerprint){path, strlen(source), SAVED_NS, sha256});
     shell("mkdir src");
     ck_assert(g_file_set_contents(path, source, -1, NULL));
     known_write_log(profile);
@@ -83,6 +82,8 @@ static const struct {
     {"sed -i s/spin/span/ src/work.c", "", "changed", "src/work.c has changed since the run"},
     {"sed -i 1d src/work.c", "--trust-source", "changed", "has changed since the run"},
     {"touch -d 2020-01-01 program", "", "newer", "was changed after the program was built"},
+    {"touch -d @1700000000.25 program", "", "newer", "after the program was built"},
+    {"touch -d @1700000000 program", "", "verified", NULL},
     {"touch -d 2020-01-01 program", "--trust-source", "newer", NULL},
 };
 
