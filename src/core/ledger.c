@@ -34,10 +34,13 @@ static double halved(double value, int64_t halvings)
 /* Divides every charge and credit by `factor * 2^halvings`, the factor being near 1. */
 static void grow_scale(struct hc_ledger *ledger, double factor, int64_t halvings)
 {
-    int carry = 0;
-
-    ledger->mantissa = 2 * frexp(ledger->mantissa * factor, &carry);
-    ledger->exponent += halvings + carry - 1;
+    /* Not frexp(), as each sample would wait for one more page of libc. */
+    ledger->mantissa *= factor;
+    ledger->exponent += halvings;
+    for (; ledger->mantissa >= 2; ledger->exponent++)
+        ledger->mantissa /= 2;
+    for (; ledger->mantissa < 1; ledger->exponent--)
+        ledger->mantissa *= 2;
 }
 
 static void bring_to_scale(const struct hc_ledger *ledger, struct hc_account *account)

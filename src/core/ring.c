@@ -11,6 +11,9 @@ struct envelope {
 
 static const uint64_t SKIP = UINT64_MAX;
 
+/* The reader's name for itself, when it holds a lane. */
+static const uint32_t REWINDER = UINT32_MAX;
+
 static uint64_t stride_of(uint64_t size)
 {
     const uint64_t unit = sizeof(struct envelope);
@@ -50,20 +53,29 @@ static bool make_room(struct hc_ring *ring, size_t size, struct hc_ring_write *w
     return true;
 }
 
+static bool take_lane(struct hc_lane *lane, uint32_t writer)
+{
+    uint32_t nobody = 0;
+
+    return atomic_compare_exchange_strong_explicit(&lane->writer, &nobody, writer,
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
+static void leave_lane(struct hc_lane *lane)
+{
+    atomic_store_explicit(&lane->writer, 0, memory_order_release);
+}
+
 bool hc_ring_begin(struct hc_ring *ring, uint32_t writer, size_t size, struct hc_ring_write *write)
 {
     if (size > HC_LARGEST_RECORD)
         return false;
     for (write->lane = 0; write->lane < HC_RING_LANES; write->lane++) {
-        _Atomic uint32_t *holder = &ring->lanes[write->lane].writer;
-        uint32_t nobody = 0;
-
-        if (!atomic_compare_exchange_strong_explicit(holder, &nobody, writer, memory_order_acquire,
-                                                     memory_order_relaxed))
+        if (!take_lane(&ring->lanes[write->lane], writer))
             continue;
         if (make_room(ring, size, write))
             return true;
-        atomic_store_explicit(holder, 0, memory_order_release);
+        leave_lane(&ring->lanes[write->lane]);
     }
     return false;
 }
@@ -79,7 +91,7 @@ bool hc_ring_commit(struct hc_ring *ring, const struct hc_ring_write *write)
     /* A reader that acquires a count also sees the head of each record that led to one counted. */
     envelope->number = atomic_fetch_add_explicit(&ring->committed, 1, memory_order_acq_rel);
     atomic_store_explicit(&lane->head, write->next_head, memory_order_release);
-    atomic_store_explicit(&lane->writer, 0, memory_order_release);
+    leave_lane(lane);
     return old_head < half_full && write->next_head >= half_full;
 }
 
@@ -121,6 +133,20 @@ static bool peek(struct hc_ring *ring, struct hc_ring_reader *reader, int lane, 
     return false;
 }
 
+/* An empty lane starts over, so that writers keep to a few pages that are already theirs. */
+static void give_room_back(struct hc_lane *lane, uint64_t *tail)
+{
+    bool rewinds = *tail % HC_LANE_BYTES != 0 && take_lane(lane, REWINDER);
+
+    if (rewinds && atomic_load_explicit(&lane->head, memory_order_relaxed) == *tail) {
+        *tail += room_before_wrap(*tail);
+        atomic_store_explicit(&lane->head, *tail, memory_order_relaxed);
+    }
+    atomic_store_explicit(&lane->tail, *tail, memory_order_release);
+    if (rewinds)
+        leave_lane(lane);
+}
+
 size_t hc_ring_read(struct hc_ring *ring, struct hc_ring_reader *reader, hc_ring_visitor *visit,
                     void *context)
 {
@@ -150,6 +176,6 @@ size_t hc_ring_read(struct hc_ring *ring, struct hc_ring_reader *reader, hc_ring
         ready[oldest] = peek(ring, reader, oldest, heads[oldest], cutoff, &next[oldest]);
     }
     for (int lane = 0; lane < HC_RING_LANES; lane++)
-        atomic_store_explicit(&ring->lanes[lane].tail, reader->tails[lane], memory_order_release);
+        give_room_back(&ring->lanes[lane], &reader->tails[lane]);
     return visited;
 }

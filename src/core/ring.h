@@ -27,7 +27,7 @@ enum {
 
 struct hc_lane {
     alignas(64) _Atomic uint32_t writer; /* 0 when free */
-    _Atomic uint64_t head;               /* bytes ever written */
+    _Atomic uint64_t head;               /* bytes ever written or skipped */
     alignas(64) _Atomic uint64_t tail;
 };
 

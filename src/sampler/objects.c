@@ -12,7 +12,7 @@ static const uint32_t COMPILE_MARK = 1U << 31;
 /* Filled from the start, so that only the pages in use become resident. */
 HC_LARGE static struct hc_object native[HC_NATIVE_OBJECTS];
 static uint32_t native_count = NAMELESS_PLACE + 1;
-HC_LARGE static struct hc_object *buckets[1 << BUCKET_BITS];
+HC_LARGE static uint16_t buckets[1 << BUCKET_BITS]; /* places, to be small; 0 ends a chain */
 static uint32_t eviction_hand;
 
 HC_LARGE static struct hc_object *_Atomic chunks[HC_MOST_CHUNKS];
@@ -78,7 +78,7 @@ static hotcharge_code renew(struct hc_object *object, uint32_t place)
     return (hotcharge_code)++object->generation << 32 | place;
 }
 
-static struct hc_object **bucket_of(uintptr_t start)
+static uint16_t *bucket_of(uintptr_t start)
 {
     return &buckets[start * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS)];
 }
@@ -100,11 +100,11 @@ static struct hc_object *evict(const struct hc_ledger *ledger)
         }
     }
     if (coldest) {
-        struct hc_object **link = bucket_of(coldest->frame.address);
+        uint16_t *link = bucket_of(coldest->frame.address);
 
-        while (*link != coldest)
-            link = &(*link)->next;
-        *link = coldest->next;
+        while (*link != coldest->place)
+            link = &native[*link].next_in_bucket;
+        *link = coldest->next_in_bucket;
     }
     return coldest;
 }
@@ -121,11 +121,11 @@ static struct hc_object *nameless_object(void)
 static struct hc_object *native_object(const struct hc_frame *frame, const struct hc_ledger *ledger)
 {
     uintptr_t start = frame->address - frame->offset;
-    struct hc_object **bucket = bucket_of(start);
+    uint16_t *bucket = bucket_of(start);
 
-    for (struct hc_object *object = *bucket; object; object = object->next)
-        if (object->frame.address == start && object->frame.module == frame->module)
-            return object;
+    for (uint16_t place = *bucket; place; place = native[place].next_in_bucket)
+        if (native[place].frame.address == start && native[place].frame.module == frame->module)
+            return &native[place];
 
     struct hc_object *object =
         native_count < HC_NATIVE_OBJECTS ? &native[native_count++] : evict(ledger);
@@ -135,8 +135,8 @@ static struct hc_object *native_object(const struct hc_frame *frame, const struc
     hotcharge_code code = renew(object, (uint32_t)(object - native));
     object->frame =
         (struct hc_frame){.address = start, .module = frame->module, .size = frame->size};
-    object->next = *bucket;
-    *bucket = object;
+    object->next_in_bucket = *bucket;
+    *bucket = object->place;
     object->code = code;
     return object;
 }
@@ -184,7 +184,7 @@ struct hc_object *hc_object_take(enum hc_frame_kind kind)
     struct hc_object *object = free_places;
 
     if (object) {
-        free_places = object->next;
+        free_places = object->next_free;
         uint64_t id = renew(object, object->place) | (kind == HC_FRAME_COMPILED ? COMPILE_MARK : 0);
         object->frame = (struct hc_frame){.address = id, .kind = kind};
     }
@@ -205,7 +205,7 @@ void hc_object_give_back(struct hc_object *object)
 {
     if (object->generation == UINT32_MAX)
         return; /* retired, so that no id is ever given twice */
-    object->next = free_places;
+    object->next_free = free_places;
     free_places = object;
 }
 

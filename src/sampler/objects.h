@@ -30,7 +30,10 @@ struct hc_object {
     struct hc_frame frame; /* stands for the object in records: native code's first byte */
     uint32_t place;
     enum hotcharge_cause fired_by; /* of the pending trigger */
-    struct hc_object *next;        /* native: in its bucket; free: in the free list */
+    union {
+        uint16_t next_in_bucket; /* if it is native */
+        struct hc_object *next_free;
+    };
 
     union {
         struct {                 /* a code object */

@@ -24,11 +24,13 @@ struct walk {
     uintptr_t trusted_low;       /* from here, `trusted_size` bytes can be read with no probe */
     uintptr_t trusted_size;
     uintptr_t probed_page;
+    uint32_t rule_place;                          /* where in the cache the last rule was */
     uint32_t checked_modules[REMEMBERED_MODULES]; /* stamps seen to be current during this walk */
 };
 
 HC_LARGE static struct hc_rule_cache cache;
 static uintptr_t coroutine_return;
+static uint32_t libc_stamp; /* every stack has libc, and it cannot be unloaded */
 
 void hc_walk_init(void)
 {
@@ -38,6 +40,10 @@ void hc_walk_init(void)
     makecontext(&coroutine, hc_modules_init, 0);
     coroutine_return = hc_coroutine_return(&coroutine);
     hc_modules_init();
+
+    struct hc_module libc;
+    if (hc_module_find(coroutine_return, &libc))
+        libc_stamp = libc.stamp;
 }
 
 /* The kernel copies a signal set in before it looks at `how`, so EINVAL means "readable". */
@@ -178,22 +184,27 @@ __attribute__((noinline)) static struct hc_rule find_rule_slowly(struct walk *wa
     if (!hc_module_find(address, &module))
         return (struct hc_rule){.module = HC_NO_MODULE, .kind = HC_RULE_UNKNOWN};
     walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
-    if (hc_rule_cache_get(&cache, address, &rule) && rule.module == module.stamp)
+    if (hc_rule_cache_find(&cache, address, &walk->rule_place, &rule) &&
+        rule.module == module.stamp)
         return rule;
-
-    bool coin = __builtin_parityl(walk->bases[HC_BASE_STACK_POINTER] ^ address);
     if (hc_learn_rule(&module, address, &rule))
-        hc_rule_cache_put(&cache, address, &rule, coin);
+        hc_rule_cache_add(&cache, address, &rule);
     return rule;
+}
+
+static inline bool is_current(const struct walk *walk, uint32_t module)
+{
+    return module == HC_MAIN_PROGRAM || module == libc_stamp ||
+           module == walk->checked_modules[module % REMEMBERED_MODULES];
 }
 
 static inline struct hc_rule find_rule(struct walk *walk, uintptr_t address)
 {
     struct hc_rule rule;
 
-    if (hc_rule_cache_get(&cache, address, &rule) &&
-        (rule.module == HC_MAIN_PROGRAM ||
-         rule.module == walk->checked_modules[rule.module % REMEMBERED_MODULES]))
+    if ((hc_rule_cache_read(&cache, ++walk->rule_place, address, &rule) ||
+         hc_rule_cache_find(&cache, address, &walk->rule_place, &rule)) &&
+        is_current(walk, rule.module))
         return rule;
     return find_rule_slowly(walk, address);
 }

@@ -62,6 +62,17 @@ START_TEST(records_of_any_size_stay_whole_and_ordered_as_lanes_wrap)
     ck_assert_uint_eq(reader.damaged_lanes, 0);
 }
 
+START_TEST(a_lane_that_is_read_in_time_keeps_to_its_first_page)
+{
+    for (int round = 0; round < 100; round++) {
+        ck_assert(write_record(1, 1000) && write_record(1, 2000));
+        ck_assert_uint_eq(read_records(), 2);
+    }
+    for (size_t i = 4096; i < HC_LANE_BYTES; i++)
+        if (ring.bytes[0][i])
+            ck_abort_msg("byte %zu was written", i);
+}
+
 START_TEST(a_full_ring_refuses_records_until_it_is_read)
 {
     size_t written = 0;
@@ -177,6 +188,7 @@ START_TEST(a_scribbled_ring_neither_crashes_nor_hangs_the_reader)
 TEST_CASE("ring")
 {
     tcase_add_loop_test(tests, records_of_any_size_stay_whole_and_ordered_as_lanes_wrap, 0, 3);
+    tcase_add_test(tests, a_lane_that_is_read_in_time_keeps_to_its_first_page);
     tcase_add_test(tests, a_full_ring_refuses_records_until_it_is_read);
     tcase_add_test(tests, passing_half_full_asks_once_for_the_reader);
     tcase_add_test(tests, a_dead_writer_holds_up_no_other_and_its_lanes_can_be_freed);
