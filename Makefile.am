@@ -3,11 +3,13 @@ ACLOCAL_AMFLAGS = -I .aux
 
 # The library and the program find each other by these paths, so that a prefix can be moved.
 relative = $(shell realpath --canonicalize-missing --no-symlinks --relative-to='$(1)' '$(2)')
+libdir_from_bindir = $(call relative,$(bindir),$(libdir))
+bindir_from_libdir = $(call relative,$(libdir),$(bindir))
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src \
 	-DHC_LIBUNWIND_PATH='"$(LIBUNWIND_PATH)"' \
-	-DHC_LIBDIR_FROM_BINDIR='"$(call relative,$(bindir),$(libdir))"' \
-	-DHC_BINDIR_FROM_LIBDIR='"$(call relative,$(libdir),$(bindir))"'
+	-DHC_LIBDIR_FROM_BINDIR='"$(libdir_from_bindir)"' \
+	-DHC_BINDIR_FROM_LIBDIR='"$(bindir_from_libdir)"'
 AM_CFLAGS = -std=gnu11 $(WARNING_FLAGS) -fvisibility=hidden -fno-math-errno
 
 include_HEADERS = include/hotcharge.h
@@ -20,7 +22,7 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci .clang-format .clang-tidy docs scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore LICENSE docs scripts
 
 # libcore is what both sides share: plain C that needs only libc.
 noinst_LTLIBRARIES += libcore.la
@@ -32,6 +34,8 @@ noinst_LTLIBRARIES += libtools.la
 libtools_la_SOURCES =
 libtools_la_CFLAGS = $(TOOLS_CFLAGS)
 libtools_la_LIBADD = libcore.la $(GLIB_LIBS) $(JANSSON_LIBS) $(DW_LIBS) $(ZLIB_LIBS) -liberty -lm
+# libtool copes with two folders that have a file of one name, but remarks on it even when silent.
+libtools_la_LINK = $(LINK) >/dev/null
 
 include src/core/local.mk
 include src/channel/local.mk
@@ -50,6 +54,19 @@ include src/lua/local.mk
 include examples/local.mk
 include examples/vm/local.mk
 include tests/local.mk
+include src/install.mk
+
+# Automake hands these goals to a second make, which would race with this one for any other goal.
+delegated_goals = $(filter all check install,$(MAKECMDGOALS))
+$(if $(and $(delegated_goals),$(word 2,$(MAKECMDGOALS))),.NOTPARALLEL):
+
+if !WITH_CHECK
+$(if $(filter check tests/%,$(MAKECMDGOALS)),$(error the tests need configure --with-check))
+endif
+
+dist-hook:
+	chmod -R u+w '$(distdir)/scripts'
+	find '$(distdir)/scripts' -name __pycache__ -prune -exec rm -r {} +
 
 # `make tidy/src/core/ring.c` lints one file; scripts/lint does them all. The analyzer's budget for
 # one function is a tenth of its default, which Check's macros would use up in every test.

@@ -8,8 +8,9 @@ AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_CXX
 AM_PROG_AR
+m4_ifndef([LT_INIT], [m4_fatal([missing Debian package: libtool])])
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([missing Debian package: pkg-config])])
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([missing Debian package: pkg-config])])
@@ -23,37 +24,49 @@ HC_NEED([ZLIB], [zlib], [zlib1g-dev])
 HC_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 HC_NEED([JANSSON], [jansson], [libjansson-dev])
 HC_NEED([CURSES], [ncursesw], [libncurses-dev])
-HC_NEED([CHECK], [check], [check])
 AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])
+
+dnl HC_OPTIONAL(NAME, PURPOSE, DEBIAN PACKAGE, PROBE): adds --with-NAME. PROBE sets have_NAME=yes.
+AC_DEFUN([HC_OPTIONAL],
+    [AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1], [build $2 (default: if found)])],
+                 [], [with_$1=auto])
+     have_$1=no
+     AS_CASE([$with_$1], [yes|auto], [$4], [no], [], [AC_MSG_ERROR([--with-$1 takes no value])])
+     AS_CASE([$have_$1,$with_$1],
+             [yes,*], [summary_$1=yes],
+             [no,no], [summary_$1="no (--without-$1)"],
+             [no,auto], [summary_$1="no (needs $3)"],
+             [missing="$missing $3"])])
+
+HC_OPTIONAL([lua], [the Lua 5.4 module], [liblua5.4-dev],
+            [PKG_CHECK_MODULES([LUA], [lua5.4], [have_lua=yes], [:])])
+AM_CONDITIONAL([WITH_LUA], [test "$have_lua" = yes])
+
+dnl Debian names the package for GCC's version, and keeps libgccjit.h among GCC's own headers,
+dnl where clang looks only when given the path.
+gcc_version=`gcc -dumpversion 2>/dev/null | cut -d . -f 1`
+HC_OPTIONAL([gccjit], [the example VM], [libgccjit-${gcc_version:-VERSION}-dev],
+            [gccjit_header=`$CC -print-file-name=include/libgccjit.h`
+             test -f "$gccjit_header" || gccjit_header=libgccjit.h
+             AC_DEFINE_UNQUOTED([GCCJIT_HEADER], ["$gccjit_header"], [Where libgccjit.h is.])
+             AC_CHECK_HEADER([$gccjit_header],
+                 [AC_CHECK_LIB([gccjit], [gcc_jit_context_acquire], [have_gccjit=yes])])])
+AM_CONDITIONAL([HAVE_GCCJIT], [test "$have_gccjit" = yes])
+
+HC_OPTIONAL([check], [the tests], [check],
+            [PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [:])])
+AM_CONDITIONAL([WITH_CHECK], [test "$have_check" = yes])
+
 AS_IF([test -n "$missing"],
-      [AC_MSG_ERROR([missing Debian packages:$missing (scripts/install-packages installs them)])])
+      [AC_MSG_ERROR([missing Debian packages:$missing
+'scripts/install-packages build test' installs all that any part needs])])
 AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
 
 dnl The library maps its own copy of libunwind, so it needs the file's path.
 unwind_folder=`$PKG_CONFIG --variable=libdir libunwind-generic`
 AC_SUBST([LIBUNWIND_PATH], ["$unwind_folder/libunwind-$host_cpu.so.8"])
-
-dnl Debian keeps libgccjit.h among GCC's own headers, where clang looks only when given the path.
-AC_ARG_WITH([gccjit], [AS_HELP_STRING([--with-gccjit], [build the example VM (default: if found)])],
-            [], [with_gccjit=auto])
-have_gccjit=no
-AS_IF([test "$with_gccjit" != no],
-      [gccjit_header=`$CC -print-file-name=include/libgccjit.h`
-       test -f "$gccjit_header" || gccjit_header=libgccjit.h
-       AC_DEFINE_UNQUOTED([GCCJIT_HEADER], ["$gccjit_header"], [Where libgccjit.h is.])
-       AC_CHECK_HEADER([$gccjit_header],
-                       [AC_CHECK_LIB([gccjit], [gcc_jit_context_acquire], [have_gccjit=yes])])])
-AS_IF([test "$with_gccjit" = yes && test "$have_gccjit" = no],
-      [AC_MSG_ERROR([--with-gccjit needs libgccjit (scripts/install-packages test installs it)])])
-AM_CONDITIONAL([HAVE_GCCJIT], [test "$have_gccjit" = yes])
-
-AC_ARG_WITH([lua], [AS_HELP_STRING([--with-lua], [build the Lua 5.4 module (default: if found)])],
-            [], [with_lua=auto])
-AS_IF([test "$with_lua" != no],
-      [PKG_CHECK_MODULES([LUA], [lua5.4], [with_lua=yes],
-           [AS_IF([test "$with_lua" = yes],
-                  [AC_MSG_ERROR([--with-lua: missing Debian package: liblua5.4-dev])])])])
-AM_CONDITIONAL([WITH_LUA], [test "$with_lua" = yes])
+AS_IF([test ! -f "$LIBUNWIND_PATH"],
+      [AC_MSG_ERROR([there is no $LIBUNWIND_PATH (Debian package: libunwind8)])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_FLAGS="-Wall -Wextra"
@@ -62,3 +75,13 @@ AC_SUBST([WARNING_FLAGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AC_MSG_NOTICE([$PACKAGE_STRING is ready to build
+
+  prefix:      $prefix
+  compiler:    $CC $WARNING_FLAGS $CFLAGS
+  libunwind:   $LIBUNWIND_PATH
+  Lua module:  $summary_lua
+  example VM:  $summary_gccjit
+  tests:       $summary_check
+])

@@ -32,5 +32,6 @@ PRIVATE_LIBS = -l:libiberty.a
 
 # -z now keeps the loader out of the handler; -z nodelete keeps the handler mapped.
 # Sorting the sections puts what is HC_LARGE last.
-libhotcharge_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/library/exports.map \
+libhotcharge_la_LDFLAGS = -version-info 1:0:0 \
+	-Wl,--version-script=$(srcdir)/src/library/exports.map \
 	-Wl,-z,now -Wl,-z,nodelete -Wl,--gc-sections -Wl,-Bsymbolic-functions -Wl,--sort-section=name
