@@ -18,11 +18,11 @@ WORKLOADS = {
 }
 SUITES = {
     "micro": [
-        Benchmark("handler", samples.handler, rounds=5),
+        Benchmark("handler", samples.handler, rounds=4),
         Benchmark("walk", samples.walk, rounds=10),
         Benchmark("instructions", samples.instructions, rounds=2, warmups=0),
-        Benchmark("stolen", overhead.stolen, rounds=8),
-        Benchmark("total-cpu", overhead.total_cpu, rounds=4, warmups=0),
+        Benchmark("stolen", overhead.stolen, rounds=8, warmups=0),
+        Benchmark("total-cpu", overhead.total_cpu, rounds=3, warmups=0),
         Benchmark("startup", startup.first_process, rounds=5),
         Benchmark("process", startup.further_process, rounds=8),
     ],

@@ -37,7 +37,7 @@ def ratio(tops: Sequence[float], bottoms: Sequence[float]) -> Estimate:
     """The ratio of the means of paired readings, with Fieller's interval.
 
     That interval holds for readings of either sign, such as a cost above a floor, and has no bounds
-    if the divisor cannot be told from zero. A divisor that is not above zero gives NaN.
+    if the divisor cannot be told from zero. If even its sign is in doubt, the value is NaN.
     """
     top, bottom = fmean(tops), fmean(bottoms)
     if bottom <= 0:
@@ -51,7 +51,7 @@ def ratio(tops: Sequence[float], bottoms: Sequence[float]) -> Estimate:
     b = top * bottom - weight * covariance(tops, bottoms)
     c = top * top - weight * variance(tops)
     if a <= 0:
-        return Estimate(top / bottom)
+        return Estimate(top / bottom if min(bottoms) > 0 else math.nan)
     root = math.sqrt(max(b * b - a * c, 0))
     return Estimate(top / bottom, (b - root) / a, (b + root) / a)
 

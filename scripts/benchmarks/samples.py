@@ -1,4 +1,5 @@
 """The cost of one sample: its time and instructions, and how they scale."""
+import platform
 import re
 from pathlib import Path
 
@@ -43,8 +44,10 @@ def handler(trial: Trial) -> None:
 
 
 def walk_probe(trial: Trial) -> Path:
-    libunwind = trial.run(["pkg-config", "--cflags", "--libs", "libunwind-generic"]).output.split()
+    libunwind = trial.run(["pkg-config", "--cflags", "--libs", "libunwind"]).output.split()
+    folder = trial.run(["pkg-config", "--variable=libdir", "libunwind"]).output.strip()
     return trial.probe("walk", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE",
+                       f'-DHC_LIBUNWIND_PATH="{folder}/libunwind-{platform.machine()}.so.8"',
                        f"-I{ROOT}/src", *sorted(ROOT.glob("src/unwind/*.c")), *libunwind)
 
 

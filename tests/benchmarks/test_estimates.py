@@ -29,7 +29,8 @@ class Intervals(unittest.TestCase):
         self.assertAlmostEqual(estimate.high, 0.5, places=6)
 
     def test_a_divisor_near_zero_gives_no_bounds(self):
-        self.assertFalse(estimates.ratio([1, 1, 1], [-1, 0.5, 2]).is_bounded)
+        self.assertEqual(estimates.ratio([1, 1, 1], [0.5, 0.5, 5]), Estimate(0.5))
+        self.assertTrue(math.isnan(estimates.ratio([1, 1, 1], [-1, 0.5, 2]).value))
         self.assertTrue(math.isnan(estimates.ratio([1, 1], [-1, -2]).value))
 
     def test_ratio_intervals_hold_the_truth_95_times_in_100(self):

@@ -18,9 +18,7 @@ static void set_up_unwinder(void)
     void *low;
     size_t size;
 
-#define LINK(name) hc_libunwind.name = name;
-    HC_LIBUNWIND_CALLS(LINK)
-    REQUIRE(hc_learner_init());
+    REQUIRE(hc_libunwind_map() == 0 && hc_learner_prepare());
     hc_walk_init();
 
     REQUIRE(pthread_getattr_np(pthread_self(), &attributes) == 0);
