@@ -137,6 +137,7 @@ static void publish_run(struct hc_loader *loader)
 bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, GError **error)
 {
     bool ok = hc_jitlog_reader_feed(loader->reader, bytes, size, error);
+    hc_load_batch_end(loader);
     publish_run(loader);
     return ok && check_memory(loader, error);
 }
@@ -215,7 +216,7 @@ static bool feed_loader(const guint8 *bytes, size_t size, void *loader, GError *
 static bool load_path(struct hc_profile *profile, const char *path,
                       const struct hc_progress *progress, GError **error)
 {
-    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    const char *name = hc_input_name(path);
     struct hc_loader *loader = hc_loader_new(profile, name);
     bool cut = false;
     bool ok = hc_input_read(path, feed_loader, loader, progress, &cut, error);

@@ -38,24 +38,24 @@ static bool failed(const struct hc_loader *loader)
     return loader->arguments.error != NULL;
 }
 
-static void refuse_overflow(struct hc_loader *loader)
-{
-    hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_LIMIT,
-                        "a total passes the limit of 2^63 - 1");
-}
-
 /* Gives `more` back if it can be added to `sum`, and otherwise 0. */
 static guint64 fitting(struct hc_loader *loader, guint64 sum, guint64 more)
 {
     if (sum + more <= G_MAXINT64)
         return more;
-    refuse_overflow(loader);
+    hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_LIMIT,
+                        "a total passes the limit of 2^63 - 1");
     return 0;
+}
+
+static bool is_node_in_order(const struct hc_loader *loader, guint32 id)
+{
+    return id >= 1 && id <= loader->nodes_in_order->len;
 }
 
 static void *find(struct hc_loader *loader, enum hc_id_kind kind, guint32 id)
 {
-    if (kind == HC_ID_NODE && id >= 1 && id <= loader->nodes_in_order->len)
+    if (kind == HC_ID_NODE && is_node_in_order(loader, id))
         return loader->nodes_in_order->pdata[id - 1];
     void *found = g_hash_table_lookup(loader->ids[kind], GUINT_TO_POINTER(id));
     if (!found)
@@ -264,15 +264,41 @@ static const struct hc_thread *next_thread(struct hc_loader *loader)
     return find(loader, HC_ID_THREAD, id);
 }
 
+void hc_load_batch_end(struct hc_loader *loader)
+{
+    struct hc_row_batch *batch = &loader->batch;
+    for (guint i = 0; i < batch->count; i++) {
+        batch->rows[i].node = find(loader, HC_ID_NODE, batch->node_ids[i]);
+        __builtin_prefetch(&batch->rows[i].node->self);
+    }
+    for (guint i = 0; i < batch->count; i++)
+        hc_profile_add_row(loader->profile, &batch->rows[i]);
+    batch->count = 0;
+    batch->weight = (struct hc_weight){0};
+}
+
+/* All is checked now, so that a fault has this record's offset and adding the row cannot fail. */
 static void load_samples(struct hc_loader *loader)
 {
+    struct hc_row_batch *batch = &loader->batch;
+    const struct hc_weight *sampled = &loader->profile->sampled;
     struct hc_row row = {.time_ns = loader->tick_ns};
-    row.node = find(loader, HC_ID_NODE, next_u32(loader));
-    row.weight.count = next_amount(loader);
+    guint32 node = next_u32(loader);
+    if (is_node_in_order(loader, node))
+        __builtin_prefetch(&loader->nodes_in_order->pdata[node - 1]);
+    else
+        find(loader, HC_ID_NODE, node);
+    row.weight.count = fitting(loader, sampled->count + batch->weight.count, next_amount(loader));
     row.thread = next_thread(loader);
-    row.weight.cpu_ns = next_amount(loader);
-    if (!failed(loader) && !hc_profile_add_row(loader->profile, &row))
-        refuse_overflow(loader);
+    row.weight.cpu_ns =
+        fitting(loader, sampled->cpu_ns + batch->weight.cpu_ns, next_amount(loader));
+    if (failed(loader))
+        return;
+    hc_weight_add(&batch->weight, row.weight);
+    batch->node_ids[batch->count] = node;
+    batch->rows[batch->count++] = row;
+    if (batch->count == HC_ROWS_A_BATCH)
+        hc_load_batch_end(loader);
 }
 
 static void load_trigger(struct hc_loader *loader)

@@ -23,6 +23,19 @@ struct hc_pending_charge {
     double share;
 };
 
+/*
+ * Rows are added in batches. Each names a node that is seldom in the processor's cache, and waiting
+ * for one at a time would be half the cost of loading a long log.
+ */
+enum { HC_ROWS_A_BATCH = 64 };
+
+struct hc_row_batch {
+    struct hc_row rows[HC_ROWS_A_BATCH]; /* with no node yet */
+    guint32 node_ids[HC_ROWS_A_BATCH];
+    guint count;
+    struct hc_weight weight; /* their sum */
+};
+
 struct hc_loader {
     struct hc_profile *profile;
     char *name;
@@ -38,6 +51,7 @@ struct hc_loader {
     bool seen_our_trace;
     struct hc_compile *compile; /* the latest trace's, or NULL */
     guint64 tick_ns;
+    struct hc_row_batch batch;
 
     struct hc_run earlier; /* of the logs before this one */
     struct hc_run run;     /* of this one; the command is NULL until it is known */
@@ -52,6 +66,9 @@ struct hc_loader {
 
 /* Applies the op whose arguments have just been split. A fault is left in their `error`. */
 void hc_load_op(struct hc_loader *loader, enum hc_op op);
+
+/* Adds the rows that wait in the batch to the profile. */
+void hc_load_batch_end(struct hc_loader *loader);
 
 /* Makes the snapshot that is being read, if any, the profile's latest. */
 void hc_load_snapshot_end(struct hc_loader *loader);
