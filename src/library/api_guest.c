@@ -1,6 +1,7 @@
 /* api_guest.c - how a VM says what it is running. */
 #include "hotcharge.h"
 
+#include "library/delivery.h"
 #include "sampler/guest.h"
 
 #include <errno.h>
@@ -38,5 +39,8 @@ int hotcharge_safepoint_pay(const struct hotcharge_frame *innermost_first, int d
 
     if (scratch != few_frames)
         free(scratch);
+    /* The signal charged nothing, so what has fired would otherwise wait for the next one. */
+    if (result > 0)
+        hc_deliver_pending(HOTCHARGE_IN_SIGNAL);
     return result;
 }

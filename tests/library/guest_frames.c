@@ -108,6 +108,22 @@ START_TEST(debts_wait_for_a_safepoint_and_are_paid_once)
 }
 END_TEST
 
+START_TEST(a_payment_delivers_what_it_fires_at_once)
+{
+    static _Atomic int requests;
+    struct tally tally = {.answer = HOTCHARGE_DONE};
+    struct hotcharge_frame frame = {new_code("f"), 1};
+
+    listen_with(&tally, HOTCHARGE_IN_SIGNAL);
+    ck_assert_int_eq(hotcharge_safepoint_use(count_request, &requests), 0);
+    start_on_guest_frames();
+    while (requests == 0)
+        burn(5);
+    hotcharge_safepoint_pay(&frame, 1);
+    ck_assert_int_eq(tally.calls, 1);
+}
+END_TEST
+
 START_TEST(the_guides_program_gets_its_trigger)
 {
     run_target("sed -n '/^```c$/,/^```$/{/^```/!p}' \"$SOURCE_DIR\"/docs/driving-a-jit.md >vm.c && "
@@ -125,5 +141,6 @@ TEST_CASE("guest_frames")
     tcase_add_test(tests, a_stack_survives_overflow_a_cut_and_stale_ids);
     tcase_add_test(tests, a_coroutine_has_its_own_stack_and_no_stack_charges_nothing);
     tcase_add_test(tests, debts_wait_for_a_safepoint_and_are_paid_once);
+    tcase_add_test(tests, a_payment_delivers_what_it_fires_at_once);
     tcase_add_test(tests, the_guides_program_gets_its_trigger);
 }
