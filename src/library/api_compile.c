@@ -77,6 +77,20 @@ static void log_outcome(const struct hc_compile_record *record, const char *reas
         hc_feed_note_once(HC_NOTE_COMPILE_LOST, 0);
 }
 
+/* The code itself is the least of what a log needs, so half the ring is kept for all else. */
+static bool ring_can_spare_room(void)
+{
+    const struct hc_channel *shared = hc_feed_channel();
+    uint64_t unread = 0;
+
+    for (int i = 0; shared && i < HC_RING_LANES; i++) {
+        uint64_t tail = shared->ring.lanes[i].tail; /* first, as it never passes the head */
+
+        unread += shared->ring.lanes[i].head - tail;
+    }
+    return unread < sizeof shared->ring.bytes / 2;
+}
+
 static void log_code(hotcharge_compile id, const char *start, size_t size)
 {
     struct hc_code_bytes_record piece = {.head.type = HC_RECORD_CODE_BYTES, .compile = id};
@@ -86,7 +100,8 @@ static void log_code(hotcharge_compile id, const char *start, size_t size)
     for (; has_room && piece.offset < size; piece.offset += piece.size) {
         piece.size =
             size - piece.offset < CODE_BYTES_A_RECORD ? size - piece.offset : CODE_BYTES_A_RECORD;
-        has_room = hc_feed_send(&piece.head, sizeof piece, start + piece.offset, piece.size);
+        has_room = ring_can_spare_room() &&
+                   hc_feed_send(&piece.head, sizeof piece, start + piece.offset, piece.size);
     }
 }
 

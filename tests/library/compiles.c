@@ -79,11 +79,20 @@ START_TEST(compiled_code_charges_its_object_and_its_callers)
 }
 END_TEST
 
+START_TEST(a_burst_of_code_crowds_out_no_compile)
+{
+    build_target("jit", "jit.c", LINKED);
+    assert_contains(run_target("HOTCHARGE_JITLOG=jit.jitlog ./jit burst").err,
+                    "compiles: 2000 done");
+}
+END_TEST
+
 TEST_CASE("compiles")
 {
     tcase_add_test(tests, each_step_comes_once_and_in_order);
     tcase_add_test(tests, ids_of_the_two_kinds_are_not_mistaken);
     tcase_add_test(tests, memory_is_reused_only_once_freed);
+    tcase_add_test(tests, a_burst_of_code_crowds_out_no_compile);
     tcase_add_loop_test(tests, compiled_code_charges_its_object_and_its_callers, 0,
                         G_N_ELEMENTS(ways));
 }

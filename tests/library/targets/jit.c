@@ -109,6 +109,18 @@ static void at_safepoints(void)
     require_charged_under("caller");
 }
 
+/* Ten times as much code as the ring holds. */
+static void burst(void)
+{
+    static char memory[2000][20000];
+
+    REQUIRE(hotcharge_code_register("function", "a.vm", 1, &function) == 0);
+    for (size_t i = 0; i < sizeof memory / sizeof *memory; i++) {
+        REQUIRE(hotcharge_compile_begin(function, &attempt) == 0);
+        REQUIRE(hotcharge_compile_done(attempt, memory[i], sizeof *memory) == 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct target_case cases[] = {
@@ -116,6 +128,7 @@ int main(int argc, char **argv)
         {"with_own_shadow_frame", with_own_shadow_frame},
         {"without_own_shadow_frame", without_own_shadow_frame},
         {"at_safepoints", at_safepoints},
+        {"burst", burst},
         {NULL, NULL},
     };
 
