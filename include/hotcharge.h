@@ -273,7 +273,8 @@ HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermos
  *
  * An attempt is begun, and then done or declined; done code is freed in the end. Samples in it are
  * shown under its object's name, and charge that object. The walk gets through it to its callers
- * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame.
+ * if it lies in a loaded library, keeps a frame pointer, or is a leaf under 2 KB that is called
+ * directly.
  */
 
 /** Names an attempt, and then its code. 0 is none. A stale id is an error, never another attempt.
@@ -288,7 +289,8 @@ typedef uint64_t hotcharge_compile;
 HOTCHARGE_API int hotcharge_compile_begin(hotcharge_code code, hotcharge_compile *out);
 
 /**
- * End an attempt with `size` bytes of machine code, which must be readable: the log gets a copy.
+ * End an attempt with `size` bytes of machine code, which must be readable: the log gets a copy,
+ * unless more than 2 MB is waiting for the collector.
  *
  * Errors: -ENOENT for a stale id; -EALREADY if it is done; -EINVAL for NULL, or a size of 0 or
  * over 256 MB; -EEXIST if the range overlaps code that has not been freed; -ENOMEM.
@@ -344,8 +346,8 @@ enum hotcharge_delivery {
     /** Inside hotcharge_poll(). */
     HOTCHARGE_ON_POLL,
     /**
-     * Inside a sampled thread's signal handler, or hotcharge_charge(), on several threads at once.
-     * The callback must be async-signal-safe, and has 64 KB of stack.
+     * Inside a sampled thread's signal handler, hotcharge_charge() or hotcharge_safepoint_pay(), on
+     * several threads at once. The callback must be async-signal-safe, and has 64 KB of stack.
      */
     HOTCHARGE_IN_SIGNAL
 };
