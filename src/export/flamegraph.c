@@ -46,7 +46,7 @@ static guint *list_functions(const struct hc_profile *profile, json_t *list)
     g_autofree bool *is_shown = shown_objects(profile);
     guint *functions = g_new0(guint, profile->objects->len);
 
-    json_array_append_new(list, json_pack("{ss ss}", "name", "(callers missing)", "kind", "cut"));
+    json_array_append_new(list, json_pack("{ss ss}", "name", "(callers unknown)", "kind", "cut"));
     for (guint i = 0; i < profile->objects->len; i++) {
         const struct hc_object *object = profile->objects->pdata[i];
         struct hc_tuple identity = {{(uintptr_t)object->name, (uintptr_t)object->module,

@@ -32,6 +32,6 @@ const char *const hc_op_names[HC_OPS] = {
 
 const char *const hc_stack_end_names[HC_STACK_ENDS] = {
     [HC_STACK_WHOLE] = "",
-    [HC_STACK_TOO_DEEP] = "deep",
+    [HC_STACK_TOO_DEEP] = "too_deep",
     [HC_STACK_BROKEN] = "broken",
 };

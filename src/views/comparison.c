@@ -60,8 +60,8 @@ static void clear_warning(void *warning)
 /* Also passes on those of the run's own warnings that bear on self times. */
 static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
 {
-    static const char *const beside_the_point[] = {"deep_stacks", "broken_stacks", "mostly_idle",
-                                                   "mostly_kernel", NULL};
+    static const char *const beside_the_point[] = {"too_deep_stacks", "broken_stacks",
+                                                   "mostly_idle", "mostly_kernel", NULL};
     struct hc_summary summary = hc_summary_of(comparison->profiles[side]);
     g_autoptr(GArray) warnings = hc_warnings_of(comparison->profiles[side], &summary);
     struct run run = {

@@ -84,7 +84,7 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
         warn(warnings, note->key, "%s", message->str);
     }
     if (!profile->run.ended && !has_note(profile, HC_KEY_LOG_CUT))
-        warn(warnings, "unfinished",
+        warn(warnings, "incomplete",
              "the run had not ended, so these figures cover only its start");
 }
 
@@ -118,7 +118,7 @@ static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summar
     if ((double)cut < LEAST_CUT_FRACTION * (double)samples)
         return;
     if (summary->stacks[HC_STACK_TOO_DEEP])
-        warn(warnings, "deep_stacks",
+        warn(warnings, "too_deep_stacks",
              "%" PRIu64 " of %" PRIu64 " stacks were cut at the limit of %d frames, so outer "
              "callers' totals are too low",
              summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
@@ -191,7 +191,7 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
     warn_of_cut_stacks(warnings, summary, profile->sampled.count);
     /* Merged logs may each have asked for another rate. */
     if (profile->logs <= 1 && hc_summary_missed_rate(summary))
-        warn(warnings, "rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
+        warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
              summary->hz_reached, summary->hz_asked);
     if (profile->run.has_kernel_times)
         warn_of_kernel_times(warnings, profile, summary);
