@@ -90,7 +90,7 @@ void hc_traces_print_json(const struct hc_traces *traces, const struct hc_trace_
     size_t rows = 0;
 
     open_object("",
-                json_pack("{s:s, s:b, s:o}", "machine", traces->machine, "cut", traces->cut,
+                json_pack("{s:s, s:b, s:o}", "machine", traces->machine, "log_cut", traces->cut,
                           "warnings", hc_traces_notes(traces)),
                 stream);
     fputs(", \"traces\": [", stream);

@@ -61,7 +61,7 @@ void hc_diff_print_json(const struct hc_comparison *comparison, size_t most_rows
                   hc_json_number(comparison->rules.noise), "threshold",
                   hc_json_number(comparison->rules.threshold), "significant",
                   comparison->whole.significant || comparison->significant > 0, "regression",
-                  comparison->regressions > 0, "total", json_of_times(&comparison->whole),
+                  comparison->regressions > 0, "program", json_of_times(&comparison->whole),
                   "warnings", warnings, "functions", functions),
         stream);
 }

@@ -55,7 +55,7 @@ START_TEST(json_gives_times_and_verdicts)
     ck_assert(json_is_true(json_object_get(parse, "significant")));
     ck_assert_str_eq(json_string_value(json_object_get(parse, "direction")), "slower");
     ck_assert_double_eq(function_value(diff, "steady", "new_seconds"), 10);
-    ck_assert_double_eq(number_at(json_object_get(diff, "total"), "change_seconds"), 1);
+    ck_assert_double_eq(number_at(json_object_get(diff, "program"), "change_seconds"), 1);
     ck_assert(json_is_false(json_object_get(diff, "regression")));
 }
 

@@ -67,7 +67,7 @@ START_TEST(the_ranking_is_what_the_log_holds)
         rows->str[rows->len - 1] = '\n';
     }
     ck_assert_str_eq(rows->str, readings[_i].rows);
-    ck_assert(json_is_false(json_object_get(json, "cut")));
+    ck_assert(json_is_false(json_object_get(json, "log_cut")));
 }
 END_TEST
 
