@@ -213,7 +213,7 @@ static const char *parse(int argc, char **argv, struct flags *flags)
          .value = &flags->sort},
         {"filter", "list only the functions or modules with this text", .value_name = "TEXT",
          .value = &flags->filter},
-        {"callers", "show the callers of the first function", .present = &flags->callers},
+        {"show-callers", "show the callers of the first function", .present = &flags->callers},
         {"watermark", "view a log with this watermark", .value_name = "X",
          .value = &flags->watermark},
         {"halflife", "view a log with this half-life", .value_name = "S",

@@ -53,7 +53,7 @@ START_TEST(flags_choose_what_is_shown)
                    "late.*\n-- watermark 50%.*\n.*early");
     assert_matches(shell(LAST_FRAME "--sort total --top 1 log").out, "module\n.* main .*\n-- trig");
     assert_matches(shell(LAST_FRAME "--filter RIGH log").out, "%.*\n.* right .*\n-- trig");
-    assert_matches(shell(LAST_FRAME "--callers log").out,
+    assert_matches(shell(LAST_FRAME "--show-callers log").out,
                    "callers of late -+\n +80.0% +0.80 s +left\n +20.0% +0.20 s +right\n--");
 }
 END_TEST
@@ -117,14 +117,14 @@ START_TEST(the_deepest_stack_is_charged)
     hc_profile_set(log.profile, 0, HC_PARENT2, 2);
     known_samples(log.profile, stack->str, 10, HC_STACK_WHOLE);
     known_log_end(&log);
-    assert_matches(shell(LAST_FRAME "--callers log").out, "^ +100.0% \\^ .* deep");
+    assert_matches(shell(LAST_FRAME "--show-callers log").out, "^ +100.0% \\^ .* deep");
 }
 END_TEST
 
 START_TEST(hostile_names_stay_text)
 {
     write_phases("log", "\033]0;x\a%n\xff", "two\nlines");
-    const char *out = shell(LAST_FRAME "--callers log").out;
+    const char *out = shell(LAST_FRAME "--show-callers log").out;
 
     assert_contains(out, "\\x1b]0;x\\x07%n");
     assert_contains(out, "callers of two\\x0alines");

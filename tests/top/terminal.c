@@ -180,7 +180,7 @@ END_TEST
 START_TEST(hostile_names_stay_text)
 {
     write_phases("hostile", "\033]2;owned\a\033[31m", "日本\n%s\xff");
-    start(TOP "--callers hostile");
+    start(TOP "--show-callers hostile");
     assert_contains(await("callers of 日本\\\\x0a%s"), "\\x1b]2;owned\\x07\\x1b[31m");
     assert_lacks(shell(TMUX "display -p '#{pane_title}'").out, "owned");
     send_keys("q");
