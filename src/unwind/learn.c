@@ -300,11 +300,32 @@ static bool has_search_table(const struct hc_module *module)
            table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
 }
 
+static bool is_pushed(struct hc_source source)
+{
+    return source.is_stored && source.base == HC_BASE_CFA && source.words < 0 &&
+           source.words >= -HC_PLAIN_WORDS;
+}
+
+static bool is_kept_or_pushed(struct hc_source source, enum hc_base itself)
+{
+    return is_pushed(source) || (!source.is_stored && source.base == itself && source.words == 0);
+}
+
+static bool is_plain(const struct hc_rule *rule)
+{
+    return rule->kind == HC_RULE_CALL && !rule->cfa_is_stored &&
+           (rule->cfa_base == HC_BASE_STACK_POINTER || rule->cfa_base == HC_BASE_FRAME_POINTER) &&
+           is_pushed(rule->return_address) &&
+           is_kept_or_pushed(rule->frame_pointer, HC_BASE_FRAME_POINTER) &&
+           is_kept_or_pushed(rule->spare_register, HC_BASE_SPARE_REGISTER);
+}
+
 static void learn(void *argument)
 {
     struct lesson *lesson = argument;
 
     lesson->rule->kind = step_once(lesson, lesson->rule);
+    lesson->rule->is_plain = is_plain(lesson->rule);
 }
 
 bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)

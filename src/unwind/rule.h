@@ -11,16 +11,16 @@ enum hc_base {
     HC_BASE_CFA,
     HC_BASE_ZERO,  /* for a value that is lost */
     HC_BASE_OTHER, /* plus a register's number; known only in the innermost frame */
-    HC_BASES = 32,
+    HC_BASES = 64,
 };
 
-enum { HC_SOURCE_WORDS_BITS = 10, HC_CFA_WORDS_BITS = 8 };
+enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6, HC_PLAIN_WORDS = 16 };
 
 /* One of the caller's registers: base + words, or the word stored there. */
 struct hc_source {
-    uint16_t base : 5;
-    uint16_t is_stored : 1;
-    int16_t words : HC_SOURCE_WORDS_BITS;
+    uint8_t base : 6;
+    uint8_t is_stored : 1;
+    int8_t words;
 };
 
 enum hc_rule_kind {
@@ -36,10 +36,15 @@ struct hc_rule {
     uint32_t size;   /* of that range, or 0 */
     /* CFA = base + offset, or if it is stored, *(base + offset) + words. */
     int32_t cfa_offset;
-    uint16_t cfa_base : 5;
-    uint16_t cfa_is_stored : 1;
-    uint16_t kind : 2;
-    int16_t cfa_words : HC_CFA_WORDS_BITS;
+    uint8_t cfa_base : 6;
+    uint8_t kind : 2;
+    uint8_t cfa_is_stored : 1;
+    /*
+     * A call whose CFA is by the stack or frame pointer, and whose every source is either the
+     * register itself, with `words` 0, or stored within HC_PLAIN_WORDS below the CFA.
+     */
+    uint8_t is_plain : 1;
+    int8_t cfa_words : HC_CFA_WORDS_BITS;
     struct hc_source return_address;
     struct hc_source frame_pointer;
     struct hc_source spare_register;

@@ -66,10 +66,14 @@ word_at(uintptr_t address)
     return *(const uintptr_t *)address;
 }
 
+static inline bool is_trusted(const struct walk *walk, uintptr_t address)
+{
+    return __builtin_expect(address - walk->trusted_low < walk->trusted_size, true);
+}
+
 static inline bool load(struct walk *walk, uintptr_t *address_then_value)
 {
-    if (__builtin_expect(*address_then_value - walk->trusted_low >= walk->trusted_size, false) &&
-        !is_readable(walk, *address_then_value))
+    if (!is_trusted(walk, *address_then_value) && !is_readable(walk, *address_then_value))
         return false;
     *address_then_value = word_at(*address_then_value);
     return true;
@@ -174,39 +178,88 @@ static bool step_by_guess(struct walk *walk, uintptr_t address)
     return (walk->innermost && step_without_frame(walk, address)) || step_by_frame_pointer(walk);
 }
 
-/* For an address with no cached rule, or whose module has not been seen yet in this walk. */
-__attribute__((noinline)) static struct hc_rule find_rule_slowly(struct walk *walk,
-                                                                 uintptr_t address)
-{
-    struct hc_module module;
-    struct hc_rule rule;
-
-    if (!hc_module_find(address, &module))
-        return (struct hc_rule){.module = HC_NO_MODULE, .kind = HC_RULE_UNKNOWN};
-    walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
-    if (hc_rule_cache_find(&cache, address, &walk->rule_place, &rule) &&
-        rule.module == module.stamp)
-        return rule;
-    if (hc_learn_rule(&module, address, &rule))
-        hc_rule_cache_add(&cache, address, &rule);
-    return rule;
-}
-
 static inline bool is_current(const struct walk *walk, uint32_t module)
 {
     return module == HC_MAIN_PROGRAM || module == libc_stamp ||
            module == walk->checked_modules[module % REMEMBERED_MODULES];
 }
 
-static inline struct hc_rule find_rule(struct walk *walk, uintptr_t address)
+static struct hc_rule find_rule(struct walk *walk, uintptr_t address)
 {
+    struct hc_module module;
+    struct hc_rule rule;
+    bool is_cached = hc_rule_cache_find(&cache, address, &walk->rule_place, &rule);
+
+    if (is_cached && is_current(walk, rule.module))
+        return rule;
+    if (!hc_module_find(address, &module))
+        return (struct hc_rule){.module = HC_NO_MODULE, .kind = HC_RULE_UNKNOWN};
+    walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
+    if (is_cached && rule.module == module.stamp)
+        return rule;
+    if (hc_learn_rule(&module, address, &rule))
+        hc_rule_cache_add(&cache, address, &rule);
+    return rule;
+}
+
+/* Field by field: gcc would build a literal on the stack, and stall on reading it back. */
+static inline void fill_frame(struct hc_frame *frame, uintptr_t address, const struct hc_rule *rule)
+{
+    frame->address = address;
+    frame->module = rule->module;
+    frame->offset = rule->offset;
+    frame->size = rule->size;
+    frame->kind = HC_FRAME_NATIVE;
+}
+
+static inline uintptr_t pushed_at(uintptr_t cfa, intptr_t words)
+{
+    return word_at(cfa + (uintptr_t)(words * WORD));
+}
+
+/*
+ * A short cut through the frames that have a cached, plain rule and lie on the thread's own stack,
+ * which is nearly all. Returns the address of the first that it leaves to the general step.
+ */
+__attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, uintptr_t address,
+                                                             struct hc_stack *stack)
+{
+    uintptr_t stack_pointer = walk->bases[HC_BASE_STACK_POINTER];
+    uintptr_t frame_pointer = walk->bases[HC_BASE_FRAME_POINTER];
+    uintptr_t spare_register = walk->bases[HC_BASE_SPARE_REGISTER];
+    struct hc_frame *frame = stack->innermost_first + stack->depth;
+    uint32_t place = walk->rule_place;
+    uintptr_t highest_cfa = walk->trusted_low + walk->trusted_size;
     struct hc_rule rule;
 
-    if ((hc_rule_cache_read(&cache, ++walk->rule_place, address, &rule) ||
-         hc_rule_cache_find(&cache, address, &walk->rule_place, &rule)) &&
-        is_current(walk, rule.module))
-        return rule;
-    return find_rule_slowly(walk, address);
+    if (!is_trusted(walk, stack_pointer - HC_PLAIN_WORDS * WORD))
+        return address;
+    while (frame < stack->innermost_first + HC_MOST_FRAMES &&
+           (hc_rule_cache_read(&cache, ++place, address, &rule) ||
+            hc_rule_cache_find(&cache, address, &place, &rule)) &&
+           rule.is_plain && is_current(walk, rule.module)) {
+        uintptr_t cfa = (rule.cfa_base == HC_BASE_STACK_POINTER ? stack_pointer : frame_pointer) +
+                        (uintptr_t)rule.cfa_offset;
+
+        if (cfa < stack_pointer || cfa > highest_cfa)
+            break;
+
+        uintptr_t caller = hc_plain_address(pushed_at(cfa, rule.return_address.words));
+        if (caller == 0 || caller == coroutine_return)
+            break;
+        if (rule.frame_pointer.words)
+            frame_pointer = pushed_at(cfa, rule.frame_pointer.words);
+        if (rule.spare_register.words)
+            spare_register = pushed_at(cfa, rule.spare_register.words);
+        stack_pointer = cfa;
+        fill_frame(frame++, address, &rule);
+        address = caller - 1;
+    }
+    walk->bases[HC_BASE_STACK_POINTER] = stack_pointer;
+    walk->bases[HC_BASE_FRAME_POINTER] = frame_pointer;
+    walk->bases[HC_BASE_SPARE_REGISTER] = spare_register;
+    stack->depth = (int)(frame - stack->innermost_first);
+    return address;
 }
 
 /* Code with no unwind data ends a stack by a null link in a chain, or by being at the very top. */
@@ -219,14 +272,13 @@ static bool is_outermost(const struct walk *walk, struct hc_stack_bounds bounds,
 static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
                                      struct hc_stack_bounds bounds, struct hc_stack *stack)
 {
-    bool in_chain = false;
+    int chain_depth = -1; /* the depth that the last guess led to */
 
-    for (int depth = 0; depth < HC_MOST_FRAMES;) {
+    for (stack->depth = 0; stack->depth < HC_MOST_FRAMES;) {
+        bool in_chain = stack->depth == chain_depth;
         struct hc_rule rule = find_rule(walk, address);
 
-        stack->innermost_first[depth] = (struct hc_frame){
-            .address = address, .module = rule.module, .offset = rule.offset, .size = rule.size};
-        stack->depth = ++depth;
+        fill_frame(&stack->innermost_first[stack->depth++], address, &rule);
         if (rule.kind == HC_RULE_OUTERMOST)
             return HC_STACK_WHOLE;
         if (rule.kind == HC_RULE_UNKNOWN ? !step_by_guess(walk, address)
@@ -234,13 +286,14 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
             return rule.kind == HC_RULE_UNKNOWN && is_outermost(walk, bounds, in_chain)
                        ? HC_STACK_WHOLE
                        : HC_STACK_BROKEN;
-        in_chain = rule.kind == HC_RULE_UNKNOWN;
+        if (rule.kind == HC_RULE_UNKNOWN)
+            chain_depth = stack->depth;
         walk->innermost = NULL;
         address = hc_plain_address(walk->return_address);
         if (address == 0 || address == coroutine_return)
             return HC_STACK_WHOLE;
         /* A call can be a function's last instruction, so look inside it, not after it. */
-        address -= rule.kind != HC_RULE_SIGNAL;
+        address = pass_plain_frames(walk, address - (rule.kind != HC_RULE_SIGNAL), stack);
     }
     return HC_STACK_TOO_DEEP;
 }
