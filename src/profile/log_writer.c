@@ -11,6 +11,7 @@
 struct hc_log_writer {
     const struct hc_profile *profile;
     struct hc_emitter emitter;
+    struct hc_running_tally *running_tally;
 
     /* How much of each array is in the log. */
     guint modules, sites, fingerprints, nodes, processes, threads;
@@ -238,6 +239,7 @@ static void write_rows(struct hc_log_writer *writer)
         hc_arg_number(emitter, row->weight.cpu_ns);
         hc_emit(emitter, HC_OP_SAMPLES);
     }
+    hc_running_tally_add(writer->running_tally, profile, rows);
     write_counters(emitter, rows);
 }
 
@@ -337,7 +339,10 @@ void hc_log_writer_flush(struct hc_log_writer *writer, enum hc_flush what, GByte
     if (what == HC_FLUSH_NEWS)
         return;
 
-    hc_emit_snapshot(emitter, profile, what == HC_FLUSH_FINAL);
+    if (what == HC_FLUSH_FINAL)
+        hc_emit_full_snapshot(emitter, profile);
+    else
+        hc_emit_interim_snapshot(emitter, profile, writer->running_tally);
     /* A snapshot counts only once another trace has started. */
     bool ends = what == HC_FLUSH_FINAL && profile->run.ended;
     hc_emit_journal(emitter, ends ? "events" : "stacks");
@@ -357,6 +362,7 @@ struct hc_log_writer *hc_log_writer_new(const struct hc_profile *profile)
     struct hc_log_writer writer = {
         .profile = profile,
         .emitter = {.text = g_string_new("?"), .object_ids = new_numbers()},
+        .running_tally = hc_running_tally_new(),
         .compile_ids = new_numbers(),
         .site_by_file = g_hash_table_new(NULL, NULL),
         .loss_counts = new_numbers(),
@@ -371,6 +377,7 @@ void hc_log_writer_free(struct hc_log_writer *writer)
         return;
     g_string_free(writer->emitter.text, TRUE);
     g_array_unref(writer->emitter.object_ids);
+    hc_running_tally_free(writer->running_tally);
     g_array_unref(writer->compile_ids);
     g_hash_table_unref(writer->site_by_file);
     g_array_unref(writer->loss_counts);

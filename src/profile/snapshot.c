@@ -14,6 +14,45 @@ struct edge {
     guint64 samples;
 };
 
+/* Both arrays go by object. */
+struct hc_running_tally {
+    GArray *tallies;
+    GArray *last_rows; /* the number of the last row counted, so that recursion counts once */
+    guint64 rows;
+};
+
+struct hc_running_tally *hc_running_tally_new(void)
+{
+    struct hc_running_tally running = {g_array_new(FALSE, TRUE, sizeof(struct hc_tally)),
+                                       g_array_new(FALSE, TRUE, sizeof(guint64)), 0};
+    return g_memdup2(&running, sizeof running);
+}
+
+void hc_running_tally_free(struct hc_running_tally *running)
+{
+    g_array_unref(running->tallies);
+    g_array_unref(running->last_rows);
+    g_free(running);
+}
+
+void hc_running_tally_add(struct hc_running_tally *running, const struct hc_profile *profile,
+                          const GArray *rows)
+{
+    struct hc_tally *tallies =
+        (void *)g_array_set_size(running->tallies, profile->objects->len)->data;
+    guint64 *last_rows = (void *)g_array_set_size(running->last_rows, profile->objects->len)->data;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct hc_row *row = &g_array_index(rows, struct hc_row, i);
+        running->rows++;
+        hc_weight_add(&tallies[row->node->object->index].self, row->weight);
+        for (const struct hc_node *node = row->node; node; node = node->parent) {
+            if (last_rows[node->object->index] != running->rows)
+                hc_weight_add(&tallies[node->object->index].total, row->weight);
+            last_rows[node->object->index] = running->rows;
+        }
+    }
+}
+
 static struct hc_tally *tally_objects(const struct hc_profile *profile)
 {
     g_autofree guint *object_of = g_new(guint, profile->nodes->len);
@@ -29,9 +68,9 @@ static int by_falling_charge(gconstpointer one, gconstpointer other)
     return (first < second) - (first > second);
 }
 
-static void emit_charges(struct hc_emitter *emitter, const struct hc_profile *profile, guint most)
+static void emit_charges(struct hc_emitter *emitter, const struct hc_profile *profile,
+                         const struct hc_tally *tallies, guint most)
 {
-    g_autofree struct hc_tally *tallies = tally_objects(profile);
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     g_ptr_array_extend(ranked, profile->objects, NULL, NULL);
     g_ptr_array_sort(ranked, by_falling_charge);
@@ -93,16 +132,27 @@ static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *prof
     }
 }
 
-void hc_emit_snapshot(struct hc_emitter *emitter, const struct hc_profile *profile, bool full)
+static void emit_ranking(struct hc_emitter *emitter, const struct hc_profile *profile,
+                         const struct hc_tally *tallies, guint most)
 {
     hc_emit_journal(emitter, "snapshot");
     hc_arg_number(emitter, profile->run.wall_ns);
     hc_arg_number(emitter, profile->sampled.count);
     hc_arg_number(emitter, hc_profile_lost(profile));
     hc_emit(emitter, HC_OP_SNAPSHOT);
-
     if (profile->has_charges)
-        emit_charges(emitter, profile, full ? G_MAXUINT : TOP_ROWS);
-    if (full)
-        emit_edges(emitter, profile);
+        emit_charges(emitter, profile, tallies, most);
+}
+
+void hc_emit_interim_snapshot(struct hc_emitter *emitter, const struct hc_profile *profile,
+                              const struct hc_running_tally *running)
+{
+    emit_ranking(emitter, profile, (const void *)running->tallies->data, TOP_ROWS);
+}
+
+void hc_emit_full_snapshot(struct hc_emitter *emitter, const struct hc_profile *profile)
+{
+    g_autofree struct hc_tally *tallies = tally_objects(profile);
+    emit_ranking(emitter, profile, tallies, G_MAXUINT);
+    emit_edges(emitter, profile);
 }

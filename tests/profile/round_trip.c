@@ -132,6 +132,29 @@ START_TEST(compacting_loses_nothing_for_early_and_late_writers)
 }
 END_TEST
 
+START_TEST(a_snapshot_in_mid_run_adds_up_flushes_and_counts_recursion_once)
+{
+    struct hc_profile *profile = hc_profile_new();
+    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    g_autoptr(GByteArray) log = g_byte_array_new();
+    struct hc_row row = {.thread = hc_profile_add_thread(
+                             profile, hc_profile_add_process(profile, NULL, 1, ""), 1, ""),
+                         .weight = {5, 5}};
+    profile->has_charges = true;
+    for (const char *const *name = (const char *[]){"f", "g", "f", NULL}; *name; name++) {
+        struct hc_object *object = hc_profile_object(profile, &(struct hc_object){.name = *name});
+        row.node = hc_profile_node(profile, row.node, object, 0, NULL, HC_STACK_WHOLE);
+        hc_profile_add_row(profile, &row);
+        g_byte_array_set_size(log, 0);
+        hc_log_writer_flush(writer, HC_FLUSH_SNAPSHOT, log);
+    }
+    ck_assert_ptr_nonnull(memmem(log->data, log->len, ",f,10,15,", strlen(",f,10,15,")));
+    ck_assert_ptr_nonnull(memmem(log->data, log->len, ",g,5,10,", strlen(",g,5,10,")));
+    hc_log_writer_free(writer);
+    hc_profile_free(profile);
+}
+END_TEST
+
 /* None of the optional ops and arguments, and some that nobody knows. */
 static GByteArray *plain_log(const char *first_object, const char *second_object)
 {
@@ -186,6 +209,7 @@ TEST_CASE("round_trip")
 {
     tcase_add_loop_test(tests, a_log_gives_its_profile_back, 0, 20);
     tcase_add_test(tests, compacting_loses_nothing_for_early_and_late_writers);
+    tcase_add_test(tests, a_snapshot_in_mid_run_adds_up_flushes_and_counts_recursion_once);
     tcase_add_test(tests, a_plain_log_from_another_writer_is_read);
     tcase_add_test(tests, merging_matches_functions_across_addresses_gzip_and_stdin);
 }
