@@ -13,6 +13,8 @@
  *   hc_words_pushed(code)                 words pushed since the call, if plain from `code`, or -1
  *   hc_direct_callee(call, its_end)       where a direct call goes; 0 for any other instruction
  *   HC_CODE_BYTES                         how much code those two are given
+ *   hc_follows_indirect_call(end)         whether the code before `end` calls through a pointer
+ *   hc_sets_frame_pointer(code, size)     whether that code anywhere does
  */
 #pragma once
 

@@ -72,3 +72,17 @@ static inline uintptr_t hc_direct_callee(const unsigned char *call, uintptr_t re
     memcpy(&distance, call + 1, sizeof distance);
     return *call == 0xe8 ? return_address + distance : 0;
 }
+
+/* `end` is where a call through a register or memory would return to; 7 bytes precede it. */
+static inline bool hc_follows_indirect_call(const unsigned char *end)
+{
+    for (int length = 2; length <= 7; length++)
+        if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10)
+            return true;
+    return false;
+}
+
+static inline bool hc_sets_frame_pointer(const void *code, size_t size)
+{
+    return memmem(code, size, "\x48\x89\xe5", 3) || memmem(code, size, "\x48\x8b\xec", 3);
+}

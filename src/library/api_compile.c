@@ -1,6 +1,7 @@
 /* api_compile.c - a compile's life: begun, done or declined, replaced, freed. */
 #include "hotcharge.h"
 
+#include "arch/arch.h"
 #include "library/places.h"
 #include "library/startup.h"
 #include "library/waiting.h"
@@ -114,7 +115,10 @@ static int finish(hotcharge_compile id, const void *start, size_t size,
     struct hc_compiled *code = malloc(hc_compiled_bytes((uintptr_t)start, size));
     if (!code)
         return -ENOMEM;
-    *code = (struct hc_compiled){.id = id, .start = (uintptr_t)start, .size = size};
+    *code = (struct hc_compiled){.id = id,
+                                 .start = (uintptr_t)start,
+                                 .size = size,
+                                 .is_frameless = !hc_sets_frame_pointer(start, size)};
 
     struct hc_object *attempt = NULL;
     struct hc_object *replaced = NULL;

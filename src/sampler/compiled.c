@@ -70,6 +70,18 @@ bool hc_compiled_code_exists(void)
     return atomic_load_explicit(&highest, memory_order_relaxed) != 0;
 }
 
+bool hc_compiled_is_frameless(uintptr_t address)
+{
+    if (address >= highest || address < lowest)
+        return false;
+    hc_objects_pin();
+
+    const struct hc_compiled *code = find_overlap(address >> GRANULE_BITS, address, 1);
+    bool is_frameless = code && code->is_frameless;
+    hc_objects_unpin();
+    return is_frameless;
+}
+
 void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
 {
     uintptr_t low = lowest;

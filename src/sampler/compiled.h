@@ -21,6 +21,7 @@ struct hc_compiled {
     hotcharge_compile id;
     uintptr_t start;
     size_t size;
+    bool is_frameless;
     struct hc_granule granules[];
 };
 
@@ -33,6 +34,9 @@ void hc_compiled_remove(struct hc_compiled *code);
 
 /* Whether any has ever been entered. */
 bool hc_compiled_code_exists(void);
+
+/* Whether the address is in compiled code that never sets a frame pointer. */
+bool hc_compiled_is_frameless(uintptr_t address);
 
 /* Turns the native frames that lie in compiled code into HC_FRAME_COMPILED. */
 void hc_compiled_mark_frames(struct hc_frame *frames, int depth);

@@ -28,7 +28,8 @@ __attribute__((noinline)) static void take_sample(struct hc_thread *thread, stru
 
     stack.depth = 0;
     if (!is_guest || hc_compiled_code_exists()) {
-        hc_walk(context, thread->stack, &stack);
+        hc_walk(context, thread->stack,
+                hc_compiled_is_frameless(hc_context_register(context, HC_PROGRAM_COUNTER)), &stack);
         hc_compiled_mark_frames(stack.innermost_first, stack.depth);
     }
     if (is_guest)

@@ -24,7 +24,8 @@ struct walk {
     uintptr_t trusted_low;       /* from here, `trusted_size` bytes can be read with no probe */
     uintptr_t trusted_size;
     uintptr_t probed_page;
-    uint32_t rule_place;                          /* where in the cache the last rule was */
+    bool is_frameless;   /* the innermost code is known to keep no frame pointer */
+    uint32_t rule_place; /* where in the cache the last rule was */
     uint32_t checked_modules[REMEMBERED_MODULES]; /* stamps seen to be current during this walk */
 };
 
@@ -135,10 +136,16 @@ static bool copy_code(struct walk *walk, uintptr_t address, unsigned char code[H
 static bool is_in_leaf(struct walk *walk, uintptr_t address)
 {
     uintptr_t top = walk->bases[HC_BASE_STACK_POINTER];
-    unsigned char call[HC_CODE_BYTES];
+    unsigned char before[2 * HC_CODE_BYTES];
+    unsigned char *call = before + HC_CODE_BYTES;
 
-    return load(walk, &top) && copy_code(walk, top - sizeof call, call) &&
-           address - hc_direct_callee(call, top) < LARGEST_LEAF;
+    if (!load(walk, &top) || !copy_code(walk, top - HC_CODE_BYTES, call))
+        return false;
+    if (!walk->is_frameless)
+        return address - hc_direct_callee(call, top) < LARGEST_LEAF;
+    memset(before, 0, HC_CODE_BYTES);
+    copy_code(walk, top - sizeof before, before);
+    return hc_direct_callee(call, top) || hc_follows_indirect_call(before + sizeof before);
 }
 
 /* In a stub, a leaf, a prologue or an epilogue, the frame pointer is still the caller's. */
@@ -298,7 +305,8 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
     return HC_STACK_TOO_DEEP;
 }
 
-void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, struct hc_stack *stack)
+void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
+             struct hc_stack *stack)
 {
     uintptr_t stack_pointer = hc_context_register(context, HC_STACK_POINTER);
     struct walk walk = {
@@ -306,6 +314,7 @@ void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, struct hc
                   [HC_BASE_FRAME_POINTER] = hc_context_register(context, HC_FRAME_POINTER),
                   [HC_BASE_SPARE_REGISTER] = hc_context_register(context, HC_SPARE_REGISTER)},
         .innermost = context,
+        .is_frameless = is_frameless,
     };
 
     if (stack_pointer >= bounds.low + HC_RED_ZONE && stack_pointer < bounds.high) {

@@ -26,4 +26,5 @@ struct hc_stack {
 void hc_walk_init(void);
 
 /* Gives at least one frame. */
-void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, struct hc_stack *stack);
+void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
+             struct hc_stack *stack);

@@ -79,6 +79,13 @@ START_TEST(compiled_code_charges_its_object_and_its_callers)
 }
 END_TEST
 
+START_TEST(a_frameless_leaf_called_by_pointer_has_callers)
+{
+    build_target("jit", "jit.c", "-DFRAMELESS " LINKED);
+    ck_assert_str_eq(run_target("./jit native_frames").out, "ok\n");
+}
+END_TEST
+
 START_TEST(a_burst_of_code_crowds_out_no_compile)
 {
     build_target("jit", "jit.c", LINKED);
@@ -93,6 +100,7 @@ TEST_CASE("compiles")
     tcase_add_test(tests, ids_of_the_two_kinds_are_not_mistaken);
     tcase_add_test(tests, memory_is_reused_only_once_freed);
     tcase_add_test(tests, a_burst_of_code_crowds_out_no_compile);
+    tcase_add_test(tests, a_frameless_leaf_called_by_pointer_has_callers);
     tcase_add_loop_test(tests, compiled_code_charges_its_object_and_its_callers, 0,
                         G_N_ELEMENTS(ways));
 }

@@ -35,7 +35,7 @@ __attribute__((always_inline)) static inline int walk(const ucontext_t *context)
 
     if (!is_hotcharge)
         return unw_backtrace(addresses, HC_MOST_FRAMES);
-    hc_walk(context, bounds, &stack);
+    hc_walk(context, bounds, false, &stack);
     return stack.depth;
 }
 

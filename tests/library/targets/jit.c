@@ -4,10 +4,12 @@
 #include <hotcharge.h>
 #include <sys/mman.h>
 
-/* Position-independent, with a frame pointer and no call, so that a copy of it runs anywhere. */
+/* Position-independent, and with no call, so that a copy of it runs anywhere. */
 __attribute__((section("copied"))) KEEP static void count_down(long steps)
 {
+#ifndef FRAMELESS
     __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
+#endif
     while (steps--)
         __asm__ volatile("");
 }
