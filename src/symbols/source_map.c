@@ -6,8 +6,9 @@
  */
 #include "symbols/source_map.h"
 
+#include "symbols/attributes.h"
 #include "symbols/debug_file.h"
-#include "symbols/demangle.h"
+#include "symbols/scoped_names.h"
 #include "symbols/spans.h"
 
 #include <dwarf.h>
@@ -35,6 +36,7 @@ struct hc_source_map {
     GArray *units;
     GArray *spans;
     GStringChunk *text;
+    struct hc_scoped_names *names;
 };
 
 /* libdw reads and inflates every section that it knows at once, so hide those never used here. */
@@ -92,6 +94,7 @@ struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, const ch
     map->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
     map->spans = hc_spans_new();
     map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
+    map->names = hc_scoped_names_new();
     map->dwarf = open_dwarf(file);
     if (!map->dwarf)
         return map;
@@ -127,13 +130,8 @@ void hc_source_map_free(struct hc_source_map *map)
     g_array_unref(map->units);
     g_array_unref(map->spans);
     g_string_chunk_free(map->text);
+    hc_scoped_names_free(map->names);
     g_free(map);
-}
-
-static const char *text_attribute(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static const char *intern(struct hc_source_map *map, char *text)
@@ -148,7 +146,7 @@ static const char *full_path(struct hc_source_map *map, Dwarf_Die *unit, const c
 {
     if (!file)
         return NULL;
-    const char *folder = text_attribute(unit, DW_AT_comp_dir);
+    const char *folder = hc_text_attribute(unit, DW_AT_comp_dir);
     if (g_path_is_absolute(file))
         return intern(map, g_canonicalize_filename(file, "/"));
     if (folder && g_path_is_absolute(folder))
@@ -172,24 +170,6 @@ static const char *file_attribute(struct hc_source_map *map, Dwarf_Die *die, uns
     return full_path(map, &unit, dwarf_filesrc(files, index, NULL, NULL));
 }
 
-static int line_attribute(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word line;
-    bool is_known = dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) == 0;
-    return is_known && line <= INT_MAX ? (int)line : 0;
-}
-
-/* A mangled name has the class and namespace. In C a linkage name is only some private alias. */
-static const char *function_name(struct hc_source_map *map, Dwarf_Die *die)
-{
-    const char *linkage = text_attribute(die, DW_AT_linkage_name);
-    if (linkage && (g_str_has_prefix(linkage, "_Z") || g_str_has_prefix(linkage, "_R")))
-        return intern(map, hc_display_name(linkage));
-    const char *name = text_attribute(die, DW_AT_name);
-    return g_string_chunk_insert_const(map->text, name ? name : "?");
-}
-
 static struct hc_source_line describe(struct hc_source_map *map, struct scope *scope)
 {
     if (!scope->is_described) {
@@ -197,9 +177,9 @@ static struct hc_source_line describe(struct hc_source_map *map, struct scope *s
         Dwarf_Die *die = &scope->die;
         scope->is_described = true;
         scope->site = (struct hc_source_line){
-            .function = is_inlined ? function_name(map, die) : NULL,
+            .function = is_inlined ? intern(map, hc_scoped_name(map->names, die)) : NULL,
             .file = file_attribute(map, die, is_inlined ? DW_AT_call_file : DW_AT_decl_file),
-            .line = line_attribute(die, is_inlined ? DW_AT_call_line : DW_AT_decl_line),
+            .line = hc_number_attribute(die, is_inlined ? DW_AT_call_line : DW_AT_decl_line),
         };
     }
     return scope->site;

@@ -109,6 +109,28 @@ START_TEST(an_inlined_method_has_its_class)
     assert_line(lines[0], "geometry::Shape::touch", "in touch");
 }
 
+static const char *const private_builds[] = {"", "-flto", "-gsplit-dwarf"};
+
+START_TEST(code_private_to_a_file_has_its_scopes)
+{
+    must_run("g++ -g -O2 -shared -fPIC %s -o lib.so " PROGRAMS "private.cc", private_builds[_i]);
+    struct hc_binary *binary = capture_file("lib.so");
+    struct range range = symbol_range("lib.so", ".*3runEv");
+    g_autoptr(GString) names = g_string_new("\n");
+    for (uint64_t address = range.start; address < range.start + range.size; address++) {
+        struct hc_source_line lines[MOST_LINES];
+        size_t count = hc_binary_lines(binary, address, lines, MOST_LINES);
+        for (size_t i = 0; i + 1 < count; i++)
+            if (!strstr(names->str, lines[i].function))
+                g_string_append_printf(names, "%s\n", lines[i].function);
+    }
+    assert_contains(names->str, "\napp::run::{lambda:32:19}::operator()\n");
+    assert_contains(names->str, "\napp::run::{lambda:33:20}::operator()::{lambda:34:24}::oper");
+    assert_contains(names->str, "\napp::apply<");
+    assert_contains(names->str, "\napp::(anonymous namespace)::Mixer::stir\n");
+    assert_contains(names->str, "\nplain\n");
+}
+
 START_TEST(rust_inlines_within_modules)
 {
     must_run("rustc -g -O --crate-type cdylib -o lib.so " PROGRAMS "nested.rs");
@@ -159,6 +181,8 @@ TEST_CASE("lines")
     tcase_add_test(tests, without_dwarf_there_are_no_lines);
     tcase_add_test(tests, a_hurry_costs_only_the_lines_in_separate_files);
     tcase_add_test(tests, an_inlined_method_has_its_class);
+    tcase_add_loop_test(tests, code_private_to_a_file_has_its_scopes, 0,
+                        G_N_ELEMENTS(private_builds));
     if (is_installed("rustc"))
         tcase_add_test(tests, rust_inlines_within_modules);
 }

@@ -7,4 +7,4 @@ tests_symbols_check_SOURCES = \
 tests_symbols_check_CFLAGS = $(TEST_CFLAGS)
 tests_symbols_check_LDADD = $(TEST_LIBS)
 EXTRA_DIST += tests/symbols/programs/nested.rs tests/symbols/programs/overloads.cc \
-	tests/symbols/programs/shapes.c
+	tests/symbols/programs/private.cc tests/symbols/programs/shapes.c
