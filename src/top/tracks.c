@@ -1,31 +1,16 @@
 #include "top/tracks.h"
 
+#include "views/functions.h"
+
 #include <math.h>
 
 static const double NS_A_TICK = 1e6;
 static const double LEAST_WARM_SHARE = 1e-4;
 
-static guint hash_source(const void *key)
-{
-    const struct hc_object *object = key;
-
-    return g_direct_hash(object->name) ^ (object->line ? object->line : object->index);
-}
-
-/* Those that views/functions.h takes for copies. */
-static gboolean are_copies(const void *left, const void *right)
-{
-    const struct hc_object *a = left;
-    const struct hc_object *b = right;
-
-    return a == b || (a->line > 0 && a->line == b->line && a->name == b->name &&
-                      a->file == b->file && a->module == b->module && a->kind == b->kind);
-}
-
 void hc_tracks_init(struct hc_tracks *tracks)
 {
     *tracks = (struct hc_tracks){
-        .by_source = g_hash_table_new_full(hash_source, are_copies, NULL, g_free),
+        .by_source = g_hash_table_new_full(hc_function_hash, hc_function_equal, NULL, g_free),
         .by_index = g_ptr_array_new(),
         .warm = g_ptr_array_new(),
     };

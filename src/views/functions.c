@@ -8,28 +8,31 @@ struct tally {
     struct hc_function function;
     struct tally *compiled; /* of the code compiled from this function, or NULL */
     GPtrArray *attempts;    /* borrowed */
+    bool is_listed;
 };
 
-static guint hash_source(const void *key)
+guint hc_function_hash(const void *key)
 {
     const struct hc_object *object = key;
 
+    if (object->line == 0)
+        return object->index;
     return g_direct_hash(object->name) ^ g_direct_hash(object->file) * 31 ^ object->line;
 }
 
-static gboolean have_same_source(const void *left, const void *right)
+gboolean hc_function_equal(const void *left, const void *right)
 {
     const struct hc_object *a = left;
     const struct hc_object *b = right;
 
-    return a->name == b->name && a->file == b->file && a->line == b->line &&
-           a->module == b->module && a->kind == b->kind;
+    return a == b || (a->line > 0 && a->line == b->line && a->name == b->name &&
+                      a->file == b->file && a->module == b->module && a->kind == b->kind);
 }
 
 /* Gives each object a tally, which its copies share. */
 static struct tally **assign_tallies(const struct hc_profile *profile, struct tally *tallies)
 {
-    g_autoptr(GHashTable) by_source = g_hash_table_new(hash_source, have_same_source);
+    g_autoptr(GHashTable) by_source = g_hash_table_new(hc_function_hash, hc_function_equal);
     struct tally **tally_of = g_new0(struct tally *, profile->objects->len);
 
     for (guint i = 0; i < profile->objects->len; i++) {
@@ -42,7 +45,7 @@ static struct tally **assign_tallies(const struct hc_profile *profile, struct ta
             tallies[i].function.object = object;
             if (origin)
                 origin->compiled = &tallies[i];
-            else if (object->line > 0)
+            else
                 g_hash_table_insert(by_source, object, &tallies[i]);
         }
         tally_of[i]->function.share += object->share;
@@ -135,6 +138,13 @@ GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows)
         g_array_append_val(functions, function);
     }
     g_array_sort(functions, by_falling_time);
+    for (guint i = 0; i < functions->len; i++) {
+        struct hc_function *function = &g_array_index(functions, struct hc_function, i);
+        struct tally *source = tally_of[hc_object_source(function->object)->index];
+
+        function->repeats = source->is_listed;
+        source->is_listed = true;
+    }
     return functions;
 }
 

@@ -14,7 +14,12 @@ struct hc_function {
     double share;
     guint triggers;
     guint64 first_trigger_ns;
+    bool repeats; /* an earlier function of the array has this same share and these triggers */
 };
+
+/* For a hash table of objects in which a function's copies are one key. */
+guint hc_function_hash(const void *key);
+gboolean hc_function_equal(const void *left, const void *right);
 
 /*
  * A new array of the functions that are in `rows` or have fired, by falling self time.

@@ -20,9 +20,13 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
     g_autoptr(GArray) functions = hc_functions_of(profile, profile->rows);
 
     for (guint i = 0; i < MIN(functions->len, most_rows); i++) {
-        const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
+        struct hc_function *function = &g_array_index(functions, struct hc_function, i);
         json_t *entry = hc_json_append_object(array);
 
+        if (function->repeats) { /* so that the rows add up */
+            function->share = 0;
+            function->triggers = 0;
+        }
         hc_page_put_identity(entry, function->object);
         hc_page_put_tally(entry, summary, (struct hc_tally){function->self, function->total});
         hc_json_put_number(entry, "share", profile->has_charges ? function->share : NAN);

@@ -88,6 +88,25 @@ START_TEST(copies_of_a_function_are_one_row_and_namesakes_are_not)
     ck_assert_str_eq(text_at(entry(report, "functions", 1), "file"), "b.c");
 }
 
+START_TEST(a_compiled_function_has_its_share_and_triggers_once)
+{
+    struct hc_profile *profile = known_profile();
+    struct hc_object like = {
+        .kind = HC_OBJECT_JIT, .name = "parse", .origin = known_object(profile, "parse")};
+    guint64 samples = _i == 0 ? 1 : 1000; /* fewer than the source has, or more */
+    struct hc_row row = {.thread = profile->threads->pdata[0],
+                         .weight = {samples, samples * KNOWN_PERIOD_NS}};
+
+    row.node = hc_profile_node(profile, NULL, hc_profile_object(profile, &like), 0, NULL, 0);
+    hc_profile_add_row(profile, &row);
+
+    json_t *report = json_of(profile);
+    assert_near(function_value(report, "parse", "samples"), 300 + samples);
+    assert_near(function_value(report, "parse", "share"), 0.5);
+    assert_near(function_value(report, "parse", "triggers"), 2);
+    assert_near(number_at(entry(report, "functions", 0), "triggers"), 2);
+}
+
 START_TEST(unseen_time_beyond_noise_goes_to_no_function)
 {
     struct hc_profile *profile = known_profile();
@@ -136,6 +155,7 @@ TEST_CASE("report_json")
     tcase_add_test(tests, the_figures_are_the_profiles);
     tcase_add_loop_test(tests, total_counts_a_function_once_in_each_stack, 0, 3);
     tcase_add_test(tests, copies_of_a_function_are_one_row_and_namesakes_are_not);
+    tcase_add_loop_test(tests, a_compiled_function_has_its_share_and_triggers_once, 0, 2);
     tcase_add_test(tests, unseen_time_beyond_noise_goes_to_no_function);
     tcase_add_test(tests, each_process_and_thread_has_its_time);
     tcase_add_test(tests, a_hostile_name_stays_a_string);
