@@ -248,9 +248,13 @@ struct hc_run_note *hc_profile_note(struct hc_profile *profile, const char *key,
 void hc_profile_add_fingerprint(struct hc_profile *profile, const struct hc_fingerprint *like)
 {
     const char *path = hc_profile_text(profile, like->path);
-    if (hc_profile_find_fingerprint(profile, path))
+    struct hc_fingerprint *fingerprint = g_hash_table_lookup(profile->tables->fingerprints, path);
+    if (fingerprint) {
+        fingerprint->has_other_versions |=
+            fingerprint->sha256 != hc_profile_text(profile, like->sha256);
         return;
-    struct hc_fingerprint *fingerprint = append(profile->fingerprints, like, sizeof *like);
+    }
+    fingerprint = append(profile->fingerprints, like, sizeof *like);
     fingerprint->path = path;
     fingerprint->sha256 = hc_profile_text(profile, like->sha256);
     g_hash_table_insert(profile->tables->fingerprints, (char *)path, fingerprint);

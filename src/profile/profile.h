@@ -70,8 +70,9 @@ struct hc_site {
 struct hc_fingerprint {
     const char *path;
     guint64 size;
-    guint64 mtime_ns;   /* since 1970 */
-    const char *sha256; /* hex */
+    guint64 mtime_ns;        /* since 1970 */
+    const char *sha256;      /* hex */
+    bool has_other_versions; /* as when the file was edited between merged runs */
 };
 
 /* Shares of time go by `cpu_ns`; `count` is the evidence behind them. */
@@ -252,7 +253,7 @@ const struct hc_node *hc_profile_add_provisional_node(struct hc_profile *profile
 void hc_profile_name_node(struct hc_profile *profile, const struct hc_node *provisional,
                           const struct hc_object *object);
 
-/* The first fingerprint of a path stands. Finding gives NULL if there is none. */
+/* The first fingerprint of a path stands, and notes if others differ. Finding may give NULL. */
 void hc_profile_add_fingerprint(struct hc_profile *profile, const struct hc_fingerprint *like);
 const struct hc_fingerprint *hc_profile_find_fingerprint(const struct hc_profile *profile,
                                                          const char *path);

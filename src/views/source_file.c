@@ -73,7 +73,7 @@ static bool is_newer(const struct hc_fingerprint *fingerprint, const struct hc_m
     return built.st_mtim.tv_nsec > 0 && rest > built.st_mtim.tv_nsec;
 }
 
-/* A path has one fingerprint, so it cannot vouch for every build in merged logs. */
+/* Runs that saw one text may still have been built from several. */
 static bool has_other_builds(const struct hc_profile *profile, const struct hc_module *module)
 {
     for (guint i = 0; module && i < profile->modules->len; i++) {
@@ -92,6 +92,8 @@ static enum hc_source_status status_of(const struct hc_profile *profile,
 {
     if (!fingerprint)
         return HC_SOURCE_UNVERIFIED;
+    if (fingerprint->has_other_versions)
+        return HC_SOURCE_MIXED;
     if (!matches(fingerprint, file, text))
         return HC_SOURCE_CHANGED;
     if (has_other_builds(profile, module))
@@ -141,7 +143,7 @@ static char *problem_of(const struct hc_source_file *source, const struct hc_sou
         return g_strdup_printf("%s was changed after the program was built; %s", source->path,
                                outcome);
     case HC_SOURCE_MIXED:
-        return g_strdup_printf("%s may not fit every sample, as they are of several builds; %s",
+        return g_strdup_printf("%s may not fit every sample, as they are of several versions; %s",
                                source->path, outcome);
     case HC_SOURCE_CHANGED:
         return g_strdup_printf("%s has changed since the run; give --source-dir a folder with the "

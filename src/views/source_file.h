@@ -8,7 +8,7 @@ enum hc_source_status {
     HC_SOURCE_VERIFIED,
     HC_SOURCE_UNVERIFIED, /* the log has no fingerprint of it */
     HC_SOURCE_NEWER,      /* as it was in the run, but modified after its module was built */
-    HC_SOURCE_MIXED,      /* the samples are of several builds of its module */
+    HC_SOURCE_MIXED,      /* the samples are of several versions of it, or builds of its module */
     HC_SOURCE_CHANGED,
     HC_SOURCE_MISSING,
 };

@@ -36,7 +36,8 @@ static void grow_code(struct hc_profile *profile, GRand *random)
                                                  any_of(profile->sites, random));
     hc_profile_node(profile, NULL, object, 0, NULL, g_rand_int_range(random, 0, HC_STACK_ENDS));
     hc_profile_node(profile, any_of(profile->nodes, random), object, 5, site, HC_STACK_WHOLE);
-    hc_profile_add_fingerprint(profile, &(struct hc_fingerprint){site->file, 10, 20, "abcd"});
+    hc_profile_add_fingerprint(profile,
+                               &(struct hc_fingerprint){site->file, 10, 20, .sha256 = "abcd"});
 }
 
 GBytes *example_code(void)

@@ -45,7 +45,7 @@ static struct hc_profile *run_with_source(const char *source, bool has_fingerpri
     profile->run.has_kernel_times = false;
     if (has_fingerprint)
         hc_profile_add_fingerprint(
-            profile, &(struct hc_fingerprint){path, strlen(source), SAVED_NS, sha256});
+            profile, &(struct hc_fingerprint){path, strlen(source), SAVED_NS, .sha256 = sha256});
     shell("mkdir src");
     ck_assert(g_file_set_contents(path, source, -1, NULL));
     known_write_log(profile);
@@ -129,8 +129,22 @@ START_TEST(one_source_is_not_shown_for_two_builds)
                          .thread = profile->threads->pdata[0],
                          .weight = {1, KNOWN_PERIOD_NS}});
     known_write_log(profile);
-    assert_contains(known_view("annotate work"), "they are of several builds");
+    assert_contains(known_view("annotate work"), "they are of several versions");
     assert_lacks(known_view("annotate work"), "spin");
+}
+
+START_TEST(one_source_is_not_shown_for_runs_of_two_versions)
+{
+    run_with_source("edited\n\n\n\n\nspin\n\n", true);
+    shell("mv log other");
+    run_with_source(SOURCE, true);
+    assert_contains(known_view("annotate work log"), "spin");
+
+    const char *const orders[] = {"annotate work other", "annotate work log other"};
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
+        assert_contains(known_view(orders[i]), "they are of several versions");
+        assert_lacks(known_view(orders[i]), "spin");
+    }
 }
 
 START_TEST(any_bytes_stay_harmless_text)
@@ -158,6 +172,7 @@ TEST_CASE("annotate")
     tcase_add_loop_test(tests, only_the_source_that_ran_is_shown, 0, G_N_ELEMENTS(changes));
     tcase_add_test(tests, a_source_with_no_fingerprint_needs_trust);
     tcase_add_test(tests, one_source_is_not_shown_for_two_builds);
+    tcase_add_test(tests, one_source_is_not_shown_for_runs_of_two_versions);
     tcase_add_test(tests, any_bytes_stay_harmless_text);
     tcase_add_test(tests, code_with_no_lines_says_so);
 }
