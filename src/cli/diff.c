@@ -4,7 +4,6 @@
 #include "cli/logs.h"
 #include "views/diff.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -39,10 +38,7 @@ static void check_operands(const char *command, char **logs)
 static int status_of(const struct hc_comparison *comparison)
 {
     /* Left to hc_exit(), this failure would have the status of a regression. */
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        hc_complain("cannot write to standard output: %s", strerror(errno));
-        exit(EXIT_TROUBLE);
-    }
+    hc_flush_or_exit(EXIT_TROUBLE);
     if (!isnan(comparison->rules.threshold) && !comparison->complete) {
         hc_complain("--threshold needs the logs of two whole runs, and the %s one is incomplete",
                     hc_side_names[comparison->profiles[HC_OLD]->run.ended ? HC_NEW : HC_OLD]);

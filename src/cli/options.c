@@ -39,12 +39,17 @@ void hc_usage_error(const char *command, const char *format, ...)
     exit(HC_EXIT_USAGE);
 }
 
-void hc_exit(int status)
+void hc_flush_or_exit(int status)
 {
     if (fflush(stdout) != 0 || ferror(stdout)) {
         hc_complain("cannot write to standard output: %s", strerror(errno));
-        exit(EXIT_FAILURE);
+        exit(status);
     }
+}
+
+void hc_exit(int status)
+{
+    hc_flush_or_exit(EXIT_FAILURE);
     exit(status);
 }
 

@@ -116,8 +116,8 @@ static void print_frame(struct hc_watch *watch, struct printer *printer)
     g_autoptr(GArray) ranking = hc_rank_functions(watch, outlook->order, outlook->filter->str);
     g_autoptr(GString) frame = hc_frame_draw(watch, ranking, outlook);
     printer->frames_left--;
-    if (puts(frame->str) == EOF || fflush(stdout) == EOF)
-        printer->frames_left = 0;
+    puts(frame->str);
+    hc_flush_or_exit(EXIT_FAILURE);
 }
 
 static void print_frame_if_due(struct hc_watch *watch, void *context)

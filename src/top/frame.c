@@ -125,8 +125,9 @@ static void append_headline(const struct canvas *canvas, GString *out)
     g_string_printf(figures, ", %s at %.1f s", state_of(watch), hc_seconds(watch->time_ns));
     if (!watch->is_over && !isnan(watch->load))
         g_string_append_printf(figures, ", %.0f%% CPU", 100 * watch->load);
-    g_string_append_printf(figures, ", %" PRIu64 " samples, %" PRIu64 " lost",
-                           profile->sampled.count, hc_profile_lost(profile));
+    g_string_append_printf(figures, ", %" PRIu64 " sample%s, %" PRIu64 " lost",
+                           profile->sampled.count, profile->sampled.count == 1 ? "" : "s",
+                           hc_profile_lost(profile));
 
     g_autofree char *command =
         fitted(canvas, *profile->run.command ? profile->run.command : watch->name,

@@ -145,6 +145,7 @@ START_TEST(bad_input_is_named)
     ck_assert_int_eq(shell(TOP "-n 0 log").status, 2);
     ck_assert_int_eq(shell(TOP "--sort colour log").status, 2);
     ck_assert_int_eq(shell(TOP "log >/dev/full").status, 1);
+    assert_contains(shell(TOP "log >/dev/full").err, "No space left");
 }
 END_TEST
 
