@@ -1,7 +1,6 @@
 #include "views/diff.h"
 
-#include "views/table.h"
-#include "views/text.h"
+#include "views/page.h"
 #include "views/warnings.h"
 
 #include <inttypes.h>
@@ -16,7 +15,7 @@ static const struct hc_column columns[COLUMNS] = {
     [PERCENT] = {"by", .drop_order = 4},
     [VERDICT] = {.title = "verdict"},
     [FUNCTION] = {"function", hc_text_shorten_name, .weight = 3, .least_width = 20},
-    [MODULE] = {"module", hc_text_shorten, .weight = 1, .least_width = 12, .drop_order = 1},
+    [MODULE] = HC_MODULE_COLUMN,
 };
 
 enum { WIDEST_COMMAND = 40 };
@@ -64,10 +63,8 @@ static void add_function(struct hc_table *table, const struct hc_difference *fun
 
     add_times(table, function);
     hc_table_set(table, FUNCTION, HC_PLAIN, "%s%s", hc_difference_name(function),
-                 object->origin ? " [compiled]" : "");
-    if (object->module || *object->file)
-        hc_table_set(table, MODULE, HC_FAINT, "%s",
-                     object->module ? object->module->name : object->file);
+                 hc_function_suffix(object));
+    hc_cell_module(table, MODULE, object);
 }
 
 static void append_table(const struct hc_comparison *comparison, size_t most_rows,

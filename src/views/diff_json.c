@@ -1,8 +1,7 @@
 /* diff_json.c - a comparison for programs. Its keys are promised for good. */
 #include "views/diff.h"
 
-#include "views/json.h"
-#include "views/warnings.h"
+#include "views/page.h"
 
 static json_t *json_of_run(const struct hc_profile *profile)
 {
@@ -43,18 +42,11 @@ static json_t *json_of_function(const struct hc_difference *function)
 void hc_diff_print_json(const struct hc_comparison *comparison, size_t most_rows, FILE *stream)
 {
     json_t *functions = json_array();
-    json_t *warnings = json_array();
+    json_t *warnings = hc_page_warnings_json(comparison->warnings);
 
     for (guint i = 0; i < MIN(comparison->functions->len, most_rows); i++)
         json_array_append_new(functions, json_of_function(&g_array_index(comparison->functions,
                                                                          struct hc_difference, i)));
-    for (guint i = 0; i < comparison->warnings->len; i++) {
-        const struct hc_warning *warning =
-            &g_array_index(comparison->warnings, struct hc_warning, i);
-
-        json_array_append_new(warnings, json_pack("{so so}", "kind", hc_json_text(warning->kind),
-                                                  "message", hc_json_text(warning->message)));
-    }
     hc_json_print(
         json_pack("{so so so so sb sb so so so}", "old", json_of_run(comparison->profiles[HC_OLD]),
                   "new", json_of_run(comparison->profiles[HC_NEW]), "noise",

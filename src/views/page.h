@@ -57,6 +57,9 @@ void hc_cell_module(struct hc_table *table, int column, const struct hc_object *
 /* A new JSON object with the run's figures and warnings, for a view to add its own keys to. */
 json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary);
 
+/* A new JSON array, from one of struct hc_warning. */
+json_t *hc_page_warnings_json(const GArray *warnings);
+
 void hc_page_put_identity(json_t *entry, const struct hc_object *object);
 void hc_page_put_weight(json_t *object, struct hc_weight weight);
 void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally);

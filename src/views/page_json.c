@@ -57,12 +57,10 @@ static void append_losses(json_t *array, const struct hc_profile *profile)
     }
 }
 
-static void append_warnings(json_t *array, const struct hc_profile *profile,
-                            const struct hc_summary *summary)
+json_t *hc_page_warnings_json(const GArray *warnings)
 {
-    g_autoptr(GArray) warnings = hc_warnings_of(profile, summary);
+    json_t *array = json_array();
 
-    hc_warn_of_anonymous_code(warnings, profile);
     for (guint i = 0; i < warnings->len; i++) {
         const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
         json_t *entry = hc_json_append_object(array);
@@ -70,6 +68,7 @@ static void append_warnings(json_t *array, const struct hc_profile *profile,
         hc_json_put_text(entry, "kind", warning->kind);
         hc_json_put_text(entry, "message", warning->message);
     }
+    return array;
 }
 
 void hc_page_put_identity(json_t *entry, const struct hc_object *object)
@@ -91,10 +90,12 @@ void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct h
 json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary)
 {
     json_t *report = json_object();
+    g_autoptr(GArray) warnings = hc_warnings_of(profile, summary);
 
     put_run(report, profile, summary);
     put_stacks(report, summary->stacks);
     append_losses(hc_json_put_array(report, "losses"), profile);
-    append_warnings(hc_json_put_array(report, "warnings"), profile, summary);
+    hc_warn_of_anonymous_code(warnings, profile);
+    json_object_set_new(report, "warnings", hc_page_warnings_json(warnings));
     return report;
 }

@@ -1,5 +1,4 @@
 /* command.c - hotcharge diff on the logs of known profiles. */
-#include "profile/log_writer.h"
 #include "support/support.h"
 #include "views/known.h"
 
@@ -14,20 +13,10 @@ static struct hc_profile *run_of(guint64 steady, const char *stack, guint64 samp
     return profile;
 }
 
-static void save(const char *path, const struct hc_profile *profile)
-{
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
-    g_autoptr(GByteArray) log = g_byte_array_new();
-
-    hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
-    hc_log_writer_free(writer);
-    ck_assert(g_file_set_contents(path, (const char *)log->data, log->len, NULL));
-}
-
 static void save_slow_down(void)
 {
-    save("old", run_of(2500, "main|parse", 1250));
-    save("new", run_of(2500, "main|parse", 1500));
+    known_write_log_to("old", run_of(2500, "main|parse", 1250));
+    known_write_log_to("new", run_of(2500, "main|parse", 1500));
 }
 
 START_TEST(text_is_aligned_and_marks_only_the_change)
@@ -99,9 +88,9 @@ START_TEST(the_status_tells_a_regression_from_an_error)
 
 START_TEST(added_work_is_a_regression_and_a_new_name_is_not)
 {
-    save("old", run_of(2500, "main|before", 500));
-    save("renamed", run_of(2500, "main|after", 500));
-    save("added", run_of(2500, "main|before|after", 1000));
+    known_write_log_to("old", run_of(2500, "main|before", 500));
+    known_write_log_to("renamed", run_of(2500, "main|after", 500));
+    known_write_log_to("added", run_of(2500, "main|before|after", 1000));
 
     struct outcome renamed = shell(DIFF "--threshold 5 old renamed");
     ck_assert_int_eq(renamed.status, 0);
@@ -115,8 +104,8 @@ START_TEST(unseen_time_counts_for_the_whole_program)
     struct hc_profile *with_static_helper = run_of(500, "main", 500);
 
     with_static_helper->run.user_ns *= 2;
-    save("old", run_of(500, "main", 500));
-    save("new", with_static_helper);
+    known_write_log_to("old", run_of(500, "main", 500));
+    known_write_log_to("new", with_static_helper);
 
     struct outcome outcome = shell(DIFF "--threshold 50 old new");
     ck_assert_int_eq(outcome.status, 1);
@@ -133,8 +122,8 @@ START_TEST(system_time_that_one_clock_misses_is_no_change)
     timer->run.user_ns = perf->run.user_ns;
     timer->run.system_ns = perf->run.system_ns = 510ULL * KNOWN_PERIOD_NS;
     hc_profile_note(perf, HC_KEY_PERF_CLOCK, "")->count = 1;
-    save("timer", timer);
-    save("perf", perf);
+    known_write_log_to("timer", timer);
+    known_write_log_to("perf", perf);
 
     const char *out = shell(DIFF "perf timer").out;
     assert_contains(out, "only the new run's clock");
@@ -143,18 +132,18 @@ START_TEST(system_time_that_one_clock_misses_is_no_change)
 
 START_TEST(a_change_of_everything_alike_may_be_the_machine)
 {
-    save("old", run_of(1000, "main", 1000));
-    save("alike", run_of(1500, "main", 1500));
-    save("one", run_of(1000, "main", 2000));
+    known_write_log_to("old", run_of(1000, "main", 1000));
+    known_write_log_to("alike", run_of(1500, "main", 1500));
+    known_write_log_to("one", run_of(1000, "main", 2000));
     assert_contains(shell(DIFF "old alike").out, "machine's speed");
     assert_lacks(shell(DIFF "old one").out, "machine's speed");
 }
 
 START_TEST(too_few_samples_are_said_and_mark_nothing)
 {
-    save("empty", known_empty_profile());
-    save("old", run_of(1, "main", 1));
-    save("new", run_of(5, "main", 2));
+    known_write_log_to("empty", known_empty_profile());
+    known_write_log_to("old", run_of(1, "main", 1));
+    known_write_log_to("new", run_of(5, "main", 2));
 
     const char *out = shell(DIFF "old new").out;
     assert_contains(out, "old run: too few samples");
@@ -168,8 +157,8 @@ START_TEST(hostile_names_stay_text)
     struct hc_profile *hostile = run_of(500, "\033[2J%n\n\xff\"", 500);
 
     hostile->run.command = hc_profile_text(hostile, "\033]0;title\a");
-    save("old", run_of(500, "main", 500));
-    save("new", hostile);
+    known_write_log_to("old", run_of(500, "main", 500));
+    known_write_log_to("new", hostile);
 
     const char *out = shell(DIFF "old new").out;
     assert_contains(out, "[2J%n");

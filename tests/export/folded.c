@@ -11,7 +11,7 @@ static const char *folded(const char *arguments)
 
 START_TEST(each_stack_is_a_line_with_its_samples)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     ck_assert_str_eq(folded("log"), "main 50\n"
                                     "main;parse 200\n"
                                     "main;walk;walk;parse 100\n"
@@ -20,7 +20,7 @@ START_TEST(each_stack_is_a_line_with_its_samples)
 
 START_TEST(merged_logs_are_selected_from)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     shell("gzip <log >other");
     ck_assert_str_eq(folded("--focus parse --ignore walk log - <other"), "main;parse 400\n");
 }
@@ -33,7 +33,7 @@ START_TEST(threads_and_cut_stacks_of_the_same_names_share_a_line)
     hc_profile_add_thread(profile, profile->processes->pdata[0], 71, "second");
     known_samples(profile, "run|step", 4, HC_STACK_WHOLE);
     known_samples(profile, "run|step", 5, HC_STACK_ENDS - 1);
-    write_whole_log(profile);
+    known_write_log(profile);
     ck_assert_str_eq(folded("log"), "run;step 12\n");
 }
 
@@ -43,7 +43,7 @@ START_TEST(counts_follow_cpu_time_and_add_up_to_the_samples)
 
     add_callee_of_main(profile, "long_calls", (struct hc_weight){50, 600000000});
     add_callee_of_main(profile, "short_calls", (struct hc_weight){50, 200000000});
-    write_whole_log(profile);
+    known_write_log(profile);
     ck_assert_str_eq(folded("log"), "main;long_calls 75\nmain;short_calls 25\n");
 }
 
@@ -63,7 +63,7 @@ START_TEST(a_name_is_one_frame_of_one_line)
     g_autofree char *expected = g_strdup_printf("main;%s 1\n", names[_i][1]);
 
     add_callee_of_main(profile, names[_i][0], (struct hc_weight){1, KNOWN_PERIOD_NS});
-    write_whole_log(profile);
+    known_write_log(profile);
     ck_assert_str_eq(folded("log"), expected);
 }
 

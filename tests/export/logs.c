@@ -12,14 +12,6 @@ void append_to_log(struct hc_log_writer *writer, enum hc_flush what)
     ck_assert_int_eq(fclose(log), 0);
 }
 
-void write_whole_log(const struct hc_profile *profile)
-{
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
-
-    append_to_log(writer, HC_FLUSH_FINAL);
-    hc_log_writer_free(writer);
-}
-
 void add_callee_of_main(struct hc_profile *profile, const char *name, struct hc_weight weight)
 {
     const char *const stack[] = {"main", name};

@@ -10,7 +10,5 @@
 /* Appends what is new in the writer's profile, timed at the end of its run so far. */
 void append_to_log(struct hc_log_writer *writer, enum hc_flush what);
 
-void write_whole_log(const struct hc_profile *profile);
-
 /* Adds samples of main calling a function whose name known_samples() would split. */
 void add_callee_of_main(struct hc_profile *profile, const char *name, struct hc_weight weight);

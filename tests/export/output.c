@@ -28,7 +28,7 @@ static const struct {
 
 START_TEST(a_failure_is_named_and_changes_no_file)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     shell("echo precious >old; ln -s log soft; ln log hard");
 
     const char *before = shell("ls -A; cksum *").out;
@@ -40,7 +40,7 @@ START_TEST(a_failure_is_named_and_changes_no_file)
 
 START_TEST(a_replaced_file_keeps_its_mode_and_the_link_to_it)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     shell("echo stale >old; chmod 640 old; ln -s old link; " EXPORT "--format folded -o link log");
     ck_assert_str_eq(shell("readlink link; stat -c %%a old; head -1 old").out,
                      "old\n640\nmain 50\n");
@@ -50,7 +50,7 @@ static const char *const outputs[] = {"", "-o -", "-o /dev/stdout"};
 
 START_TEST(standard_output_is_written_where_it_stands)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     shell("echo first >out; " EXPORT "--format folded %s log >>out", outputs[_i]);
     ck_assert_str_eq(shell("head -2 out").out, "first\nmain 50\n");
 }
@@ -60,14 +60,14 @@ static const char *const suffixes[][2] = {
 
 START_TEST(a_suffix_chooses_the_format)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     shell(EXPORT "-o out.%s log", suffixes[_i][0]);
     ck_assert_int_eq(shell(EXPORT "--format %s log | cmp - out.*", suffixes[_i][1]).status, 0);
 }
 
 START_TEST(an_empty_profile_is_exported_with_a_notice)
 {
-    write_whole_log(known_empty_profile());
+    known_write_log(known_empty_profile());
 
     struct outcome outcome = shell(EXPORT "-o out.%s log && ls out.*", suffixes[_i][0]);
     ck_assert_int_eq(outcome.status, 0);
@@ -76,7 +76,7 @@ START_TEST(an_empty_profile_is_exported_with_a_notice)
 
 START_TEST(a_cut_log_is_exported_with_a_notice)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
 
     struct outcome outcome = shell("head -c -5 log | " EXPORT "--format folded -");
     ck_assert_int_eq(outcome.status, 0);

@@ -115,7 +115,7 @@ START_TEST(a_long_run_is_cut_into_few_slices_that_keep_every_sample)
 
 START_TEST(a_page_holds_only_the_selected_functions)
 {
-    write_whole_log(known_profile());
+    known_write_log(known_profile());
     assert_contains(shell(EXPORT "--format flamegraph log").out, "\"name\":\"walk\"");
 
     const char *page = shell(EXPORT "--format flamegraph --ignore walk log").out;

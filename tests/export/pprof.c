@@ -69,7 +69,7 @@ static struct value exported(const struct hc_profile *profile)
     static char *bytes;
     gsize length = 0;
 
-    write_whole_log(profile);
+    known_write_log(profile);
     ck_assert_int_eq(shell(EXPORT "--format pprof -o out.gz log && gunzip out.gz").status, 0);
     ck_assert(g_file_get_contents("out", &bytes, &length, NULL));
     return (struct value){.at = (guint8 *)bytes, .end = (guint8 *)bytes + length};

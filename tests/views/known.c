@@ -56,14 +56,19 @@ struct hc_profile *known_profile(void)
     return profile;
 }
 
-void known_write_log(const struct hc_profile *profile)
+void known_write_log_to(const char *path, const struct hc_profile *profile)
 {
     struct hc_log_writer *writer = hc_log_writer_new(profile);
     g_autoptr(GByteArray) log = g_byte_array_new();
 
     hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
     hc_log_writer_free(writer);
-    ck_assert(g_file_set_contents("log", (const char *)log->data, log->len, NULL));
+    ck_assert(g_file_set_contents(path, (const char *)log->data, log->len, NULL));
+}
+
+void known_write_log(const struct hc_profile *profile)
+{
+    known_write_log_to("log", profile);
 }
 
 const char *known_view(const char *arguments)

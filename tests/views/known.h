@@ -20,5 +20,7 @@ void known_samples(struct hc_profile *profile, const char *stack, guint64 count,
 /* What a command of the program prints for the file "log", less the headline. It must succeed. */
 const char *known_view(const char *arguments);
 
+void known_write_log_to(const char *path, const struct hc_profile *profile);
+
 /* Writes the file "log". */
 void known_write_log(const struct hc_profile *profile);
