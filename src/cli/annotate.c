@@ -2,19 +2,10 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/values.h"
 #include "views/annotation.h"
 
 enum { USUAL_CONTEXT = 8 };
-
-static guint context_from_flag(const char *command, const char *text)
-{
-    g_autofree char *number = g_strstrip(g_strdup(text));
-    guint64 lines = 0;
-
-    if (!g_ascii_string_to_unsigned(number, 10, 0, G_MAXINT32, &lines, NULL))
-        hc_usage_error(command, "--context needs a number of lines, not '%s'", text);
-    return lines;
-}
 
 int hc_command_annotate(int argc, char **argv)
 {
@@ -49,7 +40,7 @@ int hc_command_annotate(int argc, char **argv)
     if (!operands[0] || !*operands[0] || !operands[1])
         hc_usage_error(argv[0], "annotate needs a function, then a log such as hotcharge.jitlog");
     if (context)
-        annotation.context = context_from_flag(argv[0], context);
+        annotation.context = hc_count_from_flag(argv[0], "context", context, 0, G_MAXINT32);
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", folder);
 

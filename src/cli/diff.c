@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/values.h"
 #include "views/diff.h"
 
 #include <math.h>
@@ -14,14 +15,12 @@ enum { USUAL_ROWS = 15 };
 
 static double fraction_from_flag(const char *command, const char *flag, const char *text)
 {
-    char *rest = NULL;
-    double percent = g_ascii_strtod(text, &rest);
-    g_autofree char *unit = g_strstrip(g_strdup(rest));
+    double percent = hc_percent_in(text);
 
-    if (rest == text || !isfinite(percent) || percent < 0 || (*unit && !g_str_equal(unit, "%")))
+    if (!(percent >= 0))
         hc_usage_error(command, "--%s needs a percentage of 0 or more, such as 5 or 5%%, not '%s'",
                        flag, text);
-    if (!*unit && percent > 0 && percent < 1)
+    if (!strchr(text, '%') && percent > 0 && percent < 1)
         hc_usage_error(command, "--%s %g is ambiguous: write %g%% or %g%%", flag, percent, percent,
                        100 * percent);
     return percent / 100;

@@ -26,9 +26,11 @@ static const struct format formats[] = {
 
 static const struct format *format_of(const char *command, const char *name, const char *output)
 {
+    g_autofree char *lower_case = g_ascii_strdown(output, -1);
+
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (name ? g_ascii_strcasecmp(name, formats[i].name) == 0
-                 : g_str_has_suffix(output, formats[i].suffix))
+                 : g_str_has_suffix(lower_case, formats[i].suffix))
             return &formats[i];
     if (name)
         hc_usage_error(command, "--format must be " FORMAT_NAMES ", not '%s'", name);

@@ -1,5 +1,5 @@
 libtools_la_SOURCES += src/cli/commands.h src/cli/options.c src/cli/options.h
-libtools_la_SOURCES += src/cli/logs.c src/cli/logs.h
+libtools_la_SOURCES += src/cli/logs.c src/cli/logs.h src/cli/values.c src/cli/values.h
 
 bin_PROGRAMS += hotcharge
 hotcharge_SOURCES = src/cli/main.c src/cli/annotate.c src/cli/report.c

@@ -1,5 +1,6 @@
 #include "cli/logs.h"
 
+#include "cli/values.h"
 #include "profile/load.h"
 #include "views/inlining.h"
 #include "views/names.h"
@@ -11,8 +12,6 @@
 #include <unistd.h>
 
 enum { QUIET_US = 500000, REDRAW_US = 100000, PROGRESS_WIDTH = 40 };
-
-static const double LATEST_SECONDS = 1e9;
 
 static gint64 next_draw_us;
 static bool progress_is_shown;
@@ -48,21 +47,10 @@ void hc_logs_progress_end(void)
 
 static guint64 time_from_flag(const char *command, const char *flag, const char *text)
 {
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"", 1},      {"s", 1},  {"sec", 1},  {"ms", 1e-3},
-                 {"us", 1e-6}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    char *rest = NULL;
-    double number = g_ascii_strtod(text, &rest);
-    g_autofree char *unit = g_strstrip(g_ascii_strdown(rest, -1));
+    double seconds = hc_seconds_in(text);
 
-    for (size_t i = 0; rest != text && i < G_N_ELEMENTS(units); i++) {
-        double seconds = number * units[i].seconds;
-
-        if (g_str_equal(unit, units[i].name) && seconds >= 0 && seconds <= LATEST_SECONDS)
-            return (guint64)llround(seconds * 1e9);
-    }
+    if (!isnan(seconds))
+        return (guint64)llround(seconds * 1e9);
     hc_usage_error(command,
                    "--%s needs a time from the start of the run, such as 1.5, 1.5s, 200ms or 2min, "
                    "not '%s'",

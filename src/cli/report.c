@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/values.h"
 #include "views/calls.h"
 #include "views/groups.h"
 #include "views/report.h"
@@ -43,11 +44,9 @@ static enum hc_grouping grouping_from_flag(const char *command, const char *text
 
 static double share_from_flag(const char *command, const char *text)
 {
-    char *rest = NULL;
-    double percent = g_ascii_strtod(text, &rest);
-    g_autofree char *unit = g_strstrip(g_strdup(rest));
+    double percent = hc_percent_in(text);
 
-    if (rest == text || (*unit && !g_str_equal(unit, "%")) || !(percent >= 0 && percent <= 100))
+    if (!(percent >= 0 && percent <= 100))
         hc_usage_error(command, "--min-percent needs a number from 0 to 100, not '%s'", text);
     return percent / 100;
 }

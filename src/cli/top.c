@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/remote.h"
+#include "cli/values.h"
 #include "collector/viewers.h"
 #include "top/interactive.h"
 #include "top/screen.h"
@@ -16,7 +17,6 @@
 enum { USUAL_ROWS = 10, REPLAY_PARTS = 20 };
 
 static const double NS_A_SECOND = 1e9;
-static const double LONGEST_INTERVAL = 1e9;
 
 struct flags {
     const char *count, *interval, *top, *sort, *filter, *watermark, *halflife;
@@ -169,22 +169,14 @@ static bool print_frames(struct hc_watch *watch, struct printer *printer,
 static guint64 count_from_flag(const char *command, const char *flag, const char *text,
                                guint64 otherwise)
 {
-    g_autofree char *digits = text ? g_strstrip(g_strdup(text)) : NULL;
-    guint64 count = otherwise;
-
-    if (text && !g_ascii_string_to_unsigned(digits, 10, 1, G_MAXINT, &count, NULL))
-        hc_usage_error(command, "--%s needs a whole number from 1 to %d, not '%s'", flag, G_MAXINT,
-                       text);
-    return count;
+    return text ? hc_count_from_flag(command, flag, text, 1, G_MAXINT) : otherwise;
 }
 
 static guint64 interval_from_flag(const char *command, const char *text)
 {
-    char *rest = NULL;
-    double seconds = g_ascii_strtod(text, &rest);
-    g_autofree char *unit = g_strstrip(g_strdup(rest));
+    double seconds = hc_seconds_in(text);
 
-    if (!(seconds > 0 && seconds <= LONGEST_INTERVAL) || (*unit && !g_str_equal(unit, "s")))
+    if (!(seconds > 0))
         hc_usage_error(command, "--interval needs a number of seconds above 0, not '%s'", text);
     return (guint64)ceil(seconds * NS_A_SECOND);
 }

@@ -2,19 +2,10 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/values.h"
 #include "traces/print.h"
 
 enum { USUAL_ROWS = 50 };
-
-static guint64 number_from_flag(const char *command, const char *flag, const char *text)
-{
-    g_autofree char *digits = g_strstrip(g_strdup(text));
-    guint64 number = 0;
-
-    if (!g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT64, &number, NULL))
-        hc_usage_error(command, "--%s needs a whole number, not '%s'", flag, text);
-    return number;
-}
 
 static enum hc_stage stage_from_flag(const char *command, const char *text)
 {
@@ -77,7 +68,7 @@ int hc_command_traces(int argc, char **argv)
         .options = options,
     };
     char **logs = hc_options_parse(&usage, argc, argv);
-    guint64 id = trace ? number_from_flag(argv[0], "trace", trace) : 0;
+    guint64 id = trace ? hc_count_from_flag(argv[0], "trace", trace, 0, G_MAXUINT64) : 0;
     struct hc_trace_choice choice = {
         .most_rows = json ? SIZE_MAX : USUAL_ROWS,
         .id = trace ? &id : NULL,
@@ -85,7 +76,7 @@ int hc_command_traces(int argc, char **argv)
     };
 
     if (top)
-        choice.most_rows = number_from_flag(argv[0], "top", top);
+        choice.most_rows = hc_count_from_flag(argv[0], "top", top, 0, G_MAXUINT64);
     if (stage && !trace)
         hc_usage_error(argv[0], "--stage needs --trace, to say whose operations to show");
     if (!logs[0])

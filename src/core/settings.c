@@ -7,13 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct hc_unit hc_seconds_units[] = {
+    {"us", 1, 1e6}, {"ms", 1, 1e3}, {"s", 1, 1},    {"sec", 1, 1},
+    {"m", 60, 1},   {"min", 60, 1}, {"h", 3600, 1}, {0},
+};
+static const struct hc_unit milliseconds_units[] = {
+    {"us", 1, 1e3}, {"ms", 1, 1}, {"s", 1e3, 1}, {0}};
+static const struct hc_unit share_units[] = {{"%", 1, 100}, {0}};
+static const struct hc_unit rate_units[] = {{"Hz", 1, 1}, {"kHz", 1e3, 1}, {0}};
+
 const struct hc_setting hc_settings[HC_SETTINGS] = {
     [HC_WATERMARK] = {"watermark", "HOTCHARGE_WATERMARK",
                       "share of all charge that fires a trigger", "a number above 0 and at most 1",
-                      .initial = 0.09, .most = 1, .above_least = true},
+                      .initial = 0.09, .most = 1, .above_least = true, .units = share_units},
     [HC_HALFLIFE] = {"halflife", "HOTCHARGE_HALFLIFE",
                      "CPU seconds in which a charge halves; 0 for no decay",
-                     "a number of seconds, 0 or more", .initial = 0.5, .most = DBL_MAX},
+                     "a number of seconds, 0 or more", .initial = 0.5, .most = DBL_MAX,
+                     .units = hc_seconds_units},
     [HC_PARENT2] = {"parent2", "HOTCHARGE_PARENT2",
                     "a caller gets half this, times its callee's charge", "a number from 0 to 2",
                     .initial = 0.5, .most = 2},
@@ -24,7 +34,8 @@ const struct hc_setting hc_settings[HC_SETTINGS] = {
                    .variable = "HOTCHARGE_BUDGET",
                    .help = "milliseconds of its own after which anything fires; 0 for never",
                    .range = "a number of milliseconds, 0 or more",
-                   .most = DBL_MAX},
+                   .most = DBL_MAX,
+                   .units = milliseconds_units},
     [HC_FRAMES] = {.name = "frames",
                    .variable = "HOTCHARGE_FRAMES",
                    .help = "charge the native stack, or a VM's guest frames",
@@ -36,7 +47,7 @@ const struct hc_setting hc_settings[HC_SETTINGS] = {
                  .initial = 1, .most = DBL_MAX, .above_least = true},
     [HC_TOTAL] = {"total", NULL, "sum of all charges", "a number, 0 or more", .most = DBL_MAX},
     [HC_HZ] = {"hz", "HOTCHARGE_HZ", "samples a CPU second", "a number from 1 to 10000",
-               .initial = 250, .least = 1, .most = 10000},
+               .initial = 250, .least = 1, .most = 10000, .units = rate_units},
     [HC_TOP] = {"top", "HOTCHARGE_TOP", "rows in the report; 0 for no report",
                 "a whole number from 0 to 1000000000", .initial = 10, .most = 1e9, .whole = true},
     [HC_REPORT] = {"report", "HOTCHARGE_REPORT", "file for the report; %p is the pid",
@@ -64,32 +75,47 @@ bool hc_setting_accepts(enum hc_setting_id id, double value)
            (!setting->whole || value == (double)(long)value);
 }
 
-static bool is_blank(const char *text)
+static const char *after_spaces(const char *text)
 {
     while (isspace((unsigned char)*text))
         text++;
-    return *text == '\0';
+    return text;
 }
 
-static bool read_value(const struct hc_setting *setting, const char *text, double *value)
+static bool is_word(const char *text, const char *word)
 {
-    while (isspace((unsigned char)*text))
-        text++;
-    for (int i = 0; setting->words && setting->words[i]; i++) {
-        size_t length = strlen(setting->words[i]);
+    text = after_spaces(text);
+    return strncasecmp(text, word, strlen(word)) == 0 && !*after_spaces(text + strlen(word));
+}
 
-        if (strncasecmp(text, setting->words[i], length) == 0 && is_blank(text + length)) {
-            *value = i;
-            return true;
-        }
-    }
-
+bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value)
+{
     /* The host may have chosen a locale with a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     char *end = NULL;
     *value = strtod_l(text, &end, plain);
     freelocale(plain);
-    return end != text && is_blank(end);
+    if (end == text)
+        return false;
+
+    for (const struct hc_unit *unit = units; unit && unit->name; unit++) {
+        if (is_word(end, unit->name)) {
+            *value = *value * unit->times / unit->per;
+            return true;
+        }
+    }
+    return !*after_spaces(end);
+}
+
+static bool read_value(const struct hc_setting *setting, const char *text, double *value)
+{
+    for (int i = 0; setting->words && setting->words[i]; i++) {
+        if (is_word(text, setting->words[i])) {
+            *value = i;
+            return true;
+        }
+    }
+    return hc_read_quantity(text, setting->units, value);
 }
 
 bool hc_setting_parse(enum hc_setting_id id, const char *text, double *value, char *message,

@@ -25,6 +25,18 @@ enum hc_setting_id {
     HC_SETTINGS,
 };
 
+/* A number that is followed by `name` is worth `times` / `per` of itself. */
+struct hc_unit {
+    const char *name;
+    double times;
+    double per;
+};
+
+extern const struct hc_unit hc_seconds_units[];
+
+/* Reads a number, bare or with one of `units`, which is NULL or ends with one that has no name. */
+bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value);
+
 struct hc_setting {
     const char *name;
     const char *variable; /* NULL for a setting that only the API has */
@@ -35,7 +47,8 @@ struct hc_setting {
     double most;
     bool above_least; /* `least` itself is refused */
     bool whole;
-    const char *const *words; /* NULL, or NULL-ended names for the values 0, 1, ... */
+    const char *const *words;    /* NULL, or NULL-ended names for the values 0, 1, ... */
+    const struct hc_unit *units; /* that may follow a typed number, or NULL */
 };
 
 extern const struct hc_setting hc_settings[HC_SETTINGS];

@@ -145,23 +145,13 @@ static void ask_for(struct session *session, enum hc_setting_id id)
     g_string_truncate(session->typed_value, 0);
 }
 
-/* The screen shows the watermark as a percentage and the half-life with a unit, so both are read.
- */
 static void take_typed_value(struct session *session)
 {
     enum hc_setting_id id = session->typed_setting;
     g_autofree char *text = g_strstrip(g_strdup(session->typed_value->str));
-    char *unit = NULL;
-    double value = g_ascii_strtod(text, &unit);
+    double value = 0;
     char message[200];
 
-    if (unit != text && g_str_equal(g_strchug(unit), id == HC_WATERMARK ? "%" : "s")) {
-        value /= id == HC_WATERMARK ? 100 : 1;
-        if (hc_setting_accepts(id, value)) {
-            change(session, id, value);
-            return;
-        }
-    }
     if (hc_setting_parse(id, text, &value, message, sizeof message))
         change(session, id, value);
     else if (*text)

@@ -89,7 +89,7 @@ static const char *const mistakes[][2] = {
     {"report --from 2 --to 1s log", "--to must be later than --from"},
     {"report --from soon log", "--from needs a time"},
     {"annotate log", "annotate needs a function, then a log"},
-    {"annotate main log --context -1", "--context needs a number"},
+    {"annotate main log --context -1", "--context needs a whole number"},
     {"annotate main log --source-dir absent", "'absent' is not one"},
 };
 

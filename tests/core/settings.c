@@ -9,16 +9,19 @@ struct typed {
 };
 
 static const struct typed good[] = {
-    {HC_WATERMARK, "1", 1}, {HC_WATERMARK, ".25", 0.25}, {HC_HALFLIFE, "0", 0},
-    {HC_PARENT2, "+2", 2},  {HC_HZ, " 1e3\r\n", 1000},   {HC_TOP, "010", 10},
+    {HC_WATERMARK, "1", 1},     {HC_WATERMARK, ".25", 0.25},  {HC_HALFLIFE, "0", 0},
+    {HC_PARENT2, "+2", 2},      {HC_HZ, " 1e3\r\n", 1000},    {HC_TOP, "010", 10},
+    {HC_WATERMARK, "9%", 0.09}, {HC_HALFLIFE, "200 ms", 0.2}, {HC_HALFLIFE, "2s", 2},
+    {HC_BUDGET, "0.5s", 500},   {HC_HZ, "2kHz", 2000},
 };
 
 static const struct typed bad[] = {
-    {HC_WATERMARK, "0", 0},  {HC_WATERMARK, "1.01", 0}, {HC_WATERMARK, "0,5", 0},
-    {HC_WATERMARK, "9%", 0}, {HC_HALFLIFE, "-1", 0},    {HC_HALFLIFE, "inf", 0},
-    {HC_HALFLIFE, "nan", 0}, {HC_HALFLIFE, "", 0},      {HC_HALFLIFE, " ", 0},
-    {HC_HZ, "10001", 0},     {HC_HZ, "1 000", 0},       {HC_TOP, "2.5", 0},
-    {HC_TOP, "1e99", 0},     {HC_TOP, "\033[2J", 0},
+    {HC_WATERMARK, "0", 0},    {HC_WATERMARK, "1.01", 0}, {HC_WATERMARK, "0,5", 0},
+    {HC_WATERMARK, "101%", 0}, {HC_HALFLIFE, "5%", 0},    {HC_HALFLIFE, "s", 0},
+    {HC_HALFLIFE, "-1", 0},    {HC_HALFLIFE, "inf", 0},   {HC_HALFLIFE, "nan", 0},
+    {HC_HALFLIFE, "", 0},      {HC_HALFLIFE, " ", 0},     {HC_HZ, "10001", 0},
+    {HC_HZ, "1 000", 0},       {HC_TOP, "2.5", 0},        {HC_TOP, "1e99", 0},
+    {HC_TOP, "\033[2J", 0},
 };
 
 START_TEST(a_good_value_is_read)

@@ -63,7 +63,7 @@ START_TEST(frames_come_by_the_time_of_the_run_and_can_be_bounded)
     write_phases("log", "early", "late");
     ck_assert_str_eq(shell(TOP "log | grep -o '[a-z]* at [0-9.]* s'").out,
                      "running at 1.0 s\nrunning at 2.0 s\nended at 3.0 s\n");
-    ck_assert_str_eq(shell(TOP "-n 2 --interval 0.4 log | grep -o 'at [0-9.]* s'").out,
+    ck_assert_str_eq(shell(TOP "-n 2 --interval 400ms log | grep -o 'at [0-9.]* s'").out,
                      "at 0.4 s\nat 0.8 s\n");
 }
 END_TEST
