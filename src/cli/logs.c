@@ -57,20 +57,21 @@ static guint64 time_from_flag(const char *command, const char *flag, const char 
                    flag, text);
 }
 
-static const char *name_from_flag(const char *command, const char *flag, const char *text)
+static const char *const *names_from_flag(const char *command, const char *flag,
+                                          const char *const *names)
 {
-    if (text && !*text)
+    if (g_strv_contains(names, ""))
         hc_usage_error(command, "--%s needs a name", flag);
-    return text;
+    return names[0] ? names : NULL;
 }
 
 static struct hc_selection selection_of(const char *command, const struct hc_selection_flags *flags)
 {
     struct hc_selection selection = {
-        .focus = name_from_flag(command, "focus", flags->focus),
-        .ignore = name_from_flag(command, "ignore", flags->ignore),
-        .thread = name_from_flag(command, "thread", flags->thread),
-        .process = name_from_flag(command, "process", flags->process),
+        .focus = names_from_flag(command, "focus", flags->focus),
+        .ignore = names_from_flag(command, "ignore", flags->ignore),
+        .thread = names_from_flag(command, "thread", flags->thread),
+        .process = names_from_flag(command, "process", flags->process),
         .from_ns = flags->from ? time_from_flag(command, "from", flags->from) : 0,
         .to_ns = flags->to ? time_from_flag(command, "to", flags->to) : 0,
         .inline_frames = flags->inline_frames,

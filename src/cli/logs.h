@@ -7,10 +7,10 @@
 
 /* As typed. */
 struct hc_selection_flags {
-    const char *focus;
-    const char *ignore;
-    const char *thread;
-    const char *process;
+    const char *focus[HC_MOST_REPEATS + 1];
+    const char *ignore[HC_MOST_REPEATS + 1];
+    const char *thread[HC_MOST_REPEATS + 1];
+    const char *process[HC_MOST_REPEATS + 1];
     const char *from;
     const char *to;
     bool inline_frames;
@@ -20,13 +20,13 @@ struct hc_selection_flags {
 /* clang-format off */
 #define HC_FILTER_OPTIONS(flags)                                                                   \
     {"focus", "keep only the stacks that pass through this function",                              \
-     .value_name = "NAME", .value = &(flags)->focus},                                              \
+     .value_name = "NAME", .value = (flags)->focus, .repeats = true},                              \
     {"ignore", "drop the stacks that pass through this function",                                  \
-     .value_name = "NAME", .value = &(flags)->ignore},                                             \
+     .value_name = "NAME", .value = (flags)->ignore, .repeats = true},                             \
     {"thread", "keep only the threads with this name or tid",                                      \
-     .value_name = "NAME", .value = &(flags)->thread},                                             \
+     .value_name = "NAME", .value = (flags)->thread, .repeats = true},                             \
     {"process", "keep only the processes with this command or pid",                                \
-     .value_name = "NAME", .value = &(flags)->process},                                            \
+     .value_name = "NAME", .value = (flags)->process, .repeats = true},                            \
     {"from", "start this far into the run, such as 1.5s or 200ms",                                 \
      .value_name = "TIME", .value = &(flags)->from},                                               \
     {"to", "stop this far into the run", .value_name = "TIME", .value = &(flags)->to}

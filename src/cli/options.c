@@ -146,6 +146,18 @@ static _Noreturn void refuse_option(const struct hc_option *options, char **argv
     hc_usage_error(argv[0], "unknown option '%s'", argv[optind - 1]);
 }
 
+static void store_value(const char *command, const struct hc_option *option, const char *text)
+{
+    size_t place = 0;
+
+    while (option->repeats && option->value[place])
+        place++;
+    if (place == HC_MOST_REPEATS)
+        hc_usage_error(command, "--%s can be given at most %d times", option->name,
+                       HC_MOST_REPEATS);
+    option->value[place] = text;
+}
+
 static void read_options(const struct hc_option *options, bool operand_ends_options, int argc,
                          char **argv)
 {
@@ -173,7 +185,7 @@ static void read_options(const struct hc_option *options, bool operand_ends_opti
         if (option->value && optarg == argv[optind - 1] && g_str_has_prefix(optarg, "--"))
             hc_usage_error(argv[0], "--%s needs a value before '%s'", option->name, optarg);
         if (option->value)
-            *option->value = optarg;
+            store_value(argv[0], option, optarg);
         else
             *option->present = true;
     }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { HC_EXIT_USAGE = 2 };
+enum { HC_EXIT_USAGE = 2, HC_MOST_REPEATS = 64 };
 
 /* A switch sets `present`; an option with a value has `value_name` and sets `value`. */
 struct hc_option {
@@ -15,6 +15,7 @@ struct hc_option {
     bool *present;
     const char *value_name;
     const char **value;
+    bool repeats; /* `value` is a NULL-ended array, with room for HC_MOST_REPEATS */
 };
 
 /* What the --name flags of the settings said. The environment is not looked at. */

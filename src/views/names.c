@@ -94,11 +94,11 @@ static char *list_of(GHashTable *names)
     return g_string_free(list, FALSE);
 }
 
-GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *typed, GError **error)
+/* NULL if none is as close as `closest`. */
+static GHashTable *closest_matches(GHashTable *names, const char *typed, enum match closest)
 {
     g_autoptr(GList) all = g_hash_table_get_keys(names);
     g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
-    enum match closest = PART;
 
     for (const GList *name = all; name; name = name->next) {
         enum match match = match_of(name->data, typed);
@@ -109,8 +109,17 @@ GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *type
             g_hash_table_add(matches, name->data);
         closest = MIN(closest, match);
     }
-    if (g_hash_table_size(matches) > 0)
-        return g_steal_pointer(&matches);
+    return g_hash_table_size(matches) > 0 ? g_steal_pointer(&matches) : NULL;
+}
+
+GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *typed, GError **error)
+{
+    /* A name may be pasted from source or a debugger, with spaces around it or its parameters. */
+    g_autofree char *tidy = g_strstrip(hc_text_without_parameters(typed));
+    GHashTable *matches = closest_matches(names, typed, BUT_SCOPE) ?: closest_matches(names, tidy, BUT_SCOPE) ?: closest_matches(names, typed, PART);
+
+    if (matches)
+        return matches;
 
     g_autoptr(GHashTable) near = near_misses(names, typed);
     bool lists_all = g_hash_table_size(near) == 0 && g_hash_table_size(names) <= MOST_LISTED;

@@ -12,16 +12,23 @@ struct dropped {
     bool *processes;
 };
 
-/* Drops the stacks that pass through `typed`, or those that do not. */
-static bool drop_stacks(const struct hc_profile *profile, const char *typed, bool if_through,
+/* Drops the stacks that pass through any of `typed`, or those that do not. */
+static bool drop_stacks(const struct hc_profile *profile, const char *const *typed, bool if_through,
                         bool *dropped, GError **error)
 {
     if (!typed)
         return true;
 
-    g_autoptr(GHashTable) names = hc_names_match_functions(profile, typed, error);
-    if (!names)
-        return false;
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (; *typed; typed++) {
+        g_autoptr(GHashTable) matches = hc_names_match_functions(profile, *typed, error);
+        if (!matches)
+            return false;
+
+        g_autoptr(GList) all = g_hash_table_get_keys(matches);
+        for (const GList *name = all; name; name = name->next)
+            g_hash_table_add(names, name->data);
+    }
 
     g_autofree bool *is_inlined_at = hc_names_find_in_sites(profile, names);
     g_autofree bool *through = g_new0(bool, profile->nodes->len);
@@ -56,22 +63,22 @@ static struct task task_of_process(const void *item)
     return (struct task){process->pid, process->command};
 }
 
-static bool drop_other_tasks(const GPtrArray *all, struct task (*task_of)(const void *),
-                             const char *kind, const char *typed, bool *dropped, GError **error)
+static bool keep_tasks(const GPtrArray *all, struct task (*task_of)(const void *), const char *kind,
+                       const char *typed, bool *dropped, GError **error)
 {
-    if (!typed)
-        return true;
-
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autofree char *digits = g_strstrip(g_strdup(typed));
     guint64 id = 0;
-    bool is_number = g_ascii_string_to_unsigned(typed, 10, 0, G_MAXUINT32, &id, NULL);
+    bool is_number = g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT32, &id, NULL);
     bool is_id = false;
 
     for (guint i = 0; i < all->len; i++) {
         struct task task = task_of(all->pdata[i]);
 
-        dropped[i] = task.id != id;
-        is_id |= is_number && task.id == id;
+        if (is_number && task.id == id) {
+            dropped[i] = false;
+            is_id = true;
+        }
         g_hash_table_add(names, (char *)task.name);
     }
     if (is_id)
@@ -79,8 +86,20 @@ static bool drop_other_tasks(const GPtrArray *all, struct task (*task_of)(const 
 
     g_autoptr(GHashTable) matches = hc_names_match(names, kind, typed, error);
     for (guint i = 0; matches && i < all->len; i++)
-        dropped[i] = !g_hash_table_contains(matches, task_of(all->pdata[i]).name);
+        dropped[i] &= !g_hash_table_contains(matches, task_of(all->pdata[i]).name);
     return matches != NULL;
+}
+
+static bool drop_other_tasks(const GPtrArray *all, struct task (*task_of)(const void *),
+                             const char *kind, const char *const *typed, bool *dropped,
+                             GError **error)
+{
+    for (guint i = 0; typed && i < all->len; i++)
+        dropped[i] = true;
+    for (; typed && *typed; typed++)
+        if (!keep_tasks(all, task_of, kind, *typed, dropped, error))
+            return false;
+    return true;
 }
 
 /* A row is timed by the end of the stretch that it covers. */
@@ -134,18 +153,21 @@ static void keep_triggers(const struct hc_selection *selection, const struct dro
     g_array_set_size(profile->triggers, kept);
 }
 
+static void describe_names(GString *flags, const char *flag, const char *const *names)
+{
+    for (; names && *names; names++)
+        g_string_append_printf(flags, "--%s %s ", flag, *names);
+}
+
 /* The filters, as flags; empty if there are none. */
 static char *describe(const struct hc_selection *selection)
 {
-    const char *const names[][2] = {{"focus", selection->focus},
-                                    {"ignore", selection->ignore},
-                                    {"thread", selection->thread},
-                                    {"process", selection->process}};
     GString *flags = g_string_new(NULL);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (names[i][1])
-            g_string_append_printf(flags, "--%s %s ", names[i][0], names[i][1]);
+    describe_names(flags, "focus", selection->focus);
+    describe_names(flags, "ignore", selection->ignore);
+    describe_names(flags, "thread", selection->thread);
+    describe_names(flags, "process", selection->process);
     if (selection->from_ns)
         g_string_append_printf(flags, "--from %gs ", hc_seconds(selection->from_ns));
     if (selection->to_ns)

@@ -11,12 +11,15 @@
 
 #define HC_KEY_SELECTION "selection"
 
-/* All zeros selects everything. Names are matched as in names.h. */
+/*
+ * All zeros selects everything. Lists of names are NULL-ended, and mean any of them. Names are
+ * matched as in names.h.
+ */
 struct hc_selection {
-    const char *focus;   /* keeps the stacks that pass through these functions */
-    const char *ignore;  /* drops those that pass through these */
-    const char *thread;  /* a name or a tid */
-    const char *process; /* a command or a pid */
+    const char *const *focus;   /* keeps the stacks that pass through these functions */
+    const char *const *ignore;  /* drops those that pass through these */
+    const char *const *thread;  /* names or tids */
+    const char *const *process; /* commands or pids */
     guint64 from_ns;
     guint64 to_ns;      /* 0 for the end */
     bool inline_frames; /* see inlining.h */

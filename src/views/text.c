@@ -117,11 +117,16 @@ static char *without_arguments(const char *name, char open, char close, bool kee
     return g_string_free(kept, FALSE);
 }
 
+char *hc_text_without_parameters(const char *name)
+{
+    return without_arguments(name, '(', ')', false);
+}
+
 char *hc_text_bare_name(const char *name)
 {
     g_autofree char *no_templates = without_arguments(name, '<', '>', false);
 
-    return without_arguments(no_templates, '(', ')', false);
+    return hc_text_without_parameters(no_templates);
 }
 
 char *hc_text_shorten_name(const char *name, int width)

@@ -14,6 +14,9 @@ char *hc_text_harmless(const char *bytes);
 /* A function's name with no template arguments or parameters. It takes any bytes. */
 char *hc_text_bare_name(const char *name);
 
+/* The same, but with its template arguments. */
+char *hc_text_without_parameters(const char *name);
+
 /* The rest take harmless text. */
 int hc_text_width(const char *text);
 

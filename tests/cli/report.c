@@ -88,6 +88,7 @@ static const char *const mistakes[][2] = {
     {"report --tree --min-percent nan log", "from 0 to 100"},
     {"report --from 2 --to 1s log", "--to must be later than --from"},
     {"report --from soon log", "--from needs a time"},
+    {"report $(yes -- --focus=a | head -65) log", "at most 64 times"},
     {"annotate log", "annotate needs a function, then a log"},
     {"annotate main log --context -1", "--context needs a whole number"},
     {"annotate main log --source-dir absent", "'absent' is not one"},
