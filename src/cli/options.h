@@ -11,11 +11,11 @@ enum { HC_EXIT_USAGE = 2, HC_MOST_REPEATS = 64 };
 struct hc_option {
     const char *name;
     const char *help;
-    char letter; /* or 0 */
+    char letter;  /* or 0 */
+    bool repeats; /* `value` is a NULL-ended array, with room for HC_MOST_REPEATS */
     bool *present;
     const char *value_name;
     const char **value;
-    bool repeats; /* `value` is a NULL-ended array, with room for HC_MOST_REPEATS */
 };
 
 /* What the --name flags of the settings said. The environment is not looked at. */
