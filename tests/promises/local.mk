@@ -1,0 +1,11 @@
+check_PROGRAMS += tests/promises/check
+TESTS += tests/promises/check
+tests_promises_check_SOURCES = tests/promises/api.c tests/promises/commands.c \
+	tests/promises/logs.c tests/promises/promises.h tests/views/known.c
+if WITH_LUA
+tests_promises_check_SOURCES += tests/promises/lua.c
+endif
+tests_promises_check_CFLAGS = $(TEST_CFLAGS)
+tests_promises_check_LDADD = $(TEST_LIBS)
+
+EXTRA_DIST += tests/promises/v1
