@@ -51,6 +51,7 @@ include src/collector/local.mk
 include src/cli/local.mk
 include src/top/local.mk
 include src/lua/local.mk
+include docs/local.mk
 include examples/local.mk
 include examples/vm/local.mk
 include tests/local.mk
