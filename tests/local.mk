@@ -29,6 +29,7 @@ include tests/trees/local.mk
 include tests/lua/local.mk
 include tests/vm/local.mk
 include tests/promises/local.mk
+include tests/manual/local.mk
 include tests/install/local.mk
 
 # scripts/soak builds and runs these.

@@ -1,0 +1,71 @@
+/* settings.c - --help, the man pages and the docs agree with the one table of settings. */
+#include "core/settings.h"
+#include "manual/pages.h"
+
+static void assert_is_default(const char *text, enum hc_setting_id id)
+{
+    const struct hc_setting *setting = &hc_settings[id];
+    g_autofree char *initial = setting->words ? g_strdup(setting->words[(int)setting->initial])
+                                              : g_strdup_printf("%g", setting->initial);
+
+    ck_assert_msg(g_str_equal(text, initial), "%s is %s, not %s", setting->name, initial, text);
+}
+
+static void assert_gives_default_and_range(const char *entry, enum hc_setting_id id)
+{
+    g_autofree char *initial = first_match(entry, "default ([\\w.]+)");
+
+    assert_is_default(initial, id);
+    assert_contains(entry, hc_settings[id].range);
+}
+
+START_TEST(help_has_the_default_and_range)
+{
+    if (!hc_settings[_i].variable)
+        return;
+    g_autofree char *entry =
+        first_match(shell("\"$HOTCHARGE\" run --help").out, "--%s (.*\n.*)", hc_settings[_i].name);
+
+    assert_gives_default_and_range(entry, _i);
+}
+
+START_TEST(a_man_page_has_the_variable_default_and_range)
+{
+    const struct hc_setting *setting = &hc_settings[_i];
+    g_autofree char *entry =
+        setting->variable
+            ? first_match(page("docs/man/hotcharge.1"), "^\\.It Fl -%s .* Ev %s\\b(.*\n.*)",
+                          setting->name, setting->variable)
+            : first_match(page("docs/man/hotcharge.3"), "^\\.It Cm %s (.*\n.*)", setting->name);
+
+    if (_i < HC_NUMERIC_SETTINGS)
+        assert_gives_default_and_range(entry, _i);
+}
+
+START_TEST(the_docs_have_the_same_rows)
+{
+    g_auto(GStrv) rows = matches("^\\| (`.*)", page("docs/settings.md"));
+
+    ck_assert_uint_eq(g_strv_length(rows), HC_SETTINGS);
+    for (int id = 0; id < HC_SETTINGS; id++) {
+        const struct hc_setting *setting = &hc_settings[id];
+        g_autofree char *initial = first_match(rows[id], "^`%s` \\| (.*?) \\|", setting->name);
+        g_autofree char *range = first_match(rows[id], "\\|.*?\\| (.*?) \\|");
+
+        ck_assert(!strstr(rows[id], "API only") == !!setting->variable);
+        if (id >= HC_NUMERIC_SETTINGS)
+            continue;
+        assert_is_default(initial, id);
+
+        g_auto(GStrv) given = matches("(above|\\d+)", range);
+        g_auto(GStrv) bounds = matches("(above|\\d+)", setting->range);
+        ck_assert_msg(g_strv_equal((void *)given, (void *)bounds), "%s", rows[id]);
+    }
+}
+
+TEST_CASE("settings")
+{
+    tcase_add_loop_test(tests, help_has_the_default_and_range, 0, HC_NUMERIC_SETTINGS);
+    tcase_add_loop_test(tests, a_man_page_has_the_variable_default_and_range, 0, HC_SETTINGS);
+    tcase_add_test(tests, the_docs_have_the_same_rows);
+}
