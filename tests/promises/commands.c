@@ -35,6 +35,7 @@ static const struct {
     {"-V", 0},
     {"nonsense", 2},
     {"run --frames guest -- sh -c 'exit 7'", 7},
+    {"run --watermark 5% --halflife 200ms --budget 2s --hz 0.1kHz true", 0},
     {"run --hz 0 true", 2},
     {"run --jitlog absent/log true", 1},
     {"run ./demo", 126},

@@ -273,8 +273,7 @@ HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermos
  *
  * An attempt is begun, and then done or declined; done code is freed in the end. Samples in it are
  * shown under its object's name, and charge that object. The walk gets through it to its callers
- * if it lies in a loaded library, keeps a frame pointer, or is a leaf under 2 KB that is called
- * directly.
+ * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame.
  */
 
 /** Names an attempt, and then its code. 0 is none. A stale id is an error, never another attempt.
