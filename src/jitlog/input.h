@@ -1,9 +1,7 @@
 /* input.h - the bytes of a log, from a file, a pipe or stdin, unpacked if they are gzip. */
 #pragma once
 
-#include "jitlog/error.h"
-
-#include <stdbool.h>
+#include "jitlog/unpacker.h"
 
 /* `done` counts bytes towards `size`, which is 0 for a pipe. */
 struct hc_progress {
@@ -13,8 +11,6 @@ struct hc_progress {
 
 /* What messages call `path`. */
 const char *hc_input_name(const char *path);
-
-typedef bool (*hc_bytes_fn)(const guint8 *bytes, size_t size, void *context, GError **error);
 
 /*
  * Hands all of `path` ("-" is stdin) to `consume`, a piece at a time, until that fails. `cut` is

@@ -3,4 +3,5 @@ libtools_la_SOURCES += \
 	src/jitlog/format.h \
 	src/jitlog/input.c src/jitlog/input.h \
 	src/jitlog/reader.c src/jitlog/reader.h \
+	src/jitlog/unpacker.c src/jitlog/unpacker.h \
 	src/jitlog/writer.c src/jitlog/writer.h

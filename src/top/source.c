@@ -6,27 +6,19 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     PIECE_BYTES = 1 << 16,
-    GZIP_FIRST_BYTE = 0x1f, /* a jitlog's is 0x1e */
-    GZIP_ONLY = 16,         /* added to zlib's window bits */
-    QUIET_SECONDS = 2,      /* after which a file that no run holds is taken to be cut */
+    QUIET_SECONDS = 2, /* after which a file that no run holds is taken to be cut */
 };
-
-/* A stream may go on for ever, so only the ratio can tell a bomb. */
-enum { MOST_RATIO = 100, ANY_RATIO_BELOW_BYTES = 64 << 20 };
 
 struct hc_source {
     int fd;
     bool is_file;
-    bool is_packed;
     off_t offset;
-    guint64 unpacked;
     struct timespec modified; /* as of the last read */
     gint64 last_news_us;
-    z_stream stream;
+    struct hc_unpacker *unpacker;
 };
 
 static struct stat status_of(const struct hc_source *source)
@@ -49,8 +41,7 @@ struct hc_source *hc_source_new(int fd)
     source->fd = fd;
     source->is_file = S_ISREG(status_of(source).st_mode);
     source->last_news_us = g_get_monotonic_time();
-    if (inflateInit2(&source->stream, MAX_WBITS + GZIP_ONLY) != Z_OK)
-        g_error("out of memory");
+    source->unpacker = hc_unpacker_new(true);
     return source;
 }
 
@@ -72,45 +63,9 @@ struct hc_source *hc_source_open(const char *path, GError **error)
 
 void hc_source_free(struct hc_source *source)
 {
-    inflateEnd(&source->stream);
+    hc_unpacker_free(source->unpacker);
     close(source->fd);
     g_free(source);
-}
-
-static bool unpack(struct hc_source *source, hc_bytes_fn consume, void *context, GError **error)
-{
-    z_stream *stream = &source->stream;
-    guint8 piece[PIECE_BYTES];
-
-    do {
-        /* Like gzread(), ignore what follows a member, unless it is another. */
-        if (stream->total_in == 0 && stream->avail_in > 0 && *stream->next_in != GZIP_FIRST_BYTE)
-            return true;
-        stream->next_out = piece;
-        stream->avail_out = sizeof piece;
-
-        int status = inflate(stream, Z_NO_FLUSH);
-        size_t size = sizeof piece - stream->avail_out;
-        source->unpacked += size;
-        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-            g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_DAMAGED,
-                        "damaged gzip data after byte offset %" G_GUINT64_FORMAT ": %s",
-                        source->unpacked, zError(status));
-            return false;
-        }
-        if (source->unpacked > MAX(ANY_RATIO_BELOW_BYTES, (guint64)source->offset * MOST_RATIO)) {
-            g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT,
-                        "it unpacks past the limit of %d times its size; if you trust it, gunzip "
-                        "it first",
-                        MOST_RATIO);
-            return false;
-        }
-        if (!consume(piece, size, context, error))
-            return false;
-        if (status == Z_STREAM_END)
-            inflateReset(stream);
-    } while (stream->avail_in > 0 || stream->avail_out == 0);
-    return true;
 }
 
 bool hc_source_is_growing(const struct hc_source *source)
@@ -151,17 +106,11 @@ enum hc_flow hc_source_read(struct hc_source *source, hc_bytes_fn consume, void 
         set_errno_error(error);
         return HC_FLOW_FAILED;
     }
-    if (source->offset == 0)
-        source->is_packed = piece[0] == GZIP_FIRST_BYTE;
     source->offset += size;
     source->last_news_us = g_get_monotonic_time();
-    source->stream.next_in = piece;
-    source->stream.avail_in = size;
-
-    bool ok = source->is_packed ? unpack(source, consume, context, error)
-                                : consume(piece, size, context, error);
-    source->stream.next_in = NULL;
-    return ok ? HC_FLOW_MORE : HC_FLOW_FAILED;
+    return hc_unpacker_feed(source->unpacker, piece, size, consume, context, error)
+               ? HC_FLOW_MORE
+               : HC_FLOW_FAILED;
 }
 
 int hc_source_descriptor(const struct hc_source *source)
@@ -187,8 +136,8 @@ bool hc_source_rewind(struct hc_source *source)
     if (!source->is_file || lseek(source->fd, 0, SEEK_SET) < 0)
         return false;
     source->offset = 0;
-    source->unpacked = 0;
     source->last_news_us = g_get_monotonic_time();
-    inflateReset(&source->stream);
+    hc_unpacker_free(source->unpacker);
+    source->unpacker = hc_unpacker_new(true);
     return true;
 }
