@@ -80,9 +80,9 @@ static void take_compile_detail(struct hc_loader *loader, const struct hc_jitlog
     }
 }
 
-static bool take_record(const struct hc_jitlog_record *record, void *context, GError **error)
+static bool apply_record(struct hc_loader *loader, const struct hc_jitlog_record *record,
+                         GError **error)
 {
-    struct hc_loader *loader = context;
     switch (record->mark) {
     case HC_MARK_RESOP_META:
         return learn_ops(loader, record->resop_meta.names, record->resop_meta.count, error);
@@ -132,6 +132,28 @@ static void publish_run(struct hc_loader *loader)
         .has_kernel_times = own->has_kernel_times && (first || earlier->has_kernel_times),
         .ended = own->ended && (first || earlier->ended),
     };
+}
+
+static bool take_record(const struct hc_jitlog_record *record, void *context, GError **error)
+{
+    struct hc_loader *loader = context;
+    guint64 clock_ns = loader->run.wall_ns;
+    bool was_in_snapshot = loader->in_snapshot;
+    if (!apply_record(loader, record, error))
+        return false;
+    if (loader->observer &&
+        (loader->run.wall_ns > clock_ns || (was_in_snapshot && !loader->in_snapshot))) {
+        hc_load_batch_end(loader);
+        publish_run(loader);
+        loader->observer(loader->observer_context);
+    }
+    return true;
+}
+
+void hc_loader_observe(struct hc_loader *loader, void (*observer)(void *context), void *context)
+{
+    loader->observer = observer;
+    loader->observer_context = context;
 }
 
 bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, GError **error)

@@ -23,6 +23,13 @@ struct hc_loader;
 struct hc_loader *hc_loader_new(struct hc_profile *profile, const char *name);
 void hc_loader_free(struct hc_loader *loader);
 
+/*
+ * Has `observer` called whenever the run's clock has moved on or a snapshot has become whole. The
+ * clock moves before a flush's rows, so the profile then holds just the earlier flushes. The
+ * observer may change the profile as it may between calls to hc_loader_feed().
+ */
+void hc_loader_observe(struct hc_loader *loader, void (*observer)(void *context), void *context);
+
 /* Takes the next bytes, split anywhere. After a failure the loader can only be freed. */
 bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, GError **error);
 

@@ -45,6 +45,8 @@ struct hc_loader {
     GHashTable *ids[HC_ID_KINDS];
     GPtrArray *nodes_in_order; /* nodes 1, 2, ...: far quicker to look up than in `ids` */
     struct hc_merge *merge;
+    void (*observer)(void *context); /* or NULL */
+    void *observer_context;
 
     guint64 trace;
     bool in_our_trace;

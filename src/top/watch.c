@@ -1,24 +1,24 @@
 #include "top/watch.h"
 
 #include "profile/load.h"
-#include "profile/loader.h"
 
 #include <math.h>
 
 enum {
-    /* Shorter than any op, so that we see the profile between one op and the next. */
-    STEP_BYTES = 12,
     TRIGGERS_KEPT = 256,
     LOAD_PERIOD_NS = 1000000000,
 };
+
+static void follow_run(void *context);
 
 static void begin(struct hc_watch *watch)
 {
     watch->profile = hc_profile_new();
     watch->loader = hc_loader_new(watch->profile, watch->name);
+    hc_loader_observe(watch->loader, follow_run, watch);
     hc_tracks_init(&watch->tracks);
     watch->triggers = watch->time_ns = watch->load_since_ns = watch->cpu_before_ns = 0;
-    watch->bytes_fed = watch->rows_charged = watch->triggers_counted = 0;
+    watch->rows_charged = watch->triggers_counted = 0;
     watch->load = NAN;
     watch->is_over = false;
 }
@@ -104,8 +104,9 @@ static void measure_load(struct hc_watch *watch)
     watch->cpu_before_ns = watch->profile->sampled.cpu_ns;
 }
 
-static void notice_op(struct hc_watch *watch)
+static void follow_run(void *context)
 {
+    struct hc_watch *watch = context;
     struct hc_profile *profile = watch->profile;
 
     if (profile->has_charges) {
@@ -124,21 +125,9 @@ static void notice_op(struct hc_watch *watch)
     }
 }
 
-static bool take_bytes(const guint8 *bytes, size_t size, void *context, GError **error)
+static bool take_bytes(const guint8 *bytes, size_t size, void *loader, GError **error)
 {
-    struct hc_watch *watch = context;
-
-    for (size_t at = 0, step; at < size; at += step) {
-        /* The reader starts a partial record again at each step, so a long one gets long steps. */
-        guint64 partial = watch->bytes_fed - hc_jitlog_reader_offset(watch->loader->reader);
-
-        step = MIN(size - at, MAX(STEP_BYTES, partial / STEP_BYTES));
-        watch->bytes_fed += step;
-        if (!hc_loader_feed(watch->loader, bytes + at, step, error))
-            return false;
-        notice_op(watch);
-    }
-    return true;
+    return hc_loader_feed(loader, bytes, size, error);
 }
 
 enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error)
@@ -148,7 +137,7 @@ enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error)
     if (watch->is_over)
         return HC_FLOW_OVER;
 
-    enum hc_flow flow = hc_source_read(watch->source, take_bytes, watch, error);
+    enum hc_flow flow = hc_source_read(watch->source, take_bytes, watch->loader, error);
     if (flow == HC_FLOW_MORE || flow == HC_FLOW_FAILED)
         return flow;
     settle(watch);

@@ -27,7 +27,6 @@ struct hc_watch {
     void (*after_flush)(struct hc_watch *watch, void *context);
     void *context;
 
-    guint64 bytes_fed;
     guint rows_charged;
     guint triggers_counted;
     guint64 load_since_ns;
