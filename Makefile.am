@@ -44,7 +44,11 @@ include src/library/local.mk
 include src/symbols/local.mk
 include src/jitlog/local.mk
 include src/profile/local.mk
+include src/display/local.mk
 include src/views/local.mk
+include src/report/local.mk
+include src/annotate/local.mk
+include src/diff/local.mk
 include src/traces/local.mk
 include src/export/local.mk
 include src/collector/local.mk

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "views/text.h"
+#include "display/text.h"
 
 #include <errno.h>
 #include <getopt.h>

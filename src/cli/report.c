@@ -3,10 +3,10 @@
 
 #include "cli/logs.h"
 #include "cli/values.h"
-#include "views/calls.h"
-#include "views/groups.h"
-#include "views/report.h"
-#include "views/tree.h"
+#include "report/calls.h"
+#include "report/groups.h"
+#include "report/report.h"
+#include "report/tree.h"
 
 static const double USUAL_LEAST_SHARE = 0.01;
 

@@ -6,7 +6,7 @@
 #include "collector/viewers.h"
 #include "core/futex.h"
 #include "profile/log_writer.h"
-#include "views/report.h"
+#include "report/report.h"
 #include "views/warnings.h"
 
 #include <errno.h>

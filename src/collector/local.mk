@@ -16,10 +16,3 @@ libtools_la_SOURCES += \
 	src/collector/usage.c src/collector/usage.h \
 	src/collector/validate.c src/collector/validate.h \
 	src/collector/viewers.c src/collector/viewers.h
-
-# The two commands that start a collector.
-libtools_la_SOURCES += \
-	src/cli/child.c src/cli/child.h \
-	src/cli/collect.c \
-	src/cli/preload.c src/cli/preload.h \
-	src/cli/run.c

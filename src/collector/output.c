@@ -1,7 +1,7 @@
 #include "collector/output.h"
 
 #include "collector/descriptors.h"
-#include "views/text.h"
+#include "display/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 /* flamegraph.c - gathers the data of the flame graph page; page/model.js reads it. */
 #include "export/formats.h"
 
+#include "display/text.h"
 #include "export/numbering.h"
 #include "export/page.h"
 #include "export/timeline.h"
 #include "views/selection.h"
-#include "views/text.h"
 #include "views/warnings.h"
 
 enum { MOST_TRIGGERS = 2000, CUT_FUNCTION = 0 };

@@ -1,8 +1,8 @@
 /* folded.c - one line for each stack: "outermost;...;innermost COUNT". */
 #include "export/formats.h"
 
+#include "display/text.h"
 #include "export/stacks.h"
-#include "views/text.h"
 
 #include <string.h>
 

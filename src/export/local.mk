@@ -1,9 +1,12 @@
 libtools_la_SOURCES += \
 	src/export/destination.c src/export/destination.h \
-	src/export/flamegraph.c src/export/folded.c src/export/formats.h \
+	src/export/flamegraph.c \
+	src/export/folded.c \
+	src/export/formats.h \
 	src/export/numbering.c src/export/numbering.h \
 	src/export/page.c src/export/page.h \
-	src/export/pprof.c src/export/protobuf.c src/export/protobuf.h \
+	src/export/pprof.c \
+	src/export/protobuf.c src/export/protobuf.h \
 	src/export/stacks.c src/export/stacks.h \
 	src/export/timeline.c src/export/timeline.h
 

@@ -6,9 +6,9 @@
  */
 #include "export/formats.h"
 
+#include "display/text.h"
 #include "export/numbering.h"
 #include "export/protobuf.h"
-#include "views/text.h"
 #include "views/warnings.h"
 
 #include <string.h>

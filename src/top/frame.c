@@ -1,7 +1,7 @@
 #include "top/frame.h"
 
-#include "views/table.h"
-#include "views/text.h"
+#include "display/table.h"
+#include "display/text.h"
 #include "views/warnings.h"
 
 #include <inttypes.h>

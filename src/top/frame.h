@@ -1,8 +1,8 @@
 /* frame.h - one picture of a watched run, as lines of text for a screen or a stream. */
 #pragma once
 
+#include "display/terminal.h"
 #include "top/ranking.h"
-#include "views/terminal.h"
 
 /* What the user has chosen to see. */
 struct hc_outlook {

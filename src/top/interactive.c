@@ -1,7 +1,7 @@
 #include "top/interactive.h"
 
+#include "display/text.h"
 #include "top/screen.h"
-#include "views/text.h"
 
 #include <math.h>
 #include <poll.h>

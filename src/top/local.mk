@@ -1,4 +1,5 @@
-hotcharge_SOURCES += src/cli/top.c \
+# Not in libtools, so that the tests need not link ncurses.
+hotcharge_SOURCES += \
 	src/top/frame.c src/top/frame.h \
 	src/top/interactive.c src/top/interactive.h \
 	src/top/ranking.c src/top/ranking.h \

@@ -1,7 +1,7 @@
 /* screen.h - the terminal, through ncurses. It is put back as it was, however the program ends. */
 #pragma once
 
-#include "views/terminal.h"
+#include "display/terminal.h"
 
 /* Keys that are no character. */
 enum hc_key {

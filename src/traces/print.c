@@ -1,9 +1,9 @@
 /* print.c - the ranked list of traces, and one trace's operations, as text. */
 #include "traces/print.h"
 
+#include "display/table.h"
+#include "display/text.h"
 #include "traces/notes.h"
-#include "views/table.h"
-#include "views/text.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "views/names.h"
 
+#include "display/text.h"
 #include "profile/tally.h"
-#include "views/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "views/page.h"
 
-#include "views/compiles.h"
+#include "report/compiles.h"
 #include "views/warnings.h"
 
 #include <inttypes.h>

@@ -1,11 +1,11 @@
 /* page.h - what the views of a profile share: a headline, notes, and how figures are written. */
 #pragma once
 
+#include "display/json.h"
+#include "display/table.h"
+#include "display/text.h"
 #include "profile/tally.h"
-#include "views/json.h"
 #include "views/summary.h"
-#include "views/table.h"
-#include "views/text.h"
 
 /* clang-format off */
 #define HC_FUNCTION_COLUMN(title) {title, hc_text_shorten_name, .weight = 3, .least_width = 24}

@@ -1,7 +1,7 @@
 /* page_json.c - what all views' JSON has in common. Its keys are promised for good. */
 #include "views/page.h"
 
-#include "views/compiles.h"
+#include "report/compiles.h"
 #include "views/warnings.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* notes.c - how the notes on a run are worded in its warnings. */
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 #include "views/warnings.h"
 
 static char *warnings_text(const struct hc_profile *profile)

@@ -1,7 +1,7 @@
 /* report.c - hotcharge report on the logs of known profiles. */
-#include "views/report.h"
+#include "report/report.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 static size_t rows_of(const json_t *report)
 {

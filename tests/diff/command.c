@@ -1,6 +1,6 @@
 /* command.c - hotcharge diff on the logs of known profiles. */
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 #define DIFF "\"$HOTCHARGE\" diff "
 

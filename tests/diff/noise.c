@@ -1,7 +1,7 @@
 /* noise.c - false alarms and power, on simulated runs. */
+#include "diff/comparison.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/comparison.h"
-#include "views/known.h"
 
 #include <math.h>
 

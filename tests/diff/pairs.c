@@ -1,7 +1,7 @@
 /* pairs.c - which functions of two builds are the same. */
+#include "diff/pairs.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/comparison_pairs.h"
-#include "views/known.h"
 
 struct function {
     const char *name;

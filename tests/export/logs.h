@@ -2,8 +2,8 @@
 #pragma once
 
 #include "profile/log_writer.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 #define EXPORT "\"$HOTCHARGE\" export "
 

@@ -1,7 +1,7 @@
 /* logs.c - a libFuzzer target: any bytes, as a profile with its report, and as traces. */
 #include "profile/load.h"
+#include "report/report.h"
 #include "traces/print.h"
-#include "views/report.h"
 
 #include <stdint.h>
 #include <stdlib.h>

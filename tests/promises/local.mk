@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/promises/check
 TESTS += tests/promises/check
 tests_promises_check_SOURCES = tests/promises/api.c tests/promises/commands.c \
-	tests/promises/logs.c tests/promises/promises.h tests/views/known.c
+	tests/promises/logs.c tests/promises/promises.h
 if WITH_LUA
 tests_promises_check_SOURCES += tests/promises/lua.c
 endif

@@ -1,7 +1,7 @@
 /* logs.c - a log of format 1 gives the same figures, under the same keys. */
 #include "profile/ops.h"
 #include "promises/promises.h"
-#include "views/known.h"
+#include "support/known.h"
 #include "views/warnings.h"
 
 #include <math.h>

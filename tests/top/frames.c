@@ -1,7 +1,7 @@
 /* frames.c - top's plain frames, on known logs. */
+#include "support/known.h"
 #include "support/support.h"
 #include "top/logs.h"
-#include "views/known.h"
 
 #define TOP "LC_ALL=C timeout 30 \"$HOTCHARGE\" top "
 #define LAST_FRAME TOP "--interval 1e9 "

@@ -1,6 +1,6 @@
 #include "top/logs.h"
 
-#include "views/known.h"
+#include "support/known.h"
 
 #include <check.h>
 

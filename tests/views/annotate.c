@@ -1,6 +1,6 @@
 /* annotate.c - lines of a known profile, with its source in place, moved, changed or gone. */
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 static const char SOURCE[] = "int before(void)\n{\n}\n"
                              "int work(void)\n{\n\tspin();\n\treturn work();\n}\n"

@@ -1,6 +1,6 @@
 /* calls.c - callers, callees and the call tree of known profiles. */
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 START_TEST(callers_share_out_the_total)
 {

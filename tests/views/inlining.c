@@ -1,6 +1,6 @@
 /* inlining.c - inlined functions in real programs, from each compiler. */
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 static const struct build {
     const char *compiler;

@@ -1,7 +1,6 @@
 check_PROGRAMS += tests/views/check
 TESTS += tests/views/check
 tests_views_check_SOURCES = \
-	tests/views/known.c tests/views/known.h \
 	tests/views/annotate.c tests/views/calls.c tests/views/inlining.c tests/views/selection.c \
 	tests/views/report.c tests/views/report_json.c tests/views/text.c
 tests_views_check_CFLAGS = $(TEST_CFLAGS)

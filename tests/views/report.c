@@ -1,8 +1,8 @@
 /* report.c - the text report of known profiles, in a file and on a terminal. */
-#include "views/report.h"
+#include "report/report.h"
+#include "display/text.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
-#include "views/text.h"
 
 #include <pty.h>
 #include <stdlib.h>

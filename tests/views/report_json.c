@@ -1,7 +1,7 @@
 /* report_json.c - the JSON report of known profiles. */
+#include "report/report.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
-#include "views/report.h"
 
 #define assert_near(value, expected) ck_assert_double_eq_tol(value, expected, 1e-9)
 

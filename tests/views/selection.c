@@ -1,7 +1,7 @@
 /* selection.c - groupings and filters on known profiles. */
 #include "views/selection.h"
+#include "support/known.h"
 #include "support/support.h"
-#include "views/known.h"
 
 /* The known profile, and as much again in a second process, partly in another module. */
 static struct hc_profile *two_processes(void)

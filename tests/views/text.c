@@ -1,5 +1,5 @@
 /* text.c - names are made harmless, measured and shortened. */
-#include "views/text.h"
+#include "display/text.h"
 #include "support/support.h"
 
 static const char *const hostile[][2] = {

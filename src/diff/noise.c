@@ -1,4 +1,4 @@
-#include "views/comparison_noise.h"
+#include "diff/noise.h"
 
 #include <math.h>
 

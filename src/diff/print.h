@@ -1,7 +1,7 @@
-/* diff.h - a comparison, as text for people and as JSON for programs. */
+/* print.h - a comparison, as text for people and as JSON for programs. */
 #pragma once
 
-#include "views/comparison.h"
+#include "diff/comparison.h"
 
 #include <stdio.h>
 

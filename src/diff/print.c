@@ -1,4 +1,4 @@
-#include "views/diff.h"
+#include "diff/print.h"
 
 #include "views/page.h"
 #include "views/warnings.h"

@@ -1,6 +1,6 @@
-#include "views/comparison.h"
+#include "diff/comparison.h"
 
-#include "views/comparison_noise.h"
+#include "diff/noise.h"
 #include "views/warnings.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "views/groups.h"
+#include "report/groups.h"
 
 #include "views/lines.h"
 #include "views/page.h"

@@ -1,7 +1,7 @@
 /* table.h - rows of text in aligned columns, fitted to a terminal. */
 #pragma once
 
-#include "views/terminal.h"
+#include "display/terminal.h"
 
 struct hc_column {
     const char *title;

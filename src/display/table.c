@@ -1,6 +1,6 @@
-#include "views/table.h"
+#include "display/table.h"
 
-#include "views/text.h"
+#include "display/text.h"
 
 /* With no limit on width, a cell past WIDEST_PADDED sticks out rather than stretch every row. */
 enum { GAP = 2, WIDEST_PADDED = 100 };

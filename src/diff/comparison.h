@@ -1,7 +1,7 @@
 /* comparison.h - two runs' CPU times side by side, with a verdict on each change. */
 #pragma once
 
-#include "views/comparison_pairs.h"
+#include "diff/pairs.h"
 
 extern const char *const hc_side_names[HC_SIDES];
 

@@ -1,4 +1,4 @@
-/* comparison_noise.h - whether two CPU times differ by more than chance. See docs/diff.md. */
+/* noise.h - whether two CPU times differ by more than chance. See docs/diff.md. */
 #pragma once
 
 #include <stdbool.h>

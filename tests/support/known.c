@@ -1,4 +1,4 @@
-#include "views/known.h"
+#include "support/known.h"
 
 #include "profile/log_writer.h"
 #include "support/support.h"

@@ -1,8 +1,8 @@
-#include "views/compiles.h"
+#include "report/compiles.h"
 
+#include "display/table.h"
+#include "display/text.h"
 #include "views/functions.h"
-#include "views/table.h"
-#include "views/text.h"
 #include "views/warnings.h"
 
 enum { FIRED, INTERPRETED, COMPILED, FUNCTION, BEGAN, COST, OUTCOME, COLUMNS };

@@ -1,6 +1,6 @@
-#include "views/terminal.h"
+#include "display/terminal.h"
 
-#include "views/text.h"
+#include "display/text.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "views/calls.h"
+#include "report/calls.h"
 
 #include "views/functions.h"
 #include "views/page.h"

@@ -1,7 +1,7 @@
 /* report_json.c - the report for programs. Its keys are promised for good. */
-#include "views/report.h"
+#include "report/report.h"
 
-#include "views/compiles.h"
+#include "report/compiles.h"
 #include "views/functions.h"
 #include "views/page.h"
 

@@ -1,4 +1,4 @@
-#include "views/annotation.h"
+#include "annotate/annotation.h"
 
 #include "views/functions.h"
 #include "views/lines.h"

@@ -1,6 +1,6 @@
-#include "views/report.h"
+#include "report/report.h"
 
-#include "views/compiles.h"
+#include "report/compiles.h"
 #include "views/functions.h"
 #include "views/page.h"
 

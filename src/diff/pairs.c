@@ -1,4 +1,4 @@
-#include "views/comparison_pairs.h"
+#include "diff/pairs.h"
 
 #include "views/functions.h"
 

@@ -1,4 +1,4 @@
-#include "views/json.h"
+#include "display/json.h"
 
 #include <glib.h>
 #include <math.h>

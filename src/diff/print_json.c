@@ -1,5 +1,5 @@
-/* diff_json.c - a comparison for programs. Its keys are promised for good. */
-#include "views/diff.h"
+/* print_json.c - a comparison for programs. Its keys are promised for good. */
+#include "diff/print.h"
 
 #include "views/page.h"
 

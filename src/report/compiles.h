@@ -1,8 +1,8 @@
 /* compiles.h - what the report says of JITs. */
 #pragma once
 
+#include "display/terminal.h"
 #include "views/summary.h"
-#include "views/terminal.h"
 
 /* A table of the `most_rows` compiled functions with the most time; nothing if there are none. */
 void hc_append_compiles(const struct hc_profile *profile, size_t most_rows,

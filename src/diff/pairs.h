@@ -1,4 +1,4 @@
-/* comparison_pairs.h - finds each function of one run in another, which may be of another build. */
+/* pairs.h - finds each function of one run in another, which may be of another build. */
 #pragma once
 
 #include "profile/profile.h"

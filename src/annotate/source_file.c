@@ -1,4 +1,4 @@
-#include "views/source_file.h"
+#include "annotate/source_file.h"
 
 #include <errno.h>
 #include <limits.h>

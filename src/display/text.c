@@ -1,4 +1,4 @@
-#include "views/text.h"
+#include "display/text.h"
 
 #include <glib.h>
 #include <stdbool.h>

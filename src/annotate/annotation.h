@@ -1,7 +1,7 @@
 /* annotation.h - a function's source, with each line's share. */
 #pragma once
 
-#include "views/source_file.h"
+#include "annotate/source_file.h"
 
 #include <stdio.h>
 

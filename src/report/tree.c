@@ -1,4 +1,4 @@
-#include "views/tree.h"
+#include "report/tree.h"
 
 #include "views/functions.h"
 #include "views/page.h"

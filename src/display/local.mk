@@ -1,0 +1,5 @@
+libtools_la_SOURCES += \
+	src/display/json.c src/display/json.h \
+	src/display/table.c src/display/table.h \
+	src/display/terminal.c src/display/terminal.h \
+	src/display/text.c src/display/text.h
