@@ -56,8 +56,7 @@ static bool matches(const struct hc_fingerprint *fingerprint, GBytes *file, cons
     return g_str_equal(as_plain, fingerprint->sha256);
 }
 
-/* The fingerprint is of the run's time, so alone it misses an edit between the build and the run.
- */
+/* The fingerprint is taken during the run, so it misses an edit between the build and the run. */
 static bool is_newer(const struct hc_fingerprint *fingerprint, const struct hc_module *module)
 {
     struct stat built;

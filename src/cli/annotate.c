@@ -1,7 +1,7 @@
 /* annotate.c - hotcharge annotate: a function's source, with each line's share. */
 #include "cli/commands.h"
 
-#include "annotate/annotation.h"
+#include "annotate/print.h"
 #include "cli/logs.h"
 #include "cli/values.h"
 

@@ -44,19 +44,6 @@ const char *hc_difference_name(const struct hc_difference *function)
     return function->pair.pooled ? POOL_NAME : hc_difference_object(function)->name;
 }
 
-/* Takes over `message`. */
-static void warn(struct hc_comparison *comparison, const char *kind, char *message)
-{
-    struct hc_warning warning = {kind, message};
-
-    g_array_append_val(comparison->warnings, warning);
-}
-
-static void clear_warning(void *warning)
-{
-    g_free(((struct hc_warning *)warning)->message);
-}
-
 /* Also passes on those of the run's own warnings that bear on self times. */
 static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
 {
@@ -76,8 +63,8 @@ static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
         if (g_str_equal(warning->kind, HC_KEY_PERF_CLOCK))
             run.samples_system_time = false;
         else if (!g_strv_contains(beside_the_point, warning->kind))
-            warn(comparison, warning->kind,
-                 g_strdup_printf("%s run: %s", hc_side_names[side], warning->message));
+            hc_warn(comparison->warnings, warning->kind, "%s run: %s", hc_side_names[side],
+                    warning->message);
     }
     return run;
 }
@@ -89,10 +76,10 @@ static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[H
 
     enum hc_side side = runs[HC_OLD].samples_system_time ? HC_OLD : HC_NEW;
     runs[side].incomparable_seconds = hc_seconds(comparison->profiles[side]->run.system_ns);
-    warn(comparison, "different_clocks",
-         g_strdup_printf("only the %s run's clock samples system time, so a function is not marked "
-                         "for having up to %.2f s more there; record both at one rate",
-                         hc_side_names[side], runs[side].incomparable_seconds));
+    hc_warn(comparison->warnings, "different_clocks",
+            "only the %s run's clock samples system time, so a function is not marked "
+            "for having up to %.2f s more there; record both at one rate",
+            hc_side_names[side], runs[side].incomparable_seconds);
 }
 
 static void judge_whole(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
@@ -196,10 +183,10 @@ static void judge_functions(struct hc_comparison *comparison, const struct run r
     }
     g_array_sort(comparison->functions, by_importance);
     if (any_pooled)
-        warn(comparison, "different_builds",
-             g_strdup_printf("%s is all the stripped code of a module, since its addresses cannot "
-                             "be matched between builds; keep the symbols to see its functions",
-                             POOL_NAME));
+        hc_warn(comparison->warnings, "different_builds",
+                "%s is all the stripped code of a module, since its addresses cannot "
+                "be matched between builds; keep the symbols to see its functions",
+                POOL_NAME);
 }
 
 static void warn_of_machine_speed(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
@@ -223,10 +210,10 @@ static void warn_of_machine_speed(struct hc_comparison *comparison, const struct
         if (is_significant(&function, scaled, comparison->rules.noise, comparison->functions->len))
             return;
     }
-    warn(comparison, "uniform_change",
-         g_strdup("no function's share of the time changed beyond the noise, which is also how a "
-                  "change in the machine's speed looks; if two runs of one build differ as much, "
-                  "raise --noise"));
+    hc_warn(comparison->warnings, "uniform_change",
+            "no function's share of the time changed beyond the noise, which is also how a "
+            "change in the machine's speed looks; if two runs of one build differ as much, "
+            "raise --noise");
 }
 
 struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const struct hc_profile *new,
@@ -237,11 +224,10 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
         .rules = rules,
         .functions = g_array_new(FALSE, FALSE, sizeof(struct hc_difference)),
         .complete = old->run.ended && new->run.ended,
-        .warnings = g_array_new(FALSE, FALSE, sizeof(struct hc_warning)),
+        .warnings = hc_warning_list_new(),
     };
     struct run runs[HC_SIDES];
 
-    g_array_set_clear_func(comparison.warnings, clear_warning);
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
         runs[side] = read_run(&comparison, side);
     allow_for_clocks(&comparison, runs);

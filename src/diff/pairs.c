@@ -160,7 +160,7 @@ static struct item *new_function_item(const struct hc_object *object, const stru
 static void add_functions(GPtrArray *items, const struct hc_profile *profile,
                           const GPtrArray *modules, guint first_module, enum hc_side side)
 {
-    g_autoptr(GArray) functions = hc_functions_of(profile, profile->rows);
+    g_autoptr(GArray) functions = hc_functions_of(profile);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
 
     for (guint i = 0; i < functions->len; i++) {
@@ -171,10 +171,10 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
         struct item *namesake = g_hash_table_lookup(by_key, item->keys[0]);
 
         if (namesake) {
-            hc_weight_add(&namesake->self, function->self);
+            hc_weight_add(&namesake->self, function->tally.self);
             free_item(item);
         } else {
-            item->self = function->self;
+            item->self = function->tally.self;
             g_hash_table_insert(by_key, item->keys[0], item);
             g_ptr_array_add(items, item);
         }

@@ -1,7 +1,8 @@
 #include "diff/print.h"
 
-#include "views/page.h"
-#include "views/warnings.h"
+#include "display/warning_list.h"
+#include "views/cells.h"
+#include "views/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +15,7 @@ static const struct hc_column columns[COLUMNS] = {
     [CHANGE] = {.title = "change"},
     [PERCENT] = {"by", .drop_order = 4},
     [VERDICT] = {.title = "verdict"},
-    [FUNCTION] = {"function", hc_text_shorten_name, .weight = 3, .least_width = 20},
+    [FUNCTION] = {"function", hc_function_name_shorten, .weight = 3, .least_width = 20},
     [MODULE] = HC_MODULE_COLUMN,
 };
 
@@ -31,8 +32,7 @@ static void append_run(const struct hc_comparison *comparison, enum hc_side side
     g_autofree char *line = g_strdup_printf(
         "%s%s%.2f s CPU, %" PRIu64 " sample%s at %.0f Hz", terminal.width ? short_command : command,
         *command ? ", " : "", comparison->whole.seconds[side], profile->sampled.count,
-        profile->sampled.count == 1 ? "" : "s",
-        hc_summary_missed_rate(&summary) ? summary.hz_reached : summary.hz_asked);
+        hc_plural(profile->sampled.count), summary.hz);
 
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, label, line);
 }
@@ -87,12 +87,11 @@ static void append_table(const struct hc_comparison *comparison, size_t most_row
             left_out++;
         }
     }
-    hc_table_append(table, terminal, out);
-    hc_table_free(table);
+    hc_table_finish(table, terminal, out);
 
     if (left_out > 0) {
         g_autofree char *rest = g_strdup_printf("%+.3f s in %u more function%s", left_out_seconds,
-                                                left_out, left_out == 1 ? "" : "s");
+                                                left_out, hc_plural(left_out));
 
         hc_terminal_append_paragraph(terminal, out, HC_PLAIN, "  and ", rest);
     }
@@ -109,7 +108,7 @@ static void append_result(const struct hc_comparison *comparison, struct hc_term
         g_string_append_printf(line, "the whole program is %s; ", hc_difference_direction(whole));
     if (comparison->significant > 0)
         g_string_append_printf(line, "%u function%s changed by more than the noise",
-                               comparison->significant, comparison->significant == 1 ? "" : "s");
+                               comparison->significant, hc_plural(comparison->significant));
     else
         g_string_append_printf(line, "%s changed by more than the noise",
                                whole->significant ? "no one function" : "nothing");
@@ -131,10 +130,7 @@ void hc_diff_print(const struct hc_comparison *comparison, size_t most_rows, FIL
     append_run(comparison, HC_OLD, terminal, out);
     append_run(comparison, HC_NEW, terminal, out);
     append_table(comparison, most_rows, terminal, out);
-    for (guint i = 0; i < comparison->warnings->len; i++)
-        hc_terminal_append_paragraph(
-            terminal, out, HC_WARM,
-            "  note: ", g_array_index(comparison->warnings, struct hc_warning, i).message);
+    hc_warning_list_append(comparison->warnings, terminal, out);
     append_result(comparison, terminal, out);
     fputs(out->str, stream);
 }

@@ -1,59 +1,58 @@
 /* print_json.c - a comparison for programs. Its keys are promised for good. */
 #include "diff/print.h"
 
-#include "views/page.h"
+#include "display/warning_list.h"
+#include "views/page_json.h"
 
-static json_t *json_of_run(const struct hc_profile *profile)
+static void put_run(json_t *entry, const struct hc_profile *profile)
 {
-    struct hc_summary summary = hc_summary_of(profile);
-
-    return json_pack("{so sb sI so so}", "command", hc_json_text(profile->run.command), "complete",
-                     profile->run.ended, "samples", (json_int_t)profile->sampled.count,
-                     "sampled_seconds", hc_json_number(summary.sampled_seconds), "hz_reached",
-                     hc_json_number(summary.hz_reached));
+    hc_json_put_text(entry, "command", profile->run.command);
+    hc_json_put_bool(entry, "complete", profile->run.ended);
+    hc_page_put_weight(entry, profile->sampled);
+    hc_json_put_number(entry, "hz_reached", hc_summary_of(profile).hz_reached);
 }
 
-static json_t *json_of_times(const struct hc_difference *difference)
+static void put_times(json_t *entry, const struct hc_difference *difference)
 {
-    return json_pack("{so so so so ss sb sb}", "old_seconds",
-                     hc_json_number(difference->seconds[HC_OLD]), "new_seconds",
-                     hc_json_number(difference->seconds[HC_NEW]), "change_seconds",
-                     hc_json_number(hc_difference_seconds(difference)), "change",
-                     hc_json_number(hc_difference_fraction(difference)), "direction",
-                     hc_difference_direction(difference), "significant", difference->significant,
-                     "regression", difference->regression);
+    hc_json_put_number(entry, "old_seconds", difference->seconds[HC_OLD]);
+    hc_json_put_number(entry, "new_seconds", difference->seconds[HC_NEW]);
+    hc_json_put_number(entry, "change_seconds", hc_difference_seconds(difference));
+    hc_json_put_number(entry, "change", hc_difference_fraction(difference));
+    hc_json_put_text(entry, "direction", hc_difference_direction(difference));
+    hc_json_put_bool(entry, "significant", difference->significant);
+    hc_json_put_bool(entry, "regression", difference->regression);
 }
 
-static json_t *json_of_function(const struct hc_difference *function)
+static void put_function(json_t *entry, const struct hc_difference *function)
 {
     const struct hc_object *object = hc_difference_object(function);
-    const struct hc_weight *self = function->pair.self;
-    json_t *entry =
-        json_pack("{so so so ss sI sI}", "name", hc_json_text(hc_difference_name(function)),
-                  "module", hc_json_text(object->module ? object->module->name : ""), "file",
-                  hc_json_text(function->pair.pooled ? "" : object->file), "kind",
-                  hc_object_kind_names[object->kind], "old_samples", (json_int_t)self[HC_OLD].count,
-                  "new_samples", (json_int_t)self[HC_NEW].count);
 
-    json_object_update_new(entry, json_of_times(function));
-    return entry;
+    hc_json_put_text(entry, "name", hc_difference_name(function));
+    hc_json_put_text(entry, "module", object->module ? object->module->name : "");
+    hc_json_put_text(entry, "file", function->pair.pooled ? "" : object->file);
+    hc_json_put_text(entry, "kind", hc_object_kind_names[object->kind]);
+    hc_json_put_count(entry, "old_samples", function->pair.self[HC_OLD].count);
+    hc_json_put_count(entry, "new_samples", function->pair.self[HC_NEW].count);
+    put_times(entry, function);
 }
 
 void hc_diff_print_json(const struct hc_comparison *comparison, size_t most_rows, FILE *stream)
 {
-    json_t *functions = json_array();
-    json_t *warnings = hc_page_warnings_json(comparison->warnings);
+    json_t *diff = json_object();
 
+    for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
+        put_run(hc_json_put_object(diff, hc_side_names[side]), comparison->profiles[side]);
+    hc_json_put_number(diff, "noise", comparison->rules.noise);
+    hc_json_put_number(diff, "threshold", comparison->rules.threshold);
+    hc_json_put_bool(diff, "significant",
+                     comparison->whole.significant || comparison->significant > 0);
+    hc_json_put_bool(diff, "regression", comparison->regressions > 0);
+    put_times(hc_json_put_object(diff, "program"), &comparison->whole);
+    json_object_set_new(diff, "warnings", hc_warning_list_json(comparison->warnings));
+
+    json_t *functions = hc_json_put_array(diff, "functions");
     for (guint i = 0; i < MIN(comparison->functions->len, most_rows); i++)
-        json_array_append_new(functions, json_of_function(&g_array_index(comparison->functions,
-                                                                         struct hc_difference, i)));
-    hc_json_print(
-        json_pack("{so so so so sb sb so so so}", "old", json_of_run(comparison->profiles[HC_OLD]),
-                  "new", json_of_run(comparison->profiles[HC_NEW]), "noise",
-                  hc_json_number(comparison->rules.noise), "threshold",
-                  hc_json_number(comparison->rules.threshold), "significant",
-                  comparison->whole.significant || comparison->significant > 0, "regression",
-                  comparison->regressions > 0, "program", json_of_times(&comparison->whole),
-                  "warnings", warnings, "functions", functions),
-        stream);
+        put_function(hc_json_append_object(functions),
+                     &g_array_index(comparison->functions, struct hc_difference, i));
+    hc_json_print(diff, stream);
 }

@@ -1,6 +1,5 @@
 #include "display/json.h"
 
-#include <glib.h>
 #include <math.h>
 
 json_t *hc_json_text(const char *bytes)
@@ -10,11 +9,6 @@ json_t *hc_json_text(const char *bytes)
     return json_string(valid);
 }
 
-json_t *hc_json_number(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 void hc_json_put_text(json_t *object, const char *key, const char *bytes)
 {
     json_object_set_new(object, key, hc_json_text(bytes));
@@ -22,7 +16,12 @@ void hc_json_put_text(json_t *object, const char *key, const char *bytes)
 
 void hc_json_put_number(json_t *object, const char *key, double value)
 {
-    json_object_set_new(object, key, hc_json_number(value));
+    json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+void hc_json_put_bool(json_t *object, const char *key, bool value)
+{
+    json_object_set_new(object, key, json_boolean(value));
 }
 
 void hc_json_put_count(json_t *object, const char *key, guint64 count)
@@ -33,6 +32,12 @@ void hc_json_put_count(json_t *object, const char *key, guint64 count)
 json_t *hc_json_put_array(json_t *object, const char *key)
 {
     json_object_set_new(object, key, json_array());
+    return json_object_get(object, key);
+}
+
+json_t *hc_json_put_object(json_t *object, const char *key)
+{
+    json_object_set_new(object, key, json_object());
     return json_object_get(object, key);
 }
 

@@ -33,12 +33,6 @@ struct hc_table *hc_table_new(const struct hc_column *columns, int count)
     return table;
 }
 
-void hc_table_free(struct hc_table *table)
-{
-    g_array_unref(table->cells);
-    g_free(table);
-}
-
 void hc_table_add_row(struct hc_table *table)
 {
     g_array_set_size(table->cells, table->cells->len + table->count);
@@ -142,16 +136,22 @@ static void append_row(const struct hc_table *table, const struct cell *cells, c
     g_string_append_c(out, '\n');
 }
 
-void hc_table_append(const struct hc_table *table, struct hc_terminal terminal, GString *out)
+static void append_rows(const struct hc_table *table, struct hc_terminal terminal, GString *out)
 {
-    if (table->cells->len == (guint)table->count)
-        return;
-
     g_autofree int *widths = g_new0(int, table->count);
+
     for (int column = 0; column < table->count; column++)
         widths[column] = natural_width(table, column, terminal.width);
     if (terminal.width > 0)
         fit(table, widths, terminal.width);
     for (guint i = 0; i < table->cells->len; i += table->count)
         append_row(table, &g_array_index(table->cells, struct cell, i), widths, terminal, out);
+}
+
+void hc_table_finish(struct hc_table *table, struct hc_terminal terminal, GString *out)
+{
+    if (table->cells->len > (guint)table->count)
+        append_rows(table, terminal, out);
+    g_array_unref(table->cells);
+    g_free(table);
 }

@@ -16,7 +16,6 @@ struct hc_table;
 
 /* `columns` must outlive the table. One whose cells are all empty is left out. */
 struct hc_table *hc_table_new(const struct hc_column *columns, int count);
-void hc_table_free(struct hc_table *table);
 
 /* Starts a row of empty cells. */
 void hc_table_add_row(struct hc_table *table);
@@ -25,4 +24,5 @@ void hc_table_add_row(struct hc_table *table);
 __attribute__((format(printf, 4, 5))) void
 hc_table_set(struct hc_table *table, int column, enum hc_style style, const char *format, ...);
 
-void hc_table_append(const struct hc_table *table, struct hc_terminal terminal, GString *out);
+/* Appends the table, unless it has no rows, and frees it. */
+void hc_table_finish(struct hc_table *table, struct hc_terminal terminal, GString *out);

@@ -98,14 +98,6 @@ static json_t *list_warnings(const struct hc_profile *profile, const struct hc_s
     return list;
 }
 
-static bool is_selection(const struct hc_profile *profile)
-{
-    for (guint i = 0; i < profile->notes->len; i++)
-        if (g_str_equal(((struct hc_run_note *)profile->notes->pdata[i])->key, HC_KEY_SELECTION))
-            return true;
-    return false;
-}
-
 void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
 {
     struct hc_summary summary = hc_summary_of(profile);
@@ -115,7 +107,7 @@ void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
     g_autofree guint *functions = list_functions(profile, json_object_get(data, "functions"));
     struct hc_stacks stacks = hc_stacks_of(profile, functions, CUT_FUNCTION);
 
-    json_object_set_new(data, "partial", json_boolean(is_selection(profile)));
+    json_object_set_new(data, "partial", json_boolean(hc_has_note(profile, HC_KEY_SELECTION)));
     json_object_set_new(data, "warnings", list_warnings(profile, &summary));
     json_object_set_new(data, "triggers", list_triggers(profile->triggers, functions));
     json_object_set_new(data, "stacks", list_stacks(&stacks));

@@ -1,7 +1,9 @@
 #include "report/calls.h"
 
+#include "views/cells.h"
 #include "views/functions.h"
 #include "views/page.h"
+#include "views/page_json.h"
 
 #include <string.h>
 
@@ -11,7 +13,7 @@ static const struct hc_column columns[COLUMNS] = {
     [TOTAL] = {.title = "total"},
     [OF_IT] = {"of it", .drop_order = 3},
     [RECURSIVE] = {"recursive", .drop_order = 2},
-    [FUNCTION] = HC_FUNCTION_COLUMN("function"),
+    [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = HC_MODULE_COLUMN,
 };
 
@@ -193,9 +195,8 @@ void hc_calls_print_json(const struct hc_profile *profile, GHashTable *names,
     struct calls calls = calls_of(profile, names, direction);
     struct hc_summary summary = hc_summary_of(profile);
     json_t *report = hc_page_json(profile, &summary);
-    json_t *subject = json_object();
+    json_t *subject = hc_json_put_object(report, "function");
 
-    json_object_set_new(report, "function", subject);
     hc_page_put_identity(subject, calls.subjects->pdata[0]);
     hc_page_put_tally(subject, &summary, calls.tally);
     hc_json_put_count(subject, "matches", calls.subjects->len);

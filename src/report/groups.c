@@ -1,7 +1,10 @@
 #include "report/groups.h"
 
+#include "display/warning_list.h"
+#include "views/cells.h"
 #include "views/lines.h"
 #include "views/page.h"
+#include "views/page_json.h"
 
 #define NO_MODULE "[no module]"
 
@@ -17,7 +20,7 @@ static const struct hc_column columns[COLUMNS] = {
     [PID] = {"pid", .drop_order = 3},
     [PROCESS] = {"process", hc_text_shorten, .weight = 2, .least_width = 12},
     [LINE] = {"line", hc_text_shorten, .weight = 2, .least_width = 20},
-    [FUNCTION] = {"function", hc_text_shorten_name, .weight = 3, .least_width = 16,
+    [FUNCTION] = {"function", hc_function_name_shorten, .weight = 3, .least_width = 16,
                   .drop_order = 3},
     [MODULE] = {"module", hc_text_shorten, .weight = 1, .least_width = 12},
 };
@@ -199,7 +202,7 @@ static void add_group(struct hc_table *table, const struct hc_summary *summary,
     if (by->has_callees)
         hc_cell_share(table, TOTAL, hc_summary_share(summary, group->tally.total));
     else
-        hc_table_set(table, CPU, HC_PLAIN, "%.2f s", hc_seconds(group->tally.self.cpu_ns));
+        hc_cell_seconds(table, CPU, group->tally.self.cpu_ns);
     by->describe(table, group);
 }
 
@@ -230,7 +233,7 @@ void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping
     hc_page_take_table(&page, table);
     hc_page_say_rest(&page, rest, left_out, by->one, by->many);
     if (lacks_lines)
-        hc_page_say(&page, HC_WARM, "  note: ", "some code has no lines: " HC_HOW_TO_GET_LINES);
+        hc_page_say(&page, HC_WARM, HC_NOTE_LABEL, "some code has no lines: " HC_HOW_TO_GET_LINES);
     hc_page_end(&page);
 }
 

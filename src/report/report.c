@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "report/compiles.h"
+#include "views/cells.h"
 #include "views/functions.h"
 #include "views/page.h"
 
@@ -11,7 +12,7 @@ static const struct hc_column columns[COLUMNS] = {
     [TOTAL] = {"total", .drop_order = 4},
     [HOT_NOW] = {"hot now", .drop_order = 3},
     [FIRED] = {"fired", .drop_order = 2},
-    [FUNCTION] = HC_FUNCTION_COLUMN("function"),
+    [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = HC_MODULE_COLUMN,
 };
 
@@ -19,19 +20,19 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
                          const struct hc_function *function)
 {
     hc_table_add_row(table);
-    hc_cell_heat(table, SELF, hc_summary_share(&page->summary, function->self));
-    hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->total));
+    hc_cell_heat(table, SELF, hc_summary_share(&page->summary, function->tally.self));
+    hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->tally.total));
     if (page->profile->has_charges)
         hc_cell_heat(table, HOT_NOW, function->share);
     if (function->triggers > 0)
-        hc_table_set(table, FIRED, HC_PLAIN, "%.2f s", hc_seconds(function->first_trigger_ns));
+        hc_cell_seconds(table, FIRED, function->first_trigger_ns);
     hc_cell_function(table, FUNCTION, function->object);
     hc_cell_module(table, MODULE, function->object);
 }
 
 static void append_functions(struct hc_page *page, size_t most_rows)
 {
-    g_autoptr(GArray) functions = hc_functions_of(page->profile, page->profile->rows);
+    g_autoptr(GArray) functions = hc_functions_of(page->profile);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     struct hc_weight rest = {0};
     guint left_out = 0;
@@ -41,8 +42,8 @@ static void append_functions(struct hc_page *page, size_t most_rows)
 
         if (i < most_rows) {
             add_function(table, page, function);
-        } else if (function->self.cpu_ns > 0) {
-            hc_weight_add(&rest, function->self);
+        } else if (function->tally.self.cpu_ns > 0) {
+            hc_weight_add(&rest, function->tally.self);
             left_out++;
         }
     }
@@ -57,7 +58,7 @@ void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *s
 
     if (most_rows > 0) {
         append_functions(&page, most_rows);
-        hc_append_compiles(profile, most_rows, page.terminal, page.out);
+        hc_append_compiles(&page, most_rows);
     }
     hc_page_end(&page);
 }

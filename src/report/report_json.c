@@ -1,9 +1,8 @@
 /* report_json.c - the report for programs. Its keys are promised for good. */
 #include "report/report.h"
 
-#include "report/compiles.h"
 #include "views/functions.h"
-#include "views/page.h"
+#include "views/page_json.h"
 
 #include <math.h>
 
@@ -17,7 +16,7 @@ static void put_triggers(json_t *entry, const struct hc_function *function)
 static void append_functions(json_t *array, const struct hc_profile *profile,
                              const struct hc_summary *summary, size_t most_rows)
 {
-    g_autoptr(GArray) functions = hc_functions_of(profile, profile->rows);
+    g_autoptr(GArray) functions = hc_functions_of(profile);
 
     for (guint i = 0; i < MIN(functions->len, most_rows); i++) {
         struct hc_function *function = &g_array_index(functions, struct hc_function, i);
@@ -28,7 +27,7 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
             function->triggers = 0;
         }
         hc_page_put_identity(entry, function->object);
-        hc_page_put_tally(entry, summary, (struct hc_tally){function->self, function->total});
+        hc_page_put_tally(entry, summary, function->tally);
         hc_json_put_number(entry, "share", profile->has_charges ? function->share : NAN);
         put_triggers(entry, function);
     }
@@ -62,7 +61,8 @@ static void append_compiles(json_t *array, const struct hc_profile *profile, siz
 
         hc_page_put_identity(entry, function->source.object);
         put_triggers(entry, &function->source);
-        hc_json_put_number(entry, "interpreted_seconds", hc_seconds(function->source.self.cpu_ns));
+        hc_json_put_number(entry, "interpreted_seconds",
+                           hc_seconds(function->source.tally.self.cpu_ns));
         hc_json_put_number(entry, "compiled_seconds", hc_seconds(function->compiled.cpu_ns));
 
         json_t *attempts = hc_json_put_array(entry, "attempts");

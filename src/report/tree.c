@@ -1,7 +1,9 @@
 #include "report/tree.h"
 
+#include "views/cells.h"
 #include "views/functions.h"
 #include "views/page.h"
+#include "views/page_json.h"
 
 #include <string.h>
 
@@ -113,7 +115,7 @@ static GPtrArray *in_order(GPtrArray *calls, const struct hc_summary *summary, d
 static char *shorten_indented(const char *text, int width)
 {
     int indent = MIN((int)strspn(text, " "), width - 1);
-    g_autofree char *name = hc_text_shorten_name(text + strspn(text, " "), width - indent);
+    g_autofree char *name = hc_function_name_shorten(text + strspn(text, " "), width - indent);
 
     return g_strdup_printf("%*s%s", indent, "", name);
 }
@@ -162,7 +164,7 @@ void hc_tree_print(const struct hc_profile *profile, double least_share, FILE *s
     hc_page_take_table(&page, table);
     if (left_out > 0)
         hc_page_say(&page, HC_PLAIN, "  and ", "%u more call%s under %g%%; see --min-percent",
-                    left_out, left_out == 1 ? "" : "s", 100 * least_share);
+                    left_out, hc_plural(left_out), 100 * least_share);
     hc_page_end(&page);
 }
 
@@ -187,8 +189,8 @@ void hc_tree_print_json(const struct hc_profile *profile, double least_share, FI
         json_object_set_new(entry, "parent",
                             call->depth > 1 ? json_integer(place_of[call->caller->index])
                                             : json_null());
-        json_object_set_new(entry, "recurses", json_boolean(call->recurses));
-        json_object_set_new(entry, "cut", json_boolean(call->is_cut));
+        hc_json_put_bool(entry, "recurses", call->recurses);
+        hc_json_put_bool(entry, "cut", call->is_cut);
     }
     hc_json_print(report, stream);
 }

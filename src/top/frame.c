@@ -1,5 +1,6 @@
 #include "top/frame.h"
 
+#include "display/function_name.h"
 #include "display/table.h"
 #include "display/text.h"
 #include "views/warnings.h"
@@ -48,7 +49,7 @@ static const struct hc_column columns[COLUMNS] = {
     [SELF] = {"self", .drop_order = 6},
     [TOTAL] = {"total", .drop_order = 4},
     [FIRED] = {"fired", .drop_order = 3},
-    [FUNCTION] = {"function", hc_text_shorten_name, .weight = 3, .least_width = 24},
+    [FUNCTION] = {"function", hc_function_name_shorten, .weight = 3, .least_width = 24},
     [MODULE] = {"module", hc_text_shorten, .weight = 1, .least_width = 12, .drop_order = 2},
 };
 
@@ -89,7 +90,7 @@ static char *fitted(const struct canvas *canvas, const char *bytes, int width)
 {
     g_autofree char *text = hc_text_harmless(bytes);
 
-    return canvas->outlook->terminal.width ? hc_text_shorten_name(text, width)
+    return canvas->outlook->terminal.width ? hc_function_name_shorten(text, width)
                                            : g_steal_pointer(&text);
 }
 
@@ -126,7 +127,7 @@ static void append_headline(const struct canvas *canvas, GString *out)
     if (!watch->is_over && !isnan(watch->load))
         g_string_append_printf(figures, ", %.0f%% CPU", 100 * watch->load);
     g_string_append_printf(figures, ", %" PRIu64 " sample%s, %" PRIu64 " lost",
-                           profile->sampled.count, profile->sampled.count == 1 ? "" : "s",
+                           profile->sampled.count, hc_plural(profile->sampled.count),
                            hc_profile_lost(profile));
 
     g_autofree char *command =
@@ -294,8 +295,7 @@ static void append_functions(const struct canvas *canvas, GString *out, const GA
     g_autoptr(GString) lines = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
         add_function(canvas, table, &rows[i], scales);
-    hc_table_append(table, outlook->terminal, lines);
-    hc_table_free(table);
+    hc_table_finish(table, outlook->terminal, lines);
     if (outlook->height)
         lines->str[start_of_line(lines, 1 + outlook->cursor - outlook->first_row)] = HC_CURSOR_MARK;
     if (outlook->order == HC_BY_HEAT)

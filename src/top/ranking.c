@@ -42,7 +42,7 @@ static struct hc_ranked ranked_of(struct hc_watch *watch, const struct hc_object
 
 GArray *hc_rank_functions(struct hc_watch *watch, enum hc_order order, const char *filter)
 {
-    g_autoptr(GArray) functions = hc_functions_of(watch->profile, watch->profile->rows);
+    g_autoptr(GArray) functions = hc_functions_of(watch->profile);
     GArray *ranking = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
 
     for (guint i = 0; i < functions->len; i++) {
@@ -50,8 +50,8 @@ GArray *hc_rank_functions(struct hc_watch *watch, enum hc_order order, const cha
         const struct hc_object *object = function->object;
         struct hc_ranked ranked = ranked_of(watch, object);
 
-        ranked.self_ns = function->self.cpu_ns;
-        ranked.total_ns = function->total.cpu_ns;
+        ranked.self_ns = function->tally.self.cpu_ns;
+        ranked.total_ns = function->tally.total.cpu_ns;
         if (strcasestr(object->name, filter) ||
             (object->module && strcasestr(object->module->name, filter)))
             g_array_append_val(ranking, ranked);

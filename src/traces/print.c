@@ -1,6 +1,7 @@
 /* print.c - the ranked list of traces, and one trace's operations, as text. */
 #include "traces/print.h"
 
+#include "display/function_name.h"
 #include "display/table.h"
 #include "display/text.h"
 #include "traces/notes.h"
@@ -17,16 +18,11 @@ static const struct hc_column columns[COLUMNS] = {
     [FROM] = {"from", .drop_order = 3},
     [OPS] = {"ops", .drop_order = 2},
     [CODE] = {"bytes", .drop_order = 1},
-    [SCOPE] = {"scope", hc_text_shorten_name, .weight = 1, .least_width = 14},
+    [SCOPE] = {"scope", hc_function_name_shorten, .weight = 1, .least_width = 14},
     [SOURCE] = {"source", hc_text_shorten, .weight = 1, .least_width = 16},
 };
 
 static const char *const stage_meanings[HC_STAGES] = {"as recorded", "optimised", "as compiled"};
-
-static const char *plural(guint64 count)
-{
-    return count == 1 ? "" : "s";
-}
 
 G_GNUC_PRINTF(4, 5)
 static void append_text(struct hc_terminal terminal, GString *out, enum hc_style style,
@@ -60,11 +56,12 @@ static guint append_heading(const struct hc_traces *traces, struct hc_terminal t
 
     guint listed = traces->ranked->len - of_kind[HC_TRACE_JOURNAL];
     g_autoptr(GString) heading = g_string_new(traces->name);
-    g_string_append_printf(heading, ", %u trace%s", listed, plural(listed));
+    g_string_append_printf(heading, ", %u trace%s", listed, hc_plural(listed));
     for (int kind = 0; kind < HC_TRACE_JOURNAL; kind++)
         if (of_kind[kind])
             g_string_append_printf(heading, ", %u %s%s%s", of_kind[kind], hc_trace_kind_names[kind],
-                                   kind == HC_TRACE_ENTRY ? " point" : "", plural(of_kind[kind]));
+                                   kind == HC_TRACE_ENTRY ? " point" : "",
+                                   hc_plural(of_kind[kind]));
     if (aborted)
         g_string_append_printf(heading, ", %u aborted", aborted);
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, "hotcharge: ", heading->str);
@@ -128,8 +125,7 @@ static void append_list(const struct hc_traces *traces, const struct hc_trace_ch
             rows++;
         }
     }
-    hc_table_append(table, terminal, out);
-    hc_table_free(table);
+    hc_table_finish(table, terminal, out);
     if (!choice->id && rows < listed)
         g_string_append_printf(out, "  ... and %u more; --top %u lists them all\n", listed - rows,
                                listed);
@@ -137,14 +133,9 @@ static void append_list(const struct hc_traces *traces, const struct hc_trace_ch
 
 static char *spaced(const char *list)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
 
-    for (; *list; list++) {
-        g_string_append_c(text, *list);
-        if (*list == ',')
-            g_string_append_c(text, ' ');
-    }
-    return g_strdup(text->str);
+    return g_strjoinv(", ", items);
 }
 
 static void append_operation(const struct hc_operation *operation, struct hc_terminal terminal,
@@ -164,7 +155,7 @@ static void append_operation(const struct hc_operation *operation, struct hc_ter
         append_text(terminal, out, HC_HOT, "  -> trace %" PRIu64, branch->bridge->id);
     if (branch && branch->count)
         append_text(terminal, out, HC_HOT, "  (%" PRIu64 " time%s)", branch->count,
-                    plural(branch->count));
+                    hc_plural(branch->count));
     g_string_append_c(out, '\n');
 }
 
@@ -193,7 +184,7 @@ static void append_stage(const struct hc_trace *trace, enum hc_stage stage,
     g_string_append_c(out, '\n');
     append_text(terminal, out, HC_BOLD, "trace %" PRIu64 ", stage %s (%s): %u operation%s",
                 trace->id, hc_stage_names[stage], stage_meanings[stage],
-                operations ? operations->len : 0, plural(trace->stages[stage].length));
+                operations ? operations->len : 0, hc_plural(trace->stages[stage].length));
     g_string_append_c(out, '\n');
     for (guint i = 0; operations && i < operations->len; i++) {
         const struct hc_operation *operation = &g_array_index(operations, struct hc_operation, i);
@@ -218,13 +209,10 @@ void hc_traces_print(const struct hc_traces *traces, const struct hc_trace_choic
 {
     struct hc_terminal terminal = hc_terminal_of(stream);
     g_autoptr(GString) out = g_string_new(NULL);
-    json_auto_t *notes = hc_traces_notes(traces);
+    g_autoptr(GArray) notes = hc_traces_notes(traces);
 
     append_list(traces, choice, terminal, out);
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        hc_terminal_append_paragraph(
-            terminal, out, HC_WARM,
-            "  note: ", json_string_value(json_object_get(json_array_get(notes, i), "message")));
+    hc_warning_list_append(notes, terminal, out);
     for (guint i = 0; choice->id && i < traces->ranked->len; i++) {
         const struct hc_trace *trace = traces->ranked->pdata[i];
 

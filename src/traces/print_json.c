@@ -87,11 +87,12 @@ static void print_stages(const struct hc_trace *trace, const struct hc_trace_cho
 void hc_traces_print_json(const struct hc_traces *traces, const struct hc_trace_choice *choice,
                           FILE *stream)
 {
+    g_autoptr(GArray) notes = hc_traces_notes(traces);
     size_t rows = 0;
 
     open_object("",
                 json_pack("{s:s, s:b, s:o}", "machine", traces->machine, "log_cut", traces->cut,
-                          "warnings", hc_traces_notes(traces)),
+                          "warnings", hc_warning_list_json(notes)),
                 stream);
     fputs(", \"traces\": [", stream);
     for (guint i = 0; i < traces->ranked->len && rows < choice->most_rows; i++) {

@@ -63,8 +63,7 @@ struct hc_trace {
     bool is_loop;
     enum hc_trace_kind kind;
     const char *driver;
-    const char
-        *bridge_driver; /* or NULL; PyPy logs no driver for a loop, but its bridges share it */
+    const char *bridge_driver; /* or NULL; PyPy logs a loop's driver only in its bridges */
     bool aborted;
     guint64 count;      /* its own entries */
     guint64 iterations; /* the count of its busiest label */

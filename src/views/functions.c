@@ -1,14 +1,12 @@
 #include "views/functions.h"
 
-#include "profile/tally.h"
-
 #include <string.h>
 
-struct tally {
-    struct hc_function function;
-    struct tally *compiled; /* of the code compiled from this function, or NULL */
-    GPtrArray *attempts;    /* borrowed */
-    bool is_listed;
+/* Arrays by the index of an object. A function's figures are at that of its first copy. */
+struct census {
+    guint *function_of;
+    struct hc_function *functions;
+    struct hc_tally *compiled; /* of the code compiled from each function */
 };
 
 guint hc_function_hash(const void *key)
@@ -29,61 +27,84 @@ gboolean hc_function_equal(const void *left, const void *right)
                       a->file == b->file && a->module == b->module && a->kind == b->kind);
 }
 
-/* Gives each object a tally, which its copies share. */
-static struct tally **assign_tallies(const struct hc_profile *profile, struct tally *tallies)
+guint *hc_functions_by_object(const struct hc_profile *profile)
 {
-    g_autoptr(GHashTable) by_source = g_hash_table_new(hc_function_hash, hc_function_equal);
-    struct tally **tally_of = g_new0(struct tally *, profile->objects->len);
+    g_autoptr(GHashTable) sources = g_hash_table_new(hc_function_hash, hc_function_equal);
+    g_autofree const struct hc_object **first_compiled =
+        g_new0(const struct hc_object *, profile->objects->len);
+    guint *function_of = g_new0(guint, profile->objects->len);
 
     for (guint i = 0; i < profile->objects->len; i++) {
         struct hc_object *object = profile->objects->pdata[i];
-        struct tally *origin = object->origin ? tally_of[object->origin->index] : NULL;
+        guint origin = object->origin ? function_of[object->origin->index] : 0;
+        const struct hc_object *first =
+            object->origin ? first_compiled[origin] : g_hash_table_lookup(sources, object);
 
-        tally_of[i] = origin ? origin->compiled : g_hash_table_lookup(by_source, object);
-        if (!tally_of[i]) {
-            tally_of[i] = &tallies[i];
-            tallies[i].function.object = object;
-            if (origin)
-                origin->compiled = &tallies[i];
-            else
-                g_hash_table_insert(by_source, object, &tallies[i]);
-        }
-        tally_of[i]->function.share += object->share;
+        function_of[i] = first ? first->index : i;
+        if (!first && object->origin)
+            first_compiled[origin] = object;
+        else if (!first)
+            g_hash_table_add(sources, object);
     }
-    return tally_of;
+    return function_of;
 }
 
-static guint *group_nodes(const struct hc_profile *profile, struct tally **tally_of)
+static guint *group_nodes(const struct hc_profile *profile, const guint *function_of)
 {
     guint *group_of = g_new(guint, profile->nodes->len);
 
     for (guint i = 0; i < profile->nodes->len; i++) {
         const struct hc_node *node = profile->nodes->pdata[i];
 
-        group_of[i] = tally_of[node->object->index]->function.object->index;
+        group_of[i] = function_of[node->object->index];
     }
     return group_of;
 }
 
 guint *hc_functions_by_node(const struct hc_profile *profile)
 {
-    if (profile->objects->len == 0)
-        return NULL;
+    g_autofree guint *function_of = hc_functions_by_object(profile);
 
-    g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
-    g_autofree struct tally **tally_of = assign_tallies(profile, tallies);
-    return group_nodes(profile, tally_of);
+    return group_nodes(profile, function_of);
 }
 
-static void add_triggers(const struct hc_profile *profile, struct tally **tally_of)
+static void count_triggers(const struct hc_profile *profile, struct census *census)
 {
     for (guint i = 0; i < profile->triggers->len; i++) {
         const struct hc_trigger *trigger = &g_array_index(profile->triggers, struct hc_trigger, i);
-        struct hc_function *function = &tally_of[trigger->object->index]->function;
+        struct hc_function *function =
+            &census->functions[census->function_of[trigger->object->index]];
 
         if (function->triggers++ == 0 || trigger->time_ns < function->first_trigger_ns)
             function->first_trigger_ns = trigger->time_ns;
     }
+}
+
+static struct census take_census(const struct hc_profile *profile)
+{
+    guint objects = profile->objects->len;
+    struct census census = {hc_functions_by_object(profile), g_new0(struct hc_function, objects),
+                            g_new0(struct hc_tally, objects)};
+    g_autofree guint *group_of = group_nodes(profile, census.function_of);
+    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, NULL, group_of, objects);
+
+    for (guint i = 0; i < objects; i++) {
+        const struct hc_object *object = profile->objects->pdata[i];
+
+        census.functions[i] = (struct hc_function){.object = object, .tally = tallies[i]};
+        census.functions[census.function_of[i]].share += object->share;
+        if (object->origin && census.function_of[i] == i)
+            census.compiled[census.function_of[object->origin->index]] = tallies[i];
+    }
+    count_triggers(profile, &census);
+    return census;
+}
+
+static void clear_census(struct census *census)
+{
+    g_free(census->function_of);
+    g_free(census->functions);
+    g_free(census->compiled);
 }
 
 static int by_falling_time(const void *left, const void *right)
@@ -91,60 +112,39 @@ static int by_falling_time(const void *left, const void *right)
     const struct hc_function *a = left;
     const struct hc_function *b = right;
 
-    if (a->self.cpu_ns != b->self.cpu_ns)
-        return a->self.cpu_ns > b->self.cpu_ns ? -1 : 1;
-    if (a->total.cpu_ns != b->total.cpu_ns)
-        return a->total.cpu_ns > b->total.cpu_ns ? -1 : 1;
-    return strcmp(a->object->name, b->object->name);
+    return hc_weight_compare(a->tally.self, b->tally.self)
+               ?: hc_weight_compare(a->tally.total, b->tally.total)
+                  ?: strcmp(a->object->name, b->object->name);
 }
 
-/* Fills `tallies`, and returns a new array that gives each object's. */
-static struct tally **count(const struct hc_profile *profile, const GArray *rows,
-                            struct tally *tallies)
+static bool has_row(const struct census *census, guint index)
 {
-    struct tally **tally_of = assign_tallies(profile, tallies);
-    g_autofree guint *group_of = group_nodes(profile, tally_of);
-    g_autofree struct hc_tally *sums =
-        hc_tally_groups(profile, rows, group_of, profile->objects->len);
+    const struct hc_function *function = &census->functions[index];
 
-    for (guint i = 0; i < profile->objects->len; i++) {
-        tallies[i].function.self = sums[i].self;
-        tallies[i].function.total = sums[i].total;
-    }
-    add_triggers(profile, tally_of);
-    return tally_of;
+    return !hc_weight_is_zero(function->tally.total) || function->triggers > 0;
 }
 
-GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows)
+GArray *hc_functions_of(const struct hc_profile *profile)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_function));
+    struct census census = take_census(profile);
+    g_autofree bool *is_listed = g_new0(bool, profile->objects->len);
 
-    if (profile->objects->len == 0)
-        return functions;
-
-    g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
-    g_autofree struct tally **tally_of = count(profile, rows, tallies);
-    for (guint i = 0; i < profile->objects->len; i++) {
-        struct hc_function function = tallies[i].function;
-
-        if (hc_weight_is_zero(function.total) && !function.triggers)
-            continue;
-
-        const struct hc_function *source =
-            &tally_of[hc_object_source(function.object)->index]->function;
-        function.share = source->share;
-        function.triggers = source->triggers;
-        function.first_trigger_ns = source->first_trigger_ns;
-        g_array_append_val(functions, function);
-    }
+    for (guint i = 0; i < profile->objects->len; i++)
+        if (has_row(&census, i))
+            g_array_append_val(functions, census.functions[i]);
     g_array_sort(functions, by_falling_time);
     for (guint i = 0; i < functions->len; i++) {
         struct hc_function *function = &g_array_index(functions, struct hc_function, i);
-        struct tally *source = tally_of[hc_object_source(function->object)->index];
+        guint source = census.function_of[hc_object_source(function->object)->index];
 
-        function->repeats = source->is_listed;
-        source->is_listed = true;
+        function->share = census.functions[source].share;
+        function->triggers = census.functions[source].triggers;
+        function->first_trigger_ns = census.functions[source].first_trigger_ns;
+        function->repeats = is_listed[source];
+        is_listed[source] = true;
     }
+    clear_census(&census);
     return functions;
 }
 
@@ -154,8 +154,8 @@ static int by_falling_time_of_both(const void *left, const void *right)
     const struct hc_compiled_function *b = right;
     struct hc_function sums[] = {a->source, b->source};
 
-    hc_weight_add(&sums[0].self, a->compiled);
-    hc_weight_add(&sums[1].self, b->compiled);
+    hc_weight_add(&sums[0].tally.self, a->compiled);
+    hc_weight_add(&sums[1].tally.self, b->compiled);
     return by_falling_time(&sums[0], &sums[1]);
 }
 
@@ -169,26 +169,25 @@ GArray *hc_compiled_functions_of(const struct hc_profile *profile)
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_compiled_function));
 
     g_array_set_clear_func(functions, clear_compiled_function);
-    if (profile->compiles->len == 0 || profile->objects->len == 0)
+    if (profile->compiles->len == 0)
         return functions;
 
-    g_autofree struct tally *tallies = g_new0(struct tally, profile->objects->len);
-    g_autofree struct tally **tally_of = count(profile, profile->rows, tallies);
+    struct census census = take_census(profile);
+    g_autofree GPtrArray **attempts = g_new0(GPtrArray *, profile->objects->len);
     for (guint i = 0; i < profile->compiles->len; i++) {
         struct hc_compile *compile = profile->compiles->pdata[i];
-        struct tally *tally = tally_of[compile->object->index];
+        guint index = census.function_of[compile->object->index];
 
-        if (!tally->attempts) {
-            struct hc_compiled_function function = {.source = tally->function,
-                                                    .attempts = g_ptr_array_new()};
+        if (!attempts[index]) {
+            struct hc_compiled_function function = {census.functions[index],
+                                                    census.compiled[index].self, g_ptr_array_new()};
 
-            if (tally->compiled)
-                function.compiled = tally->compiled->function.self;
-            tally->attempts = function.attempts;
+            attempts[index] = function.attempts;
             g_array_append_val(functions, function);
         }
-        g_ptr_array_add(tally->attempts, compile);
+        g_ptr_array_add(attempts[index], compile);
     }
     g_array_sort(functions, by_falling_time_of_both);
+    clear_census(&census);
     return functions;
 }

@@ -1,7 +1,7 @@
 /* functions.h - adds samples up by function. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/tally.h"
 
 /*
  * A compiler's copies of a function are one function, where their source line shows them to be.
@@ -9,8 +9,7 @@
  */
 struct hc_function {
     const struct hc_object *object; /* the first of the copies */
-    struct hc_weight self;
-    struct hc_weight total; /* a recursive function counts once in each stack */
+    struct hc_tally tally;
     double share;
     guint triggers;
     guint64 first_trigger_ns;
@@ -21,13 +20,11 @@ struct hc_function {
 guint hc_function_hash(const void *key);
 gboolean hc_function_equal(const void *left, const void *right);
 
-/*
- * A new array of the functions that are in `rows` or have fired, by falling self time.
- * `rows` is the profile's own array, or a selection from it.
- */
-GArray *hc_functions_of(const struct hc_profile *profile, const GArray *rows);
+/* A new array of the functions that were sampled or have fired, by falling self time. */
+GArray *hc_functions_of(const struct hc_profile *profile);
 
-/* A new array that gives, for each node, the index of the object that stands for its function. */
+/* New arrays that give, for each object or node, the index of the object that is its function. */
+guint *hc_functions_by_object(const struct hc_profile *profile);
 guint *hc_functions_by_node(const struct hc_profile *profile);
 
 struct hc_compiled_function {

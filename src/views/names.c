@@ -1,5 +1,6 @@
 #include "views/names.h"
 
+#include "display/function_name.h"
 #include "display/text.h"
 #include "profile/tally.h"
 
@@ -16,7 +17,7 @@ static enum match match_of(const char *name, const char *typed)
     if (g_str_equal(name, typed))
         return WHOLE;
 
-    g_autofree char *bare = hc_text_bare_name(name);
+    g_autofree char *bare = hc_function_name_bare(name);
     g_autofree char *scoped = g_strconcat("::", typed, NULL);
 
     if (g_str_equal(bare, typed))
@@ -115,9 +116,11 @@ static GHashTable *closest_matches(GHashTable *names, const char *typed, enum ma
 GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *typed, GError **error)
 {
     /* A name may be pasted from source or a debugger, with spaces around it or its parameters. */
-    g_autofree char *tidy = g_strstrip(hc_text_without_parameters(typed));
-    GHashTable *matches = closest_matches(names, typed, BUT_SCOPE) ?: closest_matches(names, tidy, BUT_SCOPE) ?: closest_matches(names, typed, PART);
+    g_autofree char *tidy = g_strstrip(hc_function_name_without_parameters(typed));
+    GHashTable *matches = closest_matches(names, typed, BUT_SCOPE);
 
+    if (!matches)
+        matches = closest_matches(names, tidy, BUT_SCOPE) ?: closest_matches(names, typed, PART);
     if (matches)
         return matches;
 
@@ -172,7 +175,7 @@ GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const 
     g_autoptr(GList) all = g_hash_table_get_keys(matches);
     g_autoptr(GHashTable) bare = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (const GList *name = all; name; name = name->next)
-        g_hash_table_add(bare, hc_text_bare_name(name->data));
+        g_hash_table_add(bare, hc_function_name_bare(name->data));
     if (g_hash_table_size(bare) == 1)
         return g_steal_pointer(&matches);
 

@@ -1,6 +1,6 @@
 #include "views/page.h"
 
-#include "report/compiles.h"
+#include "views/cells.h"
 #include "views/warnings.h"
 
 #include <inttypes.h>
@@ -21,11 +21,10 @@ static void append_headline(const struct hc_profile *profile, const struct hc_su
     if (run->has_kernel_times && summary->cpu_seconds > 0)
         g_string_append_printf(line, " (%.0f%% user)",
                                100 * hc_seconds(run->user_ns) / summary->cpu_seconds);
-    g_string_append_printf(
-        line, " in %.2f s, %" PRIu64 " sample%s at %.0f Hz, %" PRIu64 " lost",
-        hc_seconds(run->wall_ns), profile->sampled.count, profile->sampled.count == 1 ? "" : "s",
-        hc_summary_missed_rate(summary) ? summary->hz_reached : summary->hz_asked,
-        hc_profile_lost(profile));
+    g_string_append_printf(line, " in %.2f s, %" PRIu64 " sample%s at %.0f Hz, %" PRIu64 " lost",
+                           hc_seconds(run->wall_ns), profile->sampled.count,
+                           hc_plural(profile->sampled.count), summary->hz,
+                           hc_profile_lost(profile));
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, "hotcharge: ", line->str);
 }
 
@@ -42,10 +41,7 @@ void hc_page_end(struct hc_page *page)
 {
     g_autoptr(GArray) warnings = hc_warnings_of(page->profile, &page->summary);
 
-    hc_warn_of_anonymous_code(warnings, page->profile);
-    for (guint i = 0; i < warnings->len; i++)
-        hc_page_say(page, HC_WARM, "  note: ", "%s",
-                    g_array_index(warnings, struct hc_warning, i).message);
+    hc_warning_list_append(warnings, page->terminal, page->out);
     /* In one piece, since a target's surviving children may share the stream. */
     fputs(page->out->str, page->stream);
     g_string_free(page->out, TRUE);
@@ -66,7 +62,7 @@ void hc_page_say_function(struct hc_page *page, const char *label, const char *n
                           struct hc_tally tally)
 {
     g_autofree char *harmless = hc_text_harmless(name);
-    g_autofree char *shortened = hc_text_shorten_name(harmless, WIDEST_NAME);
+    g_autofree char *shortened = hc_function_name_shorten(harmless, WIDEST_NAME);
 
     hc_page_say(page, HC_BOLD, label, "%s: %.1f%% self, %.1f%% total",
                 page->terminal.width ? shortened : harmless,
@@ -84,40 +80,7 @@ void hc_page_say_rest(struct hc_page *page, struct hc_weight weight, guint count
 
 void hc_page_take_table(struct hc_page *page, struct hc_table *table)
 {
-    hc_table_append(table, page->terminal, page->out);
-    hc_table_free(table);
-}
-
-static enum hc_style style_of_heat(double fraction)
-{
-    if (fraction >= 0.2)
-        return HC_HOT;
-    return fraction >= 0.05 ? HC_WARM : HC_PLAIN;
-}
-
-void hc_cell_heat(struct hc_table *table, int column, double fraction)
-{
-    hc_table_set(table, column, style_of_heat(fraction), "%5.1f%%", 100 * fraction);
-}
-
-void hc_cell_share(struct hc_table *table, int column, double fraction)
-{
-    hc_table_set(table, column, HC_PLAIN, "%5.1f%%", 100 * fraction);
-}
-
-void hc_cell_function(struct hc_table *table, int column, const struct hc_object *object)
-{
-    hc_table_set(table, column, HC_PLAIN, "%s%s", object->name, hc_function_suffix(object));
-}
-
-void hc_cell_module(struct hc_table *table, int column, const struct hc_object *object)
-{
-    if (object->module)
-        hc_table_set(table, column, HC_FAINT, "%s", object->module->name);
-    else if (*object->file && object->line > 0)
-        hc_table_set(table, column, HC_FAINT, "%s:%u", object->file, object->line);
-    else if (*object->file)
-        hc_table_set(table, column, HC_FAINT, "%s", object->file);
+    hc_table_finish(table, page->terminal, page->out);
 }
 
 void hc_page_add_unseen(const struct hc_page *page, struct hc_table *table, int share_column,

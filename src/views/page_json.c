@@ -1,7 +1,5 @@
-/* page_json.c - what all views' JSON has in common. Its keys are promised for good. */
-#include "views/page.h"
+#include "views/page_json.h"
 
-#include "report/compiles.h"
 #include "views/warnings.h"
 
 #include <math.h>
@@ -18,7 +16,7 @@ static void put_run(json_t *report, const struct hc_profile *profile,
     const struct hc_run *run = &profile->run;
 
     hc_json_put_text(report, "command", run->command);
-    json_object_set_new(report, "complete", json_boolean(run->ended));
+    hc_json_put_bool(report, "complete", run->ended);
     hc_page_put_weight(report, profile->sampled);
     hc_json_put_count(report, "lost", hc_profile_lost(profile));
     hc_json_put_number(report, "cpu_seconds", summary->cpu_seconds);
@@ -34,13 +32,12 @@ static void put_run(json_t *report, const struct hc_profile *profile,
 
 static void put_stacks(json_t *report, const guint64 counts[HC_STACK_ENDS])
 {
-    json_t *stacks = json_object();
+    json_t *stacks = hc_json_put_object(report, "stacks");
 
     hc_json_put_count(stacks, "whole", counts[HC_STACK_WHOLE]);
     hc_json_put_count(stacks, "cut", counts[HC_STACK_TOO_DEEP] + counts[HC_STACK_BROKEN]);
     hc_json_put_count(stacks, "too_deep", counts[HC_STACK_TOO_DEEP]);
     hc_json_put_count(stacks, "broken", counts[HC_STACK_BROKEN]);
-    json_object_set_new(report, "stacks", stacks);
 }
 
 static void append_losses(json_t *array, const struct hc_profile *profile)
@@ -55,20 +52,6 @@ static void append_losses(json_t *array, const struct hc_profile *profile)
             hc_json_put_count(entry, "samples", loss->count);
         }
     }
-}
-
-json_t *hc_page_warnings_json(const GArray *warnings)
-{
-    json_t *array = json_array();
-
-    for (guint i = 0; i < warnings->len; i++) {
-        const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
-        json_t *entry = hc_json_append_object(array);
-
-        hc_json_put_text(entry, "kind", warning->kind);
-        hc_json_put_text(entry, "message", warning->message);
-    }
-    return array;
 }
 
 void hc_page_put_identity(json_t *entry, const struct hc_object *object)
@@ -95,7 +78,6 @@ json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *
     put_run(report, profile, summary);
     put_stacks(report, summary->stacks);
     append_losses(hc_json_put_array(report, "losses"), profile);
-    hc_warn_of_anonymous_code(warnings, profile);
-    json_object_set_new(report, "warnings", hc_page_warnings_json(warnings));
+    json_object_set_new(report, "warnings", hc_warning_list_json(warnings));
     return report;
 }

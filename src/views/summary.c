@@ -7,6 +7,12 @@ static const double NOISE_PERIODS = 5;
 static const double RATE_TOLERANCE = 0.1;
 static const double LEAST_SAMPLES_FOR_A_RATE = 10;
 
+static bool missed_rate(const struct hc_summary *summary)
+{
+    return summary->hz_reached * summary->sampled_seconds >= LEAST_SAMPLES_FOR_A_RATE &&
+           fabs(summary->hz_reached / summary->hz_asked - 1) > RATE_TOLERANCE;
+}
+
 struct hc_summary hc_summary_of(const struct hc_profile *profile)
 {
     const struct hc_run *run = &profile->run;
@@ -18,9 +24,9 @@ struct hc_summary hc_summary_of(const struct hc_profile *profile)
         .hz_asked = profile->settings[HC_HZ],
         .hz_reached = sampled > 0 ? (double)profile->sampled.count / sampled : 0,
     };
-    double hz = hc_summary_missed_rate(&summary) ? summary.hz_reached : summary.hz_asked;
 
-    summary.noise_seconds = fmax(NOISE_FRACTION * summary.cpu_seconds, NOISE_PERIODS / hz);
+    summary.hz = missed_rate(&summary) ? summary.hz_reached : summary.hz_asked;
+    summary.noise_seconds = fmax(NOISE_FRACTION * summary.cpu_seconds, NOISE_PERIODS / summary.hz);
     if (summary.cpu_seconds - sampled > summary.noise_seconds)
         summary.unseen_seconds = summary.cpu_seconds - sampled;
     for (guint i = 0; i < profile->nodes->len; i++) {
@@ -36,10 +42,4 @@ double hc_summary_fraction(const struct hc_summary *summary, double seconds)
     double whole = summary->sampled_seconds + summary->unseen_seconds;
 
     return whole > 0 ? seconds / whole : 0;
-}
-
-bool hc_summary_missed_rate(const struct hc_summary *summary)
-{
-    return summary->hz_reached * summary->sampled_seconds >= LEAST_SAMPLES_FOR_A_RATE &&
-           fabs(summary->hz_reached / summary->hz_asked - 1) > RATE_TOLERANCE;
 }

@@ -10,6 +10,7 @@ struct hc_summary {
     double unseen_seconds; /* counted by the kernel but in no sample; 0 if within the noise */
     double hz_asked;
     double hz_reached; /* samples for each sampled second; 0 with none */
+    double hz;         /* the one asked for, unless enough samples show that it was missed */
     guint64 stacks[HC_STACK_ENDS];
 };
 
@@ -27,6 +28,3 @@ static inline double hc_summary_share(const struct hc_summary *summary, struct h
 {
     return hc_summary_fraction(summary, hc_seconds(weight.cpu_ns));
 }
-
-/* Whether enough samples show that the rate was not the one asked for. */
-bool hc_summary_missed_rate(const struct hc_summary *summary);

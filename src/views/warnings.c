@@ -6,6 +6,7 @@
 enum { LEAST_SAMPLES_TO_TRUST = 100 };
 
 static const double LEAST_CUT_FRACTION = 0.01;
+static const double LEAST_ANONYMOUS_FRACTION = 0.1;
 /* Well under a half, since a busy program on a crowded machine also waits. */
 static const double IDLE_BELOW_FRACTION = 1.0 / 3;
 static const double LEAST_IDLE_SECONDS = 0.1;
@@ -37,18 +38,7 @@ static const struct note_wording note_wordings[] = {
     {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
 };
 
-__attribute__((format(printf, 3, 4))) static void warn(GArray *warnings, const char *kind,
-                                                       const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    struct hc_warning warning = {kind, g_strdup_vprintf(format, arguments)};
-    va_end(arguments);
-    g_array_append_val(warnings, warning);
-}
-
-static bool has_note(const struct hc_profile *profile, const char *key)
+bool hc_has_note(const struct hc_profile *profile, const char *key)
 {
     for (guint i = 0; i < profile->notes->len; i++)
         if (g_str_equal(((const struct hc_run_note *)profile->notes->pdata[i])->key, key))
@@ -81,23 +71,23 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
             g_string_append_printf(message, " (%" PRIu64 " in all)", note->count);
         if (*note->detail)
             g_string_append_printf(message, ": %s", note->detail);
-        warn(warnings, note->key, "%s", message->str);
+        hc_warn(warnings, note->key, "%s", message->str);
     }
-    if (!profile->run.ended && !has_note(profile, HC_KEY_LOG_CUT))
-        warn(warnings, "incomplete",
-             "the run had not ended, so these figures cover only its start");
+    if (!profile->run.ended && !hc_has_note(profile, HC_KEY_LOG_CUT))
+        hc_warn(warnings, "incomplete",
+                "the run had not ended, so these figures cover only its start");
 }
 
 static void warn_of_few_samples(GArray *warnings, guint64 samples)
 {
     /* Two standard errors of a share of a half, which is the least certain. */
     if (samples == 0)
-        warn(warnings, "few_samples", "too few samples to say anything: none was taken");
+        hc_warn(warnings, "few_samples", "too few samples to say anything: none was taken");
     else if (samples < LEAST_SAMPLES_TO_TRUST)
-        warn(warnings, "few_samples",
-             "too few samples to trust: a figure may be off by %.0f points; run for longer or "
-             "raise hz",
-             100 / sqrt((double)samples));
+        hc_warn(warnings, "few_samples",
+                "too few samples to trust: a figure may be off by %.0f points; run for longer or "
+                "raise hz",
+                100 / sqrt((double)samples));
 }
 
 static void warn_of_losses(GArray *warnings, const struct hc_profile *profile)
@@ -106,8 +96,8 @@ static void warn_of_losses(GArray *warnings, const struct hc_profile *profile)
         const struct hc_loss *loss = profile->losses->pdata[i];
 
         if (loss->count > 0)
-            warn(warnings, "lost_samples", "%" PRIu64 " %s lost: %s", loss->count,
-                 loss->count == 1 ? "sample was" : "samples were", loss->cause);
+            hc_warn(warnings, "lost_samples", "%" PRIu64 " %s lost: %s", loss->count,
+                    loss->count == 1 ? "sample was" : "samples were", loss->cause);
     }
 }
 
@@ -118,15 +108,16 @@ static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summar
     if ((double)cut < LEAST_CUT_FRACTION * (double)samples)
         return;
     if (summary->stacks[HC_STACK_TOO_DEEP])
-        warn(warnings, "too_deep_stacks",
-             "%" PRIu64 " of %" PRIu64 " stacks were cut at the limit of %d frames, so outer "
-             "callers' totals are too low",
-             summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
+        hc_warn(warnings, "too_deep_stacks",
+                "%" PRIu64 " of %" PRIu64 " stacks were cut at the limit of %d frames, so outer "
+                "callers' totals are too low",
+                summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
     if (summary->stacks[HC_STACK_BROKEN])
-        warn(warnings, "broken_stacks",
-             "%" PRIu64 " of %" PRIu64 " stacks were cut by missing or wrong unwind data, so outer "
-             "callers' totals are too low",
-             summary->stacks[HC_STACK_BROKEN], samples);
+        hc_warn(warnings, "broken_stacks",
+                "%" PRIu64 " of %" PRIu64
+                " stacks were cut by missing or wrong unwind data, so outer "
+                "callers' totals are too low",
+                summary->stacks[HC_STACK_BROKEN], samples);
 }
 
 static const char *cause_of_unseen_time(const struct hc_profile *profile,
@@ -134,10 +125,10 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
 {
     double half = summary->unseen_seconds / 2;
 
-    if (has_note(profile, HC_KEY_PERF_CLOCK) && hc_seconds(profile->run.system_ns) > half)
+    if (hc_has_note(profile, HC_KEY_PERF_CLOCK) && hc_seconds(profile->run.system_ns) > half)
         return "system time";
     for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
-        if (note_wordings[i].cause_of_unseen_time && has_note(profile, note_wordings[i].key))
+        if (note_wordings[i].cause_of_unseen_time && hc_has_note(profile, note_wordings[i].key))
             return note_wordings[i].cause_of_unseen_time;
     if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
         return "the lost samples";
@@ -153,47 +144,62 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
     double system = hc_seconds(profile->run.system_ns);
 
     if (summary->unseen_seconds > 0)
-        warn(warnings, "unseen_time",
-             "%.2f s of CPU time is unseen: the kernel counted it, but no sample saw it; the "
-             "likely cause is %s",
-             summary->unseen_seconds, cause_of_unseen_time(profile, summary));
+        hc_warn(warnings, "unseen_time",
+                "%.2f s of CPU time is unseen: the kernel counted it, but no sample saw it; the "
+                "likely cause is %s",
+                summary->unseen_seconds, cause_of_unseen_time(profile, summary));
     if (profile->run.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
-        warn(warnings, "excess_time",
-             "the samples add up to %.2f s, more than the kernel counted; percentages are of the "
-             "samples",
-             summary->sampled_seconds);
+        hc_warn(
+            warnings, "excess_time",
+            "the samples add up to %.2f s, more than the kernel counted; percentages are of the "
+            "samples",
+            summary->sampled_seconds);
     if (wall >= LEAST_IDLE_SECONDS &&
         fmax(cpu, summary->sampled_seconds) < IDLE_BELOW_FRACTION * wall)
-        warn(warnings, "mostly_idle",
-             "the run was mostly idle, on a CPU for %.0f%% of its time; waiting is not sampled",
-             100 * cpu / wall);
+        hc_warn(warnings, "mostly_idle",
+                "the run was mostly idle, on a CPU for %.0f%% of its time; waiting is not sampled",
+                100 * cpu / wall);
     if (system > cpu / 2 && system > summary->noise_seconds)
-        warn(warnings, "mostly_kernel",
-             "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
-             has_note(profile, HC_KEY_PERF_CLOCK)
-                 ? ""
-                 : "; that time goes to the functions that made system calls or faulted");
+        hc_warn(warnings, "mostly_kernel",
+                "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
+                hc_has_note(profile, HC_KEY_PERF_CLOCK)
+                    ? ""
+                    : "; that time goes to the functions that made system calls or faulted");
 }
 
-static void clear_warning(void *warning)
+static void warn_of_anonymous_code(GArray *warnings, const struct hc_profile *profile)
 {
-    g_free(((struct hc_warning *)warning)->message);
+    guint64 anonymous_ns = 0;
+
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        if (node->self.cpu_ns > 0 && g_str_equal(node->object->name, HC_NAME_ANONYMOUS))
+            anonymous_ns += node->self.cpu_ns;
+    }
+    double fraction = (double)anonymous_ns / (double)MAX(profile->sampled.cpu_ns, 1);
+    if (fraction >= LEAST_ANONYMOUS_FRACTION)
+        hc_warn(warnings, "anonymous_code",
+                "%.0f%% of the sampled time is in generated code that no perf map names; give "
+                "node --perf-basic-prof, or java -XX:+UnlockDiagnosticVMOptions "
+                "-XX:+DumpPerfMapAtExit",
+                100 * fraction);
 }
 
 GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary)
 {
-    GArray *warnings = g_array_new(FALSE, FALSE, sizeof(struct hc_warning));
+    GArray *warnings = hc_warning_list_new();
 
-    g_array_set_clear_func(warnings, clear_warning);
     warn_of_notes(warnings, profile, summary);
     warn_of_few_samples(warnings, profile->sampled.count);
     warn_of_losses(warnings, profile);
     warn_of_cut_stacks(warnings, summary, profile->sampled.count);
     /* Merged logs may each have asked for another rate. */
-    if (profile->logs <= 1 && hc_summary_missed_rate(summary))
-        warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
-             summary->hz_reached, summary->hz_asked);
+    if (profile->logs <= 1 && summary->hz != summary->hz_asked)
+        hc_warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
+                summary->hz_reached, summary->hz_asked);
     if (profile->run.has_kernel_times)
         warn_of_kernel_times(warnings, profile, summary);
+    warn_of_anonymous_code(warnings, profile);
     return warnings;
 }

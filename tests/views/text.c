@@ -1,5 +1,6 @@
 /* text.c - names are made harmless, measured and shortened. */
 #include "display/text.h"
+#include "display/function_name.h"
 #include "support/support.h"
 
 static const char *const hostile[][2] = {
@@ -43,7 +44,7 @@ static const struct {
 
 START_TEST(a_long_name_gives_up_its_arguments_first)
 {
-    g_autofree char *text = hc_text_shorten_name(names[_i].name, names[_i].width);
+    g_autofree char *text = hc_function_name_shorten(names[_i].name, names[_i].width);
 
     ck_assert_str_eq(text, names[_i].shortened);
 }
@@ -61,7 +62,7 @@ START_TEST(any_name_fits_any_width)
         for (int count = g_rand_int_range(random, 0, 30); count > 0; count--)
             g_string_append(bytes, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
         g_autofree char *name = hc_text_harmless(bytes->str);
-        g_autofree char *text = hc_text_shorten_name(name, width);
+        g_autofree char *text = hc_function_name_shorten(name, width);
         ck_assert_msg(g_utf8_validate(text, -1, NULL) && hc_text_width(text) <= width,
                       "%s in %d columns is %s", name, width, text);
     }
