@@ -89,8 +89,7 @@ int hc_child_start(struct hc_child *child)
     return read(child->gate, &error, sizeof error) == sizeof error ? error : 0;
 }
 
-/* The kernel signals a group's newer members first, so the witness has it by the time that we do.
- */
+/* The kernel signals a group's newer members first, so the witness has it before we do. */
 static bool group_got(const struct hc_child *child, int number)
 {
     const struct timeval patience = {.tv_sec = 1}; /* someone may have stopped the witness */

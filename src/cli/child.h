@@ -12,16 +12,14 @@
 
 struct hc_child {
     pid_t pid;
-    int gate; /* a socket: a byte lets the command start, and an errno value comes back if it fails
-               */
+    int gate; /* a socket: a byte starts the command, and a failure sends back its errno */
 
     /* A process in our group that does nothing, and so shows which signals the whole group got. */
     pid_t witness;
     int witness_socket;
 };
 
-/* Forks, but does not exec yet, and blocks all our signals. Returns false and sets errno on
- * failure. */
+/* Forks, but does not exec yet, and blocks all our signals. A failure sets errno. */
 bool hc_child_prepare(struct hc_child *child, char **argv);
 
 /* Returns 0, or the errno value of the exec. */

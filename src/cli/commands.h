@@ -8,13 +8,13 @@
 #pragma once
 
 int hc_command_run(int argc, char **argv);
-int hc_command_traces(int argc, char **argv);
+int hc_command_report(int argc, char **argv);
+int hc_command_annotate(int argc, char **argv);
+int hc_command_export(int argc, char **argv);
+int hc_command_diff(int argc, char **argv);
 int hc_command_top(int argc, char **argv);
 int hc_command_ctl(int argc, char **argv);
-int hc_command_export(int argc, char **argv);
-int hc_command_report(int argc, char **argv);
-int hc_command_diff(int argc, char **argv);
-int hc_command_annotate(int argc, char **argv);
+int hc_command_traces(int argc, char **argv);
 
 /* Started by the library, never by hand, so --help leaves it out. */
 int hc_command_collect(int argc, char **argv);

@@ -3,9 +3,9 @@
 
 #include "cli/options.h"
 #include "cli/remote.h"
+#include "cli/values.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum action { SHOW, SET, SHOW_PAUSED, PAUSE, RESUME, RESET };
 
@@ -118,16 +118,15 @@ int hc_command_ctl(int argc, char **argv)
             "  paused  show whether they are being discarded",
     };
     char **operands = hc_options_parse(&usage, argc, argv);
-    guint64 pid = 0;
+    pid_t pid = operands[0] ? hc_pid_in(operands[0]) : 0;
 
-    if (!operands[0] ||
-        !g_ascii_string_to_unsigned(g_strstrip(operands[0]), 10, 1, G_MAXINT, &pid, NULL))
+    if (!pid)
         hc_usage_error(argv[0], "ctl needs a process id first");
 
     g_autoptr(GArray) requests = parse_requests(argv[0], operands + 1);
     g_autoptr(GError) error = NULL;
     struct hc_remote remote;
-    if (!hc_remote_open(&remote, (pid_t)pid, &error)) {
+    if (!hc_remote_open(&remote, pid, &error)) {
         hc_complain("%s", error->message);
         return EXIT_FAILURE;
     }

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/values.h"
 #include "export/destination.h"
 #include "export/formats.h"
 
@@ -27,13 +28,15 @@ static const struct format formats[] = {
 static const struct format *format_of(const char *command, const char *name, const char *output)
 {
     g_autofree char *lower_case = g_ascii_strdown(output, -1);
+    const char *names[G_N_ELEMENTS(formats)];
 
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (name ? g_ascii_strcasecmp(name, formats[i].name) == 0
-                 : g_str_has_suffix(lower_case, formats[i].suffix))
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        names[i] = formats[i].name;
+        if (!name && g_str_has_suffix(lower_case, formats[i].suffix))
             return &formats[i];
+    }
     if (name)
-        hc_usage_error(command, "--format must be " FORMAT_NAMES ", not '%s'", name);
+        return &formats[hc_word_from_flag(command, "format", name, names, G_N_ELEMENTS(names))];
     hc_usage_error(command, "export needs a --format: " FORMAT_NAMES);
 }
 

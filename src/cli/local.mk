@@ -6,9 +6,12 @@ libtools_la_SOURCES += \
 	src/cli/ctl.c \
 	src/cli/diff.c \
 	src/cli/export.c \
+	src/cli/failure.c src/cli/failure.h \
 	src/cli/logs.c src/cli/logs.h \
+	src/cli/obstacles.c src/cli/obstacles.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/preload.c src/cli/preload.h \
+	src/cli/progress.c src/cli/progress.h \
 	src/cli/remote.c src/cli/remote.h \
 	src/cli/report.c \
 	src/cli/run.c \
@@ -16,7 +19,7 @@ libtools_la_SOURCES += \
 	src/cli/values.c src/cli/values.h
 
 bin_PROGRAMS += hotcharge
-hotcharge_SOURCES = src/cli/main.c src/cli/top.c
+hotcharge_SOURCES = src/cli/main.c src/cli/top.c src/cli/watched_process.c src/cli/watched_process.h
 hotcharge_CFLAGS = $(TOOLS_CFLAGS)
 hotcharge_LDADD = libtools.la
 # HC_PROGRAM_MARKER, which keeps a preloaded library from profiling the profiler.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/options.h"
-#include "jitlog/input.h"
 #include "profile/profile.h"
 
 /* As typed. */
@@ -18,7 +17,7 @@ struct hc_selection_flags {
 
 /* Entries for a command's table of options, which fill the struct that `flags` points to. */
 /* clang-format off */
-#define HC_FILTER_OPTIONS(flags)                                                                   \
+#define HC_SELECTION_OPTIONS(flags)                                                                \
     {"focus", "keep only the stacks that pass through this function",                              \
      .value_name = "NAME", .value = (flags)->focus, .repeats = true},                              \
     {"ignore", "drop the stacks that pass through this function",                                  \
@@ -29,10 +28,7 @@ struct hc_selection_flags {
      .value_name = "NAME", .value = (flags)->process, .repeats = true},                            \
     {"from", "start this far into the run, such as 1.5s or 200ms",                                 \
      .value_name = "TIME", .value = &(flags)->from},                                               \
-    {"to", "stop this far into the run", .value_name = "TIME", .value = &(flags)->to}
-
-#define HC_SELECTION_OPTIONS(flags)                                                                \
-    HC_FILTER_OPTIONS(flags),                                                                      \
+    {"to", "stop this far into the run", .value_name = "TIME", .value = &(flags)->to},             \
     {"inline", "show inlined functions as frames of their own", .present = &(flags)->inline_frames}
 /* clang-format on */
 
@@ -51,7 +47,3 @@ GHashTable *hc_logs_find_function(struct hc_profile *profile, const char *typed)
 
 /* For a view that shows no notes: says on stderr if a log was cut, and what a selection kept. */
 void hc_logs_print_notices(const struct hc_profile *profile);
-
-/* Shows a long read's progress if stderr is a terminal. End it before printing anything else. */
-const struct hc_progress *hc_logs_progress_begin(void);
-void hc_logs_progress_end(void);

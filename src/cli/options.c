@@ -1,67 +1,13 @@
 #include "cli/options.h"
 
-#include "display/text.h"
+#include "cli/values.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <glib.h>
 #include <stdio.h>
-#include <string.h>
 
 /* getopt knows an option with no letter by its index plus FIRST_CODE. */
 enum { FIRST_CODE = 256, HELP_COLUMN = 22 };
-
-static void complain(const char *format, va_list arguments)
-{
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    g_autofree char *harmless = hc_text_harmless(message);
-
-    fprintf(stderr, "hotcharge: %s\n", harmless);
-}
-
-void hc_complain(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-}
-
-void hc_usage_error(const char *command, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    complain(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "Try 'hotcharge %s%s--help'.\n", command ? command : "", command ? " " : "");
-    exit(HC_EXIT_USAGE);
-}
-
-void hc_flush_or_exit(int status)
-{
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        hc_complain("cannot write to standard output: %s", strerror(errno));
-        exit(status);
-    }
-}
-
-void hc_exit(int status)
-{
-    hc_flush_or_exit(EXIT_FAILURE);
-    exit(status);
-}
-
-double hc_setting_from_flag(const char *command, enum hc_setting_id id, const char *text)
-{
-    char message[256];
-    double value = 0;
-
-    if (!hc_setting_parse(id, text, &value, message, sizeof message))
-        hc_usage_error(command, "%s", message);
-    return value;
-}
 
 static struct hc_option option_for_setting(struct hc_setting_flags *flags, enum hc_setting_id id)
 {
@@ -180,8 +126,7 @@ static void read_options(const struct hc_option *options, bool operand_ends_opti
 
         if (!option)
             refuse_option(options, argv);
-        /* As when an empty variable was meant to give the value. --name=--value is still allowed.
-         */
+        /* An empty variable may have been meant as the value. --name=--value is allowed. */
         if (option->value && optarg == argv[optind - 1] && g_str_has_prefix(optarg, "--"))
             hc_usage_error(argv[0], "--%s needs a value before '%s'", option->name, optarg);
         if (option->value)

@@ -1,11 +1,10 @@
-/* options.h - what the subcommands share: flags, --help, and how they fail. */
+/* options.h - reads a command's flags, and answers --help. */
 #pragma once
 
+#include "cli/failure.h"
 #include "core/settings.h"
 
-#include <stdlib.h>
-
-enum { HC_EXIT_USAGE = 2, HC_MOST_REPEATS = 64 };
+enum { HC_MOST_REPEATS = 64 };
 
 /* A switch sets `present`; an option with a value has `value_name` and sets `value`. */
 struct hc_option {
@@ -34,19 +33,3 @@ struct hc_usage {
 
 /* Returns the operands, NULL-ended. Exits after --help or a usage error. */
 char **hc_options_parse(const struct hc_usage *usage, int argc, char **argv);
-
-/* Reads a numeric setting's value, or exits with a usage error that gives its range. */
-double hc_setting_from_flag(const char *command, enum hc_setting_id id, const char *text);
-
-/* Prints "hotcharge: " and one line on stderr, made harmless to a terminal. */
-__attribute__((format(printf, 1, 2))) void hc_complain(const char *format, ...);
-
-/* Complains, points to the help of `command` (NULL for the program's), and exits 2. */
-__attribute__((format(printf, 2, 3))) _Noreturn void hc_usage_error(const char *command,
-                                                                    const char *format, ...);
-
-/* If stdout cannot be written, says why and exits. Call it while errno is still the write's. */
-void hc_flush_or_exit(int status);
-
-/* Exits with `status`, or with 1 and a message if stdout could not be written. */
-_Noreturn void hc_exit(int status);

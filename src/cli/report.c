@@ -31,15 +31,13 @@ static size_t usual_rows(const struct hc_profile *profile)
 /* HC_GROUPINGS stands for functions. */
 static enum hc_grouping grouping_from_flag(const char *command, const char *text)
 {
-    g_autofree char *word = g_strstrip(g_ascii_strdown(text ?: "function", -1));
+    const char *words[1 + HC_GROUPINGS] = {"function"};
 
     for (enum hc_grouping grouping = 0; grouping < HC_GROUPINGS; grouping++)
-        if (g_str_equal(word, hc_grouping_name(grouping)))
-            return grouping;
-    if (!g_str_equal(word, "function"))
-        hc_usage_error(command, "--by needs function, line, module, thread or process, not '%s'",
-                       text);
-    return HC_GROUPINGS;
+        words[1 + grouping] = hc_grouping_name(grouping);
+
+    int found = text ? hc_word_from_flag(command, "by", text, words, G_N_ELEMENTS(words)) : 0;
+    return found > 0 ? found - 1 : HC_GROUPINGS;
 }
 
 static double share_from_flag(const char *command, const char *text)

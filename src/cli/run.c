@@ -6,6 +6,7 @@
  */
 #include "cli/child.h"
 #include "cli/commands.h"
+#include "cli/obstacles.h"
 #include "cli/options.h"
 #include "cli/preload.h"
 #include "collector/collector.h"

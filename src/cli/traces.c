@@ -1,19 +1,14 @@
 /* traces.c - hotcharge traces: the loops, bridges and aborts in a JIT's log. */
 #include "cli/commands.h"
 
-#include "cli/logs.h"
+#include "cli/options.h"
+#include "cli/progress.h"
 #include "cli/values.h"
 #include "traces/print.h"
 
-enum { USUAL_ROWS = 50 };
+#include <stdint.h>
 
-static enum hc_stage stage_from_flag(const char *command, const char *text)
-{
-    for (int stage = 0; stage < HC_STAGES; stage++)
-        if (g_ascii_strcasecmp(text, hc_stage_names[stage]) == 0)
-            return stage;
-    hc_usage_error(command, "--stage needs noopt, opt or asm, not '%s'", text);
-}
+enum { USUAL_ROWS = 50 };
 
 static bool has_chosen_trace(const struct hc_traces *traces, const struct hc_trace_choice *choice)
 {
@@ -26,10 +21,10 @@ static bool has_chosen_trace(const struct hc_traces *traces, const struct hc_tra
 static int show(const char *path, const struct hc_trace_choice *choice, bool json)
 {
     g_autoptr(GError) error = NULL;
-    struct hc_traces *traces = hc_traces_load(path, choice->id, hc_logs_progress_begin(), &error);
+    struct hc_traces *traces = hc_traces_load(path, choice->id, hc_progress_begin(), &error);
     int status = EXIT_FAILURE;
 
-    hc_logs_progress_end();
+    hc_progress_end();
     if (!traces) {
         hc_complain("%s", error->message);
     } else if (choice->id && !has_chosen_trace(traces, choice)) {
@@ -72,7 +67,8 @@ int hc_command_traces(int argc, char **argv)
     struct hc_trace_choice choice = {
         .most_rows = json ? SIZE_MAX : USUAL_ROWS,
         .id = trace ? &id : NULL,
-        .stage = stage ? stage_from_flag(argv[0], stage) : HC_STAGES,
+        .stage = stage ? hc_word_from_flag(argv[0], "stage", stage, hc_stage_names, HC_STAGES)
+                       : HC_STAGES,
     };
 
     if (top)

@@ -2,8 +2,8 @@
 #include "export/formats.h"
 
 #include "display/text.h"
+#include "export/html.h"
 #include "export/numbering.h"
-#include "export/page.h"
 #include "export/timeline.h"
 #include "views/selection.h"
 #include "views/warnings.h"
@@ -112,7 +112,7 @@ void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
     json_object_set_new(data, "triggers", list_triggers(profile->triggers, functions));
     json_object_set_new(data, "stacks", list_stacks(&stacks));
     json_object_set_new(data, "slices", hc_timeline_of(profile, &stacks));
-    hc_page_print(data, stream);
+    hc_html_print(data, stream);
     hc_stacks_clear(&stacks);
     json_decref(data);
 }

@@ -1,6 +1,6 @@
 #include "top/screen.h"
 
-#include "top/frame.h"
+#include "top/canvas.h"
 
 #include <curses.h>
 #include <signal.h>

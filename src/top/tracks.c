@@ -37,7 +37,6 @@ struct hc_track *hc_track_of(struct hc_tracks *tracks, const struct hc_object *o
         track = g_hash_table_lookup(tracks->by_source, source);
     if (!track) {
         track = g_new0(struct hc_track, 1);
-        track->object = source;
         g_hash_table_insert(tracks->by_source, (void *)source, track);
     }
     tracks->by_index->pdata[object->index] = track;

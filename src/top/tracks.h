@@ -8,7 +8,6 @@ enum { HC_HISTORY_STEPS = 40, HC_HISTORY_STEP_NS = 250000000 };
 
 /* One function, with the copies that a compiler or a JIT made of it. */
 struct hc_track {
-    const struct hc_object *object;
     struct hc_account account;
     float history[HC_HISTORY_STEPS]; /* a ring of shares; see hc_tracks_past() */
     int steps_to_stay_warm;          /* above 0 just while it is in `warm` */

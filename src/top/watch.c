@@ -30,9 +30,9 @@ static void forget(struct hc_watch *watch)
     hc_profile_free(watch->profile);
 }
 
-void hc_watch_init(struct hc_watch *watch, struct hc_source *source, const char *name)
+void hc_watch_init(struct hc_watch *watch, struct hc_tail *tail, const char *name)
 {
-    *watch = (struct hc_watch){.name = name, .source = source};
+    *watch = (struct hc_watch){.name = name, .tail = tail};
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         watch->overrides[id] = NAN;
     begin(watch);
@@ -41,12 +41,12 @@ void hc_watch_init(struct hc_watch *watch, struct hc_source *source, const char 
 void hc_watch_clear(struct hc_watch *watch)
 {
     forget(watch);
-    hc_source_free(watch->source);
+    hc_tail_free(watch->tail);
 }
 
 bool hc_watch_restart(struct hc_watch *watch)
 {
-    if (!hc_source_rewind(watch->source))
+    if (!hc_tail_rewind(watch->tail))
         return false;
     forget(watch);
     begin(watch);
@@ -132,12 +132,12 @@ static bool take_bytes(const guint8 *bytes, size_t size, void *loader, GError **
 
 enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error)
 {
-    if (watch->is_over ? hc_source_has_changed(watch->source) : hc_source_has_shrunk(watch->source))
+    if (watch->is_over ? hc_tail_has_changed(watch->tail) : hc_tail_has_shrunk(watch->tail))
         hc_watch_restart(watch);
     if (watch->is_over)
         return HC_FLOW_OVER;
 
-    enum hc_flow flow = hc_source_read(watch->source, take_bytes, watch->loader, error);
+    enum hc_flow flow = hc_tail_read(watch->tail, take_bytes, watch->loader, error);
     if (flow == HC_FLOW_MORE || flow == HC_FLOW_FAILED)
         return flow;
     settle(watch);

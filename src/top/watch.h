@@ -1,15 +1,15 @@
 /* watch.h - follows one log as it comes, keeping its profile, heat and latest triggers. */
 #pragma once
 
-#include "top/source.h"
+#include "top/tail.h"
 #include "top/tracks.h"
 
-/* How long to wait for a source that has no descriptor to poll. */
+/* How long to wait for a log that has no descriptor to poll. */
 enum { HC_WATCH_RETRY_MS = 100 };
 
 struct hc_watch {
-    const char *name; /* of the source, for messages */
-    struct hc_source *source;
+    const char *name; /* of the log, for messages */
+    struct hc_tail *tail;
     struct hc_loader *loader;
     struct hc_profile *profile; /* its `triggers` are only the latest */
     struct hc_tracks tracks;
@@ -33,14 +33,21 @@ struct hc_watch {
     guint64 cpu_before_ns;
 };
 
-/* Takes over the source. */
-void hc_watch_init(struct hc_watch *watch, struct hc_source *source, const char *name);
+/* The way to a watched process's own settings. */
+struct hc_steering {
+    bool (*set)(void *context, enum hc_setting_id id, double value, GError **error);
+    void (*refresh)(void *context, struct hc_watch *watch); /* its overrides and `is_paused` */
+    void *context;
+};
+
+/* Takes over the tail. */
+void hc_watch_init(struct hc_watch *watch, struct hc_tail *tail, const char *name);
 void hc_watch_clear(struct hc_watch *watch);
 
 /* Takes in some of what is ready. A file that a new run has taken over is read from its start. */
 enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error);
 
-/* Forgets all but the overrides, and reads again. Returns false if the source is no file. */
+/* Forgets all but the overrides, and reads again. Returns false if the log is no file. */
 bool hc_watch_restart(struct hc_watch *watch);
 
 double hc_watch_setting(const struct hc_watch *watch, enum hc_setting_id id);

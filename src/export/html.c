@@ -1,4 +1,4 @@
-#include "export/page.h"
+#include "export/html.h"
 
 #include <string.h>
 
@@ -10,9 +10,9 @@
             ".byte 0\n.popsection");                                                               \
     extern const char symbol[] /* NOLINT(bugprone-macro-parentheses): it is being declared */
 
-EMBED(hc_page_html, FILE_TEXT("page.html"));
-EMBED(hc_page_style, FILE_TEXT("page.css"));
-EMBED(hc_page_script, FILE_TEXT("model.js") FILE_TEXT("widgets.js") FILE_TEXT("graph.js")
+EMBED(hc_html_skeleton, FILE_TEXT("page.html"));
+EMBED(hc_html_style, FILE_TEXT("page.css"));
+EMBED(hc_html_script, FILE_TEXT("model.js") FILE_TEXT("widgets.js") FILE_TEXT("graph.js")
                           FILE_TEXT("timeline.js") FILE_TEXT("main.js"));
 
 /* Only a "<" can end a script element or open a comment in it, and JSON has another spelling. */
@@ -36,15 +36,15 @@ static const char *print_up_to(const char *at, const char *marker, FILE *stream)
     return found + strlen(marker);
 }
 
-void hc_page_print(const json_t *data, FILE *stream)
+void hc_html_print(const json_t *data, FILE *stream)
 {
-    const char *html = print_up_to(hc_page_html, "@STYLE@", stream);
+    const char *html = print_up_to(hc_html_skeleton, "@STYLE@", stream);
 
-    fputs(hc_page_style, stream);
+    fputs(hc_html_style, stream);
     html = print_up_to(html, "@DATA@", stream);
     json_dump_callback(data, print_json, stream,
                        JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     html = print_up_to(html, "@SCRIPT@", stream);
-    fputs(hc_page_script, stream);
+    fputs(hc_html_script, stream);
     fputs(html, stream);
 }

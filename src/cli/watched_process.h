@@ -1,0 +1,16 @@
+/* watched_process.h - top's ways to a running process: its collector's log, and its settings. */
+#pragma once
+
+#include "top/watch.h"
+
+#include <sys/types.h>
+
+struct hc_watched_process {
+    pid_t pid;
+    uint64_t token; /* of its run, as the pid may be used again */
+};
+
+/* Needs only the `pid`, which for `hotcharge run` it changes to that of the command. */
+struct hc_tail *hc_watched_process_connect(struct hc_watched_process *process, GError **error);
+
+struct hc_steering hc_watched_process_steering(struct hc_watched_process *process);
