@@ -33,14 +33,12 @@ START_TEST(settings_are_shown_and_changed)
     assert_contains(outcome.out, "frames=native\n");
     assert_contains(outcome.out, "paused=no\nwatermark=0.25\nwatermark=0.25\n");
 }
-END_TEST
 
 START_TEST(the_process_makes_the_change_and_logs_it)
 {
     control(launchers[0], "ctl watermark=0.375 && work 10");
     ck_assert_int_eq(shell("grep -aq 'watermark,0.375' hotcharge.jitlog").status, 0);
 }
-END_TEST
 
 START_TEST(a_pause_discards_samples)
 {
@@ -53,7 +51,6 @@ START_TEST(a_pause_discards_samples)
     ck_assert_double_gt(number_at(report, "sampled_seconds"), 0.05);
     ck_assert_double_eq(number_at(report, "lost"), 0);
 }
-END_TEST
 
 START_TEST(one_bad_request_changes_nothing)
 {
@@ -65,7 +62,6 @@ START_TEST(one_bad_request_changes_nothing)
     assert_contains(outcome.err, "watermark must be a number above 0 and at most 1");
     assert_contains(outcome.err, "hz is fixed while sampling");
 }
-END_TEST
 
 START_TEST(a_process_that_is_not_profiled_is_named)
 {
@@ -73,7 +69,6 @@ START_TEST(a_process_that_is_not_profiled_is_named)
     assert_contains(shell("\"$HOTCHARGE\" ctl 2147483647").err, "there is no process");
     ck_assert_int_eq(shell("\"$HOTCHARGE\" ctl 0").status, 2);
 }
-END_TEST
 
 START_TEST(another_user_is_refused)
 {
@@ -83,7 +78,6 @@ START_TEST(another_user_is_refused)
     assert_contains(outcome.err, "another user's");
     ck_assert_str_eq(outcome.out, "paused=no\n");
 }
-END_TEST
 
 TEST_CASE("ctl")
 {

@@ -80,28 +80,6 @@ START_TEST(a_failure_is_named_and_exits_1)
     assert_contains(outcome.err, failures[_i][1]);
 }
 
-static const char *const mistakes[][2] = {
-    {"report --by file log", "--by needs function, line, module, thread or process"},
-    {"report --tree --callers main log", "only one of"},
-    {"report --callers '' log", "--callers needs a name"},
-    {"report --tree --top 3 log", "--min-percent"},
-    {"report --tree --min-percent nan log", "from 0 to 100"},
-    {"report --from 2 --to 1s log", "--to must be later than --from"},
-    {"report --from soon log", "--from needs a time"},
-    {"report $(yes -- --focus=a | head -65) log", "at most 64 times"},
-    {"annotate log", "annotate needs a function, then a log"},
-    {"annotate main log --context -1", "--context needs a whole number"},
-    {"annotate main log --source-dir absent", "'absent' is not one"},
-};
-
-START_TEST(a_mistaken_view_is_named_and_exits_2)
-{
-    struct outcome outcome = shell("\"$HOTCHARGE\" %s", mistakes[_i][0]);
-
-    ck_assert_int_eq(outcome.status, 2);
-    assert_contains(outcome.err, mistakes[_i][1]);
-}
-
 TEST_CASE("report")
 {
     tcase_add_test(tests, a_log_gives_the_report_that_its_run_gave);
@@ -109,5 +87,4 @@ TEST_CASE("report")
     tcase_add_test(tests, merged_logs_add_up_and_have_no_share);
     tcase_add_test(tests, a_cut_log_is_reported_as_cut);
     tcase_add_loop_test(tests, a_failure_is_named_and_exits_1, 0, G_N_ELEMENTS(failures));
-    tcase_add_loop_test(tests, a_mistaken_view_is_named_and_exits_2, 0, G_N_ELEMENTS(mistakes));
 }

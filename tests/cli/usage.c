@@ -49,6 +49,17 @@ static const char *const mistakes[][2] = {
     {"report log --top", "--top needs a value"},
     {"report --json=yes log", "--json takes no value"},
     {"report --top -1 log", "top must be a whole number"},
+    {"report --by file log", "--by needs function, line, module, thread or process"},
+    {"report --tree --callers main log", "only one of"},
+    {"report --callers '' log", "--callers needs a name"},
+    {"report --tree --top 3 log", "--min-percent"},
+    {"report --tree --min-percent nan log", "from 0 to 100"},
+    {"report --from 2 --to 1s log", "--to must be later than --from"},
+    {"report --from soon log", "--from needs a time"},
+    {"report $(yes -- --focus=a | head -65) log", "at most 64 times"},
+    {"annotate log", "annotate needs a function, then a log"},
+    {"annotate main log --context -1", "--context needs a whole number"},
+    {"annotate main log --source-dir absent", "'absent' is not one"},
     {"run --watermark 2 -- true", "watermark must be a number above 0 and at most 1"},
 };
 

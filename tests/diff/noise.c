@@ -42,16 +42,10 @@ static struct hc_profile *simulate(GRand *random, struct workload workload)
         double seconds = i ? workload.tail_seconds / i / tail_sum : workload.target_seconds;
         guint64 count = poisson(random, seconds * workload.hz * speed *
                                             g_rand_double_range(random, 0.98, 1.02));
-        struct hc_row row = {
-            .node = hc_profile_node(profile, NULL, known_object(profile, name), 0, NULL,
-                                    HC_STACK_WHOLE),
-            .thread = profile->threads->pdata[0],
-            .weight = {count, (guint64)((double)count * 1e9 / workload.hz)},
-        };
 
-        hc_profile_add_row(profile, &row);
+        known_row(profile, known_call(profile, NULL, known_object(profile, name), 0),
+                  (struct hc_weight){count, (guint64)((double)count * 1e9 / workload.hz)});
     }
-    profile->run.user_ns = profile->sampled.cpu_ns;
     return profile;
 }
 

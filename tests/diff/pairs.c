@@ -55,14 +55,8 @@ static struct hc_profile *profile_of(const struct function *functions)
             .file = function->file,
             .line = (guint32)function->samples,
         };
-        struct hc_row row = {
-            .node = hc_profile_node(profile, NULL, hc_profile_object(profile, &like), 0, NULL,
-                                    HC_STACK_WHOLE),
-            .thread = profile->threads->pdata[0],
-            .weight = {function->samples, function->samples * KNOWN_PERIOD_NS},
-        };
 
-        hc_profile_add_row(profile, &row);
+        known_row(profile, known_call(profile, NULL, &like, 0), known_weight(function->samples));
     }
     return profile;
 }

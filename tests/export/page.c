@@ -12,27 +12,26 @@ enum { LEAVES = 20000 };
 static void write_log_of_phases(void)
 {
     struct hc_profile *profile = known_empty_profile();
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    struct known_log log = known_log_open("log", profile);
     struct hc_trigger trigger = {.time_ns = 2000000000, .object = known_object(profile, "walk")};
 
     profile->run.command = hc_profile_text(profile, "</title>" HOSTILE);
     known_samples(profile, "main|parse", 150, HC_STACK_WHOLE);
     known_samples(profile, "main|parse|lex", 100, HC_STACK_WHOLE);
-    append_to_log(writer, HC_FLUSH_NEWS);
+    known_log_flush(&log);
 
     known_samples(profile, "main|walk|walk", 250, HC_STACK_WHOLE);
     add_callee_of_main(profile, HOSTILE LINE_SEPARATOR, (struct hc_weight){200, 800000000});
     add_callee_of_main(profile, "operator||", (struct hc_weight){50, 200000000});
     hc_profile_add_trigger(profile, &trigger);
-    append_to_log(writer, HC_FLUSH_NEWS);
+    known_log_flush(&log);
 
     for (int i = 0; i < LEAVES; i++) {
         g_autofree char *name = g_strdup_printf("leaf_%d", i);
 
         add_callee_of_main(profile, name, (struct hc_weight){1, 1000000000 / LEAVES});
     }
-    append_to_log(writer, HC_FLUSH_FINAL);
-    hc_log_writer_free(writer);
+    known_log_end(&log);
 }
 
 /* What reader.js saw in the page of "log". */
@@ -87,22 +86,25 @@ START_TEST(a_reader_can_zoom_search_and_choose_a_range)
     json_decref(seen);
 }
 
+static json_t *data_of_page(void)
+{
+    return shell_json(EXPORT "--format flamegraph log | "
+                             "sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>|\\1|p'");
+}
+
 START_TEST(a_long_run_is_cut_into_few_slices_that_keep_every_sample)
 {
     struct hc_profile *profile = known_empty_profile();
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    struct known_log log = known_log_open("log", profile);
     json_int_t samples = 0;
 
     for (int flush = 0; flush < 1000; flush++) {
         known_samples(profile, "main", 60, HC_STACK_WHOLE);
-        append_to_log(writer, HC_FLUSH_NEWS);
+        known_log_flush(&log);
     }
-    hc_log_writer_free(writer);
+    known_log_end(&log);
 
-    json_t *data =
-        shell_json(EXPORT "--format flamegraph log | "
-                          "sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>|\\1|p'");
-    json_t *slices = json_object_get(data, "slices");
+    json_t *slices = json_object_get(data_of_page(), "slices");
     for (size_t i = 0; i < json_array_size(slices); i++) {
         json_t *cells = json_object_get(json_array_get(slices, i), "cells");
 

@@ -64,7 +64,7 @@ static const char *text_in(struct value profile, struct value message, guint fie
     return g_intern_string(copy);
 }
 
-static struct value exported(const struct hc_profile *profile)
+static struct value exported(struct hc_profile *profile)
 {
     static char *bytes;
     gsize length = 0;

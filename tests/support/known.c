@@ -1,6 +1,5 @@
 #include "support/known.h"
 
-#include "profile/log_writer.h"
 #include "support/support.h"
 
 struct hc_profile *known_empty_profile(void)
@@ -25,18 +24,33 @@ struct hc_object *known_object(struct hc_profile *profile, const char *name)
         profile, &(struct hc_object){.name = name, .module = module, .file = "demo.c", .line = 7});
 }
 
+void known_row(struct hc_profile *profile, const struct hc_node *node, struct hc_weight weight)
+{
+    struct hc_row row = {.node = node,
+                         .thread = profile->threads->pdata[profile->threads->len - 1],
+                         .weight = weight};
+
+    hc_profile_add_row(profile, &row);
+    profile->run.user_ns += weight.cpu_ns;
+    profile->run.wall_ns += weight.cpu_ns;
+}
+
+const struct hc_node *known_call(struct hc_profile *profile, const struct hc_node *caller,
+                                 const struct hc_object *like, guint32 line)
+{
+    return hc_profile_node(profile, caller, hc_profile_object(profile, like), line, NULL,
+                           HC_STACK_WHOLE);
+}
+
 void known_samples(struct hc_profile *profile, const char *stack, guint64 count,
                    enum hc_stack_end end)
 {
     g_auto(GStrv) names = g_strsplit(stack, "|", -1);
-    struct hc_row row = {.thread = profile->threads->pdata[profile->threads->len - 1],
-                         .weight = {count, count * KNOWN_PERIOD_NS}};
+    const struct hc_node *node = NULL;
 
     for (char **name = names; *name; name++)
-        row.node = hc_profile_node(profile, row.node, known_object(profile, *name), 0, NULL, end);
-    hc_profile_add_row(profile, &row);
-    profile->run.user_ns += row.weight.cpu_ns;
-    profile->run.wall_ns += row.weight.cpu_ns;
+        node = hc_profile_node(profile, node, known_object(profile, *name), 0, NULL, end);
+    known_row(profile, node, known_weight(count));
 }
 
 struct hc_profile *known_profile(void)
@@ -56,17 +70,45 @@ struct hc_profile *known_profile(void)
     return profile;
 }
 
-void known_write_log_to(const char *path, const struct hc_profile *profile)
+struct known_log known_log_open(const char *path, struct hc_profile *profile)
 {
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
-    g_autoptr(GByteArray) log = g_byte_array_new();
+    struct known_log log = {profile, hc_log_writer_new(profile), fopen(path, "we")};
 
-    hc_log_writer_flush(writer, HC_FLUSH_FINAL, log);
-    hc_log_writer_free(writer);
-    ck_assert(g_file_set_contents(path, (const char *)log->data, log->len, NULL));
+    ck_assert_ptr_nonnull(log.file);
+    profile->run.ended = false;
+    return log;
 }
 
-void known_write_log(const struct hc_profile *profile)
+static void flush_log(struct known_log *log, enum hc_flush what)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+    hc_log_writer_flush(log->writer, what, bytes);
+    fwrite(bytes->data, 1, bytes->len, log->file);
+}
+
+void known_log_flush(struct known_log *log)
+{
+    flush_log(log, HC_FLUSH_NEWS);
+    hc_profile_compact(log->profile);
+}
+
+void known_log_end(struct known_log *log)
+{
+    log->profile->run.ended = true;
+    flush_log(log, HC_FLUSH_FINAL);
+    hc_log_writer_free(log->writer);
+    ck_assert_int_eq(fclose(log->file), 0);
+}
+
+void known_write_log_to(const char *path, struct hc_profile *profile)
+{
+    struct known_log log = known_log_open(path, profile);
+
+    known_log_end(&log);
+}
+
+void known_write_log(struct hc_profile *profile)
 {
     known_write_log_to("log", profile);
 }

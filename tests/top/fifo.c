@@ -29,7 +29,6 @@ START_TEST(a_late_reader_gets_the_whole_log)
                           "until [ -s frames ]; do sleep 0.05; done");
     assert_contains(shell("cat frames").out, ", ended at ");
 }
-END_TEST
 
 START_TEST(a_reader_may_vanish)
 {
@@ -40,7 +39,6 @@ START_TEST(a_reader_may_vanish)
                     ", running at ");
     assert_contains(shell("cat err").out, "samples at 250 Hz, 0 lost");
 }
-END_TEST
 
 START_TEST(a_reader_may_never_come)
 {
@@ -48,7 +46,6 @@ START_TEST(a_reader_may_never_come)
     stream(launchers[_i], "sleep 0.3");
     assert_contains(shell("cat err").out, "nothing is reading it");
 }
-END_TEST
 
 START_TEST(a_reader_may_leave_the_pipe_full)
 {
@@ -62,7 +59,6 @@ START_TEST(a_reader_may_leave_the_pipe_full)
     close(reader);
     assert_contains(shell("cat err").out, "samples at 250 Hz, 0 lost");
 }
-END_TEST
 
 TEST_CASE("fifo")
 {

@@ -33,7 +33,6 @@ START_TEST(heat_decays_whatever_way_the_log_comes)
     assert_matches(outcome.out, "triggers: 2 -+\n +2.10 s +at +25.0% +late\n +0.10 s .* early\n");
     assert_lacks(outcome.out, "\033");
 }
-END_TEST
 
 START_TEST(history_shows_one_function_rise_and_the_other_fall)
 {
@@ -43,7 +42,6 @@ START_TEST(history_shows_one_function_rise_and_the_other_fall)
     assert_matches(out, " {12}[_.:-]+[=+*]+ +33.3%.* late");
     assert_matches(out, " #{6,}[*+=:-]+\\. +66.7%.* early");
 }
-END_TEST
 
 START_TEST(flags_choose_what_is_shown)
 {
@@ -56,7 +54,6 @@ START_TEST(flags_choose_what_is_shown)
     assert_matches(shell(LAST_FRAME "--show-callers log").out,
                    "callers of late -+\n +80.0% +0.80 s +left\n +20.0% +0.20 s +right\n--");
 }
-END_TEST
 
 START_TEST(frames_come_by_the_time_of_the_run_and_can_be_bounded)
 {
@@ -66,36 +63,33 @@ START_TEST(frames_come_by_the_time_of_the_run_and_can_be_bounded)
     ck_assert_str_eq(shell(TOP "-n 2 --interval 400ms log | grep -o 'at [0-9.]* s'").out,
                      "at 0.4 s\nat 0.8 s\n");
 }
-END_TEST
 
 START_TEST(a_long_replay_is_thinned_unless_an_interval_is_given)
 {
-    struct known_log log = known_log_open("log");
+    struct known_log log = open_log_for_top("log");
 
     for (int second = 0; second < 1000; second++) {
         known_samples(log.profile, "hot", 250, HC_STACK_WHOLE);
-        known_log_flush(&log, HC_FLUSH_NEWS);
+        known_log_flush(&log);
     }
     known_log_end(&log);
     assert_matches(shell(TOP "log | grep -c ^hotcharge").out, "^1[01][0-9]$");
     ck_assert_str_eq(shell(TOP "--interval 1 log | grep -c ^hotcharge").out, "1000\n");
 }
-END_TEST
 
 START_TEST(the_order_of_rows_in_a_flush_does_not_matter)
 {
-    struct known_log log = known_log_open("log");
+    struct known_log log = open_log_for_top("log");
 
     known_samples(log.profile, "first", 1000, HC_STACK_WHOLE);
     known_samples(log.profile, "second", 1000, HC_STACK_WHOLE);
     known_log_end(&log);
     assert_matches(shell(LAST_FRAME "log").out, "^ +50.0% .* first .*\n +50.0% .* second");
 }
-END_TEST
 
 START_TEST(a_snapshot_corrects_the_heat)
 {
-    struct known_log log = known_log_open("log");
+    struct known_log log = open_log_for_top("log");
 
     known_samples(log.profile, "before_reset", 1000, HC_STACK_WHOLE);
     known_samples(log.profile, "after_reset", 10, HC_STACK_WHOLE);
@@ -105,11 +99,10 @@ START_TEST(a_snapshot_corrects_the_heat)
     known_log_end(&log);
     assert_matches(shell(LAST_FRAME "log").out, "^ +90.0% .* after_reset .*\n +10.0% .* before");
 }
-END_TEST
 
 START_TEST(the_deepest_stack_is_charged)
 {
-    struct known_log log = known_log_open("log");
+    struct known_log log = open_log_for_top("log");
     g_autoptr(GString) stack = g_string_new("deep");
 
     for (int i = 1; i < 16384; i++)
@@ -119,7 +112,6 @@ START_TEST(the_deepest_stack_is_charged)
     known_log_end(&log);
     assert_matches(shell(LAST_FRAME "--show-callers log").out, "^ +100.0% \\^ .* deep");
 }
-END_TEST
 
 START_TEST(hostile_names_stay_text)
 {
@@ -130,7 +122,6 @@ START_TEST(hostile_names_stay_text)
     assert_contains(out, "callers of two\\x0alines");
     ck_assert(!strpbrk(out, "\033\a\xff"));
 }
-END_TEST
 
 START_TEST(bad_input_is_named)
 {
@@ -148,18 +139,17 @@ START_TEST(bad_input_is_named)
     ck_assert_int_eq(shell(TOP "log >/dev/full").status, 1);
     assert_contains(shell(TOP "log >/dev/full").err, "No space left");
 }
-END_TEST
 
 static long memory_kb_after(int flushes)
 {
-    struct known_log log = known_log_open("log");
+    struct known_log log = open_log_for_top("log");
     struct hc_trigger trigger = {.object = known_object(log.profile, "hot")};
 
     for (int flush = 0; flush < flushes; flush++) {
         known_samples(log.profile, "hot", 50, HC_STACK_WHOLE);
         for (int i = 0; i < 4; i++)
             hc_profile_add_trigger(log.profile, &trigger);
-        known_log_flush(&log, HC_FLUSH_NEWS);
+        known_log_flush(&log);
     }
     known_log_end(&log);
 
@@ -179,7 +169,6 @@ START_TEST(memory_is_flat)
     ck_assert_int_gt(short_kb, 0);
     ck_assert_int_lt(memory_kb_after(50000), short_kb + 1024);
 }
-END_TEST
 
 TEST_CASE("frames")
 {

@@ -1,20 +1,10 @@
 /* logs.h - what top's tests watch: logs whose every figure is known, and a live process. */
 #pragma once
 
-#include "profile/log_writer.h"
-
-#include <stdio.h>
-
-struct known_log {
-    struct hc_profile *profile;
-    struct hc_log_writer *writer;
-    FILE *file;
-};
+#include "support/known.h"
 
 /* Its callers get no charge, so that heat is easy to work out. The half-life is 0.5 s. */
-struct known_log known_log_open(const char *path);
-void known_log_flush(struct known_log *log, enum hc_flush what);
-void known_log_end(struct known_log *log);
+struct known_log open_log_for_top(const char *path);
 
 /*
  * 2 s in `early`, then 1 s in `late`, which is called 80% from `left` and 20% from `right`. Each

@@ -24,7 +24,6 @@ START_TEST(a_late_viewer_sees_the_whole_run_to_its_end)
     ck_assert_str_ne(reported, "");
     ck_assert_str_eq(shell("grep ', ended at' frames | grep -o '[0-9]* sample'").out, reported);
 }
-END_TEST
 
 START_TEST(a_growing_log_is_shown_from_the_present)
 {
@@ -33,7 +32,6 @@ START_TEST(a_growing_log_is_shown_from_the_present)
     assert_contains(outcome.out, ", running at ");
     assert_lacks(outcome.out, ", running at 0.");
 }
-END_TEST
 
 START_TEST(a_stopped_viewer_holds_up_nobody)
 {
@@ -48,7 +46,6 @@ START_TEST(a_stopped_viewer_holds_up_nobody)
     assert_contains(outcome.out, "watermark 50%");
     assert_contains(shell("cat frames").out, ", ended at ");
 }
-END_TEST
 
 START_TEST(a_viewer_past_the_limit_is_told)
 {
@@ -61,7 +58,6 @@ START_TEST(a_viewer_past_the_limit_is_told)
     assert_contains(outcome.err, "too many viewers");
     ck_assert_str_eq(shell("cat frames* | grep -c ', ended at '").out, "16\n");
 }
-END_TEST
 
 START_TEST(a_process_that_cannot_be_watched_is_explained)
 {
@@ -72,7 +68,6 @@ START_TEST(a_process_that_cannot_be_watched_is_explained)
     assert_contains(outcome.err, "there is no process");
     assert_contains(outcome.err, "has no collector");
 }
-END_TEST
 
 START_TEST(another_user_is_refused)
 {
@@ -80,7 +75,6 @@ START_TEST(another_user_is_refused)
         beside(RUN, "cp \"$HOTCHARGE\" . && setpriv --reuid 65534 ./hotcharge top $pid").err,
         "another user's");
 }
-END_TEST
 
 TEST_CASE("processes")
 {

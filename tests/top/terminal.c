@@ -82,7 +82,6 @@ START_TEST(keys_sort_filter_and_show_callers_with_the_log_on_stdin)
     assert_restored(0);
     finish();
 }
-END_TEST
 
 START_TEST(tuning_changes_the_view_of_a_log)
 {
@@ -102,7 +101,6 @@ START_TEST(tuning_changes_the_view_of_a_log)
     await("^> +66.7% .* another_run");
     finish();
 }
-END_TEST
 
 START_TEST(tuning_changes_a_process)
 {
@@ -117,7 +115,6 @@ START_TEST(tuning_changes_a_process)
     await("ended at");
     finish();
 }
-END_TEST
 
 START_TEST(the_layout_follows_the_size)
 {
@@ -131,7 +128,6 @@ START_TEST(the_layout_follows_the_size)
     await("^── triggers: 2 ─{125}\n");
     finish();
 }
-END_TEST
 
 static const char *const colour_settings[] = {"NO_COLOR= " TOP "log", "NO_COLOR=1 " TOP "log"};
 
@@ -144,7 +140,6 @@ START_TEST(colour_can_be_turned_off)
                      _i == 0);
     finish();
 }
-END_TEST
 
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGABRT};
 
@@ -159,7 +154,6 @@ START_TEST(a_signal_restores_the_terminal)
     ck_assert_int_eq(shell("cmp modes after").status, 0);
     finish();
 }
-END_TEST
 
 START_TEST(suspending_and_failing_restore_the_terminal)
 {
@@ -175,7 +169,6 @@ START_TEST(suspending_and_failing_restore_the_terminal)
     assert_restored(1);
     finish();
 }
-END_TEST
 
 START_TEST(hostile_names_stay_text)
 {
@@ -189,7 +182,6 @@ START_TEST(hostile_names_stay_text)
     await("^> +76.2% \\^ .* \\?\\?\\\\x0a%s\\?");
     finish();
 }
-END_TEST
 
 START_TEST(a_dumb_terminal_gets_plain_frames)
 {
@@ -198,7 +190,6 @@ START_TEST(a_dumb_terminal_gets_plain_frames)
     assert_restored(0);
     finish();
 }
-END_TEST
 
 TEST_CASE("terminal")
 {

@@ -37,7 +37,6 @@ START_TEST(a_cut_log_gives_what_came_before_the_cut)
     }
     ck_assert_uint_eq(most_traces, 0);
 }
-END_TEST
 
 START_TEST(a_cut_is_told)
 {
@@ -48,7 +47,6 @@ START_TEST(a_cut_is_told)
     assert_contains(outcome.out, "4 traces");
     assert_contains(outcome.out, "cut short at byte offset");
 }
-END_TEST
 
 static void assert_prints_json(const struct hc_traces *traces, const guint64 *id)
 {
@@ -85,7 +83,6 @@ START_TEST(random_damage_loads_or_is_refused_with_its_offset)
     }
     ck_assert(refused > 30 && refused < 270);
 }
-END_TEST
 
 static const struct {
     const char *command;
@@ -111,7 +108,6 @@ START_TEST(a_bad_stream_gives_its_cause)
     ck_assert_int_eq(outcome.status, 1);
     assert_contains(outcome.err, bad_streams[_i].words);
 }
-END_TEST
 
 static void assert_past_limit(const GByteArray *log, const char *words)
 {
@@ -134,7 +130,6 @@ START_TEST(a_long_name_is_refused)
         hc_jitlog_common_prefix(log, 0, name);
     assert_past_limit(log, "1 MiB");
 }
-END_TEST
 
 START_TEST(a_sum_that_would_wrap_is_refused)
 {
@@ -143,7 +138,6 @@ START_TEST(a_sum_that_would_wrap_is_refused)
     hc_jitlog_counter(log, 1, 'e', G_MAXINT64);
     assert_past_limit(log, "2^63");
 }
-END_TEST
 
 START_TEST(too_many_operations_are_refused)
 {
@@ -156,7 +150,6 @@ START_TEST(too_many_operations_are_refused)
         hc_jitlog_resop(log, 0, "", "");
     assert_past_limit(log, "512 MiB of memory");
 }
-END_TEST
 
 TEST_CASE("bad_logs")
 {

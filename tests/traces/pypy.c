@@ -69,7 +69,6 @@ START_TEST(the_ranking_is_what_the_log_holds)
     ck_assert_str_eq(rows->str, readings[_i].rows);
     ck_assert(json_is_false(json_object_get(json, "log_cut")));
 }
-END_TEST
 
 START_TEST(the_list_places_aborts_and_tells_entries_from_bridges)
 {
@@ -80,7 +79,6 @@ START_TEST(the_list_places_aborts_and_tells_entries_from_bridges)
     assert_contains(list, "\n 0 10 aborted loop 208 rebinding calls.py:49\n");
     assert_contains(shell(TRACES "--top ' 2' " CALLS).out, "and 13 more");
 }
-END_TEST
 
 START_TEST(one_trace_shows_its_operations_by_stage)
 {
@@ -103,7 +101,6 @@ START_TEST(one_trace_shows_its_operations_by_stage)
     ck_assert_uint_eq(json_array_size(operations), 82);
     ck_assert_double_eq(number_at(json_array_get(operations, 52), "count"), 48499);
 }
-END_TEST
 
 static const struct {
     const char *command;
@@ -126,7 +123,6 @@ START_TEST(a_mistake_is_explained)
     ck_assert_int_eq(outcome.status, mistakes[_i].status);
     assert_contains(outcome.err, mistakes[_i].words);
 }
-END_TEST
 
 TEST_CASE("pypy")
 {

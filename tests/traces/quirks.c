@@ -59,7 +59,6 @@ START_TEST(a_descr_that_recurs_names_its_latest_guard)
     ck_assert_uint_eq(ranked(traces, 1)->count, 0);
     hc_traces_free(traces);
 }
-END_TEST
 
 START_TEST(a_log_that_began_late_names_unknown_things)
 {
@@ -82,7 +81,6 @@ START_TEST(a_log_that_began_late_names_unknown_things)
     ck_assert_uint_eq(traces->stray_counters, 2);
     hc_traces_free(traces);
 }
-END_TEST
 
 START_TEST(a_forked_child_repeats_ids)
 {
@@ -99,7 +97,6 @@ START_TEST(a_forked_child_repeats_ids)
     assert_contains(shell("\"$HOTCHARGE\" traces log").out, "trace ids repeat");
     hc_traces_free(traces);
 }
-END_TEST
 
 START_TEST(an_aborted_bridge_has_the_parent_that_it_began_at)
 {
@@ -115,7 +112,6 @@ START_TEST(an_aborted_bridge_has_the_parent_that_it_began_at)
     assert_contains(shell("\"$HOTCHARGE\" traces log").out, "no counters");
     hc_traces_free(traces);
 }
-END_TEST
 
 START_TEST(hostile_names_stay_text)
 {
@@ -138,7 +134,6 @@ START_TEST(hostile_names_stay_text)
     ck_assert_int_eq(json_unpack(json, "{s:[{s:s}]}", "traces", "scope", &scope), 0);
     ck_assert_str_eq(scope, "\x1b[2J\n\"%n\uFFFD");
 }
-END_TEST
 
 START_TEST(a_profile_shows_its_objects_and_compiles)
 {
@@ -163,7 +158,6 @@ START_TEST(a_profile_shows_its_objects_and_compiles)
     hc_traces_free(traces);
     hc_profile_free(profile);
 }
-END_TEST
 
 TEST_CASE("quirks")
 {

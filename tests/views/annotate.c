@@ -29,20 +29,11 @@ static struct hc_profile *run_with_source(const char *source, bool has_fingerpri
                              .file = path,
                              .line = 4,
                              .module = hc_profile_module(profile, "program", "program", "")};
-    const struct hc_object *work = hc_profile_object(profile, &like);
-    const struct hc_node *call = hc_profile_node(profile, NULL, work, 7, NULL, 0);
-    const struct hc_node *nodes[] = {hc_profile_node(profile, NULL, work, 6, NULL, 0),
-                                     hc_profile_node(profile, call, work, 6, NULL, 0),
-                                     hc_profile_node(profile, call, work, 7, NULL, 0)};
+    const struct hc_node *call = known_call(profile, NULL, &like, 7);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++) {
-        guint64 count = i == 0 ? 100 : 50;
-
-        hc_profile_add_row(profile, &(struct hc_row){.node = nodes[i],
-                                                     .thread = profile->threads->pdata[0],
-                                                     .weight = {count, count * KNOWN_PERIOD_NS}});
-    }
-    profile->run.has_kernel_times = false;
+    known_row(profile, known_call(profile, NULL, &like, 6), known_weight(100));
+    known_row(profile, known_call(profile, call, &like, 6), known_weight(50));
+    known_row(profile, known_call(profile, call, &like, 7), known_weight(50));
     if (has_fingerprint)
         hc_profile_add_fingerprint(
             profile, &(struct hc_fingerprint){path, strlen(source), SAVED_NS, .sha256 = sha256});
@@ -122,12 +113,7 @@ START_TEST(one_source_is_not_shown_for_two_builds)
     struct hc_object rebuilt = *(struct hc_object *)profile->objects->pdata[0];
 
     rebuilt.module = hc_profile_module(profile, "program", "program", "b2");
-    hc_profile_add_row(
-        profile,
-        &(struct hc_row){.node = hc_profile_node(profile, NULL,
-                                                 hc_profile_object(profile, &rebuilt), 5, NULL, 0),
-                         .thread = profile->threads->pdata[0],
-                         .weight = {1, KNOWN_PERIOD_NS}});
+    known_row(profile, known_call(profile, NULL, &rebuilt, 5), known_weight(1));
     known_write_log(profile);
     assert_contains(known_view("annotate work"), "they are of several versions");
     assert_lacks(known_view("annotate work"), "spin");

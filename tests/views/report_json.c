@@ -71,15 +71,14 @@ START_TEST(total_counts_a_function_once_in_each_stack)
 START_TEST(copies_of_a_function_are_one_row_and_namesakes_are_not)
 {
     struct hc_profile *profile = known_empty_profile();
-    struct hc_row row = {.thread = profile->threads->pdata[0], .weight = {1, KNOWN_PERIOD_NS}};
+    const struct hc_node *node = NULL;
     const char *files[] = {"a.c", "a.c", "a.c", "b.c"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         struct hc_object like = {.name = "f", .file = files[i], .line = 1, .start = i};
 
-        row.node = hc_profile_node(profile, row.node, hc_profile_object(profile, &like), 0, NULL,
-                                   HC_STACK_WHOLE);
-        hc_profile_add_row(profile, &row);
+        node = known_call(profile, node, &like, 0);
+        known_row(profile, node, known_weight(1));
     }
 
     json_t *report = json_of(profile);
@@ -94,11 +93,8 @@ START_TEST(a_compiled_function_has_its_share_and_triggers_once)
     struct hc_object like = {
         .kind = HC_OBJECT_JIT, .name = "parse", .origin = known_object(profile, "parse")};
     guint64 samples = _i == 0 ? 1 : 1000; /* fewer than the source has, or more */
-    struct hc_row row = {.thread = profile->threads->pdata[0],
-                         .weight = {samples, samples * KNOWN_PERIOD_NS}};
 
-    row.node = hc_profile_node(profile, NULL, hc_profile_object(profile, &like), 0, NULL, 0);
-    hc_profile_add_row(profile, &row);
+    known_row(profile, known_call(profile, NULL, &like, 0), known_weight(samples));
 
     json_t *report = json_of(profile);
     assert_near(function_value(report, "parse", "samples"), 300 + samples);

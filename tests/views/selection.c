@@ -12,13 +12,8 @@ static struct hc_profile *two_processes(void)
 
     hc_profile_add_thread(profile, child, 80, "reader");
     known_samples(profile, "main|parse", 200, HC_STACK_WHOLE);
-
-    struct hc_row row = {.thread = hc_profile_add_thread(profile, child, 81, "writer"),
-                         .node = hc_profile_node(profile, profile->nodes->pdata[0],
-                                                 hc_profile_object(profile, &copy), 0, NULL, 0),
-                         .weight = {300, 300ULL * KNOWN_PERIOD_NS}};
-    hc_profile_add_row(profile, &row);
-    profile->run.user_ns += row.weight.cpu_ns;
+    hc_profile_add_thread(profile, child, 81, "writer");
+    known_row(profile, known_call(profile, profile->nodes->pdata[0], &copy, 0), known_weight(300));
     return profile;
 }
 

@@ -1,7 +1,7 @@
-/* notes.c - how the notes on a run are worded in its warnings. */
+/* warnings.c - how the notes on a run are worded in its warnings. */
+#include "views/warnings.h"
 #include "support/known.h"
 #include "support/support.h"
-#include "views/warnings.h"
 
 static char *warnings_text(const struct hc_profile *profile)
 {
@@ -36,7 +36,7 @@ START_TEST(a_busy_ledger_is_told_in_words)
     ck_assert_str_eq(text, "the ledger was in use when samples came (3 in all)\n");
 }
 
-TEST_CASE("notes")
+TEST_CASE("warnings")
 {
     tcase_add_test(tests, a_stop_is_told_only_when_time_is_unseen);
     tcase_add_test(tests, a_busy_ledger_is_told_in_words);
