@@ -49,6 +49,15 @@ static void settle_numbers(struct hc_setting_flags *settings)
     }
 }
 
+/* A library that joins our channel leaves this to us, so that a tree says it once. */
+static void warn_of_settings(const struct hc_setting_flags *settings)
+{
+    const char *warning = hc_settings_warning(settings->values);
+
+    if (warning)
+        hc_complain("%s", warning);
+}
+
 /* The command does not get the paths, or a profiler that it starts would write to them too. */
 static char *take_path(const struct hc_setting_flags *settings, enum hc_setting_id id,
                        const char *fallback)
@@ -221,6 +230,7 @@ int hc_command_run(int argc, char **argv)
     if (!run.argv[0])
         hc_usage_error(argv[0], "no command to run");
     settle_numbers(&run.settings);
+    warn_of_settings(&run.settings);
     hc_reserve_standard_descriptors();
     run.log_path = take_path(&run.settings, HC_JITLOG, "hotcharge.jitlog");
     run.report_path = take_path(&run.settings, HC_REPORT, "");

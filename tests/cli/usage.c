@@ -73,10 +73,21 @@ START_TEST(a_mistake_is_named_and_exits_2)
     assert_contains(outcome.err, mistakes[_i][1]);
 }
 
+START_TEST(run_says_once_that_nothing_can_fire)
+{
+    const char *count = "sh -c '/bin/true; /bin/true' 2>&1 | grep -c 'no sample can fire'";
+
+    ck_assert_str_eq(shell("\"$HOTCHARGE\" run --halflife 0.01 %s", count).out, "1\n");
+    ck_assert_str_eq(shell("HOTCHARGE_HALFLIFE=0.01 \"$HOTCHARGE\" run %s", count).out, "1\n");
+    ck_assert_str_eq(shell("HOTCHARGE_HALFLIFE=0.01 \"$HOTCHARGE\" run --halflife 1 %s", count).out,
+                     "0\n");
+}
+
 TEST_CASE("usage")
 {
     tcase_add_test(tests, help_and_version_go_to_stdout);
     tcase_add_test(tests, a_command_has_one_help_however_it_is_asked_for);
     tcase_add_test(tests, run_has_a_flag_for_each_variable);
     tcase_add_loop_test(tests, a_mistake_is_named_and_exits_2, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_test(tests, run_says_once_that_nothing_can_fire);
 }
