@@ -7,7 +7,6 @@ enum { LEAST_SAMPLES_TO_TRUST = 100 };
 
 static const double LEAST_CUT_FRACTION = 0.01;
 static const double LEAST_ANONYMOUS_FRACTION = 0.1;
-/* Well under a half, since a busy program on a crowded machine also waits. */
 static const double IDLE_BELOW_FRACTION = 1.0 / 3;
 static const double LEAST_IDLE_SECONDS = 0.1;
 
@@ -157,7 +156,8 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
     if (wall >= LEAST_IDLE_SECONDS &&
         fmax(cpu, summary->sampled_seconds) < IDLE_BELOW_FRACTION * wall)
         hc_warn(warnings, "mostly_idle",
-                "the run was mostly idle, on a CPU for %.0f%% of its time; waiting is not sampled",
+                "the run was on a CPU for only %.0f%% of its time: it was idle, or other programs "
+                "had the CPUs; waiting is not sampled",
                 100 * cpu / wall);
     if (system > cpu / 2 && system > summary->noise_seconds)
         hc_warn(warnings, "mostly_kernel",

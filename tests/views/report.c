@@ -137,7 +137,8 @@ START_TEST(an_idle_run_and_a_run_in_the_kernel_say_so)
     profile->run.wall_ns *= 10;
     profile->run.user_ns /= 4;
     profile->run.system_ns = 3 * profile->run.user_ns;
-    assert_contains(report_of(profile, 10), "mostly idle, on a CPU for 10%");
+    assert_contains(report_of(profile, 10),
+                    "on a CPU for only 10% of its time: it was idle, or other programs");
     assert_contains(printed, "mostly in the kernel (75%");
 }
 
