@@ -117,11 +117,13 @@ static int by_falling_time(const void *left, const void *right)
                   ?: strcmp(a->object->name, b->object->name);
 }
 
+/* A function that ran only compiled needs no row for its triggers: the compiled one has them. */
 static bool has_row(const struct census *census, guint index)
 {
     const struct hc_function *function = &census->functions[index];
 
-    return !hc_weight_is_zero(function->tally.total) || function->triggers > 0;
+    return !hc_weight_is_zero(function->tally.total) ||
+           (function->triggers > 0 && hc_weight_is_zero(census->compiled[index].total));
 }
 
 GArray *hc_functions_of(const struct hc_profile *profile)

@@ -146,6 +146,21 @@ START_TEST(a_hostile_name_stays_a_string)
     ck_assert(g_str_is_ascii(shell("cat report.json").out));
 }
 
+START_TEST(a_function_that_ran_only_compiled_has_one_row)
+{
+    struct hc_profile *profile = known_empty_profile();
+    struct hc_object compiled = {
+        .kind = HC_OBJECT_JIT, .name = "f", .origin = known_object(profile, "f")};
+
+    hc_profile_add_trigger(profile, &(struct hc_trigger){.object = compiled.origin});
+    assert_near(function_value(json_of(profile), "f", "triggers"), 1);
+
+    known_row(profile, known_call(profile, NULL, &compiled, 0), known_weight(10));
+    json_t *report = json_of(profile);
+    assert_near(number_at(entry(report, "functions", 0), "triggers"), 1);
+    ck_assert_ptr_null(entry(report, "functions", 1));
+}
+
 TEST_CASE("report_json")
 {
     tcase_add_test(tests, the_figures_are_the_profiles);
@@ -155,4 +170,5 @@ TEST_CASE("report_json")
     tcase_add_test(tests, unseen_time_beyond_noise_goes_to_no_function);
     tcase_add_test(tests, each_process_and_thread_has_its_time);
     tcase_add_test(tests, a_hostile_name_stays_a_string);
+    tcase_add_test(tests, a_function_that_ran_only_compiled_has_one_row);
 }
