@@ -3,8 +3,8 @@
 
 #include "display/text.h"
 #include "export/html.h"
-#include "export/numbering.h"
 #include "export/timeline.h"
+#include "views/functions.h"
 #include "views/selection.h"
 #include "views/warnings.h"
 
@@ -26,37 +26,39 @@ static json_t *describe(const struct hc_object *object)
                      text_of(object->file), "line", (json_int_t)object->line);
 }
 
-/* A new array that says which objects were sampled or have fired. */
-static bool *shown_objects(const struct hc_profile *profile)
+/* A new array that says which functions were sampled or have fired. */
+static bool *shown_functions(const struct hc_profile *profile, const guint *function_of)
 {
     g_autofree bool *sampled = hc_sampled_nodes(profile);
     bool *is_shown = g_new0(bool, profile->objects->len);
 
-    for (guint i = 0; i < profile->nodes->len; i++)
-        is_shown[((struct hc_node *)profile->nodes->pdata[i])->object->index] |= sampled[i];
-    for (guint i = 0; i < profile->triggers->len; i++)
-        is_shown[g_array_index(profile->triggers, struct hc_trigger, i).object->index] = true;
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        is_shown[function_of[node->object->index]] |= sampled[i];
+    }
+    for (guint i = 0; i < profile->triggers->len; i++) {
+        const struct hc_trigger *trigger = &g_array_index(profile->triggers, struct hc_trigger, i);
+
+        is_shown[function_of[trigger->object->index]] = true;
+    }
     return is_shown;
 }
 
-/* Gives each object its index in `list`, where a compiler's copies of a function are one. */
+/* Gives each object the index in `list` of its function. */
 static guint *list_functions(const struct hc_profile *profile, json_t *list)
 {
-    g_autoptr(GHashTable) numbering = hc_numbering_new();
-    g_autofree bool *is_shown = shown_objects(profile);
-    guint *functions = g_new0(guint, profile->objects->len);
+    g_autofree guint *function_of = hc_functions_by_object(profile);
+    g_autofree bool *is_shown = shown_functions(profile, function_of);
+    guint *places = g_new0(guint, profile->objects->len);
 
     json_array_append_new(list, json_pack("{ss ss}", "name", "(callers unknown)", "kind", "cut"));
     for (guint i = 0; i < profile->objects->len; i++) {
-        const struct hc_object *object = profile->objects->pdata[i];
-        struct hc_tuple identity = {{(uintptr_t)object->name, (uintptr_t)object->module,
-                                     (uintptr_t)object->file,
-                                     (guint64)object->line * HC_OBJECT_KINDS + object->kind}};
-
-        if (is_shown[i] && hc_numbering_add(numbering, identity, &functions[i]))
-            json_array_append_new(list, describe(object));
+        places[i] = is_shown[i] ? json_array_size(list) : places[function_of[i]];
+        if (is_shown[i])
+            json_array_append_new(list, describe(profile->objects->pdata[i]));
     }
-    return functions;
+    return places;
 }
 
 /* Two numbers for each stack: its parent and its function. */

@@ -4,7 +4,7 @@
 #include <glib.h>
 
 struct hc_tuple {
-    guint64 parts[4];
+    guint64 parts[3];
 };
 
 /* The size of the table is the highest number that it has given. */

@@ -125,9 +125,46 @@ START_TEST(a_page_holds_only_the_selected_functions)
     assert_lacks(page, "\"name\":\"walk\"");
 }
 
+START_TEST(a_page_has_the_functions_of_the_report)
+{
+    struct hc_profile *profile = known_empty_profile();
+    const struct hc_object *source = known_object(profile, "source");
+    const struct hc_object objects[] = {
+        {.name = "namesake", .start = 1},
+        {.name = "namesake", .start = 2},
+        {.name = "copy", .file = "a.c", .line = 3, .start = 3},
+        {.name = "copy", .file = "a.c", .line = 3, .start = 4},
+        {.name = "tier 1", .kind = HC_OBJECT_JIT, .origin = source},
+        {.name = "tier 2", .kind = HC_OBJECT_JIT, .origin = source},
+    };
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(objects); i++)
+        known_row(profile, known_call(profile, NULL, &objects[i], 0), known_weight(1));
+    known_write_log(profile);
+
+    json_t *functions = json_object_get(data_of_page(), "functions");
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        g_string_append_printf(
+            names, "%s, ",
+            json_string_value(json_object_get(json_array_get(functions, i), "name")));
+    ck_assert_str_eq(names->str, "(callers unknown), namesake, namesake, copy, tier 1, ");
+}
+
+START_TEST(a_page_has_the_note_on_anonymous_code)
+{
+    struct hc_profile *profile = known_empty_profile();
+
+    known_samples(profile, HC_NAME_ANONYMOUS, 100, HC_STACK_WHOLE);
+    known_write_log(profile);
+    assert_contains(shell(EXPORT "--format flamegraph log").out, "no perf map names");
+}
+
 TEST_CASE("page")
 {
     tcase_add_test(tests, a_reader_can_zoom_search_and_choose_a_range);
     tcase_add_test(tests, a_long_run_is_cut_into_few_slices_that_keep_every_sample);
     tcase_add_test(tests, a_page_holds_only_the_selected_functions);
+    tcase_add_test(tests, a_page_has_the_functions_of_the_report);
+    tcase_add_test(tests, a_page_has_the_note_on_anonymous_code);
 }
