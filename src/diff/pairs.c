@@ -1,6 +1,7 @@
 #include "diff/pairs.h"
 
 #include "views/functions.h"
+#include "views/modules.h"
 
 #include <string.h>
 
@@ -80,14 +81,14 @@ static char *digest(const char *text, gssize length)
 
 static struct item *new_module_item(const struct hc_module *module, enum hc_side side)
 {
-    const char *library_suffix = strstr(module->name, ".so");
+    const char *library_suffix = hc_library_suffix(module);
     struct item item = {.side = side, .module = module};
 
     item.keys[0] = *module->build_id ? digest(module->build_id, -1) : NULL;
     item.keys[1] = digest(module->name, -1);
     item.keys[2] = digest(module->name, library_suffix ? library_suffix - module->name : -1);
     /* The one program that is left on each side is the same program under another name. */
-    item.keys[3] = library_suffix || module->name[0] == '[' ? NULL : g_strdup("");
+    item.keys[3] = hc_is_program(module) ? g_strdup("") : NULL;
     return g_memdup2(&item, sizeof item);
 }
 

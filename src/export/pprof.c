@@ -9,6 +9,8 @@
 #include "display/text.h"
 #include "export/numbering.h"
 #include "export/protobuf.h"
+#include "views/lines.h"
+#include "views/modules.h"
 #include "views/warnings.h"
 
 #include <string.h>
@@ -45,6 +47,7 @@ struct writer {
     GHashTable *functions;
     GHashTable *locations;
     guint *location_of_node;
+    const char **file_of_node;
 };
 
 static void compress_pending(struct writer *writer, int flush)
@@ -102,17 +105,17 @@ static void add_mapping(struct writer *writer, const struct hc_module *module)
 }
 
 /* pprof takes the first mapping for the program, so libraries go last. */
-static void add_mappings(struct writer *writer, const GPtrArray *modules, bool libraries)
+static void add_mappings(struct writer *writer, const GPtrArray *modules, bool programs)
 {
     for (guint i = 0; i < modules->len; i++) {
         const struct hc_module *module = modules->pdata[i];
 
-        if ((strstr(module->name, ".so") || module->name[0] == '[') == libraries)
+        if (hc_is_program(module) == programs)
             add_mapping(writer, module);
     }
 }
 
-/* With no system name, pprof leaves the name as it is. */
+/* No system name: given one equal to the name, pprof would strip that of all in <> and (). */
 static guint function_of(struct writer *writer, const char *name, const char *file, guint32 line)
 {
     guint name_index = string_of(writer, *name ? name : HC_NAME_MISSING);
@@ -132,18 +135,25 @@ static guint function_of(struct writer *writer, const char *name, const char *fi
     return id;
 }
 
+/* A line is in its function's file, so lines that came from another need a function of their own.
+ */
 static guint location_of(struct writer *writer, const struct hc_node *node)
 {
-    const struct hc_object *object = node->object;
     guint *id = &writer->location_of_node[node->index];
 
-    if (!*id &&
-        hc_numbering_add(writer->locations, (struct hc_tuple){{object->index, node->line}}, id)) {
+    if (*id)
+        return *id;
+
+    const struct hc_object *object = node->object;
+    const char *file = writer->file_of_node[node->index];
+    struct hc_tuple place = {{object->index, node->line, (uintptr_t)file}};
+    if (hc_numbering_add(writer->locations, place, id)) {
         GByteArray *location = g_byte_array_new();
         GByteArray *line = g_byte_array_new();
 
-        hc_protobuf_number(line, LINE_FUNCTION,
-                           function_of(writer, object->name, object->file, object->line));
+        hc_protobuf_number(
+            line, LINE_FUNCTION,
+            function_of(writer, object->name, file, file == object->file ? object->line : 0));
         hc_protobuf_number(line, LINE_NUMBER, node->line);
         hc_protobuf_number(location, LOCATION_ID, *id);
         if (object->module)
@@ -217,14 +227,16 @@ void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
     g_autoptr(GHashTable) functions = hc_numbering_new();
     g_autoptr(GHashTable) locations = hc_numbering_new();
     g_autofree guint *location_of_node = g_new0(guint, profile->nodes->len);
-    struct writer writer = {stream, {0}, pending, strings, functions, locations, location_of_node};
+    g_autofree const char **file_of_node = hc_files_by_node(profile);
+    struct writer writer = {stream,    {0},       pending,          strings,
+                            functions, locations, location_of_node, file_of_node};
 
     if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
                      USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("out of memory");
     add_header(&writer, &profile->run, warnings);
-    add_mappings(&writer, profile->modules, false);
     add_mappings(&writer, profile->modules, true);
+    add_mappings(&writer, profile->modules, false);
     for (guint i = 0; i < rows->len && !ferror(stream); i++) {
         add_sample(&writer, &g_array_index(rows, struct hc_row, i));
         if (pending->len >= CHUNK_BYTES)

@@ -30,15 +30,20 @@ static int by_falling_time(const void *left, const void *right)
                   ?: (a->number > b->number) - (a->number < b->number);
 }
 
-/* For each site, the file at the outer end of its chain. */
-static const char **outermost_files(const struct hc_profile *profile)
+const char **hc_files_by_node(const struct hc_profile *profile)
 {
-    const char **files = g_new0(const char *, profile->sites->len + 1);
+    g_autofree const char **outermost = g_new0(const char *, profile->sites->len + 1);
+    const char **files = g_new0(const char *, profile->nodes->len);
 
     for (guint i = 0; i < profile->sites->len; i++) {
         const struct hc_site *site = profile->sites->pdata[i];
 
-        files[i] = site->outer ? files[site->outer->index] : site->file;
+        outermost[i] = site->outer ? outermost[site->outer->index] : site->file;
+    }
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct hc_node *node = profile->nodes->pdata[i];
+
+        files[i] = node->site && node->line ? outermost[node->site->index] : node->object->file;
     }
     return files;
 }
@@ -48,7 +53,7 @@ GArray *hc_lines_of(const struct hc_profile *profile, GHashTable *names)
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct hc_line));
     g_autoptr(GHashTable) indexes = g_hash_table_new_full(hash_line, is_same_line, g_free, NULL);
     g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
-    g_autofree const char **files = outermost_files(profile);
+    g_autofree const char **files = hc_files_by_node(profile);
     g_autofree guint *function_of = hc_functions_by_node(profile);
     g_autofree guint *line_of = g_new(guint, profile->nodes->len);
 
@@ -56,7 +61,7 @@ GArray *hc_lines_of(const struct hc_profile *profile, GHashTable *names)
         const struct hc_node *node = profile->nodes->pdata[i];
         struct hc_line line = {
             .function = profile->objects->pdata[function_of[i]],
-            .file = node->site && node->line ? files[node->site->index] : node->object->file,
+            .file = files[i],
             .number = node->line,
         };
         void *index = NULL;

@@ -18,3 +18,6 @@ struct hc_line {
  * A set of `names` keeps only those functions' lines; NULL keeps all.
  */
 GArray *hc_lines_of(const struct hc_profile *profile, GHashTable *names);
+
+/* A new array of the file that each node's line is in. A function's body may include another. */
+const char **hc_files_by_node(const struct hc_profile *profile);

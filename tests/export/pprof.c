@@ -143,9 +143,38 @@ START_TEST(a_location_has_its_source_and_a_symbolized_module)
     ck_assert_uint_eq(number_in(function, 5), 7);
 }
 
+START_TEST(an_included_line_is_in_its_own_file)
+{
+    struct hc_profile *known = known_empty_profile();
+    const struct hc_site *site = hc_profile_site(known, "", "cases.inc", 900, NULL);
+
+    known_row(known,
+              hc_profile_node(known, NULL, known_object(known, "eval"), 900, site, HC_STACK_WHOLE),
+              known_weight(1));
+
+    struct value profile = exported(known);
+    struct value line = nth(nth(profile, 4, 0), 4, 0);
+    ck_assert_uint_eq(number_in(line, 2), 900);
+    ck_assert_str_eq(text_in(profile, with_id(profile, 5, number_in(line, 1)), 4), "cases.inc");
+}
+
+START_TEST(the_program_is_the_first_mapping)
+{
+    struct hc_profile *known = known_profile();
+    struct hc_object like = {.name = "solve",
+                             .module = hc_profile_module(known, "a.solver", "/a.solver", "")};
+
+    known_row(known, known_call(known, NULL, &like, 0), known_weight(1));
+
+    struct value profile = exported(known);
+    ck_assert_str_eq(text_in(profile, nth(profile, 3, 0), 5), "/a.solver");
+}
+
 TEST_CASE("pprof")
 {
     tcase_add_test(tests, samples_are_innermost_first_with_counts_times_and_labels);
     tcase_add_test(tests, the_header_gives_units_period_and_duration);
     tcase_add_test(tests, a_location_has_its_source_and_a_symbolized_module);
+    tcase_add_test(tests, an_included_line_is_in_its_own_file);
+    tcase_add_test(tests, the_program_is_the_first_mapping);
 }
