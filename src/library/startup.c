@@ -106,15 +106,12 @@ HC_WRAPPER pid_t _Fork(void)
 
 static int make_ready_to_sample(bool speaks)
 {
-    int load_error = hc_libunwind_map();
-
-    /* A tree's first process tries it out for all. */
-    if (speaks && !load_error && !hc_learner_prepare())
-        load_error = ELIBBAD;
-    if (load_error && speaks)
-        hc_say("stacks will be cut and nothing native will fire: cannot load %s: %s",
-               HC_LIBUNWIND_PATH, strerror(load_error));
+    hc_libunwind_map();
     hc_walk_init();
+    /* With a collector, the first sample finds this out, and the report says it. */
+    if (speaks && !hc_feed_channel() && !hc_learner_prepare())
+        hc_say("stacks will be cut and nothing native will fire: cannot use %s: %s",
+               HC_LIBUNWIND_PATH, strerror(hc_learner_failure()));
 
     int error = hc_threads_init();
     if (!error)

@@ -10,6 +10,7 @@
 #include "sampler/sample.h"
 #include "sampler/thread.h"
 #include "sampler/triggers.h"
+#include "unwind/learn.h"
 
 #include <errno.h>
 
@@ -31,6 +32,8 @@ __attribute__((noinline)) static void take_sample(struct hc_thread *thread, stru
         hc_walk(context, thread->stack,
                 hc_compiled_is_frameless(hc_context_register(context, HC_PROGRAM_COUNTER)), &stack);
         hc_compiled_mark_frames(stack.innermost_first, stack.depth);
+        if (hc_learner_failure())
+            hc_feed_note_once(HC_NOTE_NO_LIBUNWIND, hc_learner_failure());
     }
     if (is_guest)
         hc_guest_take_tick(tick, &stack);

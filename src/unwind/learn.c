@@ -54,6 +54,7 @@ enum readiness { UNPREPARED, PREPARING, READY, FAILED };
 /* Its store of READY publishes the space, and all of libunwind's own data. */
 static _Atomic enum readiness readiness;
 static unw_addr_space_t made_up_space;
+static int failure; /* published by FAILED */
 
 static unw_word_t tag_for(int symbol)
 {
@@ -172,20 +173,6 @@ static bool make_up_space(void)
 
     made_up_space = hc_libunwind.unw_create_addr_space(&accessors, 0);
     return made_up_space && hc_libunwind.unw_set_caching_policy(made_up_space, UNW_CACHE_NONE) == 0;
-}
-
-bool hc_learner_prepare(void)
-{
-    enum readiness unprepared = UNPREPARED;
-
-    if (readiness == UNPREPARED &&
-        atomic_compare_exchange_strong(&readiness, &unprepared, PREPARING)) {
-        int saved_errno = errno;
-
-        readiness = hc_libunwind_link() && make_up_space() ? READY : FAILED;
-        errno = saved_errno;
-    }
-    return readiness == READY;
 }
 
 /* Returns -1 for a symbol that a walk cannot know. */
@@ -326,6 +313,50 @@ static void learn(void *argument)
 
     lesson->rule->kind = step_once(lesson, lesson->rule);
     lesson->rule->is_plain = is_plain(lesson->rule);
+}
+
+/* A libunwind whose rows or needs are not those that we know fails on a function's entry. */
+static void set_up_and_try_out(void *works)
+{
+    struct hc_module libc;
+    struct hc_rule rule = {0};
+    struct lesson lesson = {.module = &libc, .address = (uintptr_t)__errno_location, .rule = &rule};
+
+    if (!make_up_space() || !hc_module_find(lesson.address, &libc) || !has_search_table(&libc))
+        return;
+    learn(&lesson);
+    *(bool *)works = rule.kind == HC_RULE_CALL && rule.cfa_base == HC_BASE_STACK_POINTER;
+}
+
+static int set_up(void)
+{
+    bool works = false;
+    int error = hc_libunwind_link();
+
+    if (error)
+        return error;
+    hc_libunwind_try(set_up_and_try_out, &works);
+    return works ? 0 : ELIBBAD;
+}
+
+bool hc_learner_prepare(void)
+{
+    enum readiness unprepared = UNPREPARED;
+
+    if (readiness == UNPREPARED &&
+        atomic_compare_exchange_strong(&readiness, &unprepared, PREPARING)) {
+        int saved_errno = errno;
+
+        failure = set_up();
+        readiness = failure ? FAILED : READY;
+        errno = saved_errno;
+    }
+    return readiness == READY;
+}
+
+int hc_learner_failure(void)
+{
+    return readiness == FAILED ? failure : 0;
 }
 
 bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)

@@ -5,7 +5,7 @@
  * pipe. So it is shown a made-up thread instead, whose registers hold tags. It steps once, and the
  * tags that it adds to and loads from spell out the rule. It reads only the module's unwind data.
  *
- * Signals: both calls may run in a handler, on many threads at once.
+ * Signals: every call may run in a handler, on many threads at once.
  */
 #pragma once
 
@@ -18,6 +18,9 @@
  * spared its page faults; call it before a second thread starts, whose rules could not wait for it.
  */
 bool hc_learner_prepare(void);
+
+/* An errno value if the set-up has failed, or else 0. */
+int hc_learner_failure(void);
 
 /* Returns false if libunwind was busy, and the rule is worth asking for again. */
 bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule);

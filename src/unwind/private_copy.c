@@ -8,11 +8,25 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifndef DT_RELR /* before glibc 2.36 */
+#define DT_RELRSZ 35
+#define DT_RELR 36
+#endif
+
 enum { MOST_SEGMENTS = 16 };
 
 struct headers {
     ElfW(Ehdr) file;
     ElfW(Phdr) segments[MOST_SEGMENTS];
+};
+
+/* DT_GNU_HASH. The filter is followed by each bucket's first symbol, then each symbol's hash. */
+struct hash_table {
+    uint32_t bucket_count;
+    uint32_t first_hashed;
+    uint32_t filter_words;
+    uint32_t filter_shift;
+    uintptr_t filter[];
 };
 
 static bool map_segment(char *base, const ElfW(Phdr) * segment, int file)
@@ -80,6 +94,24 @@ static void relocate(const struct hc_private_copy *copy, uintptr_t table, size_t
     }
 }
 
+/* DT_RELR: an even entry is a word's place, and an odd one has a bit for each of the next 63. */
+static void relocate_packed(char *base, uintptr_t table, size_t bytes)
+{
+    const uintptr_t *first = (const void *)(base + table);
+    uintptr_t *word = (void *)base;
+
+    for (const uintptr_t *next = first; next < first + bytes / sizeof *first; next++) {
+        if (*next % 2 == 0) {
+            word = (void *)(base + *next);
+            *word++ += (uintptr_t)base;
+            continue;
+        }
+        for (int bit = 1; bit < __ELF_NATIVE_CLASS; bit++, word++)
+            if (*next >> bit & 1)
+                *word += (uintptr_t)base;
+    }
+}
+
 int hc_private_copy_map(struct hc_private_copy *copy, const char *path)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -96,24 +128,42 @@ bool hc_private_copy_link(struct hc_private_copy *copy, void *(*import)(const ch
 {
     const ElfW(Dyn) *dynamic = copy->dynamic;
 
-    if (!dynamic || dynamic_value(dynamic, DT_RELR))
+    if (!dynamic || !dynamic_value(dynamic, DT_GNU_HASH))
         return false;
     /* It begins in the file's last page, and goes on in the pages reserved for it. */
     if (copy->zeroed_data)
         memset(copy->zeroed_data, 0, -(uintptr_t)copy->zeroed_data % getpagesize());
     copy->symbols = (const void *)(copy->base + dynamic_value(dynamic, DT_SYMTAB));
     copy->names = copy->base + dynamic_value(dynamic, DT_STRTAB);
+    relocate_packed(copy->base, dynamic_value(dynamic, DT_RELR), dynamic_value(dynamic, DT_RELRSZ));
     relocate(copy, dynamic_value(dynamic, DT_RELA), dynamic_value(dynamic, DT_RELASZ), import);
     relocate(copy, dynamic_value(dynamic, DT_JMPREL), dynamic_value(dynamic, DT_PLTRELSZ), import);
     return true;
 }
 
+static uint32_t hash_of(const char *name)
+{
+    uint32_t hash = 5381;
+
+    while (*name)
+        hash = hash * 33 + (unsigned char)*name++;
+    return hash;
+}
+
 void *hc_private_copy_find(const struct hc_private_copy *copy, const char *name)
 {
-    /* The table has no stated length, but GNU ld puts the names right after it. */
-    for (const ElfW(Sym) *symbol = copy->symbols; (const char *)(symbol + 1) <= copy->names;
-         symbol++)
+    const struct hash_table *table =
+        (const void *)(copy->base + dynamic_value(copy->dynamic, DT_GNU_HASH));
+    const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
+    const uint32_t *hashes = buckets + table->bucket_count;
+
+    for (uint32_t index = buckets[hash_of(name) % table->bucket_count]; index != 0; index++) {
+        const ElfW(Sym) *symbol = &copy->symbols[index];
+
         if (symbol->st_shndx != SHN_UNDEF && strcmp(copy->names + symbol->st_name, name) == 0)
             return copy->base + symbol->st_value;
+        if (hashes[index - table->first_hashed] & 1) /* the last of its bucket */
+            break;
+    }
     return NULL;
 }

@@ -20,6 +20,7 @@ struct attempt {
 struct hc_libunwind hc_libunwind;
 
 static struct hc_private_copy copy;
+static int map_error;
 static _Atomic int pool_is_locked;
 static __thread struct attempt *attempt __attribute__((tls_model("initial-exec")));
 
@@ -28,11 +29,8 @@ __attribute__((noreturn, noinline)) static void give_up(void)
     __builtin_longjmp(attempt->landing, 1);
 }
 
-/* Outside hc_libunwind_try() there is only the set-up, which is alone. */
 static int lock_pool(void)
 {
-    if (!attempt)
-        return 0;
     for (int tries = 0; tries < MOST_TRIES; tries++)
         if (!atomic_load_explicit(&pool_is_locked, memory_order_relaxed) &&
             !atomic_exchange_explicit(&pool_is_locked, true, memory_order_acquire))
@@ -64,7 +62,12 @@ void hc_libunwind_after_fork(void)
     unlock_pool();
 }
 
-static void *allocate_for_good(size_t count, size_t size)
+static void *allocate_for_good(size_t size)
+{
+    return hc_map(size);
+}
+
+static void *allocate_array_for_good(size_t count, size_t size)
 {
     return hc_map(count * size);
 }
@@ -88,6 +91,13 @@ static long refuse(void)
     return -1;
 }
 
+/* libunwind 1.8 maps its pools this way. Refused, it would overrun its small reserve. */
+static long call_system(long number, void *address, size_t size)
+{
+    return number == SYS_mmap ? map_pages(address, size) : refuse();
+}
+
+/* No answer is safe for a function that we do not know, so a call of one ends the attempt. */
 static void *import(const char *name)
 {
     static const struct {
@@ -95,34 +105,48 @@ static void *import(const char *name)
         void *function;
     } allowed[] = {
         {"__errno_location", __errno_location},
-        {"abort", give_up},
-        {"calloc", allocate_for_good},
+        {"__memcpy_chk", memcpy},
+        {"__memset_chk", memset},
+        {"calloc", allocate_array_for_good},
         {"getpagesize", getpagesize},
+        {"malloc", allocate_for_good},
         {"memcpy", memcpy},
         {"memmove", memmove},
         {"memset", memset},
         {"mmap", map_pages},
+        {"pthread_mutex_init", do_nothing},
         {"pthread_mutex_lock", lock_pool},
         {"pthread_mutex_unlock", unlock_pool},
-        {"sigprocmask", do_nothing}, /* every signal is blocked in the handler as it is */
-        {"sysconf", getpagesize},    /* all that it asks */
+        {"syscall", call_system},
+        {"sysconf", getpagesize}, /* all that it asks */
+        /* Every signal is blocked in the handler as it is. */
+        {"pthread_sigmask", do_nothing},
+        {"sigfillset", do_nothing},
+        {"sigprocmask", do_nothing},
+        /* Before 1.8, the set-up prepares to check addresses in a walk of its own. */
+        {"close", refuse},
+        {"mincore", refuse},
+        {"pipe2", refuse},
     };
 
     for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
         if (strcmp(name, allowed[i].name) == 0)
             return allowed[i].function;
-    return refuse;
+    return give_up;
 }
 
 int hc_libunwind_map(void)
 {
-    return hc_private_copy_map(&copy, HC_LIBUNWIND_PATH);
+    map_error = hc_private_copy_map(&copy, HC_LIBUNWIND_PATH);
+    return map_error;
 }
 
 #define TEXT_OF(name) #name
 #define FIND(name) &&(hc_libunwind.name = hc_private_copy_find(&copy, TEXT_OF(name)))
 
-bool hc_libunwind_link(void)
+int hc_libunwind_link(void)
 {
-    return hc_private_copy_link(&copy, import) HC_LIBUNWIND_CALLS(FIND);
+    if (map_error)
+        return map_error;
+    return hc_private_copy_link(&copy, import) HC_LIBUNWIND_CALLS(FIND) ? 0 : ELIBBAD;
 }

@@ -29,13 +29,13 @@ extern struct hc_libunwind {
 /* At start-up. Returns 0 or an errno value. */
 int hc_libunwind_map(void);
 
-/* Once, at any later time, in a handler too. */
-bool hc_libunwind_link(void);
+/* Once, at any later time, in a handler too. Returns 0 or an errno value, the map's included. */
+int hc_libunwind_link(void);
 
 /*
  * Calls `work`, which uses libunwind. Each step holds the lock of libunwind's memory pool for a few
  * instructions. If the holder has been preempted, the work is given up and this returns false.
- * It is also given up, for good, where libunwind would abort.
+ * It is also given up, for good, where libunwind would abort, or calls what it was not given.
  */
 bool hc_libunwind_try(void (*work)(void *), void *argument);
 

@@ -30,6 +30,9 @@ static const struct note_wording note_wordings[] = {
      false},
     {HC_KEY_COMPILES_LOST,
      "some compiles are missing, as they came faster than they could be logged", NULL, false},
+    {HC_KEY_NO_LIBUNWIND,
+     "stacks were cut and nothing native could fire, as libunwind is missing or of an unknown kind",
+     NULL, false},
     {HC_KEY_PERF_MAP, "names from a perf map are missing", NULL, false},
     {"ledger_busy", "the ledger was in use when samples came", NULL, true},
     {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
@@ -193,7 +196,8 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
     warn_of_notes(warnings, profile, summary);
     warn_of_few_samples(warnings, profile->sampled.count);
     warn_of_losses(warnings, profile);
-    warn_of_cut_stacks(warnings, summary, profile->sampled.count);
+    if (!has_note(profile, HC_KEY_NO_LIBUNWIND))
+        warn_of_cut_stacks(warnings, summary, profile->sampled.count);
     /* Merged logs may each have asked for another rate. */
     if (profile->logs <= 1 && summary->hz != summary->hz_asked)
         hc_warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
