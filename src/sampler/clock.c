@@ -161,6 +161,14 @@ static int64_t inherit_periods(const struct hc_clock *clock, int64_t period_ns)
     return periods;
 }
 
+void hc_clock_end_phase(struct hc_clock *clock)
+{
+    if (clock->kind != HC_CLOCK_PERF_PHASE)
+        return;
+    clock->phase_is_over = true;
+    hc_clock_update(clock);
+}
+
 struct hc_tick hc_clock_read(struct hc_clock *clock, const siginfo_t *info)
 {
     enum hc_clock_kind kind = clock->kind;
@@ -176,10 +184,8 @@ struct hc_tick hc_clock_read(struct hc_clock *clock, const siginfo_t *info)
         clock->periods_counted += periods;
         if (is_first)
             periods += inherit_periods(clock, (int64_t)period_ns);
-    } else if (kind == HC_CLOCK_PERF_PHASE) {
-        clock->phase_is_over = true;
-        hc_clock_update(clock);
     }
+    hc_clock_end_phase(clock);
     return (struct hc_tick){(uint32_t)periods, (uint64_t)periods * period_ns};
 }
 

@@ -53,6 +53,12 @@ void hc_clock_update(struct hc_clock *clock);
 /* Whether a clock of ours sent this; it may have stopped since. `clock` may be NULL. */
 bool hc_clock_sent(const struct hc_clock *clock, const siginfo_t *info);
 
+/*
+ * An event's first period is a random phase, and fires only once. The kernel drops that signal if
+ * one of the host's is pending, so the arrival of either must end the phase. May set errno.
+ */
+void hc_clock_end_phase(struct hc_clock *clock);
+
 /* Weighs a signal that the calling thread's clock sent. It may be worth no periods. */
 struct hc_tick hc_clock_read(struct hc_clock *clock, const siginfo_t *info);
 

@@ -82,6 +82,17 @@ static void on_tick(void *argument)
     deliver_in_signal();
 }
 
+static void end_phase(void *clock)
+{
+    hc_clock_end_phase(clock);
+}
+
+/* We may be on the host's alternate stack, which has room for little more than the handler. */
+static void call_on_work_stack(struct hc_thread *thread, void (*work)(void *), void *argument)
+{
+    hc_call_on_stack(argument, work, thread->memory + HC_WORK_STACK_BYTES);
+}
+
 void hc_on_signal(int signal_number, siginfo_t *info, void *context)
 {
     struct hc_thread *thread = hc_this_thread;
@@ -89,12 +100,11 @@ void hc_on_signal(int signal_number, siginfo_t *info, void *context)
 
     (void)signal_number;
     if (!hc_clock_sent(thread ? &thread->clock : NULL, info)) {
+        if (thread && thread->clock.kind == HC_CLOCK_PERF_PHASE && getpid() == hc_own_pid)
+            call_on_work_stack(thread, end_phase, &thread->clock);
         hc_host_signal_receive(thread, info, context);
     } else if (thread) {
-        /* We may be on the host's alternate stack, which has room for little more than this. */
-        struct interruption interruption = {thread, info, context};
-
-        hc_call_on_stack(&interruption, on_tick, thread->memory + HC_WORK_STACK_BYTES);
+        call_on_work_stack(thread, on_tick, &(struct interruption){thread, info, context});
         hc_host_signal_after_tick(thread, info, context);
     }
     errno = saved_errno;

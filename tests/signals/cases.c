@@ -6,8 +6,8 @@ static const struct {
     const char *cases;
 } targets[] = {
     {"actions", "senders out_of_band_data read_back nesting restarting interval_timers"},
-    {"masks", "pending signalled_at_birth one_thread_takes full_handler_mask long_jumps contexts "
-              "raw_unblocking"},
+    {"masks", "pending signalled_at_birth first_tick_merges one_thread_takes full_handler_mask "
+              "long_jumps contexts raw_unblocking"},
     {"waits",
      "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},
     {"stacks", "large small minimal disabled overflow"},

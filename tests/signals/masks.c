@@ -72,6 +72,24 @@ static void signalled_at_birth(void)
     REQUIRE(received == 0);
 }
 
+static void *keep_one_pending_at_first(void *unused)
+{
+    sigset_t urgent = only(SIGURG);
+
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &urgent, NULL, NSIG / 8);
+    REQUIRE(raise(SIGURG) == 0);
+    burn(2);
+    syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &urgent, NULL, NSIG / 8);
+    work(WORK_MS / 4.0);
+    return unused;
+}
+
+static void first_tick_merges(void)
+{
+    for (int round = 0; round < 4; round++)
+        pthread_join(start_thread(keep_one_pending_at_first), NULL);
+}
+
 static void *unblock_without_libc(void *unused)
 {
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &(sigset_t){0}, NULL, NSIG / 8);
@@ -162,6 +180,7 @@ int main(int argc, char **argv)
     static const struct target_case cases[] = {
         {"pending", pending},
         {"signalled_at_birth", signalled_at_birth},
+        {"first_tick_merges", first_tick_merges},
         {"one_thread_takes", one_thread_takes},
         {"full_handler_mask", full_handler_mask},
         {"long_jumps", long_jumps},
