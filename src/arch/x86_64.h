@@ -2,6 +2,7 @@
 #pragma once
 
 #include <elf.h>
+#include <errno.h>
 #include <libunwind.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,10 +14,26 @@ enum {
     HC_PROGRAM_COUNTER = UNW_X86_64_RIP,
     HC_FRAME_POINTER = UNW_X86_64_RBP,
     HC_SPARE_REGISTER = UNW_X86_64_RBX, /* the loader's lazy binding keeps its frame here */
-    HC_RED_ZONE = 128,
+    HC_LINK_REGISTER = -1,
+    HC_HAS_SIGNED_RETURNS = false,
+    HC_PLAIN_WORDS = 16, /* also the red zone */
     HC_UNWIND_COLUMNS = 17,
+    HC_LARGEST_PAGE = 4096,
     HC_CODE_BYTES = 5,
+    HC_SYSTEM_CALL_BYTES = 2,
 };
+
+#define HC_CALL_ON_STACK                                                                           \
+    "push %rbp\n"                                                                                  \
+    ".cfi_def_cfa_offset 16\n"                                                                     \
+    ".cfi_offset %rbp, -16\n"                                                                      \
+    "mov %rsp, %rbp\n"                                                                             \
+    ".cfi_def_cfa_register %rbp\n"                                                                 \
+    "mov %rdx, %rsp\n"                                                                             \
+    "call *%rsi\n"                                                                                 \
+    "leave\n"                                                                                      \
+    ".cfi_def_cfa %rsp, 8\n"                                                                       \
+    "ret\n"
 
 static inline uintptr_t hc_context_register(const ucontext_t *context, int number)
 {
@@ -85,4 +102,38 @@ static inline bool hc_follows_indirect_call(const unsigned char *end)
 static inline bool hc_sets_frame_pointer(const void *code, size_t size)
 {
     return memmem(code, size, "\x48\x89\xe5", 3) || memmem(code, size, "\x48\x8b\xec", 3);
+}
+
+/* libc's way back from a handler has unwind data. */
+static inline bool hc_is_signal_return(const void *code)
+{
+    (void)code;
+    return false;
+}
+
+/*
+ * Whether the kernel has stepped back to make a call again: the instruction leaves the address
+ * after it in rcx. So it also looks when a loop is about to repeat its last call.
+ */
+static inline bool hc_context_repeats_call(const ucontext_t *context, struct hc_system_call *call)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+
+    *call = (struct hc_system_call){
+        saved[REG_RAX], {saved[REG_RDI], saved[REG_RSI], saved[REG_RDX], saved[REG_R10]}};
+    return saved[REG_RCX] == saved[REG_RIP] + HC_SYSTEM_CALL_BYTES &&
+           saved[REG_R11] == saved[REG_EFL];
+}
+
+static inline void hc_context_interrupt_call(ucontext_t *context)
+{
+    context->uc_mcontext.gregs[REG_RAX] = -EINTR;
+    context->uc_mcontext.gregs[REG_RIP] += HC_SYSTEM_CALL_BYTES;
+}
+
+static inline bool hc_context_call_was_interrupted(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+
+    return saved[REG_RAX] == -EINTR && saved[REG_RCX] == saved[REG_RIP];
 }

@@ -93,6 +93,10 @@ static int launch_detached(struct launch *launch)
         prctl(PR_SET_CHILD_SUBREAPER, 0);
 
     pid_t pid = clone(go_between, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK, launch);
+    if (pid < 0 && errno == EINVAL) /* qemu-user makes no child without an exit signal */
+        pid = clone(go_between, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                    launch);
+
     int error = pid < 0 ? errno : waitpid(pid, &status, __WALL) < 0 ? 0 : WEXITSTATUS(status);
 
     if (is_subreaper)

@@ -1,7 +1,6 @@
 #include "sampler/handler.h"
 
 #include "arch/arch.h"
-#include "arch/system_call.h"
 #include "sampler/books.h"
 #include "sampler/compiled.h"
 #include "sampler/feed.h"

@@ -1,10 +1,11 @@
 # libsampler is all that runs in the signal handler, with src/core and src/channel.
 noinst_LTLIBRARIES += libsampler.la
 libsampler_la_SOURCES = \
+	src/arch/aarch64.h \
 	src/arch/arch.h \
 	src/arch/call_on_stack.c \
-	src/arch/system_call.h \
 	src/arch/x86_64.h \
+	src/unwind/guess.c src/unwind/guess.h \
 	src/unwind/learn.c src/unwind/learn.h \
 	src/unwind/private_copy.c src/unwind/private_copy.h \
 	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
@@ -12,7 +13,9 @@ libsampler_la_SOURCES = \
 	src/unwind/row.h \
 	src/unwind/rule.h \
 	src/unwind/rule_cache.h \
+	src/unwind/signing.c src/unwind/signing.h \
 	src/unwind/walk.c src/unwind/walk.h \
+	src/unwind/walker.h \
 	src/sampler/books.c src/sampler/books.h \
 	src/sampler/clock.c src/sampler/clock.h \
 	src/sampler/compiled.c src/sampler/compiled.h \

@@ -1,6 +1,6 @@
 #include "sampler/restart.h"
 
-#include "arch/system_call.h"
+#include "arch/arch.h"
 #include "sampler/clock.h"
 #include "sampler/libc.h"
 
@@ -29,7 +29,7 @@ static bool descriptor_would_sleep(long descriptor, short event, long message_fl
 
     return !(message_flags & MSG_DONTWAIT) &&
            !(syscall(SYS_fcntl, descriptor, F_GETFL) & O_NONBLOCK) &&
-           syscall(SYS_poll, &wanted, 1, 0) == 0;
+           syscall(SYS_ppoll, &wanted, 1, &(struct timespec){0}, NULL, 0) == 0;
 }
 
 static bool is_fifo(long folder, long path)

@@ -5,14 +5,15 @@
  */
 #pragma once
 
+#include "arch/arch.h"
 #include "channel/records.h"
 #include "sampler/clock.h"
 #include "sampler/host_signal.h"
 #include "sampler/libc.h"
 #include "unwind/walk.h"
 
-/* The handler's own stack. A callback that runs in the signal has at least half of it. */
-enum { HC_WORK_STACK_BYTES = 128 * 1024 };
+/* The handler's own stack. A callback that runs in the signal has at least 64 KB of it. */
+enum { HC_WORK_STACK_BYTES = 128 * 1024 + HC_LARGEST_PAGE /* a guard */ };
 
 struct hc_thread {
     struct hc_thread *next;

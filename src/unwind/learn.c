@@ -3,6 +3,7 @@
 #include "arch/arch.h"
 #include "unwind/private_libunwind.h"
 #include "unwind/row.h"
+#include "unwind/signing.h"
 
 #include <dwarf.h>
 #include <errno.h>
@@ -37,6 +38,16 @@ struct lesson {
     uintptr_t range_end;
     struct hc_row row;
     bool has_row;
+    struct hc_signing_filter shared_instructions; /* the CIE's */
+    struct hc_signing_filter own_instructions;    /* the FDE's */
+};
+
+/* How libunwind's account of a procedure's unwind data begins. */
+struct instructions {
+    unw_word_t shared_start;
+    unw_word_t shared_end;
+    unw_word_t own_start;
+    unw_word_t own_end;
 };
 
 /* The head of .eh_frame_hdr in the one encoding that linkers write. */
@@ -90,6 +101,14 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
         return -UNW_EINVAL;
     lesson->range_start = procedure->start_ip;
     lesson->range_end = procedure->end_ip;
+    if (HC_HAS_SIGNED_RETURNS && need_unwind_info) {
+        const struct instructions *found = procedure->unwind_info;
+
+        lesson->shared_instructions =
+            hc_signing_filter_for(lesson->module, found->shared_start, found->shared_end);
+        lesson->own_instructions =
+            hc_signing_filter_for(lesson->module, found->own_start, found->own_end);
+    }
     return 0;
 }
 
@@ -123,6 +142,18 @@ static int read_no_float(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_
     return -UNW_EBADREG;
 }
 
+/* An aligned word that starts inside a segment ends inside its last page. */
+__attribute__((no_sanitize("address"))) static unw_word_t unwind_data_at(struct lesson *lesson,
+                                                                         unw_word_t address)
+{
+    unw_word_t word = *(const unw_word_t *)address;
+
+    if (HC_HAS_SIGNED_RETURNS)
+        word &= ~(hc_signing_bits(&lesson->shared_instructions, address) |
+                  hc_signing_bits(&lesson->own_instructions, address));
+    return word;
+}
+
 /* For an address outside the segment that was last read. */
 static int read_elsewhere(struct lesson *lesson, unw_word_t address, unw_word_t *value)
 {
@@ -139,15 +170,12 @@ static int read_elsewhere(struct lesson *lesson, unw_word_t address, unw_word_t 
         return -UNW_EINVAL;
     lesson->readable_start = lesson->module->bias + segment->p_vaddr;
     lesson->readable_size = segment->p_memsz;
-    *value = *(const unw_word_t *)address;
+    *value = unwind_data_at(lesson, address);
     return 0;
 }
 
-/* An aligned word that starts inside a segment ends inside its last page. */
-__attribute__((no_sanitize("address"))) static int read_memory(unw_addr_space_t space,
-                                                               unw_word_t address,
-                                                               unw_word_t *value, int write,
-                                                               void *argument)
+static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
+                       void *argument)
 {
     struct lesson *lesson = argument;
 
@@ -156,7 +184,7 @@ __attribute__((no_sanitize("address"))) static int read_memory(unw_addr_space_t 
         return -UNW_EINVAL;
     if (address - lesson->readable_start >= lesson->readable_size || address % sizeof *value != 0)
         return read_elsewhere(lesson, address, value);
-    *value = *(const unw_word_t *)address;
+    *value = unwind_data_at(lesson, address);
     return 0;
 }
 
@@ -287,6 +315,16 @@ static bool has_search_table(const struct hc_module *module)
            table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
 }
 
+/* Some kernels give this code unwind data, which skips the interrupted function. */
+static bool is_signal_return(const struct hc_module *module, uintptr_t address)
+{
+    uintptr_t code = (address + 1) / HC_CODE_BYTES * HC_CODE_BYTES;
+
+    return HC_HAS_LINK_REGISTER && hc_module_segment(module, code) &&
+           hc_module_segment(module, code + 2 * HC_CODE_BYTES - 1) &&
+           hc_is_signal_return((const void *)code);
+}
+
 static bool is_pushed(struct hc_source source)
 {
     return source.is_stored && source.base == HC_BASE_CFA && source.words < 0 &&
@@ -364,7 +402,7 @@ bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_
     struct lesson lesson = {.module = module, .address = address, .rule = rule};
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
-    if (!has_search_table(module))
+    if (!has_search_table(module) || is_signal_return(module, address))
         return true;
     if (!hc_learner_prepare())
         return readiness == FAILED;

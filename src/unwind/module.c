@@ -182,8 +182,10 @@ void hc_module_path(const struct hc_module *module, char *path, size_t size)
     const char *name = hc_module_is_vdso(module) ? "[vdso]" : module->name;
     long length = 0;
 
-    /* Not /proc/self, which loses its links when the main thread leaves first. */
+    /* qemu-user answers only for the first, which is lost when the main thread leaves early. */
     if (module->stamp == HC_MAIN_PROGRAM)
+        length = readlink("/proc/self/exe", path, size - 1);
+    if (length < 0)
         length = readlink("/proc/thread-self/exe", path, size - 1);
     if (length > 0) {
         name = "";

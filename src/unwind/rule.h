@@ -14,7 +14,7 @@ enum hc_base {
     HC_BASES = 64,
 };
 
-enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6, HC_PLAIN_WORDS = 16 };
+enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6 };
 
 /* One of the caller's registers: base + words, or the word stored there. */
 struct hc_source {

@@ -2,32 +2,9 @@
 
 #include "arch/arch.h"
 #include "core/pages.h"
+#include "unwind/guess.h"
 #include "unwind/learn.h"
 #include "unwind/rule_cache.h"
-
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-enum {
-    WORD = sizeof(uintptr_t),
-    SMALLEST_PAGE = 4096,
-    LARGEST_FRAME = 256 << 20,
-    LARGEST_LEAF = 2048, /* bytes of code */
-    REMEMBERED_MODULES = 8,
-};
-
-struct walk {
-    uintptr_t bases[HC_BASE_OTHER]; /* indexed by enum hc_base */
-    uintptr_t return_address;
-    const ucontext_t *innermost; /* NULL after the first step */
-    uintptr_t trusted_low;       /* from here, `trusted_size` bytes can be read with no probe */
-    uintptr_t trusted_size;
-    uintptr_t probed_page;
-    bool is_frameless;   /* the innermost code is known to keep no frame pointer */
-    uint32_t rule_place; /* where in the cache the last rule was */
-    uint32_t checked_modules[REMEMBERED_MODULES]; /* stamps seen to be current during this walk */
-};
 
 HC_LARGE static struct hc_rule_cache cache;
 static uintptr_t coroutine_return;
@@ -45,39 +22,6 @@ void hc_walk_init(void)
     struct hc_module libc;
     if (hc_module_find(coroutine_return, &libc))
         libc_stamp = libc.stamp;
-}
-
-/* The kernel copies a signal set in before it looks at `how`, so EINVAL means "readable". */
-static bool is_readable(struct walk *walk, uintptr_t address)
-{
-    uintptr_t page = address / SMALLEST_PAGE;
-
-    if (page == 0 || address % WORD != 0)
-        return false;
-    if (page != walk->probed_page &&
-        (syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == 0 || errno != EINVAL))
-        return false;
-    walk->probed_page = page;
-    return true;
-}
-
-__attribute__((no_sanitize("address", "undefined"))) static inline uintptr_t
-word_at(uintptr_t address)
-{
-    return *(const uintptr_t *)address;
-}
-
-static inline bool is_trusted(const struct walk *walk, uintptr_t address)
-{
-    return __builtin_expect(address - walk->trusted_low < walk->trusted_size, true);
-}
-
-static inline bool load(struct walk *walk, uintptr_t *address_then_value)
-{
-    if (!is_trusted(walk, *address_then_value) && !is_readable(walk, *address_then_value))
-        return false;
-    *address_then_value = word_at(*address_then_value);
-    return true;
 }
 
 static inline uintptr_t base_value(const struct walk *walk, unsigned base)
@@ -99,6 +43,8 @@ static inline bool step_by_rule(struct walk *walk, const struct hc_rule *rule)
     uintptr_t frame_pointer = 0;
     uintptr_t spare_register = 0;
 
+    if (rule->return_address.base >= HC_BASE_OTHER && !walk->innermost)
+        return false; /* a leaf is no caller */
     if (rule->cfa_is_stored) {
         if (!load(walk, &cfa))
             return false;
@@ -115,74 +61,6 @@ static inline bool step_by_rule(struct walk *walk, const struct hc_rule *rule)
     walk->bases[HC_BASE_FRAME_POINTER] = frame_pointer;
     walk->bases[HC_BASE_SPARE_REGISTER] = spare_register;
     return true;
-}
-
-/* Goes by whole words, each checked, since the code may end at an unmapped page. */
-static bool copy_code(struct walk *walk, uintptr_t address, unsigned char code[HC_CODE_BYTES])
-{
-    for (int i = 0; i < HC_CODE_BYTES; i++) {
-        uintptr_t byte = address + i;
-
-        if (!is_readable(walk, byte - byte % WORD))
-            return false;
-
-        uintptr_t word = word_at(byte - byte % WORD);
-        code[i] = ((const unsigned char *)&word)[byte % WORD];
-    }
-    return true;
-}
-
-/* Whether the top of the stack returns to a call of code that starts shortly before `address`. */
-static bool is_in_leaf(struct walk *walk, uintptr_t address)
-{
-    uintptr_t top = walk->bases[HC_BASE_STACK_POINTER];
-    unsigned char before[2 * HC_CODE_BYTES];
-    unsigned char *call = before + HC_CODE_BYTES;
-
-    if (!load(walk, &top) || !copy_code(walk, top - HC_CODE_BYTES, call))
-        return false;
-    if (!walk->is_frameless)
-        return address - hc_direct_callee(call, top) < LARGEST_LEAF;
-    memset(before, 0, HC_CODE_BYTES);
-    copy_code(walk, top - sizeof before, before);
-    return hc_direct_callee(call, top) || hc_follows_indirect_call(before + sizeof before);
-}
-
-/* In a stub, a leaf, a prologue or an epilogue, the frame pointer is still the caller's. */
-static bool step_without_frame(struct walk *walk, uintptr_t address)
-{
-    unsigned char code[HC_CODE_BYTES];
-    int words = copy_code(walk, address, code) ? hc_words_pushed(code) : -1;
-
-    if (words < 0 && !is_in_leaf(walk, address))
-        return false;
-
-    uintptr_t slot = walk->bases[HC_BASE_STACK_POINTER] + (words > 0 ? words * WORD : 0);
-    walk->return_address = slot;
-    if (!load(walk, &walk->return_address) ||
-        !is_readable(walk, walk->return_address / WORD * WORD))
-        return false;
-    walk->bases[HC_BASE_STACK_POINTER] = slot + WORD;
-    return true;
-}
-
-/* This is a guess, so it probes even the thread's own stack, where a host may have put guards. */
-static bool step_by_frame_pointer(struct walk *walk)
-{
-    uintptr_t frame = walk->bases[HC_BASE_FRAME_POINTER];
-
-    if (frame - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME || !is_readable(walk, frame) ||
-        !is_readable(walk, frame + WORD))
-        return false;
-    walk->bases[HC_BASE_FRAME_POINTER] = word_at(frame);
-    walk->return_address = word_at(frame + WORD);
-    walk->bases[HC_BASE_STACK_POINTER] = frame + 2 * WORD;
-    return walk->return_address != 0;
-}
-
-static bool step_by_guess(struct walk *walk, uintptr_t address)
-{
-    return (walk->innermost && step_without_frame(walk, address)) || step_by_frame_pointer(walk);
 }
 
 static inline bool is_current(const struct walk *walk, uint32_t module)
@@ -276,6 +154,13 @@ static bool is_outermost(const struct walk *walk, struct hc_stack_bounds bounds,
            bounds.high - walk->bases[HC_BASE_STACK_POINTER] <= 2 * WORD;
 }
 
+/* A link register that is stale points into the running function, which has no unwind data. */
+static bool link_has_unwind_data(struct walk *walk)
+{
+    return HC_HAS_LINK_REGISTER && walk->innermost &&
+           find_rule(walk, link_of(walk->innermost) - 1).kind != HC_RULE_UNKNOWN;
+}
+
 static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
                                      struct hc_stack_bounds bounds, struct hc_stack *stack)
 {
@@ -288,8 +173,16 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
         fill_frame(&stack->innermost_first[stack->depth++], address, &rule);
         if (rule.kind == HC_RULE_OUTERMOST)
             return HC_STACK_WHOLE;
-        if (rule.kind == HC_RULE_UNKNOWN ? !step_by_guess(walk, address)
-                                         : !step_by_rule(walk, &rule))
+        if (HC_HAS_LINK_REGISTER && rule.kind == HC_RULE_UNKNOWN &&
+            hc_guess_signal_frame(walk, address, in_chain)) {
+            address = hc_context_register(walk->innermost, HC_PROGRAM_COUNTER);
+            continue;
+        }
+        if (HC_HAS_LINK_REGISTER && in_chain)
+            hc_guess_stack_pointer(walk, &rule);
+        if (rule.kind == HC_RULE_UNKNOWN
+                ? !hc_guess_caller(walk, address, link_has_unwind_data(walk))
+                : !step_by_rule(walk, &rule))
             return rule.kind == HC_RULE_UNKNOWN && is_outermost(walk, bounds, in_chain)
                        ? HC_STACK_WHOLE
                        : HC_STACK_BROKEN;
@@ -300,7 +193,9 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
         if (address == 0 || address == coroutine_return)
             return HC_STACK_WHOLE;
         /* A call can be a function's last instruction, so look inside it, not after it. */
-        address = pass_plain_frames(walk, address - (rule.kind != HC_RULE_SIGNAL), stack);
+        address -= rule.kind != HC_RULE_SIGNAL;
+        if (!HC_HAS_LINK_REGISTER || rule.kind != HC_RULE_UNKNOWN)
+            address = pass_plain_frames(walk, address, stack);
     }
     return HC_STACK_TOO_DEEP;
 }
@@ -309,16 +204,11 @@ void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_f
              struct hc_stack *stack)
 {
     uintptr_t stack_pointer = hc_context_register(context, HC_STACK_POINTER);
-    struct walk walk = {
-        .bases = {[HC_BASE_STACK_POINTER] = stack_pointer,
-                  [HC_BASE_FRAME_POINTER] = hc_context_register(context, HC_FRAME_POINTER),
-                  [HC_BASE_SPARE_REGISTER] = hc_context_register(context, HC_SPARE_REGISTER)},
-        .innermost = context,
-        .is_frameless = is_frameless,
-    };
+    struct walk walk = {.is_frameless = is_frameless};
 
-    if (stack_pointer >= bounds.low + HC_RED_ZONE && stack_pointer < bounds.high) {
-        walk.trusted_low = stack_pointer - HC_RED_ZONE;
+    start_from(&walk, context);
+    if (stack_pointer >= bounds.low + HC_PLAIN_WORDS * WORD && stack_pointer < bounds.high) {
+        walk.trusted_low = stack_pointer - HC_PLAIN_WORDS * WORD;
         walk.trusted_size = bounds.high - walk.trusted_low;
     }
     stack->end =

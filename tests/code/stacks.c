@@ -4,6 +4,14 @@
 #define FOLDER "\"$BUILD_DIR\"/tests/code/"
 #define FAST "HOTCHARGE_HZ=5000"
 
+#if defined(__x86_64__)
+#define LOADER "/lib64/ld-linux-x86-64.so.2"
+#define GUARDED_JUMPS "-fcf-protection -Wl,-z,ibtplt"
+#else
+#define LOADER "/lib/ld-linux-aarch64.so.1"
+#define GUARDED_JUMPS "-mbranch-protection=standard"
+#endif
+
 /* `caller` is the frame that a wrong guess would skip. */
 static void assert_whole_under(const char *caller, const char *settings, const char *command)
 {
@@ -33,7 +41,7 @@ START_TEST(stacks_are_whole_however_a_program_is_started)
 {
     static const char *const commands[] = {
         FOLDER "frames signals",
-        "/lib64/ld-linux-x86-64.so.2 " FOLDER "frames signals",
+        LOADER " " FOLDER "frames signals",
     };
 
     assert_whole_under("signals", "", commands[_i]);
@@ -51,7 +59,7 @@ static const struct {
     const char *flags;
 } layouts[] = {
     {"ld", "-no-pie -fno-pie"},
-    {"ld", "-fcf-protection -Wl,-z,ibtplt,-z,max-page-size=0x200000"},
+    {"ld", GUARDED_JUMPS " -Wl,-z,max-page-size=0x200000"},
     {"ld", "-Wl,--no-ld-generated-unwind-info"},
     {"ld.gold", "-fuse-ld=gold"},
     {"ld.lld", "-fuse-ld=lld"},

@@ -1,7 +1,7 @@
 /* waits.c - a target that sleeps, and waits for signals. */
 #include "signals/host.h"
 
-#include "arch/system_call.h"
+#include "arch/arch.h"
 
 #include <poll.h>
 #include <semaphore.h>

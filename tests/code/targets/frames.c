@@ -9,22 +9,32 @@
 
 #define USE(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 
-static BURNER(work)
+static BURNER(work);
 
-    /* No unwind data, only a frame pointer. It may be copied elsewhere. */
-    void call_with_frame(void (*function)(void));
+#if defined(__x86_64__)
+#define CALL_WITH_FRAME "push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret"
+#define COUNT_DOWN "1: dec %rdi; jnz 1b; ret"
+#else
+/* As gcc does it, with the frame record below the locals. */
+#define CALL_WITH_FRAME                                                                            \
+    "stp x29, x30, [sp, -48]!; mov x29, sp; blr x0; nop; ldp x29, x30, [sp], 48; ret"
+#define COUNT_DOWN "1: subs x0, x0, 1; b.ne 1b; ret"
+#endif
+
+/* No unwind data, only a frame pointer. It may be copied elsewhere. */
+void call_with_frame(void (*function)(void));
 extern const char call_with_frame_end[];
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text; .balign 4\n"
         ".type call_with_frame, @function\n"
-        "call_with_frame: push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret\n"
+        "call_with_frame: " CALL_WITH_FRAME "\n"
         "call_with_frame_end: .size call_with_frame, . - call_with_frame\n"
         ".popsection");
 
 /* Neither unwind data nor a frame. */
 void count_down(long turns);
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text; .balign 4\n"
         ".type count_down, @function\n"
-        "count_down: 1: dec %rdi; jnz 1b; ret\n"
+        "count_down: " COUNT_DOWN "\n"
         ".size count_down, . - count_down\n"
         ".popsection");
 
@@ -124,8 +134,10 @@ static void generated(void)
 {
     void (*copy)(void (*)(void)) =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t size = call_with_frame_end - (const char *)call_with_frame;
 
-    memcpy(copy, call_with_frame, call_with_frame_end - (const char *)call_with_frame);
+    memcpy(copy, call_with_frame, size);
+    __builtin___clear_cache((char *)copy, (char *)copy + size);
     REPEAT(copy(do_nothing));
 }
 
