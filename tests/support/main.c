@@ -16,6 +16,34 @@ static void enter_scratch_folder(void)
     ck_assert(g_mkdtemp_full(folder, 0755) && chdir(folder) == 0);
 }
 
+static gboolean says_to_skip(const char *list, const char *name, int round)
+{
+    g_autofree char *pattern = g_strdup_printf("^%s(?::%d)? +(.+)", name, round);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (!g_regex_match(regex, list, 0, &match))
+        return FALSE;
+
+    g_autofree char *reason = g_match_info_fetch(match, 1);
+    g_print("skipped %s:%d: %s\n", name, round, reason);
+    return TRUE;
+}
+
+#undef _tcase_add_test
+void test_add_unless_skipped(TCase *tests, const TTest *test, int signal, int status, int start,
+                             int end)
+{
+    const char *path = getenv("SKIPPED_TESTS");
+    g_autofree char *list = NULL;
+
+    if (path && !g_file_get_contents(path, &list, NULL, NULL))
+        g_error("cannot read %s", path);
+    for (int round = start; round < end; round++)
+        if (!list || !says_to_skip(list, test->name, round))
+            _tcase_add_test(tests, test, signal, status, round, round + 1);
+}
+
 void test_register(const char *name, void (*add_tests)(TCase *tests))
 {
     TCase *tests = tcase_create(name);

@@ -22,6 +22,14 @@
 
 void test_register(const char *name, void (*add_tests)(TCase *tests));
 
+/*
+ * $SKIPPED_TESTS may name a file of tests to leave out. Each line has a test's name, or NAME:ROUND
+ * for one round of a loop, then spaces and the reason, which is printed.
+ */
+#define _tcase_add_test test_add_unless_skipped
+void test_add_unless_skipped(TCase *tests, const TTest *test, int signal, int status, int start,
+                             int end);
+
 /* The strings live until the test ends. A death by signal N is status 128 + N. */
 struct outcome {
     int status;
