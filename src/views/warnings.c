@@ -196,7 +196,7 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
     warn_of_notes(warnings, profile, summary);
     warn_of_few_samples(warnings, profile->sampled.count);
     warn_of_losses(warnings, profile);
-    if (!has_note(profile, HC_KEY_NO_LIBUNWIND))
+    if (!hc_has_note(profile, HC_KEY_NO_LIBUNWIND))
         warn_of_cut_stacks(warnings, summary, profile->sampled.count);
     /* Merged logs may each have asked for another rate. */
     if (profile->logs <= 1 && summary->hz != summary->hz_asked)
