@@ -21,8 +21,8 @@ SUITES = {
         Benchmark("handler", samples.handler, rounds=4),
         Benchmark("walk", samples.walk, rounds=10),
         Benchmark("instructions", samples.instructions, rounds=2, warmups=0),
-        Benchmark("stolen", overhead.stolen, rounds=8, warmups=0),
-        Benchmark("total-cpu", overhead.total_cpu, rounds=3, warmups=0),
+        Benchmark("stolen", overhead.stolen, rounds=50, warmups=0),
+        Benchmark("total-cpu", overhead.total_cpu, rounds=6, warmups=0),
         Benchmark("startup", startup.first_process, rounds=5),
         Benchmark("process", startup.further_process, rounds=8),
     ],
@@ -33,7 +33,7 @@ SUITES = {
     ],
     "jit": [
         Benchmark("triggers", triggers.triggers, rounds=4, warmups=0),
-        Benchmark("trigger-cost", triggers.trigger_cost, rounds=4, warmups=0),
+        Benchmark("trigger-cost", triggers.trigger_cost, rounds=20, warmups=0),
     ],
     "workloads": [Benchmark(name, workload, rounds=3, warmups=0)
                   for name, workload in WORKLOADS.items()],

@@ -18,7 +18,8 @@ def spin(trial: Trial, contenders: Mapping[str, Profiler], milliseconds: int) ->
             run = sandbox.run(profiler.on([probe, str(milliseconds)]))
             reading = run.reading()
             beside = 100 * (run.cpu_ms - reading["own_cpu_ms"]) / milliseconds
-            return {"taken": reading["percent"], "in all": reading["percent"] + beside}
+            return {"taken": reading["percent"], "usually taken": reading["median_percent"],
+                    "in all": reading["percent"] + beside}
         return measure
     return trial.interleave({name: under(profiler) for name, profiler in contenders.items()})
 
@@ -34,10 +35,11 @@ def stolen(trial: Trial) -> None:
     floor = trial.compile("floor.so", ["-shared", "-fPIC", PROBES / "floor.c"])
     readings = spin(trial, {"bare": BARE, "floor": Profiler(variables=(f"LD_PRELOAD={floor}",)),
                             "hotcharge": profilers.hotcharge(trial.subject),
-                            **trial.gperftools()}, milliseconds=500)
-    trial.figures(readings, "taken", "%")
-    trial.ratios(above(readings, "floor"), "taken", {"gperftools": 1 / 3, "newer-gperftools": None},
-                 "{}, above the floor")
+                            **trial.gperftools()}, milliseconds=200)
+    for quantity, label in (("taken", "{}"), ("usually taken", "{}, median")):
+        trial.figures(readings, quantity, "%", label)
+        trial.ratios(above(readings, "floor"), quantity,
+                     {"gperftools": 1 / 3, "newer-gperftools": None}, label + ", above the floor")
 
 
 def total_cpu(trial: Trial) -> None:

@@ -39,6 +39,6 @@ def trigger_cost(trial: Trial) -> None:
     alone = (f"LD_PRELOAD={trial.subject.library}", "HOTCHARGE_TOP=0")
     contenders = {name: Profiler(variables=(*alone, *variables))
                   for name, variables in SETTINGS.items()}
-    readings = spin(trial, {"bare": BARE, **contenders}, milliseconds=500)
+    readings = spin(trial, {"bare": BARE, **contenders}, milliseconds=200)
     for name, reading in above(readings, "bare").items():
         trial.figure(f"{name}, taken from the target", "%", reading["taken"])

@@ -41,6 +41,7 @@ class Workload:
             census = counter.count(name, sandbox)
             reading |= {"hz": 1e3 * census.samples / target["cpu_ms"],
                         "whole": census.percent_whole,
+                        "beside": 100 * (run.cpu_ms / target["cpu_ms"] - 1),
                         "log_kb": (sandbox.folder / PROFILE).stat().st_size / 1024}
             if name == "hotcharge":
                 reading["report_ms"] = run.ended_ms - target["ended_ms"]
@@ -58,6 +59,8 @@ class Workload:
             trial.ratio(f"{name} / bare, CPU", reading["cpu_s"], readings["bare"]["cpu_s"],
                         is_context=name != "hotcharge")
         trial.ratios(readings, "cpu_s", {"perf": 1}, "{}, CPU")
+        trial.figures({name: reading for name, reading in profiled.items()
+                       if name in ("hotcharge", "perf")}, "beside", "%", "{}, CPU of its process")
         trial.figures(profiled, "hz", "Hz", "{}, rate reached", better="higher")
         trial.figures(profiled, "whole", "%", "{}, whole stacks", better="higher")
         trial.figures(profiled, "log_kb", "KB", "{}, log size")
