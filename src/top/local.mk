@@ -1,5 +1,6 @@
 # Not in libtools, so that the tests need not link ncurses.
 hotcharge_SOURCES += \
+	src/top/backlog.c src/top/backlog.h \
 	src/top/browser.c src/top/browser.h \
 	src/top/canvas.c src/top/canvas.h \
 	src/top/frame.c src/top/frame.h \

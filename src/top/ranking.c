@@ -45,6 +45,7 @@ GArray *hc_rank_functions(struct hc_watch *watch, enum hc_order order, const cha
     g_autoptr(GArray) functions = hc_functions_of(watch->profile);
     GArray *ranking = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
 
+    hc_watch_update_heat(watch);
     for (guint i = 0; i < functions->len; i++) {
         const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
         const struct hc_object *object = function->object;

@@ -70,25 +70,32 @@ static void charge_stack(struct hc_tracks *tracks, const struct hc_node *node, d
     hc_ledger_charge(&tracks->ledger, accounts, reach, ticks);
 }
 
+double hc_flushed_rows_halvings(const struct hc_flushed_rows *flushed)
+{
+    double ticks = 0;
+
+    for (guint i = 0; i < flushed->rows->len; i++)
+        ticks += ticks_of(&g_array_index(flushed->rows, struct hc_row, i));
+    return flushed->halflife > 0 ? MIN(ticks / (1000 * flushed->halflife), G_MAXFLOAT) : 0;
+}
+
 /*
  * A flush has lost the order of its samples, and decay between its rows would favour the last. So
  * what came before decays once, and each row keeps what is left of time spread evenly through it.
  */
-void hc_tracks_charge(struct hc_tracks *tracks, const struct hc_row *rows, guint count,
-                      double halflife, double parent2)
+void hc_tracks_charge(struct hc_tracks *tracks, const struct hc_flushed_rows *flushed)
 {
     struct hc_ledger *ledger = &tracks->ledger;
-    double ticks = 0;
-
-    for (guint i = 0; i < count; i++)
-        ticks += ticks_of(&rows[i]);
-
-    double decay = halflife > 0 ? MIN(M_LN2 * ticks / (1000 * halflife), G_MAXFLOAT) : 0;
+    double decay = M_LN2 * hc_flushed_rows_halvings(flushed);
     double kept = decay > 0 ? -expm1(-decay) / decay : 1;
+
     hc_ledger_set(ledger, HC_TOTAL, ledger->settings[HC_TOTAL] * exp(-decay));
-    hc_ledger_set(ledger, HC_PARENT2, parent2);
-    for (guint i = 0; i < count; i++)
-        charge_stack(tracks, rows[i].node, ticks_of(&rows[i]) * kept);
+    hc_ledger_set(ledger, HC_PARENT2, flushed->parent2);
+    for (guint i = 0; i < flushed->rows->len; i++) {
+        const struct hc_row *row = &g_array_index(flushed->rows, struct hc_row, i);
+
+        charge_stack(tracks, row->node, ticks_of(row) * kept);
+    }
 }
 
 static void charge_alone(struct hc_tracks *tracks, struct hc_account *account, double ticks)
@@ -97,24 +104,37 @@ static void charge_alone(struct hc_tracks *tracks, struct hc_account *account, d
         hc_ledger_charge(&tracks->ledger, &account, 1, ticks);
 }
 
-/* A snapshot may list only the hottest. The others keep their own charges, as far as those fit. */
-void hc_tracks_adopt_snapshot(struct hc_tracks *tracks, const struct hc_profile *profile)
+struct hc_charge_snapshot hc_charge_snapshot_of(const struct hc_profile *profile)
 {
-    struct hc_account unowned = {0};
-    double total = 0;
-    double listed = 0;
-    double others = 0;
+    struct hc_charge_snapshot snapshot = {
+        .listed = g_array_new(FALSE, FALSE, sizeof(struct hc_listed_charge))};
 
     for (guint i = 0; i < profile->objects->len; i++) {
         const struct hc_object *object = profile->objects->pdata[i];
-        double ticks = object->charge / profile->settings[HC_UNIT];
+        struct hc_listed_charge charge = {object, object->charge / profile->settings[HC_UNIT]};
 
-        if (!(ticks > 0 && object->share > 0))
+        if (!(charge.ticks > 0 && object->share > 0))
             continue;
-        warm_track_of(tracks, object)->next_charge += ticks;
-        listed += ticks;
-        if (total == 0 || object->share > LEAST_WARM_SHARE) /* the least have few digits */
-            total = ticks / object->share;
+        g_array_append_val(snapshot.listed, charge);
+        if (snapshot.total == 0 || object->share > LEAST_WARM_SHARE) /* the least have few digits */
+            snapshot.total = charge.ticks / object->share;
+    }
+    return snapshot;
+}
+
+/* Functions that are not listed keep their own charges, as far as those fit. */
+void hc_tracks_adopt_snapshot(struct hc_tracks *tracks, const struct hc_charge_snapshot *snapshot)
+{
+    struct hc_account unowned = {0};
+    double listed = 0;
+    double others = 0;
+
+    for (guint i = 0; i < snapshot->listed->len; i++) {
+        struct hc_listed_charge charge =
+            g_array_index(snapshot->listed, struct hc_listed_charge, i);
+
+        warm_track_of(tracks, charge.object)->next_charge += charge.ticks;
+        listed += charge.ticks;
     }
     for (guint i = 0; i < tracks->warm->len; i++) {
         struct hc_track *track = tracks->warm->pdata[i];
@@ -123,7 +143,7 @@ void hc_tracks_adopt_snapshot(struct hc_tracks *tracks, const struct hc_profile 
             others += hc_ledger_charge_of(&tracks->ledger, &track->account);
     }
 
-    double room = MAX(total - listed, 0);
+    double room = MAX(snapshot->total - listed, 0);
     double scale = others > room ? room / others : 1;
     struct hc_ledger before = tracks->ledger;
     hc_ledger_reset(&tracks->ledger);

@@ -16,6 +16,24 @@ struct hc_track {
     double next_charge; /* for hc_tracks_adopt_snapshot() */
 };
 
+/* The rows of one flush, or of as much of it as has come, with the settings of their time. */
+struct hc_flushed_rows {
+    GArray *rows;
+    double halflife;
+    double parent2;
+};
+
+struct hc_listed_charge {
+    const struct hc_object *object;
+    double ticks;
+};
+
+/* The run's own charges. It may list only the hottest. */
+struct hc_charge_snapshot {
+    GArray *listed;
+    double total;
+};
+
 struct hc_tracks {
     struct hc_ledger ledger;
     GHashTable *by_source; /* owns them */
@@ -29,12 +47,16 @@ void hc_tracks_clear(struct hc_tracks *tracks);
 
 struct hc_track *hc_track_of(struct hc_tracks *tracks, const struct hc_object *object);
 
-/* Charges the rows of one flush. */
-void hc_tracks_charge(struct hc_tracks *tracks, const struct hc_row *rows, guint count,
-                      double halflife, double parent2);
+/* How many half-lives the rows take. */
+double hc_flushed_rows_halvings(const struct hc_flushed_rows *flushed);
 
-/* Takes the charges of the profile's snapshot, whose writer saw the samples' order, and resets. */
-void hc_tracks_adopt_snapshot(struct hc_tracks *tracks, const struct hc_profile *profile);
+void hc_tracks_charge(struct hc_tracks *tracks, const struct hc_flushed_rows *flushed);
+
+/* The charges that are in the profile now. The caller frees `listed`. */
+struct hc_charge_snapshot hc_charge_snapshot_of(const struct hc_profile *profile);
+
+/* Takes the charges of a snapshot, whose writer saw the samples' order, and any reset. */
+void hc_tracks_adopt_snapshot(struct hc_tracks *tracks, const struct hc_charge_snapshot *snapshot);
 
 /* The shares of now become the history up to `time_ns`. */
 void hc_tracks_advance(struct hc_tracks *tracks, guint64 time_ns);

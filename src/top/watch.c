@@ -17,14 +17,16 @@ static void begin(struct hc_watch *watch)
     watch->loader = hc_loader_new(watch->profile, watch->name);
     hc_loader_observe(watch->loader, follow_run, watch);
     hc_tracks_init(&watch->tracks);
+    hc_backlog_init(&watch->backlog, &watch->tracks);
     watch->triggers = watch->time_ns = watch->load_since_ns = watch->cpu_before_ns = 0;
-    watch->rows_charged = watch->triggers_counted = 0;
+    watch->triggers_counted = 0;
     watch->load = NAN;
     watch->is_over = false;
 }
 
 static void forget(struct hc_watch *watch)
 {
+    hc_backlog_clear(&watch->backlog);
     hc_tracks_clear(&watch->tracks);
     hc_loader_free(watch->loader);
     hc_profile_free(watch->profile);
@@ -59,6 +61,11 @@ double hc_watch_setting(const struct hc_watch *watch, enum hc_setting_id id)
     return isnan(watch->overrides[id]) ? watch->profile->settings[id] : watch->overrides[id];
 }
 
+void hc_watch_update_heat(struct hc_watch *watch)
+{
+    hc_backlog_charge(&watch->backlog, watch->time_ns);
+}
+
 static void count_triggers(struct hc_watch *watch)
 {
     GArray *triggers = watch->profile->triggers;
@@ -81,13 +88,13 @@ static void settle(struct hc_watch *watch)
 {
     struct hc_profile *profile = watch->profile;
 
-    if (profile->rows->len > watch->rows_charged)
-        hc_tracks_charge(&watch->tracks,
-                         &g_array_index(profile->rows, struct hc_row, watch->rows_charged),
-                         profile->rows->len - watch->rows_charged,
-                         hc_watch_setting(watch, HC_HALFLIFE), hc_watch_setting(watch, HC_PARENT2));
+    if (profile->rows->len > 0)
+        hc_backlog_add_rows(&watch->backlog, watch->time_ns,
+                            (struct hc_flushed_rows){g_array_copy(profile->rows),
+                                                     hc_watch_setting(watch, HC_HALFLIFE),
+                                                     hc_watch_setting(watch, HC_PARENT2)});
+    g_array_set_size(profile->rows, 0); /* the nodes have their sums */
     hc_profile_compact(profile);
-    watch->rows_charged = profile->rows->len;
     count_triggers(watch);
     g_array_set_size(profile->setting_changes, 0);
 }
@@ -112,7 +119,8 @@ static void follow_run(void *context)
     if (profile->has_charges) {
         settle(watch);
         if (hc_watch_setting(watch, HC_HALFLIFE) == profile->settings[HC_HALFLIFE])
-            hc_tracks_adopt_snapshot(&watch->tracks, profile);
+            hc_backlog_add_snapshot(&watch->backlog, watch->time_ns,
+                                    hc_charge_snapshot_of(profile));
         profile->has_charges = false; /* until the next snapshot */
     }
     if (profile->run.wall_ns > watch->time_ns) {
@@ -121,7 +129,6 @@ static void follow_run(void *context)
         if (watch->after_flush)
             watch->after_flush(watch, watch->context);
         watch->time_ns = profile->run.wall_ns;
-        hc_tracks_advance(&watch->tracks, watch->time_ns);
     }
 }
 

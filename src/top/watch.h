@@ -1,8 +1,8 @@
 /* watch.h - follows one log as it comes, keeping its profile, heat and latest triggers. */
 #pragma once
 
+#include "top/backlog.h"
 #include "top/tail.h"
-#include "top/tracks.h"
 
 /* How long to wait for a log that has no descriptor to poll. */
 enum { HC_WATCH_RETRY_MS = 100 };
@@ -11,8 +11,9 @@ struct hc_watch {
     const char *name; /* of the log, for messages */
     struct hc_tail *tail;
     struct hc_loader *loader;
-    struct hc_profile *profile; /* its `triggers` are only the latest */
-    struct hc_tracks tracks;
+    struct hc_profile *profile; /* it keeps no rows, and only the latest triggers */
+    struct hc_tracks tracks;    /* their heat is as of the last hc_watch_update_heat() */
+    struct hc_backlog backlog;
     guint64 triggers; /* in all */
     guint64 time_ns;  /* of the latest flush */
     double load;      /* CPU seconds sampled in a second, lately */
@@ -27,7 +28,6 @@ struct hc_watch {
     void (*after_flush)(struct hc_watch *watch, void *context);
     void *context;
 
-    guint rows_charged;
     guint triggers_counted;
     guint64 load_since_ns;
     guint64 cpu_before_ns;
@@ -46,6 +46,8 @@ void hc_watch_clear(struct hc_watch *watch);
 
 /* Takes in some of what is ready. A file that a new run has taken over is read from its start. */
 enum hc_flow hc_watch_read(struct hc_watch *watch, GError **error);
+
+void hc_watch_update_heat(struct hc_watch *watch);
 
 /* Forgets all but the overrides, and reads again. Returns false if the log is no file. */
 bool hc_watch_restart(struct hc_watch *watch);

@@ -77,6 +77,30 @@ START_TEST(a_long_replay_is_thinned_unless_an_interval_is_given)
     ck_assert_str_eq(shell(TOP "--interval 1 log | grep -c ^hotcharge").out, "1000\n");
 }
 
+static const char *const halflives[] = {"0.5", "0.001", "4", "0"};
+
+/* Flushes are charged when a frame is drawn, and not at all if they have decayed by then. */
+START_TEST(the_last_frame_does_not_depend_on_the_earlier_ones)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct known_log log = open_log_for_top("log");
+    const char *stacks[] = {"main|a", "main|b", "main|a|c", "main|d"};
+
+    hc_profile_set(log.profile, 0, HC_PARENT2, 1);
+    for (int flush = 0; flush < 1000; flush++) {
+        known_samples(log.profile, stacks[g_rand_int_range(random, 0, 4)],
+                      g_rand_int_range(random, 1, 120), HC_STACK_WHOLE);
+        known_log_flush(&log);
+    }
+    known_log_end(&log);
+
+    const char *alone = shell(LAST_FRAME "--halflife %s log", halflives[_i]).out;
+    assert_contains(alone, ", ended at ");
+    ck_assert_str_eq(
+        shell(TOP "--interval 1 --halflife %s log | sed -n '/, ended at /,$p'", halflives[_i]).out,
+        alone);
+}
+
 START_TEST(the_order_of_rows_in_a_flush_does_not_matter)
 {
     struct known_log log = open_log_for_top("log");
@@ -177,6 +201,8 @@ TEST_CASE("frames")
     tcase_add_test(tests, flags_choose_what_is_shown);
     tcase_add_test(tests, frames_come_by_the_time_of_the_run_and_can_be_bounded);
     tcase_add_test(tests, a_long_replay_is_thinned_unless_an_interval_is_given);
+    tcase_add_loop_test(tests, the_last_frame_does_not_depend_on_the_earlier_ones, 0,
+                        G_N_ELEMENTS(halflives));
     tcase_add_test(tests, the_order_of_rows_in_a_flush_does_not_matter);
     tcase_add_test(tests, a_snapshot_corrects_the_heat);
     tcase_add_test(tests, the_deepest_stack_is_charged);
