@@ -24,7 +24,7 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore LICENSE docs scripts
 
-# libcore is what both sides share: plain C that needs only libc.
+# libcore is what both sides share: plain C that needs only libc and libiberty.
 noinst_LTLIBRARIES += libcore.la
 libcore_la_SOURCES =
 
@@ -40,6 +40,7 @@ libtools_la_LINK = $(LINK) >/dev/null
 include src/core/local.mk
 include src/channel/local.mk
 include src/sampler/local.mk
+include src/common/local.mk
 include src/library/local.mk
 include src/symbols/local.mk
 include src/jitlog/local.mk

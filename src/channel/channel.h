@@ -1,20 +1,13 @@
-/*
- * channel.h - the memory that a process tree shares with its collector.
- *
- * It is a System V segment, mode 0600, marked for removal as soon as it is made. So it needs no
- * descriptor and no file, crosses fork whatever privileges were dropped, and vanishes with its
- * last user however that one dies. Descendants find it through HC_CHANNEL_VARIABLE.
- *
- * Signals: hc_channel_wake() and the futex calls may run in a handler.
- */
+/* channel.h - the memory that a process tree shares with its collector. */
 #pragma once
 
 #include "channel/panel.h"
+#include "core/futex.h"
 #include "core/ring.h"
 
 #include <limits.h>
-#include <sys/types.h>
 
+/* Gives descendants the channel's address. */
 #define HC_CHANNEL_VARIABLE "HOTCHARGE_CHANNEL"
 
 /*
@@ -53,35 +46,11 @@ struct hc_channel {
     struct hc_ring ring;
 };
 
-enum { HC_HEARTBEAT_MS = 50, HC_CHANNEL_ADDRESS_BYTES = 48 };
+enum { HC_HEARTBEAT_MS = 50 };
 
-struct hc_channel_handle {
-    struct hc_channel *shared;
-    int segment;
-    char address[HC_CHANNEL_ADDRESS_BYTES]; /* the value for HC_CHANNEL_VARIABLE */
-};
-
-/* Returns 0 or a negative errno value. */
-int hc_channel_create(struct hc_channel_handle *handle);
-
-/* The same: -ESRCH if its run is over, and -EXDEV if it is in another IPC namespace. */
-int hc_channel_attach(struct hc_channel_handle *handle, const char *address);
-
-/*
- * For a process that was given no address: attaches to the unfinished run that the caller or its
- * nearest ancestor began. One with another log will not do, unless `log_setting` is NULL.
- */
-bool hc_channel_attach_to_ancestors(struct hc_channel_handle *handle, const char *log_setting);
-
-/* The same, for a segment that is known to be in use by the process in question. */
-int hc_channel_attach_segment(struct hc_channel_handle *handle, int segment);
-
-void hc_channel_detach(struct hc_channel_handle *handle);
-
-/* How many processes have it mapped, the caller included. */
-int hc_channel_users(const struct hc_channel_handle *handle);
-
-void hc_channel_wake(struct hc_channel *channel);
-
-/* Whether the caller is known to be in a pid namespace below the creator's. */
-bool hc_channel_is_from_outside(const struct hc_channel_handle *handle);
+/* May set errno. */
+static inline void hc_channel_wake(struct hc_channel *channel)
+{
+    atomic_fetch_add(&channel->doorbell, 1);
+    hc_futex_wake_all(&channel->doorbell);
+}

@@ -1,4 +1,4 @@
 libcore_la_SOURCES += \
-	src/channel/channel.c src/channel/channel.h \
+	src/channel/channel.h \
 	src/channel/panel.c src/channel/panel.h \
 	src/channel/records.h

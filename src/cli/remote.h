@@ -1,7 +1,7 @@
 /* remote.h - reads and changes a running process's settings, through the panel in its channel. */
 #pragma once
 
-#include "channel/channel.h"
+#include "common/channel_handle.h"
 
 #include <glib.h>
 

@@ -12,6 +12,7 @@
 #include "collector/collector.h"
 #include "collector/descriptors.h"
 #include "collector/usage.h"
+#include "common/setting_text.h"
 
 #include <errno.h>
 #include <signal.h>

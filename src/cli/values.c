@@ -1,6 +1,7 @@
 #include "cli/values.h"
 
 #include "cli/failure.h"
+#include "common/setting_text.h"
 
 #include <math.h>
 

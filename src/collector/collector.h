@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "channel/channel.h"
 #include "collector/output.h"
+#include "common/channel_handle.h"
 
 /*
  * `hotcharge run` is the parent of both the collector and the first process. Over a socket it sends

@@ -1,8 +1,4 @@
-/*
- * settings.h - the one table of settings, behind hotcharge_set(), HOTCHARGE_NAME and --name.
- *
- * Signals: the table and hc_setting_accepts() may be read in a handler; the rest uses stdio.
- */
+/* settings.h - the one table of settings, behind hotcharge_set(), HOTCHARGE_NAME and --name. */
 #pragma once
 
 #include <stdbool.h>
@@ -34,9 +30,6 @@ struct hc_unit {
 
 extern const struct hc_unit hc_seconds_units[];
 
-/* Reads a number, bare or with one of `units`, which is NULL or ends with one that has no name. */
-bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value);
-
 struct hc_setting {
     const char *name;
     const char *variable; /* NULL for a setting that only the API has */
@@ -57,10 +50,6 @@ extern const struct hc_setting hc_settings[HC_SETTINGS];
 int hc_setting_find(const char *name);
 
 bool hc_setting_accepts(enum hc_setting_id id, double value);
-
-/* Reads a number as people type it, in any locale. On failure `message` says what is wanted. */
-bool hc_setting_parse(enum hc_setting_id id, const char *text, double *value, char *message,
-                      size_t size);
 
 /* Returns a warning if these values put the trigger's floor of evidence out of reach, or NULL. */
 const char *hc_settings_warning(const double values[HC_NUMERIC_SETTINGS]);

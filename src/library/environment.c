@@ -1,6 +1,7 @@
 #include "library/environment.h"
 
-#include "channel/channel.h"
+#include "common/channel_handle.h"
+#include "common/setting_text.h"
 #include "core/pages.h"
 #include "library/api_sampling.h"
 #include "library/messages.h"

@@ -1,5 +1,5 @@
 lib_LTLIBRARIES += libhotcharge.la
-libhotcharge_la_SOURCES = src/symbols/demangle.c \
+libhotcharge_la_SOURCES = \
 	src/library/alternate_stack.c src/library/alternate_stack.h \
 	src/library/api_code.c \
 	src/library/api_compile.c \

@@ -1,6 +1,6 @@
 #include "library/native_names.h"
 
-#include "symbols/demangle.h"
+#include "common/demangle.h"
 #include "unwind/module.h"
 
 #include <errno.h>

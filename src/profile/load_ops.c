@@ -1,6 +1,7 @@
 /* load_ops.c - what each op of a log adds to the profile. Nothing in a log is trusted. */
 #include "profile/loader.h"
 
+#include "common/setting_text.h"
 #include "profile/merge.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 libtools_la_SOURCES += \
 	src/symbols/attributes.h \
 	src/symbols/debug_file.c src/symbols/debug_file.h \
-	src/symbols/demangle.c src/symbols/demangle.h \
 	src/symbols/elf_file.c src/symbols/elf_file.h \
 	src/symbols/locate.c src/symbols/locate.h \
 	src/symbols/lone_module.c src/symbols/lone_module.h \

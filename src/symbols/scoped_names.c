@@ -1,7 +1,7 @@
 #include "symbols/scoped_names.h"
 
+#include "common/demangle.h"
 #include "symbols/attributes.h"
-#include "symbols/demangle.h"
 
 #include <dwarf.h>
 #include <glib.h>

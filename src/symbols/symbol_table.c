@@ -6,7 +6,7 @@
  */
 #include "symbols/symbol_table.h"
 
-#include "symbols/demangle.h"
+#include "common/demangle.h"
 #include "symbols/elf_file.h"
 #include "symbols/lone_module.h"
 #include "symbols/spans.h"

@@ -1,5 +1,6 @@
 #include "top/browser.h"
 
+#include "common/setting_text.h"
 #include "top/screen.h"
 
 #include <math.h>

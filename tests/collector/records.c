@@ -1,6 +1,6 @@
 /* records.c - plays the library, well and badly, to a real collector over a real channel. */
-#include "channel/channel.h"
 #include "collector/usage.h"
+#include "common/channel_handle.h"
 #include "core/futex.h"
 #include "profile/load.h"
 #include "support/support.h"

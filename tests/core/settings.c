@@ -1,5 +1,5 @@
 /* settings.c - the table of settings, and values as people type them. */
-#include "core/settings.h"
+#include "common/setting_text.h"
 #include "support/support.h"
 
 struct typed {

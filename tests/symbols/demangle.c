@@ -1,5 +1,5 @@
 /* demangle.c - display names and the choice among aliases. */
-#include "symbols/demangle.h"
+#include "common/demangle.h"
 #include "support/support.h"
 
 #include <elf.h>

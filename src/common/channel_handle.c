@@ -1,6 +1,4 @@
-#include "channel/channel.h"
-
-#include "core/futex.h"
+#include "common/channel_handle.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +9,7 @@
 #include <sys/random.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* 0 if /proc cannot say. */
 static unsigned ipc_namespace(void)
@@ -185,12 +184,6 @@ int hc_channel_users(const struct hc_channel_handle *handle)
     struct shmid_ds status;
 
     return shmctl(handle->segment, IPC_STAT, &status) < 0 ? 0 : (int)status.shm_nattch;
-}
-
-void hc_channel_wake(struct hc_channel *channel)
-{
-    atomic_fetch_add(&channel->doorbell, 1);
-    hc_futex_wake_all(&channel->doorbell);
 }
 
 bool hc_channel_is_from_outside(const struct hc_channel_handle *handle)

@@ -1,5 +1,5 @@
 /* demangle.c - from an ELF symbol to the name that people know. */
-#include "symbols/demangle.h"
+#include "common/demangle.h"
 
 #include <elf.h>
 #include <stdlib.h>
