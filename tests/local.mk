@@ -30,6 +30,7 @@ include tests/lua/local.mk
 include tests/vm/local.mk
 include tests/promises/local.mk
 include tests/manual/local.mk
+include tests/layout/local.mk
 include tests/install/local.mk
 
 # scripts/soak builds and runs these.

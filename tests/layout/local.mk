@@ -1,0 +1,6 @@
+check_PROGRAMS += tests/layout/check
+TESTS += tests/layout/check
+tests_layout_check_SOURCES = tests/layout/folders.c tests/layout/folders.h \
+	tests/layout/includes.c tests/layout/signal_safety.c
+tests_layout_check_CFLAGS = $(TEST_CFLAGS)
+tests_layout_check_LDADD = $(TEST_LIBS)
