@@ -72,7 +72,7 @@ static int start_timer(struct hc_clock *clock, uint64_t period_ns)
 
 static int start_perf(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_kind kind)
 {
-    bool is_phase = kind == HC_CLOCK_PERF_PHASE;
+    bool is_phase = kind == HC_CLOCK_PERF_PHASE && hc_perf_event_can_fire_once();
     struct hc_perf_request request = {
         .tid = clock->tid,
         .period_ns = is_phase ? random_below(period_ns) + 1 : period_ns,
@@ -81,7 +81,8 @@ static int start_perf(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_
     };
 
     clock->period_ns = period_ns;
-    clock->kind = kind; /* first, as the event may fire at once */
+    /* First, as the event may fire at once. */
+    clock->kind = is_phase ? HC_CLOCK_PERF_PHASE : HC_CLOCK_PERF;
     clock->perf_page = hc_perf_event_open(&request);
     if (!clock->perf_page)
         clock->kind = HC_CLOCK_OFF;

@@ -19,7 +19,12 @@
 /* A stray one is ignored, where most signals kill; and SIGPROF stays the host's. */
 #define HC_SIGNAL SIGURG
 
-enum hc_clock_kind { HC_CLOCK_OFF, HC_CLOCK_TIMER, HC_CLOCK_PERF_PHASE, HC_CLOCK_PERF };
+enum hc_clock_kind {
+    HC_CLOCK_OFF,
+    HC_CLOCK_TIMER,
+    HC_CLOCK_PERF_PHASE, /* an event that fires once, at the random phase, and is then replaced */
+    HC_CLOCK_PERF,
+};
 
 struct hc_clock {
     pid_t tid;

@@ -8,11 +8,25 @@
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdalign.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
+#include <sys/utsname.h>
 
 enum { HELPER_STACK_BYTES = 2048 };
+
+/*
+ * Some releases of these kernels hang the whole machine when a clock event uses up its
+ * PERF_EVENT_IOC_REFRESH count: they cancel its timer from that timer's own interrupt.
+ */
+bool hc_perf_event_can_fire_once(void)
+{
+    struct utsname kernel;
+
+    return uname(&kernel) == 0 && strncmp(kernel.release, "6.16.", strlen("6.16.")) != 0 &&
+           strncmp(kernel.release, "6.17.", strlen("6.17.")) != 0;
+}
 
 static bool arm(int event, struct hc_perf_request *request)
 {

@@ -2,7 +2,7 @@
  * perf_event.h - a user-time perf event that sends a thread our signal, and that lives on through
  * one mapped page with its descriptor closed.
  *
- * Signals: both calls may run in a handler.
+ * Signals: every function may run in a handler.
  */
 #pragma once
 
@@ -19,6 +19,9 @@ struct hc_perf_request {
     void *page;
     int error; /* set to an errno value on failure */
 };
+
+/* Whether `fires_once` may be asked of this kernel. */
+bool hc_perf_event_can_fire_once(void);
 
 /* Returns the page, or NULL. */
 void *hc_perf_event_open(struct hc_perf_request *request);

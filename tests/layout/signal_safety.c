@@ -9,17 +9,17 @@
 /* Each is a name, or NAME@FILE for one that only a single file may use. */
 static const char *const allowed[] = {
     /* signal-safety(7) lists these. */
-    "clock_gettime", "getpid", "kill", "memcmp", "memcpy", "memmove", "memset", "readlink",
-    "sigaction", "sigaddset", "strcmp", "strlen", "strnlen",
+    "clock_gettime", "getpid", "kill", "memchr", "memcmp", "memcpy", "memmove", "memset",
+    "readlink", "sigaction", "sigaddset", "strcmp", "strlen", "strncmp", "strnlen", "uname",
     /* glibc's manual marks these AS-Safe. */
     "_dl_find_object", "getauxval", "getpagesize", "mmap",
     /* These only enter the kernel, or only compute. */
     "clone", "syscall", "__errno_location", "frexp", "ldexp",
     /* These are data. */
     "_GLOBAL_OFFSET_TABLE_", "__libc_single_threaded", "_cgo_topofstack", "_r_debug",
-    /* Start-up alone calls these. The first takes a lock, and the rest are cancellation points. */
+    /* Start-up alone calls these. */
     "dl_iterate_phdr@unwind/module.c", "open@unwind/private_copy.c", "pread@unwind/private_copy.c",
-    "close@unwind/private_copy.c", NULL};
+    "close@unwind/private_copy.c", "makecontext@unwind/walk.c", NULL};
 
 /* Leaves each FILE.o beside its source. */
 static void compile(const char *folders)

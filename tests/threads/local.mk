@@ -10,7 +10,7 @@ THREADS_TARGETS = tests/threads/lives-target tests/threads/rates-target tests/th
 EXTRA_tests_threads_check_DEPENDENCIES = $(THREADS_TARGETS)
 CLEANFILES += $(THREADS_TARGETS)
 EXTRA_DIST += tests/threads/targets/early.c tests/threads/targets/lives.c \
-	tests/threads/targets/rates.c tests/threads/targets/threads.h
+	tests/threads/targets/rates.c tests/threads/targets/threads.h tests/support/seccomp.h
 
 tests/threads/%-target: tests/threads/targets/%.c tests/threads/targets/threads.h
 	$(BUILD_TARGET) -Wl,-z,now $<

@@ -37,6 +37,14 @@ START_TEST(the_rate_is_reached)
 }
 END_TEST
 
+START_TEST(a_kernel_that_would_hang_gets_no_one_shot_event)
+{
+    json_t *report = profile_unharmed("HOTCHARGE_HZ=5000", TARGET "on_linux_6_17");
+
+    ck_assert_double_eq_tol(number_at(report, "hz_reached") / 5000, 1, 0.2);
+}
+END_TEST
+
 START_TEST(no_descriptor_is_held_or_shifted)
 {
     json_t *report = profile_unharmed("HOTCHARGE_HZ=5000", TARGET "descriptors");
@@ -70,6 +78,7 @@ TEST_CASE("rates")
     tcase_add_loop_test(tests, a_denied_clock_falls_back, 0, 2);
     if (perf_is_allowed()) {
         tcase_add_loop_test(tests, the_rate_is_reached, 0, 3);
+        tcase_add_test(tests, a_kernel_that_would_hang_gets_no_one_shot_event);
         tcase_add_test(tests, system_time_is_shown_as_unseen);
     }
 }

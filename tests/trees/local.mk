@@ -16,6 +16,6 @@ TREES_HOST_FILES = tests/trees/target/cases.h \
 	tests/trees/target/main.c
 EXTRA_DIST += $(TREES_HOST_FILES)
 CLEANFILES += tests/trees/host
-tests/trees/host: $(TREES_HOST_FILES) tests/support/target.h
+tests/trees/host: $(TREES_HOST_FILES) tests/support/seccomp.h tests/support/target.h
 	$(AM_V_CCLD)$(MKDIR_P) tests/trees && $(CC) $(AM_CPPFLAGS) -I$(srcdir)/tests $(WARNING_FLAGS) \
 		-O1 -g -pthread -o $@ $(srcdir)/tests/trees/target/*.c

@@ -1,15 +1,25 @@
 /* rates.c - what a program may do while the perf clock samples it. */
+#include "support/seccomp.h"
 #include "threads.h"
 
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
+#include <linux/perf_event.h>
 #include <stdatomic.h>
-#include <stddef.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
 static _Atomic int threads_to_start = 300;
+static const char *pretended_release;
+
+/* The library calls this one in place of libc's. */
+int uname(struct utsname *kernel)
+{
+    int result = (int)syscall(SYS_uname, kernel);
+
+    if (pretended_release)
+        memccpy(kernel->release, pretended_release, '\0', sizeof kernel->release);
+    return result;
+}
 
 static void plain(void)
 {
@@ -44,28 +54,32 @@ static void descriptors(void)
             printf("%d\n", other);
 }
 
-static void refuse(unsigned call, unsigned error)
-{
-    struct sock_filter code[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-
-    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, code}) == 0);
-}
-
 static void perf_denied(void)
 {
-    refuse(SYS_perf_event_open, EACCES);
+    REQUIRE(refuse_call(SYS_perf_event_open, EACCES));
     plain();
 }
 
 static void close_range_denied(void)
 {
-    refuse(SYS_close_range, ENOSYS);
+    REQUIRE(refuse_call(SYS_close_range, ENOSYS));
+    plain();
+}
+
+/* Where such a kernel would hang, this one ends the process. */
+static void on_linux_6_17(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PERF_EVENT_IOC_REFRESH, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+
+    pretended_release = "6.17.0-5-generic";
+    REQUIRE(install_filter(rules, sizeof rules / sizeof *rules));
     plain();
 }
 
@@ -85,6 +99,7 @@ int main(int argc, char **argv)
         {"descriptors", descriptors},
         {"perf_denied", perf_denied},
         {"close_range_denied", close_range_denied},
+        {"on_linux_6_17", on_linux_6_17},
         {"in_kernel", in_kernel},
         {0},
     };
