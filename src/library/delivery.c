@@ -15,6 +15,9 @@
 static bool thread_is_running;
 static int thread_reservations;
 
+/* Held from the claim to start the thread until its outcome, so that nobody counts on a failure. */
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+
 static HC_THREAD_LOCAL bool is_delivery_thread;
 
 int hc_deliver_pending(enum hotcharge_delivery way)
@@ -71,6 +74,7 @@ static void *deliver_on_thread(void *unused)
 /* Returns 0 or an errno value. */
 static int start_thread_if_needed(void)
 {
+    pthread_mutex_lock(&starting);
     hc_books_open();
     bool starts = needs_thread() && !thread_is_running;
     thread_is_running |= starts;
@@ -82,6 +86,7 @@ static int start_thread_if_needed(void)
         thread_is_running = false;
         hc_books_close();
     }
+    pthread_mutex_unlock(&starting);
     return error;
 }
 
@@ -132,6 +137,7 @@ void hc_delivery_after_fork(void)
     /* A callback that forks, to run a compiler, goes on being the delivery thread. */
     thread_is_running = is_delivery_thread;
     thread_reservations = 0;
+    starting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
     int error = start_thread_if_needed();
     if (error)

@@ -156,21 +156,45 @@ START_TEST(a_pending_trigger_follows_a_change_of_delivery)
     ck_assert_int_ne(tally.last_thread, gettid());
 }
 
-START_TEST(a_thread_that_cannot_start_leaves_the_callback_as_it_was)
+static void make_new_threads_fail(void)
 {
     pthread_attr_t impossible;
 
-    tally.answer = HOTCHARGE_DONE;
-    listen_with(&tally, HOTCHARGE_IN_SIGNAL);
-    fire_new_object();
     pthread_attr_init(&impossible);
     pthread_attr_setstacksize(&impossible, (size_t)1 << 60);
     ck_assert_int_eq(pthread_setattr_default_np(&impossible), 0);
+}
+
+START_TEST(a_thread_that_cannot_start_leaves_the_callback_as_it_was)
+{
+    tally.answer = HOTCHARGE_DONE;
+    listen_with(&tally, HOTCHARGE_IN_SIGNAL);
+    fire_new_object();
+    make_new_threads_fail();
     ck_assert_int_eq(hotcharge_on_trigger(count_call, NULL, HOTCHARGE_ON_THREAD), -EAGAIN);
     charge(tally.last.code, 1000);
     ck_assert_int_eq(tally.calls, 1);
     fire_new_object();
     ck_assert_int_eq(tally.calls, 2);
+}
+
+static void *ask_for_thread_in_vain(void *may_begin)
+{
+    await(may_begin, 1);
+    for (int i = 0; i < 3000; i++)
+        verify(hotcharge_on_trigger(count_call, &tally, HOTCHARGE_ON_THREAD) == -EAGAIN);
+    return NULL;
+}
+
+START_TEST(no_caller_counts_on_a_thread_that_another_fails_to_start)
+{
+    _Atomic int may_begin = 0;
+    pthread_t rival = start_thread(ask_for_thread_in_vain, &may_begin);
+
+    make_new_threads_fail();
+    may_begin = 1;
+    ask_for_thread_in_vain(&may_begin);
+    pthread_join(rival, NULL);
 }
 
 static void await_delivery_on_thread(void)
@@ -201,5 +225,6 @@ TEST_CASE("deliveries")
     tcase_add_test(tests, clearing_waits_for_a_running_callback);
     tcase_add_test(tests, a_pending_trigger_follows_a_change_of_delivery);
     tcase_add_test(tests, a_thread_that_cannot_start_leaves_the_callback_as_it_was);
+    tcase_add_test(tests, no_caller_counts_on_a_thread_that_another_fails_to_start);
     tcase_add_test(tests, a_child_gets_a_delivery_thread_of_its_own);
 }
