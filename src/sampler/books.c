@@ -24,6 +24,7 @@ static struct hc_ledger ledger;
 /* Copies for those who do not hold the books. */
 static _Atomic double settings[HC_NUMERIC_SETTINGS];
 static _Atomic int reach;
+static _Atomic uint32_t resets;
 
 static struct hc_panel *_Atomic panel;
 
@@ -228,7 +229,13 @@ void hc_books_reset(void)
 
     hc_triggers_drop_pending();
     hc_ledger_reset(&ledger);
+    resets++;
     hc_feed_send(&record, sizeof record, NULL, 0);
+}
+
+uint32_t hc_books_resets(void)
+{
+    return atomic_load_explicit(&resets, memory_order_relaxed);
 }
 
 double hc_books_setting(enum hc_setting_id id)

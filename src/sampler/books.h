@@ -36,6 +36,9 @@ void hc_books_set(enum hc_setting_id id, double value);
 /* Clears open books, drops pending triggers, and logs that. */
 void hc_books_reset(void);
 
+/* How many resets there have been. Needs no books. */
+uint32_t hc_books_resets(void);
+
 /* A setting other than `total`, with no need for the books. */
 double hc_books_setting(enum hc_setting_id id);
 

@@ -1,5 +1,6 @@
 #include "sampler/guest.h"
 
+#include "sampler/books.h"
 #include "sampler/libc.h"
 #include "sampler/objects.h"
 #include "sampler/sample.h"
@@ -12,6 +13,7 @@ enum { DEBTS = 4 };
 struct debt {
     _Atomic hotcharge_compile compiled; /* 0 for none; changed only while nothing is owed */
     _Atomic uint32_t periods;
+    _Atomic uint32_t forgiven; /* those of them from before a reset: logged, but not charged */
 };
 
 static HC_THREAD_LOCAL struct {
@@ -19,6 +21,7 @@ static HC_THREAD_LOCAL struct {
     _Atomic hotcharge_safepoint_fn request;
     void *_Atomic argument;
     _Atomic uint64_t period_ns;
+    _Atomic uint32_t resets_seen;
     struct debt debts[DEBTS]; /* the first is for time outside compiled code */
 } guest;
 
@@ -58,9 +61,9 @@ static bool stands_for(const struct hc_frame *compiled, const struct guest_frame
     return frames->left > 0 && frames->next->code == hc_compile_origin(compiled->address);
 }
 
-/* Adds the VM's frames to the `compiled` ones that `stack` begins with, and records the sample. */
-static void record(struct hc_tick tick, struct hc_frame *stack, int compiled,
-                   struct guest_frames frames)
+/* Adds the VM's frames to the `compiled` ones that `stack` begins with. */
+static struct hc_sample complete(struct hc_tick tick, struct hc_frame *stack, int compiled,
+                                 struct guest_frames frames)
 {
     int depth = compiled;
 
@@ -75,8 +78,8 @@ static void record(struct hc_tick tick, struct hc_frame *stack, int compiled,
                                                .offset = line > 0 && line <= INT32_MAX ? line : 0,
                                                .kind = HC_FRAME_REGISTERED};
     }
-    hc_sample_record(&(struct hc_sample){tick, stack, depth,
-                                         frames.left > 0 ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE});
+    return (struct hc_sample){tick, stack, depth,
+                              frames.left > 0 ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE};
 }
 
 /*
@@ -116,6 +119,19 @@ static struct debt *debt_for(hotcharge_compile compiled)
     return unused;
 }
 
+/* A reset cannot reach other threads' debts, so each thread catches up before it touches its own.
+ */
+static void forgive_if_reset(void)
+{
+    uint32_t resets = hc_books_resets();
+
+    if (guest.resets_seen == resets)
+        return;
+    guest.resets_seen = resets;
+    for (int i = 0; i < DEBTS; i++)
+        guest.debts[i].forgiven = guest.debts[i].periods;
+}
+
 static struct guest_frames shadow_frames(const struct hotcharge_stack *shadow)
 {
     size_t kept = !shadow ? 0 : shadow->depth < shadow->capacity ? shadow->depth : shadow->capacity;
@@ -131,33 +147,53 @@ void hc_guest_take_tick(struct hc_tick tick, struct hc_stack *stack)
         const struct hc_frame *leaf = &stack->innermost_first[0];
         bool is_compiled = stack->depth > 0 && leaf->kind == HC_FRAME_COMPILED;
 
+        forgive_if_reset();
         guest.period_ns = tick.cpu_ns / tick.periods;
         debt_for(is_compiled ? leaf->address : 0)->periods += tick.periods;
         request(guest.argument);
     } else {
         struct guest_frames frames = shadow_frames(guest.stack);
+        struct hc_sample sample =
+            complete(tick, stack->innermost_first, keep_compiled_frames(stack, &frames), frames);
 
-        record(tick, stack->innermost_first, keep_compiled_frames(stack, &frames), frames);
+        hc_sample_record(&sample);
     }
+}
+
+static struct hc_tick tick_of(uint32_t periods)
+{
+    return (struct hc_tick){periods, periods * guest.period_ns};
+}
+
+/* Returns the periods paid. */
+static uint32_t pay(struct debt *debt, struct guest_frames frames, struct hc_frame *scratch)
+{
+    /* In this order, as a tick may give the debt to other code once it is cleared. */
+    hotcharge_compile compiled = debt->compiled;
+    uint32_t periods = atomic_exchange(&debt->periods, 0);
+    uint32_t forgiven = atomic_exchange(&debt->forgiven, 0);
+
+    scratch[0] = (struct hc_frame){.address = compiled, .kind = HC_FRAME_COMPILED};
+
+    struct hc_sample sample =
+        complete(tick_of(forgiven), scratch, hc_compile_origin(compiled) != 0, frames);
+    if (forgiven > 0)
+        hc_sample_log(&sample);
+    if (periods > forgiven) {
+        sample.tick = tick_of(periods - forgiven);
+        hc_sample_record(&sample);
+    }
+    return periods;
 }
 
 int hc_guest_pay(const struct hotcharge_frame *innermost_first, int depth, struct hc_frame *scratch)
 {
     int paid = 0;
 
-    for (struct debt *debt = guest.debts; debt < guest.debts + DEBTS; debt++) {
-        if (debt->periods == 0)
-            continue;
-
-        /* In this order, as a tick may give the debt to other code once it is cleared. */
-        hotcharge_compile compiled = debt->compiled;
-        uint32_t periods = atomic_exchange(&debt->periods, 0);
-
-        scratch[0] = (struct hc_frame){.address = compiled, .kind = HC_FRAME_COMPILED};
-        record((struct hc_tick){periods, periods * guest.period_ns}, scratch,
-               hc_compile_origin(compiled) != 0, (struct guest_frames){innermost_first, 1, depth});
-        paid += (int)periods;
-    }
+    forgive_if_reset();
+    for (struct debt *debt = guest.debts; debt < guest.debts + DEBTS; debt++)
+        if (debt->periods > 0)
+            paid += (int)pay(debt, (struct guest_frames){innermost_first, 1, depth}, scratch);
     return paid;
 }
 
@@ -171,5 +207,5 @@ void hc_guest_write_off(void)
 void hc_guest_after_fork(void)
 {
     for (int i = 0; i < DEBTS; i++)
-        guest.debts[i].periods = 0;
+        guest.debts[i].periods = guest.debts[i].forgiven = 0;
 }

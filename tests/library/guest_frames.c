@@ -108,6 +108,31 @@ START_TEST(debts_wait_for_a_safepoint_and_are_paid_once)
 }
 END_TEST
 
+START_TEST(a_reset_clears_the_charge_of_what_is_owed)
+{
+    static _Atomic int requests;
+    struct hotcharge_frame frame = {new_code("f"), 1};
+    const int ticks_after_reset = _i;
+
+    ck_assert_int_eq(hotcharge_safepoint_use(count_request, &requests), 0);
+    start_on_guest_frames();
+    while (requests < 5)
+        burn(5);
+    hotcharge_stop();
+    hotcharge_reset();
+
+    int owed_before = requests;
+    hotcharge_start();
+    while (requests < owed_before + ticks_after_reset)
+        burn(5);
+
+    int paid = hotcharge_safepoint_pay(&frame, 1);
+    ck_assert_int_ge(paid, owed_before + ticks_after_reset);
+    ck_assert_double_ge(get("total"), 4 * ticks_after_reset);
+    ck_assert_double_le(get("total"), 4 * (paid - owed_before));
+}
+END_TEST
+
 START_TEST(a_payment_delivers_what_it_fires_at_once)
 {
     static _Atomic int requests;
@@ -141,6 +166,7 @@ TEST_CASE("guest_frames")
     tcase_add_test(tests, a_stack_survives_overflow_a_cut_and_stale_ids);
     tcase_add_test(tests, a_coroutine_has_its_own_stack_and_no_stack_charges_nothing);
     tcase_add_test(tests, debts_wait_for_a_safepoint_and_are_paid_once);
+    tcase_add_loop_test(tests, a_reset_clears_the_charge_of_what_is_owed, 0, 2);
     tcase_add_test(tests, a_payment_delivers_what_it_fires_at_once);
     tcase_add_test(tests, the_guides_program_gets_its_trigger);
 }
