@@ -47,17 +47,14 @@ static struct logger current_logger(void)
     return current;
 }
 
-/* A write to a closed pipe, or past the file size limit, raises a signal that would end the host.
- */
+/* A write to a closed pipe, or past the file size limit, raises a fatal signal. */
 static void write_quietly(const char *line, size_t length)
 {
     hc_signal_set raised = hc_signal_bit(SIGPIPE) | hc_signal_bit(SIGXFSZ);
     hc_signal_set mask = hc_change_mask(SIG_BLOCK, raised);
 
-    if (syscall(SYS_write, STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
-        raised = hc_signal_bit(errno == EPIPE ? SIGPIPE : SIGXFSZ);
-        syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
-    }
+    if (syscall(SYS_write, STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+        hc_discard_signal(hc_signal_bit(errno == EPIPE ? SIGPIPE : SIGXFSZ));
     hc_change_mask(SIG_SETMASK, mask);
 }
 

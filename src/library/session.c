@@ -4,6 +4,7 @@
 #include "library/messages.h"
 #include "library/next.h"
 #include "library/spawn.h"
+#include "library/standstill.h"
 #include "library/threads.h"
 #include "library/waiting.h"
 #include "sampler/feed.h"
@@ -15,24 +16,12 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-/* A collector that is stopped or dead has no heartbeat, and holds the host up no longer than this.
- */
+/* A collector that is stopped or dead has no heartbeat, and holds the host up only so long. */
 enum { SILENCE_ALLOWED_MS = 500, LONGEST_WAIT_MS = 10000 };
-
-/* glibc's signal for setuid(), which no thread can block, handle or wait for through libc. */
-enum { HOLD_SIGNAL = __SIGRTMIN + 1, HOLD_AFTER_REPORT_MS = 250 };
 
 /* In place of an address: the tree has no collector, and has been told why. */
 static const char NO_CHANNEL[] = "none";
 
-struct kernel_sigaction {
-    void (*handler)(int);
-    unsigned long flags;
-    void (*restorer)(void);
-    hc_signal_set mask;
-};
-
-static _Atomic uint32_t threads_are_held; /* a futex */
 static struct hc_channel_handle channel;
 static struct hc_channel_handle panel_only; /* where there is no collector */
 static char command[1024];
@@ -125,61 +114,12 @@ static void wait_for_report(const struct hc_exit_record *goodbye, bool is_sent)
     }
 }
 
-/* The process is normally gone before this returns; if not, exit() may need the thread's locks. */
-static void stay_held(int signal_number)
-{
-    int saved_errno = errno;
-
-    (void)signal_number;
-    while (threads_are_held)
-        hc_futex_wait(&threads_are_held, true, HC_FOREVER);
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = HOLD_AFTER_REPORT_MS * 1000000L}, NULL);
-    errno = saved_errno;
-}
-
-static void swap_hold_action(const struct kernel_sigaction *action, struct kernel_sigaction *old)
-{
-    syscall(SYS_rt_sigaction, HOLD_SIGNAL, action, old, sizeof(hc_signal_set));
-}
-
-static void hold_other_threads(struct kernel_sigaction action)
-{
-    siginfo_t info = {.si_code = SI_QUEUE}; /* which glibc's handler ignores, if it comes late */
-
-    action.handler = stay_held;
-    action.mask = HC_ALL_SIGNALS;
-    threads_are_held = true;
-    swap_hold_action(&action, NULL);
-    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
-        if (thread->is_live && thread != hc_this_thread)
-            syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, thread->identity.tid, HOLD_SIGNAL, &info);
-}
-
-static void discard_pending(hc_signal_set signals)
-{
-    while (syscall(SYS_rt_sigtimedwait, &signals, NULL, &(struct timespec){0}, sizeof signals) > 0)
-        continue;
-}
-
-/*
- * Alone, the host would be gone by now. So while we wait, its threads may not run on among
- * destroyed objects, and its signals may not change how it ends.
- */
 static void wait_as_if_gone(const struct hc_exit_record *goodbye)
 {
-    hc_signal_set mask = hc_change_mask(SIG_SETMASK, HC_ALL_SIGNALS);
-    struct kernel_sigaction glibcs = {0};
+    hc_signal_set mask = hc_standstill_begin();
 
-    swap_hold_action(NULL, &glibcs);
-    if (glibcs.flags & SA_SIGINFO) /* it is installed with the first thread */
-        hold_other_threads(glibcs);
     wait_for_report(goodbye, false);
-    if (atomic_exchange(&threads_are_held, false)) {
-        swap_hold_action(&glibcs, NULL);
-        hc_futex_wake_all(&threads_are_held);
-    }
-    discard_pending(~mask);
-    hc_change_mask(SIG_SETMASK, mask);
+    hc_standstill_end(mask);
     if (channel.shared->collector_state != HC_COLLECTOR_REPORTED && hc_channel_users(&channel) == 1)
         hc_say("the collector has died, so there is no report and the log stops early");
 }

@@ -20,7 +20,7 @@ static const struct sigaction *_Atomic host_action;
 static void (*our_handler)(int, siginfo_t *, void *);
 static struct hc_held_signal held_for_process;
 static _Atomic bool host_has_signalfd;
-static _Atomic bool handler_is_gos;
+static _Atomic bool host_is_go;
 
 /* A second signal merges with a held one, as it would in the kernel. */
 static void hold(struct hc_held_signal *held, const siginfo_t *info)
@@ -44,8 +44,8 @@ static bool take(struct hc_held_signal *held, siginfo_t *info)
     return true;
 }
 
-/* The flags and the mask tell it from a handler in the C part of the same file. */
-static bool is_go_runtimes(const struct sigaction *action)
+/* The flags and the mask tell the runtime's handler from one in the C part of the same file. */
+static bool is_go_handler(const struct sigaction *action)
 {
     struct hc_module module;
 
@@ -60,7 +60,7 @@ static void remember_action(const struct sigaction *action)
 
     *next = *action;
     host_action = next;
-    handler_is_gos = is_go_runtimes(action);
+    host_is_go = is_go_handler(action);
 }
 
 /* Our ticks come only as a thread returns to user code, so SA_RESTART is the host's to choose. */
@@ -223,8 +223,7 @@ void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, uconte
 {
     if (held_for_process.state == FULL && !thread->host.blocks)
         nudge(thread);
-    if (handler_is_gos &&
-        !hc_host_view_blocks(&thread->host, hc_signal_set_of(&context->uc_sigmask)))
+    if (host_is_go && !hc_host_view_blocks(&thread->host, hc_signal_set_of(&context->uc_sigmask)))
         forward(thread, info, context);
 }
 
@@ -249,10 +248,8 @@ static void set_handed_over(struct hc_thread *thread, bool handed_over)
 /* Blocks the signal for real from the handler's return, and sends it again. */
 static void leave_to_kernel(struct hc_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
-    hc_signal_set ours = hc_signal_bit(HC_SIGNAL);
-
     set_handed_over(thread, true);
-    syscall(SYS_rt_sigtimedwait, &ours, NULL, &(struct timespec){0}, sizeof ours); /* a last tick */
+    hc_discard_signal(hc_signal_bit(HC_SIGNAL)); /* a last tick */
     sigaddset(&context->uc_sigmask, HC_SIGNAL);
     if (info->si_code == SI_TKILL)
         send_to_thread(thread->identity.tid, info);

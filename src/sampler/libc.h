@@ -76,6 +76,12 @@ static inline hc_signal_set hc_pending_signals(void)
     return pending;
 }
 
+/* Takes one pending signal of the set from the kernel. False if there is none. */
+static inline bool hc_discard_signal(hc_signal_set set)
+{
+    return syscall(SYS_rt_sigtimedwait, &set, NULL, &(struct timespec){0}, sizeof set) > 0;
+}
+
 static inline bool hc_is_handler(const struct sigaction *action)
 {
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
