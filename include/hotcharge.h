@@ -276,8 +276,7 @@ HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermos
  * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame.
  */
 
-/** Names an attempt, and then its code. 0 is none. A stale id is an error, never another attempt.
- */
+/** Names an attempt, then its code. 0 is none. A stale id is an error, never another attempt. */
 typedef uint64_t hotcharge_compile;
 
 /**

@@ -89,8 +89,7 @@ struct hc_compiled_code_record {
 
 enum { HC_MOST_CODE_BYTES = 256 << 20 };
 
-/* Pieces of the machine code, in order, between the record above and the one below. Any may be
- * lost. */
+/* Pieces of the code, in order, between the record above and the one below. Any may be lost. */
 struct hc_code_bytes_record {
     struct hc_record head;
     uint64_t compile;

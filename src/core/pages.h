@@ -4,8 +4,7 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
-/* For a large, zeroed table. These lie after the small variables, which then share a page or two.
- */
+/* For a large, zeroed table. These lie last, so that the small variables share a page or two. */
 #define HC_LARGE __attribute__((section(".bss.large")))
 
 /* Returns NULL on failure. MAP_STACK keeps one touched byte from becoming a huge page. */

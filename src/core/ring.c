@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Precedes each record. A record never wraps: a size of SKIP sends the reader to the lane's start.
- */
+/* Precedes each record. None wraps: a size of SKIP sends the reader to the lane's start. */
 struct envelope {
     uint64_t number;
     uint64_t size;

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_REASON = 1024, CODE_BYTES_A_RECORD = 32 * 1024 };
 
@@ -99,8 +100,7 @@ static void log_code(hotcharge_compile id, const char *start, size_t size)
         hc_feed_describe(&(struct hc_frame){.address = id, .kind = HC_FRAME_COMPILED}, 1);
 
     for (; has_room && piece.offset < size; piece.offset += piece.size) {
-        piece.size =
-            size - piece.offset < CODE_BYTES_A_RECORD ? size - piece.offset : CODE_BYTES_A_RECORD;
+        piece.size = MIN(size - piece.offset, CODE_BYTES_A_RECORD);
         has_room = ring_can_spare_room() &&
                    hc_feed_send(&piece.head, sizeof piece, start + piece.offset, piece.size);
     }

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { FRAMES_ON_STACK = 64 };
 
@@ -32,7 +33,7 @@ int hotcharge_safepoint_pay(const struct hotcharge_frame *innermost_first, int d
         return -EINVAL;
 
     struct hc_frame few_frames[FRAMES_ON_STACK];
-    size_t room = (depth < HC_MOST_FRAMES ? depth : HC_MOST_FRAMES) + 1;
+    size_t room = MIN(depth, HC_MOST_FRAMES) + 1;
     struct hc_frame *scratch =
         room <= FRAMES_ON_STACK ? few_frames : malloc(room * sizeof *scratch);
     int result = scratch ? hc_guest_pay(innermost_first, depth, scratch) : -ENOMEM;

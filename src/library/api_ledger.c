@@ -11,6 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { FRAMES_ON_STACK = 32 };
 
@@ -65,7 +66,7 @@ static int rank(struct hotcharge_entry *out, int capacity, double least_share)
     if (capacity > 0)
         qsort(entries, count, sizeof *entries, by_falling_charge);
     if (entries != out) {
-        memcpy(out, entries, (count < capacity ? count : capacity) * sizeof *out);
+        memcpy(out, entries, MIN(count, capacity) * sizeof *out);
         free(entries);
     }
     return count;
@@ -75,7 +76,7 @@ int hotcharge_top(struct hotcharge_entry *out, int capacity)
 {
     int count = rank(out, capacity, HC_LEAST_TOP_SHARE);
 
-    return count < capacity || count < 0 ? count : capacity;
+    return count < 0 ? count : MIN(count, capacity);
 }
 
 int hotcharge_dump(struct hotcharge_entry *out, int capacity)
@@ -114,7 +115,7 @@ static int charge_codes(const hotcharge_code *codes, struct hc_frame *frames, in
 
 static void log_charge(const struct hc_frame *frames, int depth, bool is_cut, double ticks)
 {
-    double logged_ticks = ticks < LONGEST_LOGGED_TICKS ? ticks : LONGEST_LOGGED_TICKS;
+    double logged_ticks = MIN(ticks, LONGEST_LOGGED_TICKS);
 
     hc_sample_log(&(struct hc_sample){{1, (uint64_t)(logged_ticks * 1e6)},
                                       frames,
@@ -129,7 +130,7 @@ int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ti
     hc_startup();
 
     struct hc_frame few_frames[FRAMES_ON_STACK];
-    int kept = depth < HC_MOST_FRAMES ? depth : HC_MOST_FRAMES;
+    int kept = MIN(depth, HC_MOST_FRAMES);
     struct hc_frame *frames = kept <= FRAMES_ON_STACK ? few_frames : malloc(kept * sizeof *frames);
     int error = frames ? charge_codes(innermost_first, frames, kept, ticks) : ENOMEM;
 

@@ -41,7 +41,7 @@ int hotcharge_start(void)
     hc_threads_lock();
     if (starts == 0) {
         hc_session_offer_control();
-        errno = 0;
+        errno = 0; /* a clock that fails leaves its reason here */
         hc_clocks_set_rate(hc_books_setting(HC_HZ));
         error = hc_threads_update_clocks() == 0 ? errno : 0;
     }

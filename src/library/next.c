@@ -10,8 +10,7 @@ static void *find_next(const char *name)
 {
     void *function = dlsym(RTLD_NEXT, name);
 
-    /* Loaded after libc, as another library's dependency, we wrap nothing and libc's comes first.
-     */
+    /* Loaded after libc, as another library's dependency, we wrap nothing: libc comes first. */
     return function ? function : dlsym(RTLD_DEFAULT, name);
 }
 

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #ifndef MADV_GUARD_INSTALL
@@ -98,35 +99,39 @@ void hc_thread_discard(struct hc_thread *thread)
     hc_threads_unlock();
 }
 
-struct hc_thread *hc_thread_prepare(size_t stack_size, bool is_ours)
+static bool map_stacks(struct hc_thread *thread)
 {
     size_t page = getpagesize();
-    size_t alternate_size =
-        stack_size < MOST_ALTERNATE_STACK ? stack_size / page * page : MOST_ALTERNATE_STACK;
+    size_t alternate_size = MIN(thread->stack_size / page * page, MOST_ALTERNATE_STACK);
 
+    thread->memory_size = HC_WORK_STACK_BYTES + MAX(alternate_size, LEAST_ALTERNATE_STACK);
+    thread->memory = hc_map(thread->memory_size);
+    if (!thread->memory)
+        return false;
+    /* Where the kernel has them, these guards cost no mapping of their own, as mprotect() would. */
+    madvise(thread->memory, page, MADV_GUARD_INSTALL);
+    return true;
+}
+
+struct hc_thread *hc_thread_prepare(size_t stack_size, bool is_ours)
+{
     hc_threads_lock();
     struct hc_thread *thread = take_record();
     uint32_t number = ++threads_numbered;
     hc_threads_unlock();
     if (!thread)
         return NULL;
-    if (number > 1)
+    if (number > 1) /* a second thread could not wait for the first to do it */
         hc_learner_prepare();
     thread->is_ours = is_ours;
     host_threads += !is_ours; /* now, as its creator may end before it begins */
     thread->identity.number = number;
     thread->stack_size = stack_size;
     thread->clock.perf_descriptor = -1;
-    thread->memory_size =
-        HC_WORK_STACK_BYTES +
-        (alternate_size > LEAST_ALTERNATE_STACK ? alternate_size : LEAST_ALTERNATE_STACK);
-    thread->memory = hc_map(thread->memory_size);
-    if (!thread->memory) {
+    if (!map_stacks(thread)) {
         hc_thread_discard(thread);
         return NULL;
     }
-    /* Where the kernel has them, these guards cost no mapping of their own, as mprotect() would. */
-    madvise(thread->memory, page, MADV_GUARD_INSTALL);
     return thread;
 }
 
@@ -212,7 +217,7 @@ static struct hc_stack_bounds own_stack_bounds(void)
 
     /* For the main thread, pthread_getattr_np() would read /proc/self/maps. */
     if (gettid() == hc_own_pid && getrlimit(RLIMIT_STACK, &limit) == 0) {
-        size = limit.rlim_cur < MAIN_STACK_GAP ? limit.rlim_cur : MAIN_STACK_GAP;
+        size = MIN(limit.rlim_cur, MAIN_STACK_GAP);
         low = (char *)__libc_stack_end - size;
     } else if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &low, &size);

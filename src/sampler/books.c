@@ -9,6 +9,7 @@
 #include "sampler/triggers.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { BACKLOG_WRITER = 1 };
 
@@ -95,6 +96,8 @@ static uint32_t requests(void)
 /* Anything of the user's can write to the panel, so its values are checked again. */
 static void meet_requests(uint32_t asked)
 {
+    const uint32_t setting_bits = (1U << HC_NUMERIC_SETTINGS) - 1;
+
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
         double value = panel->wanted[id];
 
@@ -104,7 +107,7 @@ static void meet_requests(uint32_t asked)
         if (panel->wanted[id] != value) /* asked for again meanwhile */
             panel->requests |= 1U << id;
     }
-    panel->requests &= ~(asked & -(uint32_t)HC_REQUEST_RESET);
+    panel->requests &= ~(asked & ~setting_bits); /* the reset, and any that mean nothing */
     if (asked & HC_REQUEST_RESET)
         hc_books_reset();
 }
@@ -191,7 +194,7 @@ bool hc_books_post(const struct hc_frame *innermost_first, int depth, double tic
     int deepest = atomic_load_explicit(&reach, memory_order_relaxed);
     struct hc_ring_write write;
 
-    depth = depth < deepest ? depth : deepest;
+    depth = MIN(depth, deepest);
     if (hc_books_try_open()) {
         bool charged = charge_sample(innermost_first, depth, ticks);
 

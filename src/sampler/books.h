@@ -16,8 +16,7 @@
 
 void hc_books_init(void);
 
-/* Returns the ledger with the panel's requests met and the backlog charged, or NULL if the books
- * are taken. */
+/* Returns the ledger, with the panel's requests met and the backlog charged; or NULL if taken. */
 struct hc_ledger *hc_books_try_open(void);
 void hc_books_close(void);
 

@@ -13,6 +13,8 @@ enum { NS_A_SECOND = 1000000000, FAMILIES = 61 };
 
 static _Atomic uint64_t asked_period_ns;
 static _Atomic uint64_t kernel_tick_ns;
+
+/* For each family, the CPU time that its ended threads used, less what their samples stood for. */
 static _Atomic int64_t unsampled_ns[FAMILIES];
 
 void hc_clocks_set_rate(double hz)
@@ -119,7 +121,7 @@ static void start(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_kind
     clock->failure_was_noted = true;
 }
 
-static void match_wishes(struct hc_clock *clock)
+static void bring_up_to_date(struct hc_clock *clock)
 {
     uint64_t period_ns = clock->is_wanted ? asked_period_ns : 0;
     bool phase_is_over = atomic_exchange(&clock->phase_is_over, false);
@@ -140,7 +142,7 @@ void hc_clock_update(struct hc_clock *clock)
     if (atomic_fetch_add(&clock->updates, 1) != 0)
         return;
     for (uint32_t asked = 1; asked != 0; asked = atomic_fetch_sub(&clock->updates, asked) - asked)
-        match_wishes(clock);
+        bring_up_to_date(clock);
 }
 
 bool hc_clock_sent(const struct hc_clock *clock, const siginfo_t *info)

@@ -4,9 +4,9 @@
  * Code is entered in a hash table once for each granule of memory that it touches.
  *
  * Signals:  every function may run in a handler.
- * Threads:  entering and removing need the books. Readers need no lock: they hold a pin
- * (objects.h), and what has been removed is freed only once no pin is held. Ordering: links are
- * sequentially consistent, as the pins are.
+ * Threads:  entering and removing need the books. Readers need no lock: they hold a pin (see
+ *           objects.h), and what has been removed is freed only once no pin is held.
+ * Ordering: links are sequentially consistent, as the pins are.
  */
 #pragma once
 

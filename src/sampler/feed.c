@@ -113,21 +113,26 @@ static bool send_compiled(const struct hc_object *attempt, const struct hc_compi
            hc_feed_send(&record.head, sizeof record, NULL, 0);
 }
 
+static struct hc_object *object_named_by(const struct hc_frame *frame)
+{
+    if (frame->kind == HC_FRAME_COMPILED)
+        return hc_compile_find(frame->address);
+    return hc_object_is_registered(frame->address) ? hc_object_find(frame->address) : NULL;
+}
+
+/* NULL if the collector knows the frame's object, or its id is stale. */
 static struct hc_object *undescribed(const struct hc_frame *frame)
 {
-    struct hc_object *object = frame->kind == HC_FRAME_COMPILED ? hc_compile_find(frame->address)
-                               : hc_object_is_registered(frame->address)
-                                   ? hc_object_find(frame->address)
-                                   : NULL;
+    struct hc_object *object = object_named_by(frame);
 
-    return object && atomic_load_explicit(&object->described_to, memory_order_acquire) != process
-               ? object
-               : NULL;
+    if (object && atomic_load_explicit(&object->described_to, memory_order_acquire) == process)
+        return NULL;
+    return object;
 }
 
 static bool describe_by_id(const struct hc_frame *frame)
 {
-    if (!undescribed(frame))
+    if (!undescribed(frame)) /* the usual case, which needs no pin */
         return true;
     hc_objects_pin();
 

@@ -6,6 +6,7 @@
 #include "sampler/sample.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* Between two safepoints a thread is seldom in more pieces of compiled code than this. */
 enum { DEBTS = 4 };
@@ -83,9 +84,9 @@ static struct hc_sample complete(struct hc_tick tick, struct hc_frame *stack, in
 }
 
 /*
- * Keeps only the innermost run of compiled frames, and returns its length. Under native frames it
- * is innermost only if those are its helpers and not the interpreter, which the VM's top frame
- * tells.
+ * Keeps only the innermost run of compiled frames, and returns its length. Native frames inside
+ * that run may be its helpers, or the interpreter running something else: then it is not what is
+ * running, and none is kept. The VM's top frame tells which.
  */
 static int keep_compiled_frames(struct hc_stack *stack, const struct guest_frames *frames)
 {
@@ -134,7 +135,7 @@ static void forgive_if_reset(void)
 
 static struct guest_frames shadow_frames(const struct hotcharge_stack *shadow)
 {
-    size_t kept = !shadow ? 0 : shadow->depth < shadow->capacity ? shadow->depth : shadow->capacity;
+    size_t kept = shadow ? MIN(shadow->depth, shadow->capacity) : 0;
 
     return (struct guest_frames){kept ? &shadow->frames[kept - 1] : NULL, -1, kept};
 }

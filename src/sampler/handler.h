@@ -1,5 +1,4 @@
-/* handler.h - the signal handler: one tick becomes a stack, a record, a charge, perhaps a trigger.
- */
+/* handler.h - turns one tick into a stack, a record, a charge, and perhaps a trigger. */
 #pragma once
 
 #include <signal.h>

@@ -80,8 +80,7 @@ bool hc_object_is_nameless(const struct hc_object *object);
 /* Steps through the live objects: NULL gives the first, and the last gives NULL. */
 struct hc_object *hc_object_after(const struct hc_object *object);
 
-/* Adds HC_OBJECTS_A_CHUNK zeroed places for registered objects. False if the table is at its end.
- */
+/* Adds HC_OBJECTS_A_CHUNK zeroed places for registered objects. False if the table is full. */
 bool hc_objects_add_chunk(struct hc_object *chunk);
 
 /* Takes a free place, or returns NULL. Its id is in `frame`, and works once it is published. */
@@ -92,8 +91,7 @@ void hc_object_publish(struct hc_object *object);
 void hc_object_withdraw(struct hc_object *object);
 void hc_object_give_back(struct hc_object *object);
 
-/* While a pin is held, an object that hc_object_find() gave keeps its place and all that it points
- * to. */
+/* While a pin is held, an object that was found keeps its place and all that it points to. */
 void hc_objects_pin(void);
 void hc_objects_unpin(void);
 bool hc_objects_are_pinned(void);

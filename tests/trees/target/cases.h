@@ -1,5 +1,4 @@
-/* cases.h - what the host's cases share. Unless it says otherwise, each spends WORK_MS in work().
- */
+/* cases.h - what the host's cases share. Most spend WORK_MS in work(). */
 #pragma once
 
 #include "support/target.h"

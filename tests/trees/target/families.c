@@ -24,8 +24,7 @@ static void unlock_allocator(void)
     pthread_mutex_unlock(&allocator);
 }
 
-/* Like jemalloc, this registers fork handlers when first used, and needs the lock that they hold.
- */
+/* Like jemalloc, this registers fork handlers when first used, and needs their lock. */
 void *calloc(size_t count, size_t size)
 {
     static bool is_used;
