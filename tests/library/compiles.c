@@ -31,7 +31,6 @@ START_TEST(each_step_comes_once_and_in_order)
     ck_assert_int_eq(hotcharge_compile_free(first), 0);
     ck_assert_int_eq(hotcharge_compile_free(first), -ENOENT);
 }
-END_TEST
 
 START_TEST(ids_of_the_two_kinds_are_not_mistaken)
 {
@@ -45,7 +44,6 @@ START_TEST(ids_of_the_two_kinds_are_not_mistaken)
     ck_assert_int_eq(hotcharge_compile_begin(code, &attempt), -ENOENT);
     ck_assert_int_eq(hotcharge_compile_done(attempt, memory, 1), 0);
 }
-END_TEST
 
 START_TEST(memory_is_reused_only_once_freed)
 {
@@ -59,7 +57,6 @@ START_TEST(memory_is_reused_only_once_freed)
     ck_assert_int_eq(hotcharge_compile_free(first), 0);
     ck_assert_int_eq(hotcharge_compile_done(second, memory, sizeof memory), 0);
 }
-END_TEST
 
 static const char *const ways[] = {"native_frames", "with_own_shadow_frame",
                                    "without_own_shadow_frame", "at_safepoints"};
@@ -77,14 +74,12 @@ START_TEST(compiled_code_charges_its_object_and_its_callers)
     ck_assert_str_eq(json_string_value(json_object_get(hottest, "kind")), "jit");
     ck_assert_double_gt(function_value(report, _i == 0 ? "main" : "caller", "total"), 0.8);
 }
-END_TEST
 
 START_TEST(a_frameless_leaf_called_by_pointer_has_callers)
 {
     build_target("jit", "jit.c", "-DFRAMELESS " LINKED);
     ck_assert_str_eq(run_target("./jit native_frames").out, "ok\n");
 }
-END_TEST
 
 START_TEST(a_burst_of_code_crowds_out_no_compile)
 {
@@ -92,7 +87,6 @@ START_TEST(a_burst_of_code_crowds_out_no_compile)
     assert_contains(run_target("HOTCHARGE_JITLOG=jit.jitlog ./jit burst").err,
                     "compiles: 2000 done");
 }
-END_TEST
 
 TEST_CASE("compiles")
 {

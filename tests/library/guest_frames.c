@@ -37,7 +37,6 @@ START_TEST(a_shadow_stack_takes_every_tick)
     assert_near(charge_of(outer), charge_of(inner) / 4);
     ck_assert_int_eq(hotcharge_dump(NULL, 0), 2);
 }
-END_TEST
 
 START_TEST(a_stack_survives_overflow_a_cut_and_stale_ids)
 {
@@ -60,7 +59,6 @@ START_TEST(a_stack_survives_overflow_a_cut_and_stale_ids)
     burn_until_charged();
     ck_assert_double_gt(charge_of(beyond), 0);
 }
-END_TEST
 
 START_TEST(a_coroutine_has_its_own_stack_and_no_stack_charges_nothing)
 {
@@ -78,7 +76,6 @@ START_TEST(a_coroutine_has_its_own_stack_and_no_stack_charges_nothing)
     hotcharge_stack_use(NULL);
     assert_near(charge_of(other_frames[0].code), get("total"));
 }
-END_TEST
 
 static void count_request(void *requests)
 {
@@ -106,7 +103,6 @@ START_TEST(debts_wait_for_a_safepoint_and_are_paid_once)
     assert_near(charge_of(deep[0].code), paid * 10.0);
     ck_assert_double_gt(charge_of(deep[1].code), 0);
 }
-END_TEST
 
 START_TEST(a_reset_clears_the_charge_of_what_is_owed)
 {
@@ -131,7 +127,6 @@ START_TEST(a_reset_clears_the_charge_of_what_is_owed)
     ck_assert_double_ge(get("total"), 4 * ticks_after_reset);
     ck_assert_double_le(get("total"), 4 * (paid - owed_before));
 }
-END_TEST
 
 START_TEST(a_payment_delivers_what_it_fires_at_once)
 {
@@ -147,7 +142,6 @@ START_TEST(a_payment_delivers_what_it_fires_at_once)
     hotcharge_safepoint_pay(&frame, 1);
     ck_assert_int_eq(tally.calls, 1);
 }
-END_TEST
 
 START_TEST(the_guides_program_gets_its_trigger)
 {
@@ -158,7 +152,6 @@ START_TEST(the_guides_program_gets_its_trigger)
         function_value(shell_json("\"$HOTCHARGE\" report --json vm.jitlog"), "kernel", "triggers"),
         0);
 }
-END_TEST
 
 TEST_CASE("guest_frames")
 {

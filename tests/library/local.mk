@@ -7,13 +7,13 @@ tests_library_check_SOURCES = tests/support/target.h \
 	tests/library/compiles.c \
 	tests/library/deliveries.c \
 	tests/library/guest_frames.c \
-	tests/library/tiers.c \
 	tests/library/ledger.c \
 	tests/library/model.c \
 	tests/library/native_names.c \
 	tests/library/profiles.c \
 	tests/library/sampling.c \
 	tests/library/settings.c \
+	tests/library/tiers.c \
 	tests/library/triggers.c
 tests_library_check_CFLAGS = $(TEST_CFLAGS)
 tests_library_check_LDADD = libhotcharge.la $(TEST_LIBS)
@@ -21,6 +21,6 @@ tests_library_check_LDFLAGS = -no-install
 
 # The tests compile these themselves, so that the build's flags cannot give them frame pointers.
 EXTRA_DIST += tests/library/targets/hottest.c tests/library/targets/jit.c \
-	 tests/library/targets/late_load.c \
+	tests/library/targets/late_load.c \
 	tests/library/targets/phases.c tests/library/targets/plugin.cc \
 	tests/library/targets/setting.c tests/library/targets/workloads.c

@@ -34,6 +34,23 @@ START_TEST(a_value_out_of_range_is_refused_with_a_message)
     ck_assert_str_eq(shell("grep -c '^%s' messages", message).out, "3\n");
 }
 
+static void append_message(const char *message, void *text)
+{
+    g_string_append(text, message);
+}
+
+START_TEST(a_logger_gets_the_messages)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    hotcharge_set_logger(append_message, text);
+    ck_assert_int_eq(hotcharge_set("frames", 2), -EINVAL);
+    ck_assert_str_eq(text->str, "frames must be native (0) or guest (1), not 2");
+    hotcharge_set_logger(NULL, NULL);
+    ck_assert_int_eq(hotcharge_set("budget", -1), -EINVAL);
+    assert_lacks(text->str, "budget");
+}
+
 START_TEST(only_numeric_settings_can_be_named)
 {
     double value = 7;
@@ -91,6 +108,7 @@ TEST_CASE("settings")
                         G_N_ELEMENTS(settings));
     tcase_add_loop_test(tests, a_value_out_of_range_is_refused_with_a_message, 0,
                         G_N_ELEMENTS(settings));
+    tcase_add_test(tests, a_logger_gets_the_messages);
     tcase_add_test(tests, only_numeric_settings_can_be_named);
     tcase_add_test(tests, only_the_rate_is_fixed_while_sampling);
     tcase_add_test(tests, a_linked_program_reads_variables_and_stays_quiet);

@@ -1,4 +1,4 @@
-/* tiers.c - an object's own pointer and watermark, the budget, and the logger. */
+/* tiers.c - an object's own pointer and watermark, and the budget. */
 #include "library/host.h"
 
 #include <math.h>
@@ -44,7 +44,6 @@ START_TEST(a_trigger_carries_the_objects_pointer)
     ck_assert_int_eq(hotcharge_code_get_data(code, &data), -ENOENT);
     ck_assert(hotcharge_code_get_data(new_code("heir"), &data) == 0 && data == NULL);
 }
-END_TEST
 
 START_TEST(an_objects_own_watermark_replaces_the_setting)
 {
@@ -62,7 +61,6 @@ START_TEST(an_objects_own_watermark_replaces_the_setting)
     ck_assert_int_eq(hotcharge_code_set_watermark(code, 1.5), -EINVAL);
     ck_assert_int_eq(hotcharge_code_set_watermark(code, NAN), -EINVAL);
 }
-END_TEST
 
 START_TEST(the_budget_counts_own_undecayed_ticks_since_arming)
 {
@@ -80,7 +78,6 @@ START_TEST(the_budget_counts_own_undecayed_ticks_since_arming)
     ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 0);
     ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 1), 1);
 }
-END_TEST
 
 START_TEST(a_callers_ticks_are_not_its_own)
 {
@@ -93,25 +90,6 @@ START_TEST(a_callers_ticks_are_not_its_own)
         verify(hotcharge_charge(stack, 2, 1) == 0);
     ck_assert_int_eq(hotcharge_poll(), 0);
 }
-END_TEST
-
-static void append_message(const char *message, void *text)
-{
-    g_string_append(text, message);
-}
-
-START_TEST(a_logger_gets_the_messages)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-
-    hotcharge_set_logger(append_message, text);
-    ck_assert_int_eq(hotcharge_set("frames", 2), -EINVAL);
-    ck_assert_str_eq(text->str, "frames must be native (0) or guest (1), not 2");
-    hotcharge_set_logger(NULL, NULL);
-    ck_assert_int_eq(hotcharge_set("budget", -1), -EINVAL);
-    assert_lacks(text->str, "budget");
-}
-END_TEST
 
 TEST_CASE("tiers")
 {
@@ -119,5 +97,4 @@ TEST_CASE("tiers")
     tcase_add_test(tests, an_objects_own_watermark_replaces_the_setting);
     tcase_add_test(tests, the_budget_counts_own_undecayed_ticks_since_arming);
     tcase_add_test(tests, a_callers_ticks_are_not_its_own);
-    tcase_add_test(tests, a_logger_gets_the_messages);
 }

@@ -46,7 +46,6 @@ START_TEST(host_is_unharmed_and_profiled)
         }
     }
 }
-END_TEST
 
 START_TEST(go_loses_no_preemption)
 {
@@ -54,7 +53,6 @@ START_TEST(go_loses_no_preemption)
     ck_assert_double_gt(self_seconds(profile_unharmed("HOTCHARGE_HZ=5000", "./host"), "work"),
                         LEAST_WORK_SECONDS);
 }
-END_TEST
 
 TEST_CASE("signals")
 {

@@ -19,9 +19,10 @@ static atomic_bool is_over;
 static char **plugins;
 static int plugin_count;
 
-static BURNER(in_thread) static BURNER(in_child)
+static BURNER(in_thread);
+static BURNER(in_child);
 
-    static void *live_briefly(void *unused)
+static void *live_briefly(void *unused)
 {
     in_thread(0.3);
     return unused;

@@ -44,7 +44,6 @@ START_TEST(a_thread_is_unharmed_and_its_work_is_seen)
     ck_assert_msg(seconds > 0.14 && seconds < 0.26, "%s: %g s", lives[_i].command, seconds);
     ck_assert_double_le(cut, 1 + 0.02 * number_at(report, "samples"));
 }
-END_TEST
 
 START_TEST(brief_threads_get_their_share)
 {
@@ -54,7 +53,6 @@ START_TEST(brief_threads_get_their_share)
     ck_assert_double_eq_tol(seconds_under(report, "brief"), 0.42, 0.14);
     ck_assert_double_eq_tol(seconds_under(report, "work"), 0.2, 0.06);
 }
-END_TEST
 
 START_TEST(threads_are_named)
 {
@@ -63,7 +61,6 @@ START_TEST(threads_are_named)
     assert_contains(text, "named last");
     assert_contains(text, "named by main");
 }
-END_TEST
 
 START_TEST(threads_without_a_timer_are_counted)
 {
@@ -73,7 +70,6 @@ START_TEST(threads_without_a_timer_are_counted)
     assert_contains(warnings, "some threads could not be sampled (5 in all)");
     ck_assert_double_gt(seconds_under(report, "work"), 0.14);
 }
-END_TEST
 
 TEST_CASE("lives")
 {

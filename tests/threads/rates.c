@@ -35,7 +35,6 @@ START_TEST(the_rate_is_reached)
     ck_assert_double_eq_tol(number_at(report, "hz_reached") / rates[_i], 1, 0.2);
     ck_assert_double_eq(number_at(report, "lost"), 0);
 }
-END_TEST
 
 START_TEST(a_kernel_that_would_hang_gets_no_one_shot_event)
 {
@@ -43,7 +42,6 @@ START_TEST(a_kernel_that_would_hang_gets_no_one_shot_event)
 
     ck_assert_double_eq_tol(number_at(report, "hz_reached") / 5000, 1, 0.2);
 }
-END_TEST
 
 START_TEST(no_descriptor_is_held_or_shifted)
 {
@@ -51,7 +49,6 @@ START_TEST(no_descriptor_is_held_or_shifted)
 
     ck_assert_double_gt(self_seconds(report, "work"), 0.08);
 }
-END_TEST
 
 START_TEST(a_denied_clock_falls_back)
 {
@@ -61,7 +58,6 @@ START_TEST(a_denied_clock_falls_back)
     assert_warns(report, "the perf clock was denied");
     ck_assert_double_eq_tol(self_seconds(report, "work"), 0.4, 0.1);
 }
-END_TEST
 
 START_TEST(system_time_is_shown_as_unseen)
 {
@@ -70,7 +66,6 @@ START_TEST(system_time_is_shown_as_unseen)
     assert_warns(report, "the likely cause is system time");
     ck_assert_double_gt(number_at(report, "unseen_seconds"), 0.3);
 }
-END_TEST
 
 TEST_CASE("rates")
 {

@@ -3,6 +3,7 @@
 
 #include <sys/syscall.h>
 
+/* These succeed where the machine allows such confinement. No system call has that number. */
 #define SECCOMP "./host deny 9999 true"
 #define NAMESPACES "unshare -Urpimf true"
 

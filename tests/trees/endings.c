@@ -10,7 +10,7 @@ static const char *const endings[] = {
     "./host two-threads", "./host among-threads", "./host close-stderr", "./host abort",
     "./host crash",       "./host sigterm",       "./host sigkill",
 };
-enum { ORDERLY_ENDINGS = 7 };
+enum { ORDERLY_ENDINGS = 7 }; /* the first so many */
 
 START_TEST(the_profile_survives)
 {

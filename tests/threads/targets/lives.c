@@ -9,9 +9,9 @@
 #include <threads.h>
 #include <ucontext.h>
 
-static BURNER(brief)
+static BURNER(brief);
 
-    static pthread_barrier_t barrier;
+static pthread_barrier_t barrier;
 static _Atomic bool is_running;
 
 static long count_lines(const char *path, const char *part)

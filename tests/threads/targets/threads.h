@@ -22,9 +22,9 @@ static inline void *join(pthread_t thread)
 }
 
 /* Each case spends 200 ms here. */
-static BURNER(work)
+static BURNER(work);
 
-    static inline void *do_work(void *unused)
+static inline void *do_work(void *unused)
 {
     work(200);
     return unused;
