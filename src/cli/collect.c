@@ -1,6 +1,6 @@
 /* collect.c - `hotcharge collect`, the collector that a preloaded library starts for itself. */
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/failure.h"
 #include "collector/collector.h"
 #include "collector/descriptors.h"
 #include "collector/usage.h"

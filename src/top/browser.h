@@ -1,7 +1,7 @@
 /* browser.h - what top's keys do: the cursor, the filter, and changes of settings. */
 #pragma once
 
-#include "top/frame.h"
+#include "top/canvas.h"
 
 enum hc_browser_mode { HC_BROWSING, HC_HELPING, HC_FILTERING, HC_TYPING_VALUE };
 

@@ -2,6 +2,7 @@
 
 #include "display/text.h"
 #include "top/browser.h"
+#include "top/frame.h"
 #include "top/screen.h"
 
 #include <poll.h>

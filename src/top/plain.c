@@ -1,5 +1,7 @@
 #include "top/plain.h"
 
+#include "top/frame.h"
+
 #include <poll.h>
 
 /* A thinned replay has a frame for each such part of the time so far. */

@@ -1,7 +1,7 @@
 /* plain.h - top on a stream: frames that come by the time of the run. */
 #pragma once
 
-#include "top/frame.h"
+#include "top/canvas.h"
 
 struct hc_plain_frames {
     guint64 most;

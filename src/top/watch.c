@@ -83,17 +83,28 @@ static void count_triggers(struct hc_watch *watch)
     watch->triggers_counted = triggers->len;
 }
 
+/* Nothing else needs them: the nodes have their sums. */
+static void take_rows(struct hc_watch *watch)
+{
+    GArray *rows = watch->profile->rows;
+
+    if (rows->len == 0)
+        return;
+
+    struct hc_flushed_rows flushed = {g_array_new(FALSE, FALSE, sizeof(struct hc_row)),
+                                      hc_watch_setting(watch, HC_HALFLIFE),
+                                      hc_watch_setting(watch, HC_PARENT2)};
+    g_array_append_vals(flushed.rows, rows->data, rows->len);
+    hc_backlog_add_rows(&watch->backlog, watch->time_ns, flushed);
+    g_array_set_size(rows, 0);
+}
+
 /* Takes what the loader has added, and lets go of all that would grow with the run. */
 static void settle(struct hc_watch *watch)
 {
     struct hc_profile *profile = watch->profile;
 
-    if (profile->rows->len > 0)
-        hc_backlog_add_rows(&watch->backlog, watch->time_ns,
-                            (struct hc_flushed_rows){g_array_copy(profile->rows),
-                                                     hc_watch_setting(watch, HC_HALFLIFE),
-                                                     hc_watch_setting(watch, HC_PARENT2)});
-    g_array_set_size(profile->rows, 0); /* the nodes have their sums */
+    take_rows(watch);
     hc_profile_compact(profile);
     count_triggers(watch);
     g_array_set_size(profile->setting_changes, 0);

@@ -49,7 +49,8 @@ START_TEST(flags_choose_what_is_shown)
     assert_matches(shell(LAST_FRAME "--halflife 0 log").out, "^ +66.7% \\^ .* early");
     assert_matches(shell(LAST_FRAME "--watermark 0.5 log").out,
                    "late.*\n-- watermark 50%.*\n.*early");
-    assert_matches(shell(LAST_FRAME "--sort total --top 1 log").out, "module\n.* main .*\n-- trig");
+    assert_matches(shell(LAST_FRAME "--sort ' Total' --top 1 log").out,
+                   "module\n.* main .*\n-- trig");
     assert_matches(shell(LAST_FRAME "--filter RIGH log").out, "%.*\n.* right .*\n-- trig");
     assert_matches(shell(LAST_FRAME "--show-callers log").out,
                    "callers of late -+\n +80.0% +0.80 s +left\n +20.0% +0.20 s +right\n--");

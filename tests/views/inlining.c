@@ -1,5 +1,4 @@
 /* inlining.c - inlined functions in real programs, from each compiler. */
-#include "support/known.h"
 #include "support/support.h"
 
 static const struct build {

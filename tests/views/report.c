@@ -6,7 +6,6 @@
 
 #include <pty.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char LONG_NAME[] =
     "void std::__introsort_loop<__gnu_cxx::__normal_iterator<int*, std::vector<int, "
