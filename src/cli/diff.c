@@ -13,6 +13,14 @@ enum { EXIT_REGRESSION = 1, EXIT_TROUBLE = HC_EXIT_USAGE };
 
 enum { USUAL_ROWS = 15 };
 
+/* As typed. */
+struct flags {
+    const char *threshold;
+    const char *noise;
+    const char *top;
+    bool json;
+};
+
 static double fraction_from_flag(const char *command, const char *flag, const char *text)
 {
     double percent = hc_percent_in(text);
@@ -46,21 +54,54 @@ static int status_of(const struct hc_comparison *comparison)
     return comparison->regressions > 0 ? EXIT_REGRESSION : EXIT_SUCCESS;
 }
 
+static int compare(const char *command, char **logs, const struct flags *flags,
+                   const struct hc_selection_flags *selection)
+{
+    size_t rows = flags->top ? (size_t)hc_setting_from_flag(command, HC_TOP, flags->top) : SIZE_MAX;
+    struct hc_comparison_rules rules = {
+        .noise = flags->noise ? fraction_from_flag(command, "noise", flags->noise) : HC_USUAL_NOISE,
+        .threshold =
+            flags->threshold ? fraction_from_flag(command, "threshold", flags->threshold) : NAN,
+    };
+
+    check_operands(command, logs);
+
+    struct hc_profile *old = hc_logs_load(command, (char *[]){logs[HC_OLD], NULL}, selection);
+    struct hc_profile *new =
+        old ? hc_logs_load(command, (char *[]){logs[HC_NEW], NULL}, selection) : NULL;
+    if (!new) {
+        hc_complain("nothing was compared, because of the %s log",
+                    hc_side_names[old ? HC_NEW : HC_OLD]);
+        hc_profile_free(old);
+        return EXIT_TROUBLE;
+    }
+
+    struct hc_comparison *comparison = hc_comparison_new(old, new, rules);
+    if (flags->json)
+        hc_diff_print_json(comparison, rows, stdout);
+    else
+        hc_diff_print(comparison, flags->top ? rows : MAX(comparison->significant, USUAL_ROWS),
+                      stdout);
+
+    int status = status_of(comparison);
+    hc_comparison_free(comparison);
+    hc_profile_free(old);
+    hc_profile_free(new);
+    return status;
+}
+
 int hc_command_diff(int argc, char **argv)
 {
-    const char *threshold = NULL;
-    const char *noise = NULL;
-    const char *top = NULL;
-    bool json = false;
+    struct flags flags = {0};
     struct hc_selection_flags selection = {0};
     const struct hc_option options[] = {
         {"threshold", "exit 1 if a marked slow-down is more than N%", .value_name = "N",
-         .value = &threshold},
+         .value = &flags.threshold},
         {"noise", "identical runs may differ in speed by N% (default 10)", .value_name = "N",
-         .value = &noise},
+         .value = &flags.noise},
         {"top", "list N functions (default: 15, or all that are marked)", .value_name = "N",
-         .value = &top},
-        {"json", "print JSON", .present = &json},
+         .value = &flags.top},
+        {"json", "print JSON", .present = &flags.json},
         HC_SELECTION_OPTIONS(&selection),
         {0},
     };
@@ -74,33 +115,6 @@ int hc_command_diff(int argc, char **argv)
         .options = options,
     };
     char **logs = hc_options_parse(&usage, argc, argv);
-    size_t rows = top ? (size_t)hc_setting_from_flag(argv[0], HC_TOP, top) : SIZE_MAX;
-    struct hc_comparison_rules rules = {
-        .noise = noise ? fraction_from_flag(argv[0], "noise", noise) : HC_USUAL_NOISE,
-        .threshold = threshold ? fraction_from_flag(argv[0], "threshold", threshold) : NAN,
-    };
 
-    check_operands(argv[0], logs);
-
-    struct hc_profile *old = hc_logs_load(argv[0], (char *[]){logs[HC_OLD], NULL}, &selection);
-    struct hc_profile *new =
-        old ? hc_logs_load(argv[0], (char *[]){logs[HC_NEW], NULL}, &selection) : NULL;
-    if (!new) {
-        hc_complain("nothing was compared, because of the %s log",
-                    hc_side_names[old ? HC_NEW : HC_OLD]);
-        hc_profile_free(old);
-        return EXIT_TROUBLE;
-    }
-
-    struct hc_comparison *comparison = hc_comparison_new(old, new, rules);
-    if (json)
-        hc_diff_print_json(comparison, rows, stdout);
-    else
-        hc_diff_print(comparison, top ? rows : MAX(comparison->significant, USUAL_ROWS), stdout);
-
-    int status = status_of(comparison);
-    hc_comparison_free(comparison);
-    hc_profile_free(old);
-    hc_profile_free(new);
-    return status;
+    return compare(argv[0], logs, &flags, &selection);
 }

@@ -22,7 +22,7 @@ struct hc_browser {
 /* The screen for the mode HC_HELPING. */
 extern const char hc_browser_help[];
 
-/* Ranks the functions afresh, and keeps the cursor on its own. */
+/* Ranks the functions afresh, and keeps the cursor on the one that it follows. */
 void hc_browser_rank(struct hc_browser *browser);
 
 void hc_browser_take_key(struct hc_browser *browser, int key);

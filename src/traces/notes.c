@@ -19,8 +19,7 @@ GArray *hc_traces_notes(const struct hc_traces *traces)
                 "for times and callers, use 'hotcharge report'");
     else if (traces->ranked->len == 0)
         hc_warn(notes, "no_traces",
-                "nothing ran long enough to be traced, or the log "
-                "was cut before it did");
+                "nothing ran long enough to be traced, or the log was cut before it did");
     else if (!traces->has_counters)
         hc_warn(notes, "no_counters",
                 "every count is 0, as the log has no counters; PyPy writes them at exit, "

@@ -116,9 +116,8 @@ static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summar
                 summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
     if (summary->stacks[HC_STACK_BROKEN])
         hc_warn(warnings, "broken_stacks",
-                "%" PRIu64 " of %" PRIu64
-                " stacks were cut by missing or wrong unwind data, so outer "
-                "callers' totals are too low",
+                "%" PRIu64 " of %" PRIu64 " stacks were cut by missing or wrong unwind data, "
+                "so outer callers' totals are too low",
                 summary->stacks[HC_STACK_BROKEN], samples);
 }
 
@@ -151,11 +150,10 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
                 "likely cause is %s",
                 summary->unseen_seconds, cause_of_unseen_time(profile, summary));
     if (profile->run.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
-        hc_warn(
-            warnings, "excess_time",
-            "the samples add up to %.2f s, more than the kernel counted; percentages are of the "
-            "samples",
-            summary->sampled_seconds);
+        hc_warn(warnings, "excess_time",
+                "the samples add up to %.2f s, more than the kernel counted; percentages are "
+                "of the samples",
+                summary->sampled_seconds);
     if (wall >= LEAST_IDLE_SECONDS &&
         fmax(cpu, summary->sampled_seconds) < IDLE_BELOW_FRACTION * wall)
         hc_warn(warnings, "mostly_idle",

@@ -100,6 +100,7 @@ START_TEST(notes_keep_their_keys)
     ck_assert_str_eq(HC_KEY_PERF_CLOCK, "perf_clock");
     ck_assert_str_eq(HC_KEY_PERF_DENIED, "perf_denied");
     ck_assert_str_eq(HC_KEY_COMPILES_LOST, "compiles_lost");
+    ck_assert_str_eq(HC_KEY_NO_LIBUNWIND, "no_libunwind");
     ck_assert_str_eq(HC_KEY_PERF_MAP, "perf_map");
     ck_assert_str_eq(HC_KEY_STILL_RUNNING, "still_running");
     ck_assert_str_eq(HC_KEY_LOG_CUT, "log_cut");
