@@ -156,7 +156,7 @@ START_TEST(bad_input_is_named)
     assert_contains(shell(TOP "- </dev/null").err, "standard input: the log is empty");
     assert_contains(shell("echo text | " TOP "-").err, "not a jitlog");
     assert_contains(shell("printf '\\037text' | " TOP "-").err, "damaged gzip");
-    assert_contains(shell("(gzip <log; cat log) | " TOP "-").err, "damaged gzip");
+    assert_contains(shell("(gzip <log; cat log) >mixed; " TOP "mixed").err, "damaged gzip");
     assert_contains(shell(TOP "\"$SOURCE_DIR\"/tests/jitlog/pypy/calls.jitlog.gz").err, "traces");
     ck_assert_int_eq(shell(TOP "missing").status, 1);
     ck_assert_int_eq(shell(TOP "-n 0 log").status, 2);
