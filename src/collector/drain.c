@@ -65,7 +65,6 @@ static struct hc_binary *capture(struct hc_drain *drain, const struct hc_module_
         .build_id = record->build_id,
         .build_id_size = record->build_id_size,
         .pid = sender_of(drain, &record->head),
-        .bias = record->bias,
         .address = record->address,
     };
 

@@ -11,7 +11,6 @@ struct hc_namer {
 
 struct file {
     struct hc_binary *binary;
-    char *build_id;
     GHashTable *objects; /* struct hc_native_function -> struct hc_object */
     GHashTable *places;  /* address in the file -> struct hc_place */
 };
@@ -42,7 +41,6 @@ static void free_file(void *data)
 
     g_hash_table_unref(file->objects);
     g_hash_table_unref(file->places);
-    g_free(file->build_id);
     g_free(file);
 }
 
@@ -88,19 +86,14 @@ void hc_code_map_free(struct hc_code_map *map)
     g_free(map);
 }
 
-static struct file *file_of(struct hc_namer *namer, const struct hc_module_record *record,
-                            struct hc_binary *binary)
+static struct file *file_of(struct hc_namer *namer, struct hc_binary *binary)
 {
     struct file *file = g_hash_table_lookup(namer->files, binary);
     if (file)
         return file;
 
-    GString *build_id = g_string_new(NULL);
-    for (uint32_t i = 0; i < record->build_id_size; i++)
-        g_string_append_printf(build_id, "%02x", record->build_id[i]);
     file = g_new(struct file, 1);
     file->binary = binary;
-    file->build_id = g_string_free(build_id, FALSE);
     file->objects = g_hash_table_new(NULL, NULL);
     file->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_hash_table_insert(namer->files, binary, file);
@@ -110,7 +103,7 @@ static struct file *file_of(struct hc_namer *namer, const struct hc_module_recor
 void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_record *record,
                             struct hc_binary *binary)
 {
-    struct mapping mapping = {file_of(map->namer, record, binary), record->bias};
+    struct mapping mapping = {file_of(map->namer, binary), record->bias};
 
     g_hash_table_insert(map->mappings, GUINT_TO_POINTER(record->module),
                         g_memdup2(&mapping, sizeof mapping));
@@ -141,7 +134,7 @@ static struct hc_object *object_of(struct hc_profile *profile, struct file *file
         .kind = HC_OBJECT_NATIVE,
         .name = function->name,
         .module = hc_profile_module(profile, hc_binary_name(file->binary),
-                                    hc_binary_path(file->binary), file->build_id),
+                                    hc_binary_path(file->binary), hc_binary_build_id(file->binary)),
         .file = declaration.file,
         .line = declaration.line,
         .start = function->start,

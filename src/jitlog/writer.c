@@ -53,8 +53,8 @@ void hc_jitlog_resop_meta(GByteArray *out, const char *const *names, guint16 cou
     }
 }
 
-void hc_jitlog_source_code(GByteArray *out, const char *file, const struct hc_source_line *lines,
-                           guint16 count)
+void hc_jitlog_source_code(GByteArray *out, const char *file,
+                           const struct hc_source_code_line *lines, guint16 count)
 {
     put_u8(out, HC_MARK_SOURCE_CODE);
     put_text(out, file);

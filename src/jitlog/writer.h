@@ -13,7 +13,7 @@ struct hc_slot_value {
     guint64 number;
 };
 
-struct hc_source_line {
+struct hc_source_code_line {
     guint16 line;
     guint8 indent;
     const char *text;
@@ -22,8 +22,8 @@ struct hc_source_line {
 void hc_jitlog_header(GByteArray *out, const char *machine);
 /* An op's number is its place in `names`. */
 void hc_jitlog_resop_meta(GByteArray *out, const char *const *names, guint16 count);
-void hc_jitlog_source_code(GByteArray *out, const char *file, const struct hc_source_line *lines,
-                           guint16 count);
+void hc_jitlog_source_code(GByteArray *out, const char *file,
+                           const struct hc_source_code_line *lines, guint16 count);
 
 void hc_jitlog_start_trace(GByteArray *out, guint64 id, const char *type, guint64 ref,
                            const char *driver);

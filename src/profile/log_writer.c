@@ -51,7 +51,7 @@ static void write_start(struct hc_log_writer *writer)
     hc_jitlog_header(emitter->out, system.machine);
     hc_jitlog_resop_meta(emitter->out, hc_op_names, HC_OPS);
     /* With no source in the log, upload tools would read each object's file as Python. */
-    hc_jitlog_source_code(emitter->out, "(hotcharge)", &(struct hc_source_line){1, 0, "#"}, 1);
+    hc_jitlog_source_code(emitter->out, "(hotcharge)", &(struct hc_source_code_line){1, 0, "#"}, 1);
 
     write_meta_number(emitter, "format", HC_LOG_FORMAT);
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)

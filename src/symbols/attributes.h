@@ -1,5 +1,4 @@
-/* attributes.h - what a DWARF entry says, or else the entries that it is a copy or definition of.
- */
+/* attributes.h - what a DWARF entry says, or inherits from its declaration or original. */
 #pragma once
 
 #include <elfutils/libdw.h>

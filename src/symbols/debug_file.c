@@ -4,7 +4,6 @@
 #include "symbols/lone_module.h"
 
 #include <elfutils/libdwelf.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -51,7 +50,7 @@ static struct hc_elf_file *find_by_debuglink(Elf *elf, const char *path, const c
         struct hc_elf_file *file = hc_elf_file_open(candidate, build_id);
         /* A link may bear the binary's own name, and so lead first to the binary. */
         g_autoptr(Elf) found = hc_elf_file_read(file);
-        if (found && !hc_find_section(found, ".gnu_debuglink") &&
+        if (found && !hc_has_section(found, ".gnu_debuglink") &&
             (build_id || has_checksum(file, checksum)))
             return file;
         hc_elf_file_free(file);
@@ -95,7 +94,7 @@ struct hc_elf_file *hc_find_debug_file(Elf *elf, const char *path, const char *b
     return file ? file : ask_debuginfod(build_id);
 }
 
-struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *binary_path)
+struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *dwarf_path)
 {
     const char *link;
     const void *bytes;
@@ -103,7 +102,7 @@ struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *binary_p
     if (size <= 0)
         return NULL;
     g_autofree char *build_id = hc_build_id_text(bytes, size);
-    g_autofree char *folder = real_folder_of(binary_path);
+    g_autofree char *folder = real_folder_of(dwarf_path);
     g_autofree char *path = g_canonicalize_filename(link, *folder == '/' ? folder : "/");
     struct hc_elf_file *file = hc_elf_file_open(path, build_id);
     return file ? file : hc_find_debug_file(NULL, NULL, build_id);

@@ -11,5 +11,5 @@
  */
 struct hc_elf_file *hc_find_debug_file(Elf *elf, const char *path, const char *build_id);
 
-/* The file into which dwz moved what `dwarf` shares with others, or NULL. */
-struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *binary_path);
+/* The file into which dwz moved what the `dwarf` at `dwarf_path` shares with others, or NULL. */
+struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *dwarf_path);

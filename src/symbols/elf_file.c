@@ -6,7 +6,6 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -89,6 +88,7 @@ struct hc_elf_file *hc_elf_file_open(const char *path, const char *build_id)
         close(descriptor);
         return NULL;
     }
+    file->path = g_strdup(path);
     file->status = status;
     file->copy = should_copy(&status) ? read_whole(descriptor) : NULL;
     if (file->copy) {
@@ -113,6 +113,7 @@ struct hc_elf_file *hc_elf_file_from_process(pid_t pid, uint64_t load_address, c
     struct hc_elf_file *file = new_file(elf, build_id);
     if (file) {
         file->copy = g_steal_pointer(&elf);
+        file->path = g_strdup_printf("/proc/%d/mem", pid);
         file->load_address = load_address;
     }
     return file;
@@ -127,6 +128,7 @@ void hc_elf_file_free(struct hc_elf_file *file)
         descriptors_held--;
     }
     elf_end(file->copy);
+    g_free(file->path);
     g_free(file->build_id);
     g_free(file);
 }
@@ -163,12 +165,12 @@ const char *hc_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
     return name ? name : "";
 }
 
-Elf_Scn *hc_find_section(Elf *elf, const char *name)
+bool hc_has_section(Elf *elf, const char *name)
 {
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (g_str_equal(hc_section_name(elf, section, &header), name) &&
             header.sh_type != SHT_NOBITS)
-            return section;
-    return NULL;
+            return true;
+    return false;
 }

@@ -8,11 +8,13 @@
 
 #include <gelf.h>
 #include <glib.h>
+#include <stdbool.h>
 #include <sys/stat.h>
 
 struct hc_elf_file {
     Elf *copy;      /* the whole file in memory, or else... */
     int descriptor; /* ...the open file */
+    char *path;     /* that it was read from */
     struct stat status;
     char *build_id;
     uint64_t load_address; /* where a copy of a process's memory came from; otherwise 0 */
@@ -30,12 +32,13 @@ void hc_elf_file_free(struct hc_elf_file *file);
 /* For the caller to elf_end(). NULL if `file` is, or if it has been overwritten with another. */
 Elf *hc_elf_file_read(const struct hc_elf_file *file);
 
+/* For the caller to free. NULL unless `size` is positive. */
 char *hc_build_id_text(const unsigned char *bytes, ssize_t size);
 
 /* The section's name, never NULL, and its header. */
 const char *hc_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
-/* The section of that name, if it has contents. `elf` may be NULL. */
-Elf_Scn *hc_find_section(Elf *elf, const char *name);
+/* Whether a section of that name has contents. `elf` may be NULL. */
+bool hc_has_section(Elf *elf, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)

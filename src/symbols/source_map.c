@@ -8,13 +8,15 @@
 
 #include "symbols/attributes.h"
 #include "symbols/debug_file.h"
+#include "symbols/intervals.h"
 #include "symbols/scoped_names.h"
-#include "symbols/spans.h"
 
 #include <dwarf.h>
-#include <stdbool.h>
 
 enum { MOST_NESTING = 512, TEXT_CHUNK_BYTES = 4096 };
+
+/* Names the file into which dwz has moved some of the DWARF. */
+#define SHARED_LINK ".gnu_debugaltlink"
 
 /* A function's code, or one inlined copy of it. */
 struct scope {
@@ -27,20 +29,20 @@ struct scope {
 struct unit {
     Dwarf_Die die;
     GPtrArray *scopes; /* outer before inner; NULL until indexed */
-    GArray *spans;
+    GArray *intervals;
 };
 
 struct hc_source_map {
     Dwarf *dwarf;
     Dwarf *shared; /* from dwz */
     GArray *units;
-    GArray *spans;
+    GArray *intervals;
     GStringChunk *text;
     struct hc_scoped_names *names;
 };
 
-/* libdw reads and inflates every section that it knows at once, so hide those never used here. */
-static void hide_unused_sections(Elf *elf)
+/* libdw reads and inflates every section that it knows at once, but passes over an empty one. */
+static void hide_unused_sections(Elf *elf, bool hides_shared_link)
 {
     static const char *const unused[] = {
         ".debug_loc",      ".debug_loclists", ".debug_macro",   ".debug_macinfo",
@@ -48,7 +50,9 @@ static void hide_unused_sections(Elf *elf)
     };
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (g_strv_contains(unused, hc_section_name(elf, section, &header))) {
+        const char *name = hc_section_name(elf, section, &header);
+        if (g_strv_contains(unused, name) ||
+            (hides_shared_link && g_str_equal(name, SHARED_LINK))) {
             header.sh_type = SHT_NOBITS;
             gelf_update_shdr(section, &header);
         }
@@ -56,12 +60,12 @@ static void hide_unused_sections(Elf *elf)
 }
 
 /* The result needs the file no more. */
-static Dwarf *open_dwarf(const struct hc_elf_file *file)
+static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link)
 {
     Elf *elf = hc_elf_file_read(file);
     if (!elf)
         return NULL;
-    hide_unused_sections(elf);
+    hide_unused_sections(elf, hides_shared_link);
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (dwarf)
         elf_cntl(elf, ELF_C_FDDONE);
@@ -77,40 +81,51 @@ static void close_dwarf(Dwarf *dwarf)
     elf_end(elf);
 }
 
-/* Returns whether `die` has any code. What a linker discards, it leaves at address 0 or 1. */
-static bool add_ranges(GArray *spans, Dwarf_Die *die, size_t owner)
+static void attach_shared_dwarf(struct hc_source_map *map, const struct hc_elf_file *file)
 {
-    size_t before = spans->len;
+    struct hc_elf_file *shared_file = hc_find_shared_debug_file(map->dwarf, file->path);
+    map->shared = open_dwarf(shared_file, true);
+    hc_elf_file_free(shared_file);
+    if (map->shared) {
+        dwarf_setalt(map->dwarf, map->shared);
+        return;
+    }
+
+    /* Left with the link, libdw would read whatever has that name now, of any build. */
+    close_dwarf(map->dwarf);
+    map->dwarf = open_dwarf(file, true);
+}
+
+/* Returns whether `die` has any code. What a linker discards, it leaves at address 0 or 1. */
+static bool add_ranges(GArray *intervals, Dwarf_Die *die, size_t owner)
+{
+    size_t before = intervals->len;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
         if (start > 1 && start < end)
-            hc_spans_add(spans, start, end, owner);
-    return spans->len > before;
+            hc_intervals_add(intervals, start, end, owner);
+    return intervals->len > before;
 }
 
-struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, const char *binary_path)
+struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file)
 {
     struct hc_source_map *map = g_new0(struct hc_source_map, 1);
     map->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
-    map->spans = hc_spans_new();
+    map->intervals = hc_intervals_new();
     map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
     map->names = hc_scoped_names_new();
-    map->dwarf = open_dwarf(file);
+    map->dwarf = open_dwarf(file, false);
+    if (hc_has_section(dwarf_getelf(map->dwarf), SHARED_LINK))
+        attach_shared_dwarf(map, file);
     if (!map->dwarf)
         return map;
-
-    struct hc_elf_file *shared_file = hc_find_shared_debug_file(map->dwarf, binary_path);
-    map->shared = open_dwarf(shared_file);
-    hc_elf_file_free(shared_file);
-    if (map->shared)
-        dwarf_setalt(map->dwarf, map->shared);
 
     struct unit unit = {0};
     for (Dwarf_CU *cu = NULL;
          dwarf_get_units(map->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL) == 0;)
-        if (unit.die.addr && add_ranges(map->spans, &unit.die, map->units->len))
+        if (unit.die.addr && add_ranges(map->intervals, &unit.die, map->units->len))
             g_array_append_val(map->units, unit);
-    hc_spans_sort(map->spans);
+    hc_intervals_sort(map->intervals);
     return map;
 }
 
@@ -122,13 +137,13 @@ void hc_source_map_free(struct hc_source_map *map)
         struct unit *unit = &g_array_index(map->units, struct unit, i);
         if (unit->scopes) {
             g_ptr_array_unref(unit->scopes);
-            g_array_unref(unit->spans);
+            g_array_unref(unit->intervals);
         }
     }
     close_dwarf(map->dwarf);
     close_dwarf(map->shared);
     g_array_unref(map->units);
-    g_array_unref(map->spans);
+    g_array_unref(map->intervals);
     g_string_chunk_free(map->text);
     hc_scoped_names_free(map->names);
     g_free(map);
@@ -195,7 +210,7 @@ static void add_scopes(struct unit *unit, Dwarf_Die *parent, struct scope *enclo
         bool is_inlined = tag == DW_TAG_inlined_subroutine && enclosing;
         struct scope *scope = tag == DW_TAG_subprogram ? NULL : enclosing;
         if ((is_inlined || tag == DW_TAG_subprogram) &&
-            add_ranges(unit->spans, &die, unit->scopes->len)) {
+            add_ranges(unit->intervals, &die, unit->scopes->len)) {
             scope = g_memdup2(&(struct scope){.die = die, .caller = scope}, sizeof *scope);
             g_ptr_array_add(unit->scopes, scope);
         }
@@ -211,9 +226,9 @@ static void index_unit(struct hc_source_map *map, struct unit *unit)
     bool is_split = type == DW_UT_skeleton && split.addr;
 
     unit->scopes = g_ptr_array_new_with_free_func(g_free);
-    unit->spans = hc_spans_new();
+    unit->intervals = hc_intervals_new();
     add_scopes(unit, is_split ? &split : &unit->die, NULL, 0);
-    hc_spans_sort(unit->spans);
+    hc_intervals_sort(unit->intervals);
 
     /* libdw maps a .dwo file, and a rebuild may truncate it: be done with it now. */
     for (size_t i = 0; is_split && i < unit->scopes->len; i++)
@@ -225,10 +240,10 @@ static struct scope *look_up(struct hc_source_map *map, uint64_t address,
                              struct hc_source_line *line)
 {
     *line = (struct hc_source_line){0};
-    const struct hc_span *span = hc_spans_find(map->spans, address);
-    if (!span)
+    const struct hc_interval *interval = hc_intervals_find(map->intervals, address);
+    if (!interval)
         return NULL;
-    struct unit *unit = &g_array_index(map->units, struct unit, span->owner);
+    struct unit *unit = &g_array_index(map->units, struct unit, interval->owner);
     if (!unit->scopes)
         index_unit(map, unit);
 
@@ -237,8 +252,8 @@ static struct scope *look_up(struct hc_source_map *map, uint64_t address,
         line->file = full_path(map, &unit->die, dwarf_linesrc(entry, NULL, NULL));
         dwarf_lineno(entry, &line->line);
     }
-    span = hc_spans_find(unit->spans, address);
-    return span ? unit->scopes->pdata[span->owner] : NULL;
+    interval = hc_intervals_find(unit->intervals, address);
+    return interval ? unit->scopes->pdata[interval->owner] : NULL;
 }
 
 struct hc_source_line hc_source_map_declaration(struct hc_source_map *map, uint64_t address)

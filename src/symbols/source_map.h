@@ -7,7 +7,7 @@
 struct hc_source_map;
 
 /* Without a file, or DWARF in it, the map is empty. */
-struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, const char *binary_path);
+struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file);
 void hc_source_map_free(struct hc_source_map *map);
 
 /* Where the function that starts at `address` is defined. */

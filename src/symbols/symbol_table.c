@@ -8,8 +8,8 @@
 
 #include "common/demangle.h"
 #include "symbols/elf_file.h"
+#include "symbols/intervals.h"
 #include "symbols/lone_module.h"
-#include "symbols/spans.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
@@ -17,7 +17,7 @@
 enum { NAME_CHUNK_BYTES = 4096 };
 
 struct symbol {
-    const char *name;
+    const char *name; /* empty for a section of PLT stubs */
     uint64_t start;
     uint64_t size;
     uint64_t section_end;
@@ -30,7 +30,7 @@ struct hc_symbol_table {
     const char *module_name;
     GStringChunk *names;
     GArray *symbols;       /* struct symbol, in the file's order */
-    GArray *spans;         /* one for each symbol */
+    GArray *intervals;     /* one for each symbol */
     bool has_locals;       /* so a gap after a symbol is not some function that was stripped */
     GHashTable *by_name;   /* -> the last struct symbol so named; made for the first cold part */
     GHashTable *functions; /* start -> struct hc_native_function */
@@ -46,7 +46,8 @@ static const char *keep(struct hc_symbol_table *table, char *name)
 
 static void add_symbol(struct hc_symbol_table *table, struct symbol symbol)
 {
-    hc_spans_add(table->spans, symbol.start, symbol.start + symbol.size, table->symbols->len);
+    hc_intervals_add(table->intervals, symbol.start, symbol.start + symbol.size,
+                     table->symbols->len);
     g_array_append_val(table->symbols, symbol);
 }
 
@@ -113,12 +114,12 @@ struct hc_symbol_table *hc_symbol_table_new(Elf *elf, uint64_t load_address,
     table->module_name = module_name;
     table->names = g_string_chunk_new(NAME_CHUNK_BYTES);
     table->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-    table->spans = hc_spans_new();
+    table->intervals = hc_intervals_new();
     table->functions = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     table->unknown.name = keep(table, g_strconcat(module_name, "+?", NULL));
     add_elf_symbols(table, elf, load_address);
     add_plt_sections(table, elf);
-    hc_spans_sort(table->spans);
+    hc_intervals_sort(table->intervals);
     return table;
 }
 
@@ -129,31 +130,33 @@ void hc_symbol_table_free(struct hc_symbol_table *table)
     if (table->by_name)
         g_hash_table_unref(table->by_name);
     g_hash_table_unref(table->functions);
-    g_array_unref(table->spans);
+    g_array_unref(table->intervals);
     g_array_unref(table->symbols);
     g_string_chunk_free(table->names);
     g_free(table);
 }
 
-static struct symbol *symbol_of(const struct hc_symbol_table *table, const struct hc_span *span)
+static struct symbol *symbol_of(const struct hc_symbol_table *table,
+                                const struct hc_interval *interval)
 {
-    return &g_array_index(table->symbols, struct symbol, span->owner);
+    return &g_array_index(table->symbols, struct symbol, interval->owner);
 }
 
 static const struct symbol *sorted_symbol(const struct hc_symbol_table *table, size_t index)
 {
-    return index < table->spans->len ? symbol_of(table, hc_span_at(table->spans, index)) : NULL;
+    return index < table->intervals->len ? symbol_of(table, hc_interval_at(table->intervals, index))
+                                         : NULL;
 }
 
 /* The symbol whose own size covers the address; failing that, the nearest within the range. */
 static const struct symbol *find_symbol(const struct hc_symbol_table *table, uint64_t address,
                                         uint64_t range_start, uint64_t range_size)
 {
-    const struct hc_span *holder = hc_spans_find(table->spans, address);
+    const struct hc_interval *holder = hc_intervals_find(table->intervals, address);
     if (holder)
         return symbol_of(table, holder);
 
-    size_t count = hc_spans_up_to(table->spans, address);
+    size_t count = hc_intervals_up_to(table->intervals, address);
     const struct symbol *before = count > 0 ? sorted_symbol(table, count - 1) : NULL;
     const struct symbol *after = sorted_symbol(table, count);
     if (range_size == 0) {
@@ -169,7 +172,7 @@ static const struct symbol *best_alias(const struct hc_symbol_table *table,
                                        const struct symbol *symbol)
 {
     const struct symbol *best = symbol;
-    for (size_t i = hc_spans_up_to(table->spans, symbol->start); i > 0; i--) {
+    for (size_t i = hc_intervals_up_to(table->intervals, symbol->start); i > 0; i--) {
         const struct symbol *alias = sorted_symbol(table, i - 1);
         if (alias->start != symbol->start)
             break;

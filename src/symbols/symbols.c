@@ -7,7 +7,6 @@
 #include "symbols/symbol_table.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 struct hc_binary {
     /* Fixed by the capture. */
@@ -59,8 +58,7 @@ void hc_symbols_free(struct hc_symbols *symbols)
     g_free(symbols);
 }
 
-/* A lost file is not listed under its build id alone, so that another process may yet lead to it.
- */
+/* A lost file is not listed under its build id alone: another process may yet lead to it. */
 static char *identity_of(const struct hc_location *location, const char *build_id, pid_t pid)
 {
     if (!location->file && build_id)
@@ -129,24 +127,39 @@ const char *hc_binary_name(const struct hc_binary *binary)
     return binary->name;
 }
 
-/* The binary's own file if it has the section, else its debug file if that has, else its own. */
-static const struct hc_elf_file *file_with(struct hc_binary *binary, const char *section)
+const char *hc_binary_build_id(const struct hc_binary *binary)
+{
+    return binary->build_id;
+}
+
+static bool has_symbol_table(Elf *elf)
+{
+    return hc_has_section(elf, ".symtab");
+}
+
+static bool has_dwarf(Elf *elf)
+{
+    return hc_has_section(elf, ".debug_info") || hc_has_section(elf, ".zdebug_info");
+}
+
+/* The binary's own file, unless only its debug file has the part wanted. */
+static const struct hc_elf_file *file_that(struct hc_binary *binary, bool (*has_part)(Elf *elf))
 {
     g_autoptr(Elf) own = hc_elf_file_read(binary->file);
-    if (hc_find_section(own, section))
+    if (has_part(own))
         return binary->file;
     if (!binary->sought_debug_file)
         binary->debug_file = hc_find_debug_file(own, binary->path, binary->build_id);
     binary->sought_debug_file = true;
     g_autoptr(Elf) debug = hc_elf_file_read(binary->debug_file);
-    return hc_find_section(debug, section) ? binary->debug_file : binary->file;
+    return has_part(debug) ? binary->debug_file : binary->file;
 }
 
 const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
                                                     uint64_t range_start, uint64_t range_size)
 {
     if (!binary->table) {
-        const struct hc_elf_file *file = file_with(binary, ".symtab");
+        const struct hc_elf_file *file = file_that(binary, has_symbol_table);
         g_autoptr(Elf) elf = hc_elf_file_read(file);
         binary->table = hc_symbol_table_new(elf, file ? file->load_address : 0, binary->name);
     }
@@ -157,8 +170,7 @@ static struct hc_source_map *source_map_of(struct hc_binary *binary)
 {
     if (!binary->source_map)
         binary->source_map = hc_source_map_new(
-            binary->symbols->is_hurried ? binary->file : file_with(binary, ".debug_info"),
-            binary->path);
+            binary->symbols->is_hurried ? binary->file : file_that(binary, has_dwarf));
     return binary->source_map;
 }
 

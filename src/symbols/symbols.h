@@ -26,13 +26,12 @@ struct hc_loaded_module {
     const unsigned char *build_id;
     size_t build_id_size; /* 0 if it has none */
     pid_t pid;            /* 0 if the process cannot be looked up in /proc */
-    uint64_t bias;        /* added to the file's addresses */
     uint64_t address;     /* of some code in it, in the process */
 };
 
 /* There is one for each function, so the pointer, like `start` within a binary, identifies it. */
 struct hc_native_function {
-    const char *name; /* demangled, "module+0xSTART" or "module+?"; overloads share a name */
+    const char *name; /* demangled, "module+0xSTART", "module+?" or "module@plt"; not unique */
     uint64_t start;   /* file addresses, leaving out any cold part; both 0 for "module+?" */
     uint64_t end;
 };
@@ -50,13 +49,15 @@ void hc_symbols_free(struct hc_symbols *symbols);
 struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
                                      const struct hc_loaded_module *module);
 
-/* From any thread: leaves the lines in separate debug files unread. libc's take 70 ms to inflate.
- */
+/* From any thread: leaves the lines in separate debug files, which are slow to inflate, unread. */
 void hc_symbols_hurry(struct hc_symbols *symbols);
 
 /* The best path known when it was first captured, and its last component. Never empty. */
 const char *hc_binary_path(const struct hc_binary *binary);
 const char *hc_binary_name(const struct hc_binary *binary);
+
+/* In lower-case hex; NULL if it has none. */
+const char *hc_binary_build_id(const struct hc_binary *binary);
 
 /*
  * The function at `address`, which lies in the given unwind-table range; `range_size` is 0 for

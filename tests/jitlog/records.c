@@ -100,7 +100,7 @@ START_TEST(every_mark_comes_back)
     g_autoptr(GByteArray) out = g_byte_array_new();
     hc_jitlog_header(out, "x86_64");
     hc_jitlog_resop_meta(out, (const char *[]){"add", "guard"}, 2);
-    hc_jitlog_source_code(out, "a.py", &(struct hc_source_line){7, 4, "pass"}, 1);
+    hc_jitlog_source_code(out, "a.py", &(struct hc_source_code_line){7, 4, "pass"}, 1);
     hc_jitlog_start_trace(out, 1, "loop", 2, "vm");
     hc_jitlog_trace(out, 1);
     hc_jitlog_trace_opt(out, 1);

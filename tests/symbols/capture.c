@@ -2,7 +2,6 @@
 #include "symbols/binaries.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -18,10 +17,8 @@ static struct hc_loaded_module load(void)
 {
     struct hc_loaded_module module = announcement("lib.so");
     void *library = dlopen(module.path, RTLD_NOW);
-    struct link_map *link = NULL;
-    ck_assert(library && dlinfo(library, RTLD_DI_LINKMAP, &link) == 0);
+    ck_assert_ptr_nonnull(library);
     module.pid = getpid();
-    module.bias = link->l_addr;
     module.address = (uintptr_t)dlsym(library, "outer");
     return module;
 }

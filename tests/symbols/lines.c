@@ -48,9 +48,10 @@ static void assert_shapes_are_known(struct hc_binary *binary)
                      "private_work");
 }
 
-#define SPLIT_TO(file)                                                                             \
-    "mkdir .debug && objcopy --only-keep-debug --compress-debug-sections lib.so " file             \
-    " && strip lib.so && objcopy --add-gnu-debuglink=" file " lib.so"
+#define SPLIT_TO(file, compression)                                                                \
+    "mkdir -p .debug && objcopy --only-keep-debug --compress-debug-sections=" compression          \
+    " lib.so " file " && strip lib.so && objcopy --add-gnu-debuglink=" file " lib.so"
+#define SHARE_WITH_TWIN "cp lib.so twin.so && dwz -m shared.debug lib.so twin.so"
 
 static const struct {
     const char *tool, *compile, *then;
@@ -59,9 +60,12 @@ static const struct {
     {"gcc", "gcc -gdwarf-5", "true"},
     {"gcc", "gcc -g -gsplit-dwarf", "true"},
     {"gcc", "gcc -g -flto", "true"},
-    {"gcc", "gcc -g", SPLIT_TO("lib.debug")},
-    {"gcc", "gcc -g -Wl,--build-id=none", SPLIT_TO(".debug/lib.so")},
-    {"dwz", "gcc -g", "cp lib.so twin.so && dwz -m shared.debug lib.so twin.so"},
+    {"gcc", "gcc -g", SPLIT_TO("lib.debug", "zlib")},
+    {"gcc", "gcc -g -Wl,--build-id=none", SPLIT_TO(".debug/lib.so", "zlib")},
+    {"gcc", "gcc -g", SPLIT_TO("lib.debug", "zlib-gnu")},
+    {"dwz", "gcc -g", SHARE_WITH_TWIN},
+    {"dwz", "gcc -g",
+     SHARE_WITH_TWIN " && " SPLIT_TO(".debug/lib.so", "zlib") " && mv shared.debug .debug"},
     {"clang", "clang -gdwarf-4", "true"},
     {"clang", "clang -gdwarf-5", "true"},
     {"clang", "clang -g -gsplit-dwarf", "true"},
@@ -74,6 +78,17 @@ START_TEST(inlined_functions_come_innermost_first)
              "cp lib.so full && %s",
              builds[_i].compile, builds[_i].compile, builds[_i].then);
     assert_shapes_are_known(capture_file("lib.so"));
+}
+
+START_TEST(a_shared_debug_file_from_another_build_gives_no_wrong_name)
+{
+    must_run(BUILD_SHAPES "-g -Dinner=wrong && " SHARE_WITH_TWIN " && mv shared.debug stale");
+    must_run(BUILD_SHAPES "-g && " SHARE_WITH_TWIN
+                          " -M \"$PWD/shared.debug\" && mv stale shared.debug");
+    struct hc_source_line lines[MOST_LINES];
+    struct range outer = symbol_range("lib.so", "outer");
+    ck_assert_uint_eq(deepest_lines(capture_file("lib.so"), outer, lines, MOST_LINES), 3);
+    assert_line(lines[0], "?", "in inner");
 }
 
 START_TEST(a_lost_binary_is_found_by_build_id_when_the_user_names_a_store)
@@ -152,7 +167,7 @@ static bool is_installed(const char *program)
 START_TEST(a_hurry_costs_only_the_lines_in_separate_files)
 {
     must_run(BUILD_SHAPES "-g && cp lib.so full && gcc -g -shared -O1 -fPIC -o own.so " PROGRAMS
-                          "shapes.c && " SPLIT_TO("lib.debug"));
+                          "shapes.c && " SPLIT_TO("lib.debug", "zlib"));
     hc_symbols_hurry(symbols);
 
     struct hc_binary *split = capture_file("lib.so");
@@ -176,6 +191,8 @@ TEST_CASE("lines")
     for (int i = 0; i < (int)G_N_ELEMENTS(builds); i++)
         if (is_installed(builds[i].tool))
             tcase_add_loop_test(tests, inlined_functions_come_innermost_first, i, i + 1);
+    if (is_installed("dwz"))
+        tcase_add_test(tests, a_shared_debug_file_from_another_build_gives_no_wrong_name);
     if (has_debuginfod_client())
         tcase_add_test(tests, a_lost_binary_is_found_by_build_id_when_the_user_names_a_store);
     tcase_add_test(tests, without_dwarf_there_are_no_lines);
