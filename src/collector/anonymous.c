@@ -1,8 +1,8 @@
 #include "collector/anonymous.h"
 
-#include "collector/map_file.h"
-#include "collector/map_names.h"
-#include "collector/map_ranges.h"
+#include "collector/perf_map_file.h"
+#include "collector/perf_map_names.h"
+#include "collector/perf_map_ranges.h"
 
 enum { MOST_PROVISIONAL_NODES = 250000, MOST_GENERATIONS = 16 };
 
@@ -15,8 +15,8 @@ struct spot {
 
 struct hc_anonymous_code {
     struct hc_profile *profile;
-    struct hc_map_file *file;
-    struct hc_map_ranges *ranges;
+    struct hc_perf_map_file *file;
+    struct hc_perf_map_ranges *ranges;
     GTree *unnamed; /* struct spot -> struct hc_node */
 
     /* Most children exec at once, so the parent's names are copied only when they are needed. */
@@ -45,7 +45,8 @@ static void note(struct hc_anonymous_code *code, const char *detail)
     hc_profile_note(code->profile, HC_KEY_PERF_MAP, detail)->count = 1;
 }
 
-static void name_waiting_nodes(struct hc_anonymous_code *code, const struct hc_map_entry *entry)
+static void name_waiting_nodes(struct hc_anonymous_code *code,
+                               const struct hc_perf_map_entry *entry)
 {
     const struct spot first = {.address = entry->start};
     const struct hc_object *object = NULL;
@@ -56,7 +57,7 @@ static void name_waiting_nodes(struct hc_anonymous_code *code, const struct hc_m
         if (spot->address >= entry->end)
             break;
         if (!object)
-            object = hc_object_of_map_name(code->profile, entry->name);
+            object = hc_perf_map_object(code->profile, entry->name);
         hc_profile_name_node(code->profile, g_tree_node_value(found), object);
         g_tree_remove(code->unnamed, spot);
     }
@@ -65,11 +66,11 @@ static void name_waiting_nodes(struct hc_anonymous_code *code, const struct hc_m
 static void take_line(const char *line, void *context)
 {
     struct hc_anonymous_code *code = context;
-    struct hc_map_entry entry;
+    struct hc_perf_map_entry entry;
 
-    if (!hc_map_entry_parse(line, &entry))
+    if (!hc_perf_map_entry_parse(line, &entry))
         return;
-    if (!hc_map_ranges_add(code->ranges, &entry))
+    if (!hc_perf_map_ranges_add(code->ranges, &entry))
         note(code, "a map's names passed the limit of 128 MB, so some were left out");
     name_waiting_nodes(code, &entry);
 }
@@ -82,8 +83,8 @@ struct hc_anonymous_code *hc_anonymous_code_new(struct hc_profile *profile,
     struct hc_anonymous_code *code = g_rc_box_new0(struct hc_anonymous_code);
 
     code->profile = profile;
-    code->file = hc_map_file_new(process, time_ns, take_line, code);
-    code->ranges = hc_map_ranges_new();
+    code->file = hc_perf_map_file_new(process, time_ns, take_line, code);
+    code->ranges = hc_perf_map_ranges_new();
     code->unnamed = g_tree_new_full(by_spot, NULL, g_free, NULL);
     if (forked_from && forked_from->generation < MOST_GENERATIONS) {
         code->forked_from = g_rc_box_acquire(forked_from);
@@ -98,8 +99,8 @@ static void clear(void *data)
     struct hc_anonymous_code *code = data;
 
     g_clear_pointer(&code->forked_from, hc_anonymous_code_release);
-    hc_map_file_free(code->file);
-    hc_map_ranges_free(code->ranges);
+    hc_perf_map_file_free(code->file);
+    hc_perf_map_ranges_free(code->ranges);
     g_tree_unref(code->unnamed);
 }
 
@@ -110,7 +111,7 @@ void hc_anonymous_code_release(struct hc_anonymous_code *code)
 
 static void note_refusal(struct hc_anonymous_code *code)
 {
-    g_autofree char *refusal = hc_map_file_take_refusal(code->file);
+    g_autofree char *refusal = hc_perf_map_file_take_refusal(code->file);
 
     if (refusal)
         note(code, refusal);
@@ -124,8 +125,8 @@ static void inherit(struct hc_anonymous_code *code)
 
         while (heir->forked_from->forked_from)
             heir = heir->forked_from;
-        hc_map_file_read_until(heir->forked_from->file, heir->forked_ns);
-        hc_map_ranges_add_all(heir->ranges, heir->forked_from->ranges);
+        hc_perf_map_file_read_until(heir->forked_from->file, heir->forked_ns);
+        hc_perf_map_ranges_add_all(heir->ranges, heir->forked_from->ranges);
         g_clear_pointer(&heir->forked_from, hc_anonymous_code_release);
     }
 }
@@ -156,10 +157,10 @@ const struct hc_node *hc_anonymous_code_node(struct hc_anonymous_code *code,
                                              enum hc_stack_end end, uint64_t time_ns)
 {
     inherit(code);
-    hc_map_file_read_until(code->file, time_ns);
+    hc_perf_map_file_read_until(code->file, time_ns);
     note_refusal(code);
 
-    const struct hc_object *object = hc_map_ranges_find(code->ranges, code->profile, address);
+    const struct hc_object *object = hc_perf_map_ranges_find(code->ranges, code->profile, address);
     return object ? hc_profile_node(code->profile, parent, object, 0, NULL, end)
                   : unnamed_node(code, parent, address, end);
 }
@@ -168,7 +169,7 @@ void hc_anonymous_code_catch_up(struct hc_anonymous_code *code, uint64_t time_ns
 {
     if (g_tree_nnodes(code->unnamed) == 0)
         return;
-    hc_map_file_read_until(code->file, time_ns);
+    hc_perf_map_file_read_until(code->file, time_ns);
     note_refusal(code);
 }
 
@@ -176,6 +177,6 @@ void hc_anonymous_code_finish(struct hc_anonymous_code *code)
 {
     if (g_tree_nnodes(code->unnamed) == 0)
         return;
-    hc_map_file_finish(code->file);
+    hc_perf_map_file_finish(code->file);
     note_refusal(code);
 }

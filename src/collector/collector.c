@@ -1,16 +1,15 @@
 #include "collector/collector.h"
 
+#include "collector/clock.h"
 #include "collector/drain.h"
+#include "collector/exit_report.h"
+#include "collector/procfs.h"
 #include "collector/recorder.h"
-#include "collector/usage.h"
 #include "collector/viewers.h"
 #include "core/futex.h"
 #include "profile/log_writer.h"
-#include "report/report.h"
-#include "views/warnings.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -18,11 +17,9 @@
 #include <sys/socket.h>
 
 enum {
-    NS_A_MS = 1000000,
     FLUSH_MS = 250,
     SNAPSHOT_MS = 1000,
-    POLL_MS = 10,    /* for what no descriptor will announce */
-    READER_MS = 250, /* the most that a slow reader of each output may hold up the first process */
+    POLL_MS = 10, /* for what no descriptor will announce */
 
     /* A child that has been spawned is unknown to us until it has loaded the library. */
     LINGER_FOR_CHILDREN_MS = 500,
@@ -65,7 +62,7 @@ void hc_announce_collector(struct hc_channel *channel, enum hc_collector_state s
 
 static uint64_t in_ms(const struct collector *collector, uint64_t milliseconds)
 {
-    return collector->now_ns + milliseconds * NS_A_MS;
+    return collector->now_ns + milliseconds * HC_NS_A_MS;
 }
 
 static void catch_up(struct collector *collector)
@@ -116,15 +113,16 @@ static void flush_if_due(struct collector *collector)
     bool first_news = collector->next_flush_ns == 0;
 
     /* The log opens with the first process's command and settings. */
-    if (first_news && !collector->recorder.first_process && collector->now_ns < FLUSH_MS * NS_A_MS)
+    if (first_news && !collector->recorder.first_process &&
+        collector->now_ns < FLUSH_MS * HC_NS_A_MS)
         return;
     if (collector->now_ns < collector->next_flush_ns)
         return;
+
+    bool snapshot_is_due = collector->now_ns >= collector->next_snapshot_ns &&
+                           profile->sampled.count != collector->samples_at_snapshot;
     update_profile(collector);
-    flush_log(collector, collector->now_ns >= collector->next_snapshot_ns &&
-                                 profile->sampled.count != collector->samples_at_snapshot
-                             ? HC_FLUSH_SNAPSHOT
-                             : HC_FLUSH_NEWS);
+    flush_log(collector, snapshot_is_due ? HC_FLUSH_SNAPSHOT : HC_FLUSH_NEWS);
 }
 
 static struct pollfd room_in(const struct hc_output *output)
@@ -211,14 +209,14 @@ static bool run_is_over(struct collector *collector)
 }
 
 /* Whoever waits for us is then told either of a whole log, or of processes that live on. */
-static bool doubt_is_over(struct collector *collector)
+static bool survivors_are_known(struct collector *collector)
 {
     collector->outlived = !run_is_over(collector);
     return !collector->outlived ||
            (collector->now_ns >= collector->grace_until_ns && others_live(collector));
 }
 
-static void hear_from_supervisor(struct collector *collector)
+static void receive_first_usage(struct collector *collector)
 {
     const struct hc_supervisor *supervisor = collector->job->supervisor;
     struct rusage usage;
@@ -230,20 +228,20 @@ static void hear_from_supervisor(struct collector *collector)
         hc_tree_reap_first(collector->recorder.tree, &usage);
 }
 
-static void see_first_process_out(struct collector *collector)
+static void work_until_report_is_due(struct collector *collector)
 {
     const struct hc_supervisor *supervisor = collector->job->supervisor;
 
     work_until(collector, first_has_ended);
     update_profile(collector);
     if (supervisor && collector->tree.first_died)
-        hear_from_supervisor(collector);
+        receive_first_usage(collector);
     if (collector->tree.first_left_children)
         collector->linger_until_ns = in_ms(collector, LINGER_FOR_CHILDREN_MS);
     else if (!collector->tree.first_exited)
         collector->linger_until_ns = in_ms(collector, LINGER_IN_DOUBT_MS);
     collector->grace_until_ns = in_ms(collector, GRACE_MS);
-    work_until(collector, doubt_is_over);
+    work_until(collector, survivors_are_known);
     hc_recorder_assume_first(&collector->recorder, supervisor ? supervisor->command : "");
 }
 
@@ -253,46 +251,15 @@ static void finish_log(struct collector *collector)
     collector->recorder.profile->run.ended = true;
     flush_log(collector, HC_FLUSH_FINAL);
     g_clear_pointer(&collector->writer, hc_log_writer_free);
-    close_when_sent(&collector->job->log, READER_MS);
+    close_when_sent(&collector->job->log, HC_READER_MS);
 }
 
-/* Returns false if the output has failed. */
-static bool print_report_to(struct hc_output *output, const struct hc_profile *profile)
+static enum hc_survivors survivors_of(const struct collector *collector)
 {
-    int fd = hc_output_descriptor(output);
-    g_autofree char *text = NULL;
-    size_t size = 0;
-
-    /* The view must see a terminal to fit the text to it. */
-    FILE *stream =
-        isatty(fd) ? fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w") : open_memstream(&text, &size);
-    if (!stream)
-        return false;
-    hc_report_print(profile, (size_t)profile->settings[HC_TOP], stream);
-    fclose(stream);
-    hc_output_write(output, text, size);
-    return !hc_output_send(output, READER_MS) || hc_output_descriptor(output) >= 0;
-}
-
-static void print_report(struct collector *collector)
-{
-    struct hc_profile *profile = collector->recorder.profile;
-    struct hc_output *report = collector->job->report;
-    bool ended = profile->run.ended;
-    bool logs_on = hc_output_descriptor(collector->job->log) >= 0;
-    struct hc_run_note survivors = {HC_KEY_STILL_RUNNING,
-                                    logs_on ? "the log goes on until they end" : "", 1};
-
-    if (profile->settings[HC_TOP] == 0)
-        return;
-    if (collector->outlived) /* only for now: the log will have all of their time */
-        g_ptr_array_add(profile->notes, &survivors);
-    profile->run.ended = true; /* what lives on has not been cut short */
-    if (!report || !print_report_to(report, profile))
-        print_report_to(collector->messages, profile);
-    profile->run.ended = ended;
-    if (collector->outlived)
-        g_ptr_array_steal_index(profile->notes, profile->notes->len - 1);
+    if (!collector->outlived)
+        return HC_NO_SURVIVORS;
+    return hc_output_descriptor(collector->job->log) >= 0 ? HC_SURVIVORS_LOGGED
+                                                          : HC_SURVIVORS_UNLOGGED;
 }
 
 static void release_waiters(const struct hc_collection *job, enum hc_farewell farewell)
@@ -311,14 +278,15 @@ static bool has_outputs(const struct collector *collector)
 
 static void serve(struct collector *collector)
 {
-    see_first_process_out(collector);
+    work_until_report_is_due(collector);
     if (collector->terminated || !collector->outlived) {
         finish_log(collector);
     } else {
         update_profile(collector);
         flush_log(collector, HC_FLUSH_SNAPSHOT);
     }
-    print_report(collector);
+    hc_print_exit_report(collector->recorder.profile, survivors_of(collector),
+                         collector->job->report);
     collector->reported = true;
     send_text(collector);
     release_waiters(collector->job,
@@ -329,8 +297,7 @@ static void serve(struct collector *collector)
     }
 }
 
-/* Nobody is waiting for us any more, so a reader may pause for as long as it keeps its pipe open.
- */
+/* Nobody waits for us any more, so a reader may pause for as long as its pipe stays open. */
 static void wait_for_readers(struct collector *collector)
 {
     struct hc_collection *job = collector->job;
@@ -362,8 +329,8 @@ static void raise_descriptor_limit(void)
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static void take_supervisors_word(struct hc_recorder *recorder,
-                                  const struct hc_supervisor *supervisor)
+static void record_what_supervisor_knows(struct hc_recorder *recorder,
+                                         const struct hc_supervisor *supervisor)
 {
     hc_recorder_adopt_settings(recorder, 0, supervisor->settings);
     if (!supervisor->not_preloaded)
@@ -380,7 +347,7 @@ static void *profile_tree(void *context)
     hc_recorder_init(&collector->recorder, job->channel.shared, job->first_pid, job->start_ns);
     collector->tree = hc_tree_state(collector->recorder.tree);
     if (job->supervisor)
-        take_supervisors_word(&collector->recorder, job->supervisor);
+        record_what_supervisor_knows(&collector->recorder, job->supervisor);
     if (job->log)
         collector->writer = hc_log_writer_new(collector->recorder.profile);
     collector->viewers = hc_viewers_new(collector->recorder.profile, &collector->recorder.heat,

@@ -20,8 +20,10 @@ typedef void hc_record_visitor(const struct hc_record *record, struct hc_binary 
 struct hc_drain *hc_drain_start(struct hc_channel *channel, struct hc_symbols *symbols);
 void hc_drain_stop(struct hc_drain *drain);
 
-/* Polls as readable while records wait. Before the first few samples, only a process's start or end
- * does. */
+/*
+ * Polls as readable while records wait. Until there have been a few samples, only the start or end
+ * of a process counts.
+ */
 int hc_drain_descriptor(const struct hc_drain *drain);
 
 /* Visits every record committed before the call. Returns how many were found damaged instead. */

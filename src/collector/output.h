@@ -14,6 +14,9 @@
 
 struct hc_output;
 
+/* The most that a slow reader of each output may hold up the first process. */
+enum { HC_READER_MS = 250 };
+
 /*
  * Opens and locks a path, in which %p is `first_pid`, and leaves what it holds alone for now.
  * `setting` is HC_JITLOG or HC_REPORT. "-", /dev/stdout and their like mean the descriptors of

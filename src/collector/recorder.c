@@ -2,14 +2,12 @@
 
 #include "collector/anonymous.h"
 #include "collector/attempts.h"
-#include "collector/usage.h"
+#include "collector/clock.h"
 
 #include <sys/sysinfo.h>
 
-static const double NS_A_SECOND = 1e9;
-
 /* A thread may have been running for a while when the collector starts. */
-static const uint64_t HEAD_START_NS = 10000000000;
+static const uint64_t HEAD_START_NS = 10ULL * HC_NS_A_SECOND;
 
 /* A process between one fork or exec and the next. */
 struct image {
@@ -96,7 +94,7 @@ static bool is_possible(const struct hc_recorder *recorder, uint64_t samples, ui
     uint64_t most_ns = (elapsed_ns(recorder) + HEAD_START_NS) * recorder->processors;
 
     return cpu_ns <= most_ns &&
-           (double)samples <= (double)most_ns / NS_A_SECOND * hc_settings[HC_HZ].most;
+           (double)samples <= (double)most_ns / HC_NS_A_SECOND * hc_settings[HC_HZ].most;
 }
 
 static void change_setting(struct hc_recorder *recorder, uint64_t time_ns, enum hc_setting_id id,
@@ -105,7 +103,7 @@ static void change_setting(struct hc_recorder *recorder, uint64_t time_ns, enum 
     hc_ledger_set(&recorder->heat.ledger, id, value);
     hc_profile_set(recorder->profile, time_ns, id, value);
     if (id == HC_HZ)
-        recorder->profile->run.period_ns = (uint64_t)(NS_A_SECOND / value);
+        recorder->profile->run.period_ns = (uint64_t)(HC_NS_A_SECOND / value);
 }
 
 void hc_recorder_adopt_settings(struct hc_recorder *recorder, uint64_t time_ns,

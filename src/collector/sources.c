@@ -1,8 +1,8 @@
 #include "collector/sources.h"
 
-#include <fcntl.h>
+#include "collector/clock.h"
+
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_FILE_BYTES = 16 << 20, MOST_FILES = 20000, PATIENCE_US = 10000 };
 
@@ -40,18 +40,13 @@ static bool is_source(const struct stat *status)
 
 static void hash_file(struct job *job)
 {
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+
     /* Merely opening a device can change it. */
-    if (stat(job->path, &job->status) < 0 || !is_source(&job->status))
-        return;
-
-    int fd = open(job->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-
-    g_autofree guchar *bytes = g_malloc(job->status.st_size + 1);
-    if (read(fd, bytes, job->status.st_size + 1) == job->status.st_size)
-        job->sha256 = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, job->status.st_size);
-    close(fd);
+    if (stat(job->path, &job->status) == 0 && is_source(&job->status) &&
+        g_file_get_contents(job->path, &bytes, &size, NULL) && size == (gsize)job->status.st_size)
+        job->sha256 = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes, size);
 }
 
 static void do_job(void *data, void *context G_GNUC_UNUSED)
@@ -121,11 +116,10 @@ void hc_sources_notice(struct hc_sources *sources, const struct hc_node *node, g
 
 static void add_fingerprint(struct hc_profile *profile, const struct job *job)
 {
-    struct timespec time = job->status.st_mtim;
     struct hc_fingerprint fingerprint = {
         .path = job->name,
         .size = job->status.st_size,
-        .mtime_ns = (guint64)time.tv_sec * 1000000000 + time.tv_nsec,
+        .mtime_ns = hc_timespec_ns(job->status.st_mtim),
         .sha256 = job->sha256,
     };
 

@@ -1,7 +1,8 @@
 #include "collector/tree.h"
 
+#include "collector/clock.h"
 #include "collector/descriptors.h"
-#include "collector/usage.h"
+#include "collector/procfs.h"
 
 #include <glib.h>
 #include <sys/epoll.h>

@@ -1,13 +1,15 @@
 #include "collector/validate.h"
 
+#include "collector/clock.h"
+
 #include <glib.h>
 #include <math.h>
 #include <string.h>
 
 /* Ten years: far beyond any process, and small enough to add up without overflow. */
-static const uint64_t MOST_USAGE_NS = 10ULL * 365 * 24 * 3600 * 1000000000;
+static const uint64_t MOST_USAGE_NS = 10ULL * 365 * 24 * 3600 * HC_NS_A_SECOND;
 
-bool hc_usage_is_sound(const struct hc_cpu_usage *usage)
+static bool is_sound_usage(const struct hc_cpu_usage *usage)
 {
     return usage->user_ns < MOST_USAGE_NS && usage->system_ns < MOST_USAGE_NS &&
            usage->children_user_ns < MOST_USAGE_NS && usage->children_system_ns < MOST_USAGE_NS;
@@ -42,7 +44,7 @@ static bool check_process(const void *bytes, size_t size)
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         if (!hc_setting_accepts(id, record->settings[id]))
             return false;
-    return record->pid > 0 && record->parent_pid >= 0 && hc_usage_is_sound(&record->usage) &&
+    return record->pid > 0 && record->parent_pid >= 0 && is_sound_usage(&record->usage) &&
            after_string(record->command, record, size);
 }
 
@@ -50,7 +52,7 @@ static bool check_exit(const void *bytes, size_t size G_GNUC_UNUSED)
 {
     const struct hc_exit_record *record = bytes;
 
-    return hc_usage_is_sound(&record->usage);
+    return is_sound_usage(&record->usage);
 }
 
 static bool check_module(const void *bytes, size_t size)

@@ -1,12 +1,7 @@
-/* validate.h - decides whether bytes from the ring, which a target can scribble on, are a record.
- */
+/* validate.h - checks the bytes from the ring, which a target can scribble on. */
 #pragma once
 
 #include "channel/records.h"
 
-/* If so, every field is in range and every string ends inside it. `record` is aligned to 8 bytes.
- */
+/* Whether every field is in range and every string ends inside it. `record` is 8-byte aligned. */
 bool hc_record_is_sound(const void *record, size_t size);
-
-/* Whether a process could have used this much CPU time. */
-bool hc_usage_is_sound(const struct hc_cpu_usage *usage);

@@ -136,6 +136,18 @@ static void get_slots(struct cursor *in, struct hc_jitlog_record *record)
             REFUSE(in, HC_LOG_ERROR_DAMAGED, "unknown slot type 0x%02x", slots[i].type);
 }
 
+static void get_prefix(const struct hc_jitlog_reader *reader, struct cursor *in,
+                       struct hc_jitlog_record *record)
+{
+    record->common_prefix.slot = get_number(in, 1);
+    if (record->common_prefix.slot >= reader->prefixes->len)
+        REFUSE(in, HC_LOG_ERROR_DAMAGED, "a prefix for a slot that was never declared");
+    record->common_prefix.prefix = get_text(in);
+    if (record->common_prefix.prefix.size > MOST_PREFIX_MIB << 20)
+        REFUSE(in, HC_LOG_ERROR_LIMIT, "a prefix is longer than the limit of %d MiB",
+               MOST_PREFIX_MIB);
+}
+
 static struct hc_merge_value get_value(const struct hc_jitlog_reader *reader, struct cursor *in,
                                        guint slot)
 {
@@ -211,13 +223,7 @@ static void get_fields(struct hc_jitlog_reader *reader, struct cursor *in,
         get_slots(in, record);
         break;
     case HC_MARK_COMMON_PREFIX:
-        record->common_prefix.slot = get_number(in, 1);
-        if (record->common_prefix.slot >= reader->prefixes->len)
-            REFUSE(in, HC_LOG_ERROR_DAMAGED, "a prefix for a slot that was never declared");
-        record->common_prefix.prefix = get_text(in);
-        if (record->common_prefix.prefix.size > MOST_PREFIX_MIB << 20)
-            REFUSE(in, HC_LOG_ERROR_LIMIT, "a prefix is longer than the limit of %d MiB",
-                   MOST_PREFIX_MIB);
+        get_prefix(reader, in, record);
         break;
     case HC_MARK_MERGE_POINT:
         get_merge_point(reader, in, record);

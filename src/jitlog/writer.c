@@ -76,28 +76,30 @@ void hc_jitlog_start_trace(GByteArray *out, guint64 id, const char *type, guint6
     put_text(out, driver);
 }
 
+static void put_trace_mark(GByteArray *out, enum hc_mark mark, guint64 id)
+{
+    put_u8(out, mark);
+    put_u64(out, id);
+}
+
 void hc_jitlog_trace(GByteArray *out, guint64 id)
 {
-    put_u8(out, HC_MARK_TRACE);
-    put_u64(out, id);
+    put_trace_mark(out, HC_MARK_TRACE, id);
 }
 
 void hc_jitlog_trace_opt(GByteArray *out, guint64 id)
 {
-    put_u8(out, HC_MARK_TRACE_OPT);
-    put_u64(out, id);
+    put_trace_mark(out, HC_MARK_TRACE_OPT, id);
 }
 
 void hc_jitlog_trace_asm(GByteArray *out, guint64 id)
 {
-    put_u8(out, HC_MARK_TRACE_ASM);
-    put_u64(out, id);
+    put_trace_mark(out, HC_MARK_TRACE_ASM, id);
 }
 
 void hc_jitlog_abort_trace(GByteArray *out, guint64 id)
 {
-    put_u8(out, HC_MARK_ABORT_TRACE);
-    put_u64(out, id);
+    put_trace_mark(out, HC_MARK_ABORT_TRACE, id);
 }
 
 void hc_jitlog_input_args(GByteArray *out, const char *names)

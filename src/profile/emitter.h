@@ -1,4 +1,4 @@
-/* emitter.h - writes a profile's ops, traces and journals, and numbers its traces. */
+/* emitter.h - writes a profile's ops, and starts and numbers its traces. */
 #pragma once
 
 #include "profile/ops.h"
@@ -32,12 +32,8 @@ void hc_emit(struct hc_emitter *emitter, enum hc_op op);
 void hc_emit_with_descr(struct hc_emitter *emitter, enum hc_op op, const char *descr_text,
                         guint64 descr);
 
+/* Starts a trace whose driver is HC_DRIVER_PREFIX and `name`. Returns its id. */
+guint64 hc_emit_trace(struct hc_emitter *emitter, const char *type, guint64 ref, const char *name);
+
 /* Starts a journal, unless the latest trace is one of this name. */
 void hc_emit_journal(struct hc_emitter *emitter, const char *name);
-
-/* Objects must be written in the order of their indexes. */
-void hc_emit_object(struct hc_emitter *emitter, const struct hc_object *object);
-
-/* `replaced` is the trace of the attempt that this one replaces, or 0. Returns its own. */
-guint64 hc_emit_compile(struct hc_emitter *emitter, const struct hc_compile *compile,
-                        guint64 replaced);

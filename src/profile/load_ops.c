@@ -40,7 +40,7 @@ static bool failed(const struct hc_loader *loader)
 }
 
 /* Gives `more` back if it can be added to `sum`, and otherwise 0. */
-static guint64 fitting(struct hc_loader *loader, guint64 sum, guint64 more)
+static guint64 addable(struct hc_loader *loader, guint64 sum, guint64 more)
 {
     if (sum + more <= G_MAXINT64)
         return more;
@@ -84,7 +84,7 @@ static void define(struct hc_loader *loader, enum hc_id_kind kind, guint32 id, c
                             id_kind_names[kind], id);
 }
 
-static int place_of(const char *name, const char *const *names, int count, int otherwise)
+static int index_of(const char *name, const char *const *names, int count, int otherwise)
 {
     for (int i = 0; i < count; i++)
         if (strcmp(name, names[i]) == 0)
@@ -94,7 +94,7 @@ static int place_of(const char *name, const char *const *names, int count, int o
 
 static guint64 next_clock(struct hc_loader *loader)
 {
-    guint64 time_ns = fitting(loader, loader->earlier.wall_ns, next_amount(loader));
+    guint64 time_ns = addable(loader, loader->earlier.wall_ns, next_amount(loader));
     loader->run.wall_ns = MAX(loader->run.wall_ns, time_ns);
     return time_ns;
 }
@@ -143,7 +143,7 @@ static void load_object(struct hc_loader *loader)
     guint32 id = next_u32(loader);
     struct hc_object object = {0};
     object.kind =
-        place_of(next_text(loader), hc_object_kind_names, HC_OBJECT_KINDS, HC_OBJECT_NATIVE);
+        index_of(next_text(loader), hc_object_kind_names, HC_OBJECT_KINDS, HC_OBJECT_NATIVE);
     object.name = next_text(loader);
     object.file = next_text(loader);
     object.line = next_u32(loader);
@@ -194,7 +194,7 @@ static void load_node(struct hc_loader *loader)
     const struct hc_object *object = find(loader, HC_ID_OBJECT, next_u32(loader));
     guint32 line = next_u32(loader);
     const struct hc_site *site = find_option(loader, HC_ID_SITE, "site");
-    enum hc_stack_end end = place_of(hc_option(&loader->arguments, "cut", ""), hc_stack_end_names,
+    enum hc_stack_end end = index_of(hc_option(&loader->arguments, "cut", ""), hc_stack_end_names,
                                      HC_STACK_ENDS, HC_STACK_BROKEN);
     bool provisional = optional_number(loader, "provisional", 1);
     check_depth(loader, parent ? parent->depth + 1 : 1);
@@ -289,10 +289,10 @@ static void load_samples(struct hc_loader *loader)
         __builtin_prefetch(&loader->nodes_in_order->pdata[node - 1]);
     else
         find(loader, HC_ID_NODE, node);
-    row.weight.count = fitting(loader, sampled->count + batch->weight.count, next_amount(loader));
+    row.weight.count = addable(loader, sampled->count + batch->weight.count, next_amount(loader));
     row.thread = next_thread(loader);
     row.weight.cpu_ns =
-        fitting(loader, sampled->cpu_ns + batch->weight.cpu_ns, next_amount(loader));
+        addable(loader, sampled->cpu_ns + batch->weight.cpu_ns, next_amount(loader));
     if (failed(loader))
         return;
     hc_weight_add(&batch->weight, row.weight);
@@ -342,14 +342,14 @@ static void load_freed(struct hc_loader *loader)
 static void load_cpu(struct hc_loader *loader)
 {
     guint64 earlier_ns = loader->earlier.user_ns + loader->earlier.system_ns;
-    loader->run.user_ns = fitting(loader, earlier_ns, next_amount(loader));
-    loader->run.system_ns = fitting(loader, earlier_ns + loader->run.user_ns, next_amount(loader));
+    loader->run.user_ns = addable(loader, earlier_ns, next_amount(loader));
+    loader->run.system_ns = addable(loader, earlier_ns + loader->run.user_ns, next_amount(loader));
     loader->run.has_kernel_times = true;
 }
 
 static void add_loss(struct hc_loader *loader, const char *cause, guint64 count)
 {
-    count = fitting(loader, loader->lost_earlier + loader->lost, count);
+    count = addable(loader, loader->lost_earlier + loader->lost, count);
     hc_profile_loss(loader->profile, cause)->count += count;
     loader->lost += count;
 }
@@ -365,7 +365,7 @@ static void load_note(struct hc_loader *loader)
     guint64 count = next_amount(loader);
     const char *key = next_text(loader);
     struct hc_run_note *note = hc_profile_note(loader->profile, key, next_text(loader));
-    note->count += fitting(loader, note->count, count);
+    note->count += addable(loader, note->count, count);
 }
 
 static void load_snapshot(struct hc_loader *loader)

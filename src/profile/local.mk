@@ -1,5 +1,6 @@
 libtools_la_SOURCES += \
 	src/profile/arguments.c src/profile/arguments.h \
+	src/profile/code_traces.c src/profile/code_traces.h \
 	src/profile/emitter.c src/profile/emitter.h \
 	src/profile/load.c src/profile/load.h \
 	src/profile/load_ops.c \

@@ -2,6 +2,7 @@
 #include "profile/log_writer.h"
 
 #include "jitlog/writer.h"
+#include "profile/code_traces.h"
 #include "profile/snapshot.h"
 
 #include <math.h>
@@ -285,7 +286,7 @@ static void write_trigger(struct hc_emitter *emitter, const struct hc_trigger *t
 }
 
 /* If count number `i` is new or has risen, begins an op with the rise as its first argument. */
-static bool begin_rise(struct hc_emitter *emitter, GArray *written, guint i, guint64 count)
+static bool begin_op_if_risen(struct hc_emitter *emitter, GArray *written, guint i, guint64 count)
 {
     if (i == written->len)
         g_array_set_size(written, i + 1);
@@ -308,14 +309,14 @@ static void write_events(struct hc_log_writer *writer)
 
     for (guint i = 0; i < profile->losses->len; i++) {
         const struct hc_loss *loss = profile->losses->pdata[i];
-        if (begin_rise(emitter, writer->loss_counts, i, loss->count)) {
+        if (begin_op_if_risen(emitter, writer->loss_counts, i, loss->count)) {
             hc_arg_text(emitter, loss->cause);
             hc_emit(emitter, HC_OP_LOST);
         }
     }
     for (guint i = 0; i < profile->notes->len; i++) {
         const struct hc_run_note *note = profile->notes->pdata[i];
-        if (begin_rise(emitter, writer->note_counts, i, note->count)) {
+        if (begin_op_if_risen(emitter, writer->note_counts, i, note->count)) {
             hc_arg_text(emitter, note->key);
             hc_arg_text(emitter, note->detail);
             hc_emit(emitter, HC_OP_NOTE);

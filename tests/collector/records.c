@@ -1,5 +1,5 @@
 /* records.c - plays the library, well and badly, to a real collector over a real channel. */
-#include "collector/usage.h"
+#include "collector/clock.h"
 #include "common/channel_handle.h"
 #include "core/futex.h"
 #include "profile/load.h"

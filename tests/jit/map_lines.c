@@ -1,6 +1,6 @@
 /* map_lines.c - what the lines of a perf map come to. */
-#include "collector/map_names.h"
-#include "collector/map_ranges.h"
+#include "collector/perf_map_names.h"
+#include "collector/perf_map_ranges.h"
 #include "support/support.h"
 
 static const struct {
@@ -22,7 +22,7 @@ static const struct {
 START_TEST(names_are_taken_apart)
 {
     struct hc_profile *profile = hc_profile_new();
-    const struct hc_object *object = hc_object_of_map_name(profile, names[_i].text);
+    const struct hc_object *object = hc_perf_map_object(profile, names[_i].text);
 
     ck_assert_str_eq(object->name, names[_i].name);
     ck_assert_str_eq(object->file, names[_i].file);
@@ -34,19 +34,20 @@ START_TEST(a_later_line_takes_only_the_addresses_it_covers)
 {
     static const char *const lines[] = {"1 a a", "0x3\t0x2\tb", "4 2 c", "c 1 d"};
     struct hc_profile *profile = hc_profile_new();
-    struct hc_map_ranges *ranges = hc_map_ranges_new();
-    struct hc_map_entry entry;
+    struct hc_perf_map_ranges *ranges = hc_perf_map_ranges_new();
+    struct hc_perf_map_entry entry;
     char found[15] = "";
 
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
-        ck_assert(hc_map_entry_parse(lines[i], &entry) && hc_map_ranges_add(ranges, &entry));
+        ck_assert(hc_perf_map_entry_parse(lines[i], &entry) &&
+                  hc_perf_map_ranges_add(ranges, &entry));
     for (size_t address = 0; address + 1 < sizeof found; address++) {
-        const struct hc_object *object = hc_map_ranges_find(ranges, profile, address);
+        const struct hc_object *object = hc_perf_map_ranges_find(ranges, profile, address);
 
         found[address] = *(object ? object->name : ".");
     }
     ck_assert_str_eq(found, ".aabccaaaaa.d.");
-    hc_map_ranges_free(ranges);
+    hc_perf_map_ranges_free(ranges);
     hc_profile_free(profile);
 }
 

@@ -1,6 +1,6 @@
-#include "collector/map_ranges.h"
+#include "collector/perf_map_ranges.h"
 
-#include "collector/map_names.h"
+#include "collector/perf_map_names.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ struct range {
     char name[];
 };
 
-struct hc_map_ranges {
+struct hc_perf_map_ranges {
     GTree *by_end; /* they never overlap */
     size_t bytes;
 };
@@ -29,7 +29,7 @@ static const char *after_hex(const char *text, uint64_t *number)
     return *end == ' ' || *end == '\t' ? end + strspn(end, " \t") : NULL;
 }
 
-bool hc_map_entry_parse(const char *line, struct hc_map_entry *entry)
+bool hc_perf_map_entry_parse(const char *line, struct hc_perf_map_entry *entry)
 {
     uint64_t size = 0;
 
@@ -42,20 +42,21 @@ static int by_address(const void *left, const void *right, void *context G_GNUC_
     return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
 }
 
-struct hc_map_ranges *hc_map_ranges_new(void)
+struct hc_perf_map_ranges *hc_perf_map_ranges_new(void)
 {
-    struct hc_map_ranges ranges = {.by_end = g_tree_new_full(by_address, NULL, NULL, g_free)};
+    struct hc_perf_map_ranges ranges = {.by_end = g_tree_new_full(by_address, NULL, NULL, g_free)};
 
     return g_memdup2(&ranges, sizeof ranges);
 }
 
-void hc_map_ranges_free(struct hc_map_ranges *ranges)
+void hc_perf_map_ranges_free(struct hc_perf_map_ranges *ranges)
 {
     g_tree_unref(ranges->by_end);
     g_free(ranges);
 }
 
-static bool insert(struct hc_map_ranges *ranges, uint64_t start, uint64_t end, const char *name)
+static bool insert(struct hc_perf_map_ranges *ranges, uint64_t start, uint64_t end,
+                   const char *name)
 {
     size_t length = strlen(name);
 
@@ -71,7 +72,8 @@ static bool insert(struct hc_map_ranges *ranges, uint64_t start, uint64_t end, c
 }
 
 /* The first range that has an address from `first` to `last`, or NULL. */
-static struct range *first_within(const struct hc_map_ranges *ranges, uint64_t first, uint64_t last)
+static struct range *first_within(const struct hc_perf_map_ranges *ranges, uint64_t first,
+                                  uint64_t last)
 {
     GTreeNode *node = g_tree_upper_bound(ranges->by_end, GSIZE_TO_POINTER(first));
     struct range *range = node ? g_tree_node_value(node) : NULL;
@@ -79,7 +81,8 @@ static struct range *first_within(const struct hc_map_ranges *ranges, uint64_t f
     return range && range->start <= last ? range : NULL;
 }
 
-bool hc_map_ranges_add(struct hc_map_ranges *ranges, const struct hc_map_entry *entry)
+bool hc_perf_map_ranges_add(struct hc_perf_map_ranges *ranges,
+                            const struct hc_perf_map_entry *entry)
 {
     /* What sticks out keeps its name: a map may list a region, and then the stubs inside it. */
     for (struct range *old; (old = first_within(ranges, entry->start, entry->end - 1));) {
@@ -94,21 +97,23 @@ bool hc_map_ranges_add(struct hc_map_ranges *ranges, const struct hc_map_entry *
     return insert(ranges, entry->start, entry->end, entry->name);
 }
 
-void hc_map_ranges_add_all(struct hc_map_ranges *ranges, const struct hc_map_ranges *others)
+void hc_perf_map_ranges_add_all(struct hc_perf_map_ranges *ranges,
+                                const struct hc_perf_map_ranges *others)
 {
     for (GTreeNode *node = g_tree_node_first(others->by_end); node; node = g_tree_node_next(node)) {
         const struct range *range = g_tree_node_value(node);
 
-        hc_map_ranges_add(ranges, &(struct hc_map_entry){range->start, range->end, range->name});
+        hc_perf_map_ranges_add(ranges,
+                               &(struct hc_perf_map_entry){range->start, range->end, range->name});
     }
 }
 
-const struct hc_object *hc_map_ranges_find(struct hc_map_ranges *ranges, struct hc_profile *profile,
-                                           uint64_t address)
+const struct hc_object *hc_perf_map_ranges_find(struct hc_perf_map_ranges *ranges,
+                                                struct hc_profile *profile, uint64_t address)
 {
     struct range *range = first_within(ranges, address, address);
 
     if (range && !range->object)
-        range->object = hc_object_of_map_name(profile, range->name);
+        range->object = hc_perf_map_object(profile, range->name);
     return range ? range->object : NULL;
 }

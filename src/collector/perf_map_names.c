@@ -1,4 +1,4 @@
-#include "collector/map_names.h"
+#include "collector/perf_map_names.h"
 
 /* Each has the groups `name`, `file` and perhaps `line`. */
 static const char STYLES[] =
@@ -17,7 +17,7 @@ static const GRegex *styles(void)
     return compiled;
 }
 
-const struct hc_object *hc_object_of_map_name(struct hc_profile *profile, const char *name)
+const struct hc_object *hc_perf_map_object(struct hc_profile *profile, const char *name)
 {
     struct hc_object like = {.kind = HC_OBJECT_JIT, .name = name};
     g_autoptr(GMatchInfo) match = NULL;

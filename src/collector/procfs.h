@@ -1,11 +1,9 @@
-/* usage.h - what the kernel says of another process. */
+/* procfs.h - what /proc says of other processes. */
 #pragma once
 
 #include "channel/records.h"
 
 #include <sys/types.h>
-
-uint64_t hc_monotonic_ns(void);
 
 /* Returns false if the process is gone, or /proc hides it. A zombie still has its counts. */
 bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage);

@@ -1,12 +1,11 @@
-#include "collector/usage.h"
+#include "collector/procfs.h"
+
+#include "collector/clock.h"
 
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { NS_A_SECOND = 1000000000, NS_A_MS = 1000000 };
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
 enum {
@@ -20,19 +19,6 @@ enum {
     START = 19,
     FIELDS
 };
-
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_A_SECOND + now.tv_nsec;
-}
-
-uint64_t hc_monotonic_ns(void)
-{
-    return read_clock(CLOCK_MONOTONIC);
-}
 
 static GStrv read_stat(pid_t pid)
 {
@@ -49,7 +35,7 @@ static GStrv read_stat(pid_t pid)
 
 static uint64_t ticks_to_ns(const char *ticks)
 {
-    return g_ascii_strtoull(ticks, NULL, 10) * (NS_A_SECOND / sysconf(_SC_CLK_TCK));
+    return g_ascii_strtoull(ticks, NULL, 10) * (HC_NS_A_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
@@ -67,7 +53,7 @@ bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
     };
 
     /* /proc rounds down to 10 ms, and the process's clock has the rest. */
-    uint64_t exact = clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : 0;
+    uint64_t exact = clock_getcpuclockid(pid, &clock) == 0 ? hc_clock_ns(clock) : 0;
     if (exact > usage->user_ns + usage->system_ns)
         usage->user_ns = exact - usage->system_ns;
     return true;
@@ -120,7 +106,7 @@ static bool may_be_our_ancestor(pid_t pid)
 
 bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor)
 {
-    uint64_t now_ns = read_clock(CLOCK_BOOTTIME);
+    uint64_t now_ns = hc_clock_ns(CLOCK_BOOTTIME);
     g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
 
     /* Pids rise until they wrap. */
@@ -131,7 +117,7 @@ bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor)
         g_auto(GStrv) fields = pid > elder && pid != getpid() ? read_stat(pid) : NULL;
 
         if (!fields || is_dead(fields) ||
-            ticks_to_ns(fields[START]) + (uint64_t)age_ms * NS_A_MS < now_ns)
+            ticks_to_ns(fields[START]) + (uint64_t)age_ms * HC_NS_A_MS < now_ns)
             continue;
 
         pid_t parent = pid_in(fields[PARENT]);

@@ -1,6 +1,6 @@
-#include "collector/map_file.h"
+#include "collector/perf_map_file.h"
 
-#include "collector/usage.h"
+#include "collector/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,8 +11,8 @@
 enum {
     MOST_LINE_BYTES = 16 << 10,
     MOST_UNREAD_BYTES = 256 << 20,
-    MARK_BYTES = 128,
-    FILE_CLOCK_LAG_NS = 10000000, /* files are stamped by the kernel's tick */
+    TAIL_BYTES = 128,
+    FILE_CLOCK_LAG_NS = 10 * HC_NS_A_MS, /* files are stamped by the kernel's tick */
 };
 
 struct moment {
@@ -20,8 +20,8 @@ struct moment {
     off_t size;
 };
 
-struct hc_map_file {
-    hc_map_line_fn *take_line;
+struct hc_perf_map_file {
+    hc_perf_map_line_fn *take_line;
     void *context;
     char *path; /* as the target sees it */
     pid_t pid;  /* 0 in another pid namespace */
@@ -36,9 +36,10 @@ struct hc_map_file {
     struct moment from, to; /* the growth that the last look found */
     off_t offset;
     bool in_long_line;
-    char mark[MARK_BYTES]; /* the bytes before `offset`, to notice a rewrite by */
+    char tail[TAIL_BYTES]; /* the bytes before `offset`, to notice a rewrite by */
 };
 
+/* When the file was last written, on the monotonic clock. */
 static uint64_t modified_ns(const struct stat *status)
 {
     double age_ns = (double)g_get_real_time() * 1e3 -
@@ -48,25 +49,25 @@ static uint64_t modified_ns(const struct stat *status)
     return (uint64_t)CLAMP(now_ns - age_ns, 0, now_ns);
 }
 
-static void read_mark(const struct hc_map_file *file, char mark[MARK_BYTES])
+static void read_tail(const struct hc_perf_map_file *file, char tail[TAIL_BYTES])
 {
-    off_t size = MIN(file->offset, MARK_BYTES);
+    off_t size = MIN(file->offset, TAIL_BYTES);
 
-    memset(mark, 0, MARK_BYTES);
-    if (pread(file->fd, mark, size, file->offset - size) != size)
-        memset(mark, 0, MARK_BYTES);
+    memset(tail, 0, TAIL_BYTES);
+    if (pread(file->fd, tail, size, file->offset - size) != size)
+        memset(tail, 0, TAIL_BYTES);
 }
 
-static void move_to(struct hc_map_file *file, off_t offset)
+static void move_to(struct hc_perf_map_file *file, off_t offset)
 {
     file->offset = offset;
     file->in_long_line = false;
     file->from.size = file->to.size = offset;
-    read_mark(file, file->mark);
+    read_tail(file, file->tail);
 }
 
 /* Anyone can put a file in /tmp. */
-static const char *fault_of(const struct hc_map_file *file, const struct stat *status)
+static const char *fault_of(const struct hc_perf_map_file *file, const struct stat *status)
 {
     if (!S_ISREG(status->st_mode))
         return "it is not a regular file";
@@ -76,7 +77,7 @@ static const char *fault_of(const struct hc_map_file *file, const struct stat *s
 }
 
 /* The target may have a /tmp of its own, which can be reached for as long as it lives. */
-static char *reachable_path(struct hc_map_file *file)
+static char *reachable_path(struct hc_perf_map_file *file)
 {
     g_autofree char *root = g_strdup_printf("/proc/%d/root", file->pid);
     struct stat link;
@@ -88,7 +89,7 @@ static char *reachable_path(struct hc_map_file *file)
 }
 
 /* Switches to the file that has the map's name, if that is a new one. */
-static void reopen(struct hc_map_file *file)
+static void reopen(struct hc_perf_map_file *file)
 {
     g_autofree char *path = reachable_path(file);
     struct stat status;
@@ -116,7 +117,7 @@ static void reopen(struct hc_map_file *file)
 }
 
 /* Takes the lines in `bytes`, and returns how many bytes it is done with. */
-static size_t take_lines(struct hc_map_file *file, char *bytes, size_t size, bool is_last)
+static size_t take_lines(struct hc_perf_map_file *file, char *bytes, size_t size, bool is_last)
 {
     char *line = bytes;
 
@@ -137,7 +138,7 @@ static size_t take_lines(struct hc_map_file *file, char *bytes, size_t size, boo
     return size;
 }
 
-static void read_to(struct hc_map_file *file, off_t end, bool is_last)
+static void read_to(struct hc_perf_map_file *file, off_t end, bool is_last)
 {
     char bytes[MOST_LINE_BYTES + 1];
     off_t start = file->offset;
@@ -152,21 +153,21 @@ static void read_to(struct hc_map_file *file, off_t end, bool is_last)
         file->offset += (off_t)used;
     }
     if (file->offset != start)
-        read_mark(file, file->mark);
+        read_tail(file, file->tail);
 }
 
 /* The JVM writes each dump over the last. */
-static bool was_rewritten(const struct hc_map_file *file, const struct stat *status)
+static bool was_rewritten(const struct hc_perf_map_file *file, const struct stat *status)
 {
-    char mark[MARK_BYTES];
+    char tail[TAIL_BYTES];
 
-    read_mark(file, mark);
-    return memcmp(mark, file->mark, MARK_BYTES) != 0 ||
+    read_tail(file, tail);
+    return memcmp(tail, file->tail, TAIL_BYTES) != 0 ||
            (status->st_size <= file->status.st_size &&
             memcmp(&status->st_mtim, &file->status.st_mtim, sizeof status->st_mtim) != 0);
 }
 
-static void look(struct hc_map_file *file)
+static void look(struct hc_perf_map_file *file)
 {
     uint64_t last_look_ns = file->looked_ns;
     struct stat status;
@@ -187,7 +188,8 @@ static void look(struct hc_map_file *file)
     file->to = (struct moment){modified_ns(&status), status.st_size};
 }
 
-static off_t size_at(const struct hc_map_file *file, uint64_t time_ns)
+/* How long the file is taken to have been at `time_ns`. */
+static off_t size_at(const struct hc_perf_map_file *file, uint64_t time_ns)
 {
     struct moment from = file->from;
     struct moment to = file->to;
@@ -200,20 +202,20 @@ static off_t size_at(const struct hc_map_file *file, uint64_t time_ns)
                                (double)(to.time_ns - from.time_ns));
 }
 
-void hc_map_file_read_until(struct hc_map_file *file, uint64_t time_ns)
+void hc_perf_map_file_read_until(struct hc_perf_map_file *file, uint64_t time_ns)
 {
     if (time_ns > file->looked_ns)
         look(file);
     read_to(file, size_at(file, time_ns), false);
 }
 
-void hc_map_file_finish(struct hc_map_file *file)
+void hc_perf_map_file_finish(struct hc_perf_map_file *file)
 {
     look(file);
     read_to(file, file->to.size, true);
 }
 
-char *hc_map_file_take_refusal(struct hc_map_file *file)
+char *hc_perf_map_file_take_refusal(struct hc_perf_map_file *file)
 {
     if (!file->refusal || file->refusal == file->refusal_told)
         return NULL;
@@ -221,12 +223,13 @@ char *hc_map_file_take_refusal(struct hc_map_file *file)
     return g_strdup_printf("%s was not read: %s", file->path, file->refusal);
 }
 
-struct hc_map_file *hc_map_file_new(const struct hc_process_record *process, uint64_t time_ns,
-                                    hc_map_line_fn *take_line, void *context)
+struct hc_perf_map_file *hc_perf_map_file_new(const struct hc_process_record *process,
+                                              uint64_t time_ns, hc_perf_map_line_fn *take_line,
+                                              void *context)
 {
     /* A process that loads the library late is older than its record, by its CPU time or so. */
     uint64_t age_ns = process->usage.user_ns + process->usage.system_ns + FILE_CLOCK_LAG_NS;
-    struct hc_map_file file = {
+    struct hc_perf_map_file file = {
         .take_line = take_line,
         .context = context,
         .path = g_strdup_printf("/tmp/perf-%d.map", process->pid),
@@ -242,7 +245,7 @@ struct hc_map_file *hc_map_file_new(const struct hc_process_record *process, uin
     return g_memdup2(&file, sizeof file);
 }
 
-void hc_map_file_free(struct hc_map_file *file)
+void hc_perf_map_file_free(struct hc_perf_map_file *file)
 {
     if (file->fd >= 0)
         close(file->fd);

@@ -1,0 +1,27 @@
+/* clock.h - reads a clock in nanoseconds. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+enum { HC_NS_A_SECOND = 1000000000, HC_NS_A_MS = 1000000 };
+
+static inline uint64_t hc_timespec_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * HC_NS_A_SECOND + time.tv_nsec;
+}
+
+/* 0 if it cannot be read. */
+static inline uint64_t hc_clock_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return hc_timespec_ns(now);
+}
+
+/* The clock of the library's records. */
+static inline uint64_t hc_monotonic_ns(void)
+{
+    return hc_clock_ns(CLOCK_MONOTONIC);
+}

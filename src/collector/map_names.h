@@ -1,7 +1,0 @@
-/* map_names.h - finds the function, file and line in a name from a perf map. */
-#pragma once
-
-#include "profile/profile.h"
-
-/* All the tiers of a function give one object. A name in no known style is kept as it is. */
-const struct hc_object *hc_object_of_map_name(struct hc_profile *profile, const char *name);
