@@ -6,17 +6,18 @@ enum { MOST_HELD_BYTES = 32 << 20, MOST_ARRIVING = 1024 };
 struct hc_attempts {
     struct hc_profile *profile;
     struct hc_code_map *code;
-    GHashTable *ended;    /* hotcharge_compile -> struct hc_compile */
+    struct hc_outcomes *outcomes;
     GHashTable *arriving; /* hotcharge_compile -> GByteArray */
     size_t arriving_bytes;
 };
 
-struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_map *code)
+struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_map *code,
+                                    struct hc_outcomes *outcomes)
 {
     struct hc_attempts attempts = {
         .profile = profile,
         .code = code,
-        .ended = g_hash_table_new(NULL, NULL),
+        .outcomes = outcomes,
         .arriving = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref),
     };
 
@@ -25,7 +26,6 @@ struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_m
 
 void hc_attempts_free(struct hc_attempts *attempts)
 {
-    g_hash_table_unref(attempts->ended);
     g_hash_table_unref(attempts->arriving);
     g_free(attempts);
 }
@@ -68,10 +68,26 @@ void hc_attempts_add_bytes(struct hc_attempts *attempts, const struct hc_code_by
     attempts->arriving_bytes += record->size;
 }
 
+static const struct hc_compile *find_outcome(const struct hc_outcomes *outcomes, uint64_t id)
+{
+    return outcomes->by_id ? g_hash_table_lookup(outcomes->by_id, GSIZE_TO_POINTER(id)) : NULL;
+}
+
+static void add_outcome(struct hc_outcomes *outcomes, uint64_t id, const struct hc_compile *compile)
+{
+    if (!outcomes->by_id)
+        outcomes->by_id = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(outcomes->by_id, GSIZE_TO_POINTER(id), (void *)compile);
+}
+
+/* The image's own come first: after a fork, parent and child give out the same ids. */
 static const struct hc_compile *find_done(const struct hc_attempts *attempts, uint64_t id)
 {
-    const struct hc_compile *compile = g_hash_table_lookup(attempts->ended, GSIZE_TO_POINTER(id));
+    const struct hc_compile *compile = NULL;
 
+    for (const struct hc_outcomes *outcomes = attempts->outcomes; id && outcomes && !compile;
+         outcomes = outcomes->forked_from)
+        compile = find_outcome(outcomes, id);
     return compile && compile->done ? compile : NULL;
 }
 
@@ -91,8 +107,7 @@ static void describe_code(struct hc_compile *compile, const struct hc_object *ji
 bool hc_attempts_end(struct hc_attempts *attempts, const struct hc_compile_record *record,
                      uint64_t time_ns)
 {
-    void *id = GSIZE_TO_POINTER(record->compile);
-    if (g_hash_table_contains(attempts->ended, id))
+    if (find_outcome(attempts->outcomes, record->compile))
         return false;
 
     g_autoptr(GBytes) bytes = take_bytes(attempts, record->compile);
@@ -109,8 +124,8 @@ bool hc_attempts_end(struct hc_attempts *attempts, const struct hc_compile_recor
         describe_code(&compile, jit_object, bytes, attempts->profile);
     else
         compile.object = hc_code_map_find(attempts->code, &record->object).object;
-    g_hash_table_insert(attempts->ended, id,
-                        (void *)hc_profile_add_compile(attempts->profile, &compile));
+    add_outcome(attempts->outcomes, record->compile,
+                hc_profile_add_compile(attempts->profile, &compile));
     return true;
 }
 

@@ -5,8 +5,15 @@
 
 struct hc_attempts;
 
-/* Both must outlive the result. */
-struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_map *code);
+/* How an image's attempts ended. Its forks may replace or free that code, even after its end. */
+struct hc_outcomes {
+    GHashTable *by_id; /* hotcharge_compile -> struct hc_compile; NULL until there is one */
+    const struct hc_outcomes *forked_from; /* or NULL */
+};
+
+/* All three must outlive the result. */
+struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_map *code,
+                                    struct hc_outcomes *outcomes);
 void hc_attempts_free(struct hc_attempts *attempts);
 
 /* Code with a piece missing, or too much for the memory set aside, is logged without its bytes. */

@@ -114,7 +114,7 @@ void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_reco
     const char *name = record->name_and_file;
     struct registration registration = {
         .line = MAX(record->line, 0),
-        .name = g_strdup(name),
+        .name = g_strdup(*name ? name : HC_NAME_NAMELESS),
         .file = g_strdup(name + strlen(name) + 1),
     };
 
@@ -183,13 +183,16 @@ static struct hc_place find_registered(struct hc_profile *profile,
                                        struct registration *registration,
                                        const struct hc_frame *frame)
 {
-    if (!registration->object)
-        registration->object = hc_profile_object(profile, &(struct hc_object){
-                                                              .kind = HC_OBJECT_INTERP,
-                                                              .name = registration->name,
-                                                              .file = registration->file,
-                                                              .line = registration->line,
-                                                          });
+    if (!registration->object) {
+        struct hc_object like = {
+            .kind = HC_OBJECT_INTERP,
+            .name = registration->name,
+            .file = registration->file,
+            .line = registration->line,
+        };
+
+        registration->object = hc_profile_object(profile, &like);
+    }
     return (struct hc_place){.object = registration->object, .line = frame->offset};
 }
 

@@ -11,6 +11,7 @@ struct hc_namer;
 /* What one process image has said of its modules, registered objects and compiled code. */
 struct hc_code_map;
 
+/* What a frame comes to. */
 struct hc_place {
     struct hc_object *object;
     const struct hc_site *site; /* NULL where the object's own file and `line` say it all */

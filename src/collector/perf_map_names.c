@@ -30,7 +30,7 @@ const struct hc_object *hc_perf_map_object(struct hc_profile *profile, const cha
     g_autofree char *line = g_match_info_fetch_named(match, "line");
     g_autofree char *path = file ? g_filename_from_uri(file, NULL, NULL) : NULL;
 
-    like.name = function && *function ? function : "(anonymous)";
+    like.name = function && *function ? function : HC_NAME_NAMELESS;
     like.file = path ? path : file;
     like.line = line ? g_ascii_strtoull(line, NULL, 10) : 0;
     return hc_profile_object(profile, &like);

@@ -9,6 +9,12 @@
 /* A thread may have been running for a while when the collector starts. */
 static const uint64_t HEAD_START_NS = 10ULL * HC_NS_A_SECOND;
 
+/* What is kept of an image after its end, as a child may speak later. */
+struct legacy {
+    const struct hc_process *process;
+    struct hc_outcomes outcomes;
+};
+
 /* A process between one fork or exec and the next. */
 struct image {
     const struct hc_process *process;
@@ -26,6 +32,14 @@ struct event {
     struct hc_binary *binary;
     uint64_t time_ns; /* since the start */
 };
+
+static void free_legacy(void *data)
+{
+    struct legacy *legacy = data;
+
+    g_clear_pointer(&legacy->outcomes.by_id, g_hash_table_unref);
+    g_free(legacy);
+}
 
 static void free_image(void *data)
 {
@@ -55,7 +69,7 @@ void hc_recorder_init(struct hc_recorder *recorder, struct hc_channel *channel, 
         .tree = hc_tree_new(first_pid, end_image, recorder),
         .channel = channel,
         .images = g_hash_table_new_full(NULL, NULL, NULL, free_image),
-        .processes = g_hash_table_new(NULL, NULL),
+        .legacies = g_hash_table_new_full(NULL, NULL, NULL, free_legacy),
         .first_pid = first_pid,
         .start_ns = start_ns,
         .processors = get_nprocs_conf(),
@@ -69,7 +83,7 @@ void hc_recorder_init(struct hc_recorder *recorder, struct hc_channel *channel, 
 void hc_recorder_clear(struct hc_recorder *recorder)
 {
     g_hash_table_unref(recorder->images);
-    g_hash_table_unref(recorder->processes);
+    g_hash_table_unref(recorder->legacies);
     hc_heat_clear(&recorder->heat);
     hc_sources_free(recorder->sources);
     hc_namer_free(recorder->namer);
@@ -140,9 +154,22 @@ static const struct hc_process *parent_of(const struct hc_recorder *recorder,
     }
 
     /* What has an unknown parent still descends from the first process. */
-    const struct hc_process *parent =
-        g_hash_table_lookup(recorder->processes, GUINT_TO_POINTER(number));
-    return parent ? parent : recorder->first_process;
+    const struct legacy *parent = g_hash_table_lookup(recorder->legacies, GUINT_TO_POINTER(number));
+    return parent ? parent->process : recorder->first_process;
+}
+
+static struct legacy *add_legacy(struct hc_recorder *recorder,
+                                 const struct hc_process_record *record)
+{
+    const struct legacy *forked_from =
+        g_hash_table_lookup(recorder->legacies, GUINT_TO_POINTER(record->forked_from));
+    struct legacy *legacy = g_new0(struct legacy, 1);
+
+    legacy->process = hc_profile_add_process(recorder->profile, parent_of(recorder, record),
+                                             record->pid, record->command);
+    legacy->outcomes.forked_from = forked_from ? &forked_from->outcomes : NULL;
+    g_hash_table_insert(recorder->legacies, GUINT_TO_POINTER(record->head.process), legacy);
+    return legacy;
 }
 
 static struct hc_anonymous_code *anonymous_code_of(struct hc_recorder *recorder,
@@ -159,19 +186,17 @@ static struct hc_anonymous_code *anonymous_code_of(struct hc_recorder *recorder,
 static void take_process(struct hc_recorder *recorder, const struct event *event)
 {
     const struct hc_process_record *record = event->record;
-    void *number = GUINT_TO_POINTER(record->head.process);
+    struct legacy *legacy = add_legacy(recorder, record);
     struct image *image = g_new(struct image, 1);
 
-    image->process = hc_profile_add_process(recorder->profile, parent_of(recorder, record),
-                                            record->pid, record->command);
+    image->process = legacy->process;
     image->member = hc_tree_join(recorder->tree, record);
     image->code = hc_code_map_new(recorder->namer);
-    image->attempts = hc_attempts_new(recorder->profile, image->code);
+    image->attempts = hc_attempts_new(recorder->profile, image->code, &legacy->outcomes);
     image->anonymous = anonymous_code_of(recorder, event);
     image->local_pid = record->pid_is_foreign ? 0 : record->pid;
     image->threads = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(recorder->images, number, image);
-    g_hash_table_insert(recorder->processes, number, (void *)image->process);
+    g_hash_table_insert(recorder->images, GUINT_TO_POINTER(record->head.process), image);
     if (!hc_tree_is_first(recorder->tree, image->member))
         return;
     hc_recorder_adopt_settings(recorder, recorder->first_process ? event->time_ns : 0,
@@ -363,7 +388,8 @@ void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, 
         .time_ns = MIN(record->time_ns - recorder->start_ns, elapsed_ns(recorder)),
     };
 
-    if (record->type == HC_RECORD_PROCESS ? g_hash_table_contains(recorder->processes, number)
+    /* An image announces itself once, before anything else. */
+    if (record->type == HC_RECORD_PROCESS ? g_hash_table_contains(recorder->legacies, number)
                                           : !event.image) {
         hc_recorder_count_damage(recorder, 1);
         return;

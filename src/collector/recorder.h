@@ -14,8 +14,8 @@ struct hc_recorder {
     struct hc_namer *namer;
     struct hc_sources *sources;
     struct hc_heat heat;
-    GHashTable *images;    /* the live ones, by number */
-    GHashTable *processes; /* by number, those that have ended too: a child may speak later */
+    GHashTable *images;                     /* the live ones, by number */
+    GHashTable *legacies;                   /* by number, of those that have ended too */
     const struct hc_process *first_process; /* NULL until it is heard from or assumed */
     pid_t first_pid;
     uint64_t start_ns;

@@ -59,7 +59,8 @@ struct hc_loader {
     struct hc_run run;     /* of this one; the command is NULL until it is known */
     guint64 lost_earlier;
     guint64 lost;
-    guint64 bytes_kept; /* of text and code, at most */
+    guint64 bytes_kept;        /* of text and code, at most */
+    guint64 next_memory_probe; /* the size of the profile at which it is due */
 
     bool in_snapshot;
     GArray *pending_charges;

@@ -56,6 +56,9 @@ static inline const struct hc_object *hc_object_source(const struct hc_object *o
 /* The object for code that lies in no file, and that nothing has named. */
 #define HC_NAME_ANONYMOUS "[anonymous code]"
 
+/* What a function is called if its runtime gives it an empty name. */
+#define HC_NAME_NAMELESS "(anonymous)"
+
 /* A place in the source. Inlining makes a chain of them, innermost first. */
 struct hc_site {
     guint index;

@@ -103,10 +103,10 @@ START_TEST(the_log_can_go_down_a_pipe)
     ck_assert_double_gt(number_at(report_on("piped"), "wall_seconds"), 0);
 
     /* The reader comes only once the command is running. */
-    shell("mkfifo fifo; { " AWAIT("test -e up") "cat fifo >late; } & "
-                                                "HOTCHARGE_JITLOG=fifo %s sh -c ': >up; " AWAIT(
-                                                    "test -s late") "'; wait",
-          ways[_i]);
+    const char *reader = AWAIT("test -e up") "cat fifo >late";
+    const char *command = ": >up; " AWAIT("test -s late");
+    shell("mkfifo fifo; { %s; } & HOTCHARGE_JITLOG=fifo %s sh -c '%s'; wait", reader, ways[_i],
+          command);
     ck_assert_double_gt(number_at(report_on("late"), "wall_seconds"), 0);
 }
 
@@ -130,7 +130,7 @@ START_TEST(the_report_waits_for_a_reader_that_pauses)
     shell("HOTCHARGE_JITLOG=log " RUN "sh -c 'sleep 0.2 2>&- &' >out 2>fifo");
     ck_assert_int_eq(shell("flock -w 8 log true").status, 0);
 
-    sleep(11); /* as a person might, at a pager */
+    sleep(1); /* longer than the collector waits for anything else */
 
     /* The pipe ends when the collector lets go of it. */
     int reader = open("fifo", O_RDONLY);

@@ -1,4 +1,5 @@
 /* records.c - plays the library, well and badly, to a real collector over a real channel. */
+#include "channel/records.h"
 #include "collector/clock.h"
 #include "common/channel_handle.h"
 #include "core/futex.h"
@@ -149,20 +150,27 @@ START_TEST(samples_and_triggers_reach_the_log_and_the_report)
 }
 
 /* Four bytes of code for "inner", of which the last `sent` arrive. */
-static void send_done(uint64_t compile, uint64_t replaces, size_t sent)
+static void send_done(uint32_t process, uint64_t compile, uint64_t replaces, size_t sent)
 {
-    struct hc_compiled_code_record code = {head(HC_RECORD_COMPILED_CODE, FIRST), compile, stack[0],
-                                           compile << 12, 4};
+    struct hc_compiled_code_record code = {head(HC_RECORD_COMPILED_CODE, process), compile,
+                                           stack[0], compile << 12, 4};
     struct hc_compile_record done = {
-        head(HC_RECORD_COMPILE, FIRST), compile, stack[0], 27 * MS, replaces, true};
+        head(HC_RECORD_COMPILE, process), compile, stack[0], 27 * MS, replaces, true};
 
     SEND(code);
     for (size_t i = code.size - sent; i < code.size; i++) {
-        struct hc_code_bytes_record piece = {head(HC_RECORD_CODE_BYTES, FIRST), compile, i, 1};
+        struct hc_code_bytes_record piece = {head(HC_RECORD_CODE_BYTES, process), compile, i, 1};
 
         send_bytes(&piece, sizeof piece, &"code"[i], 1);
     }
     send_bytes(&done, offsetof(struct hc_compile_record, reason), "", 1);
+}
+
+static void send_freed(uint32_t process, uint64_t compile)
+{
+    struct hc_code_freed_record freed = {head(HC_RECORD_CODE_FREED, process), compile};
+
+    SEND(freed);
 }
 
 static void send_samples_in(struct hc_frame frame, int count)
@@ -177,17 +185,14 @@ static void send_samples_in(struct hc_frame frame, int count)
 START_TEST(attempts_reach_the_log)
 {
     start();
-    send_done(1, 77, 4);
-    send_done(2, 1, 3);
+    send_done(FIRST, 1, 77, 4);
+    send_done(FIRST, 2, 1, 3);
     struct hc_compile_record declined = {head(HC_RECORD_COMPILE, FIRST), 3, stack[1],
                                          .cost_ns = MS};
     send_bytes(&declined, offsetof(struct hc_compile_record, reason), "too\033big",
                sizeof "too\033big");
-    for (uint64_t id = 1; id < 6; id += 2) {
-        struct hc_code_freed_record freed = {head(HC_RECORD_CODE_FREED, FIRST), id};
-
-        SEND(freed);
-    }
+    for (uint64_t id = 1; id < 6; id += 2)
+        send_freed(FIRST, id);
     struct hc_note_record lost = {head(HC_RECORD_NOTE, FIRST), .note = HC_NOTE_COMPILE_LOST};
     SEND(lost);
     finish(FIRST);
@@ -205,12 +210,45 @@ START_TEST(attempts_reach_the_log)
     ck_assert_str_eq(shell("cat report").out, shell("\"$HOTCHARGE\" report log").out);
 }
 
+START_TEST(a_fork_replaces_and_frees_the_code_of_a_parent_that_has_gone)
+{
+    enum { EXECED = 2, CHILD };
+
+    start();
+    send_done(FIRST, 1, 0, 4);
+    send_done(FIRST, 2, 0, 4); /* after the fork, so the child has its own attempt 2 */
+    send_process(EXECED, 0, "execed");
+    send_process(CHILD, FIRST, "child");
+    send_done(CHILD, 2, 1, 4);
+    send_freed(CHILD, 1);
+    send_freed(CHILD, 2);
+    send_freed(EXECED, 2);
+    finish(EXECED);
+
+    struct hc_compile **compiles = (struct hc_compile **)profile->compiles->pdata;
+    ck_assert_uint_eq(profile->compiles->len, 3);
+    ck_assert_ptr_eq(compiles[2]->replaces, compiles[0]);
+    ck_assert(compiles[0]->freed && !compiles[1]->freed && compiles[2]->freed);
+}
+
+START_TEST(a_function_with_an_empty_name_is_called_anonymous)
+{
+    start();
+    struct hc_object_record object = {head(HC_RECORD_OBJECT, FIRST), INNER, 5};
+    send_bytes(&object, offsetof(struct hc_object_record, name_and_file), "\0b.lua",
+               sizeof "\0b.lua");
+    send_sample(sample(FIRST));
+    finish(FIRST);
+
+    ck_assert_str_eq(object_named("(anonymous)")->file, "b.lua");
+}
+
 START_TEST(compiled_time_is_told_apart_and_charges_its_origin)
 {
     start();
     send_samples_in(stack[0], 25);
     for (uint64_t id = 1; id <= 2; id++) {
-        send_done(id, id - 1, 4);
+        send_done(FIRST, id, id - 1, 4);
         send_samples_in((struct hc_frame){.address = id, .kind = HC_FRAME_COMPILED}, 50);
     }
     send_samples_in((struct hc_frame){.kind = HC_FRAME_OUTSIDE}, 100);
@@ -339,6 +377,8 @@ TEST_CASE("records")
 {
     tcase_add_test(tests, samples_and_triggers_reach_the_log_and_the_report);
     tcase_add_test(tests, attempts_reach_the_log);
+    tcase_add_test(tests, a_fork_replaces_and_frees_the_code_of_a_parent_that_has_gone);
+    tcase_add_test(tests, a_function_with_an_empty_name_is_called_anonymous);
     tcase_add_test(tests, compiled_time_is_told_apart_and_charges_its_origin);
     tcase_add_test(tests, shares_follow_the_first_process_alone);
     tcase_add_test(tests, each_image_and_thread_is_logged);

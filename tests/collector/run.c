@@ -70,12 +70,10 @@ START_TEST(the_command_inherits_what_it_would_alone)
 
 START_TEST(a_stdout_that_the_command_closes_is_closed)
 {
-    ck_assert_int_eq(shell(RUN
-                           "sh -c 'exec >&-; " AWAIT("test -e closed") "cp closed seen' | "
-                                                                       "{ cat; touch closed; }; "
-                                                                       "test -e seen")
-                         .status,
-                     0);
+    const char *command = "exec >&-; " AWAIT("test -e closed") "cp closed seen";
+
+    shell(RUN "sh -c '%s' | { cat; touch closed; }", command);
+    ck_assert_int_eq(shell("test -e seen").status, 0);
 }
 
 START_TEST(the_library_goes_before_other_preloads)
@@ -128,7 +126,7 @@ static const struct {
     bool to_group;
 } signals[] = {
     {SIGTERM, false}, {SIGHUP, false}, {SIGUSR1, false},
-    {SIGINT, true},   {SIGTERM, true}, {40, true},
+    {SIGINT, true},   {SIGTERM, true}, {40 /* real-time */, true},
 };
 
 START_TEST(a_signal_reaches_the_command_once)
@@ -167,10 +165,8 @@ START_TEST(the_job_stops_and_goes_on_with_the_command)
 START_TEST(a_killed_or_stopped_collector_harms_nothing)
 {
     /* It is the third child of `run`, after the command and the witness. */
-    struct outcome run = shell(
-        RUN "sh -c '" AWAIT("set -- $(cat /proc/$PPID/task/*/children); test $3") "kill -%s "
-                                                                                  "$3; exit 5'",
-        _i ? "KILL" : "STOP");
+    const char *find_it = AWAIT("set -- $(cat /proc/$PPID/task/*/children); test $3");
+    struct outcome run = shell(RUN "sh -c '%s kill -%s $3; exit 5'", find_it, _i ? "KILL" : "STOP");
 
     ck_assert_int_eq(run.status, 5);
     assert_contains(run.err, _i ? "collector was killed" : "samples");

@@ -127,7 +127,6 @@ START_TEST(every_mark_comes_back)
                     "ASM 5 3;STITCH_BRIDGE 3 16;REDIRECT_ASSEMBLER 4 5 6;TMP_CALLBACK 8 -1;"
                     "JITLOG_COUNTER 1 e 99;ABORT_TRACE 1;");
 }
-END_TEST
 
 START_TEST(words_of_32_bits_and_a_prefix_that_splits_a_character)
 {
@@ -143,7 +142,6 @@ START_TEST(words_of_32_bits_and_a_prefix_that_splits_a_character)
                     "JITLOG_HEADER 1 x86;JITLOG_COUNTER 7 l 2;INIT_MERGE_POINT 1;COMMON_PREFIX 0;"
                     "MERGE_POINT [8 gr\u00f6s 0];MERGE_POINT [8 gr\ufffd 0];");
 }
-END_TEST
 
 static bool feed(const guint8 *bytes, size_t size, void *reader, GError **error)
 {
@@ -185,7 +183,6 @@ START_TEST(pypy_logs_are_read_whole)
                                reading.marks[HC_MARK_INPUT_ARGS + i]);
     ck_assert_str_eq(text->str, shell("grep -v '^#' '%s'", pypy_logs[_i].marks).out);
 }
-END_TEST
 
 TEST_CASE("records")
 {

@@ -1,7 +1,11 @@
 /* bad_logs.c - logs that are cut, damaged, foreign or past a limit. */
 #include "profile/example.h"
 
+#include "jitlog/writer.h"
 #include "support/support.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
 
 #define OBJECT "hc_object,1,native,f,,0,0x0,0x0"
 
@@ -35,7 +39,6 @@ START_TEST(every_prefix_gives_what_came_before_the_cut)
     }
     ck_assert_uint_eq(samples, 165);
 }
-END_TEST
 
 START_TEST(random_damage_loads_or_is_refused_in_plain_text)
 {
@@ -58,7 +61,6 @@ START_TEST(random_damage_loads_or_is_refused_in_plain_text)
     }
     ck_assert_uint_gt(refused, 1000);
 }
-END_TEST
 
 static void assert_refused(enum hc_log_error code, const char *words)
 {
@@ -103,7 +105,6 @@ START_TEST(a_bad_file_gives_its_cause)
     ck_assert_int_eq(shell("%s", bad_files[_i].command).status, 0);
     assert_refused(bad_files[_i].code, bad_files[_i].words);
 }
-END_TEST
 
 static const struct {
     const char *ops[5];
@@ -125,7 +126,6 @@ START_TEST(a_bad_op_gives_its_cause)
 {
     assert_ops_refused(bad_ops[_i].ops, bad_ops[_i].code, bad_ops[_i].words);
 }
-END_TEST
 
 START_TEST(deep_stacks_and_long_names_are_refused)
 {
@@ -139,7 +139,41 @@ START_TEST(deep_stacks_and_long_names_are_refused)
     g_autofree char *op = g_strdup_printf("hc_meta,command,%*s", HC_MOST_TEXT_BYTES + 1, "");
     assert_ops_refused((const char *[]){op, NULL}, HC_LOG_ERROR_LIMIT, "1 MiB");
 }
-END_TEST
+
+/* Returns false where the limit does not take hold, as under an emulator. */
+static bool allow_only_more_memory(rlim_t bytes)
+{
+    g_autofree char *pages = NULL;
+    struct rlimit limit;
+    ck_assert(g_file_get_contents("/proc/self/statm", &pages, NULL, NULL));
+    bytes += g_ascii_strtoull(pages, NULL, 10) * getpagesize();
+    return setrlimit(RLIMIT_AS, &(struct rlimit){bytes, RLIM_INFINITY}) == 0 &&
+           getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur == bytes;
+}
+
+START_TEST(a_profile_too_large_for_the_process_is_refused)
+{
+    enum { SAMPLES_OP = 2, ROWS_A_FEED = 1000, SPARE_BYTES = 24 << 20 };
+    g_autoptr(GByteArray) start =
+        log_of((const char *[]){OBJECT, "hc_node,1,0,1,0", "hc_samples,1,1,0,1", NULL});
+    g_autoptr(GByteArray) rows = g_byte_array_new();
+    for (int i = 0; i < ROWS_A_FEED; i++)
+        hc_jitlog_resop(rows, SAMPLES_OP, "?,1,1,0,1", "");
+    struct hc_profile *profile = hc_profile_new();
+    struct hc_loader *loader = hc_loader_new(profile, "log");
+    g_autoptr(GError) error = NULL;
+    ck_assert(hc_loader_feed(loader, start->data, start->len, NULL));
+
+    if (allow_only_more_memory(SPARE_BYTES)) {
+        while (hc_loader_feed(loader, rows->data, rows->len, &error))
+            continue;
+        setrlimit(RLIMIT_AS, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
+        assert_contains(error->message, "more memory than this process may have");
+        ck_assert_uint_gt(profile->rows->len * sizeof(struct hc_row), SPARE_BYTES / 8);
+    }
+    hc_loader_free(loader);
+    hc_profile_free(profile);
+}
 
 START_TEST(a_cut_gzip_stream_is_a_cut_log)
 {
@@ -150,7 +184,6 @@ START_TEST(a_cut_gzip_stream_is_a_cut_log)
     ck_assert(profile && says_cut(profile) && profile->sampled.count > 0);
     hc_profile_free(profile);
 }
-END_TEST
 
 TEST_CASE("bad_logs")
 {
@@ -159,5 +192,6 @@ TEST_CASE("bad_logs")
     tcase_add_loop_test(tests, a_bad_file_gives_its_cause, 0, G_N_ELEMENTS(bad_files));
     tcase_add_loop_test(tests, a_bad_op_gives_its_cause, 0, G_N_ELEMENTS(bad_ops));
     tcase_add_test(tests, deep_stacks_and_long_names_are_refused);
+    tcase_add_test(tests, a_profile_too_large_for_the_process_is_refused);
     tcase_add_test(tests, a_cut_gzip_stream_is_a_cut_log);
 }

@@ -99,7 +99,6 @@ START_TEST(a_log_gives_its_profile_back)
     assert_log_holds(log, profile, 0);
     hc_profile_free(profile);
 }
-END_TEST
 
 START_TEST(compacting_loses_nothing_for_early_and_late_writers)
 {
@@ -130,7 +129,6 @@ START_TEST(compacting_loses_nothing_for_early_and_late_writers)
     }
     hc_profile_free(profile);
 }
-END_TEST
 
 START_TEST(a_snapshot_in_mid_run_adds_up_flushes_and_counts_recursion_once)
 {
@@ -153,7 +151,6 @@ START_TEST(a_snapshot_in_mid_run_adds_up_flushes_and_counts_recursion_once)
     hc_log_writer_free(writer);
     hc_profile_free(profile);
 }
-END_TEST
 
 /* None of the optional ops and arguments, and some that nobody knows. */
 static GByteArray *plain_log(const char *first_object, const char *second_object)
@@ -181,7 +178,6 @@ START_TEST(a_plain_log_from_another_writer_is_read)
     ck_assert(isnan(g_array_index(profile->triggers, struct hc_trigger, 0).share));
     hc_profile_free(profile);
 }
-END_TEST
 
 START_TEST(merging_matches_functions_across_addresses_gzip_and_stdin)
 {
@@ -203,7 +199,6 @@ START_TEST(merging_matches_functions_across_addresses_gzip_and_stdin)
     ck_assert(profile->run.ended && !profile->has_charges);
     hc_profile_free(profile);
 }
-END_TEST
 
 TEST_CASE("round_trip")
 {
