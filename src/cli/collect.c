@@ -1,7 +1,6 @@
 /* collect.c - `hotcharge collect`, the collector that a preloaded library starts for itself. */
 #include "cli/commands.h"
 #include "cli/failure.h"
-#include "cli/options.h"
 #include "collector/clock.h"
 #include "collector/collector.h"
 #include "collector/descriptors.h"

@@ -112,8 +112,8 @@ static const char *mangled_name(Dwarf_Die *die)
 static char *own_name(Dwarf_Die *die, const char *inner)
 {
     const char *name = hc_text_attribute(die, DW_AT_name);
-    if (name || !*inner)
-        return g_strdup(name ? name : "?");
+    if (name)
+        return g_strdup(name);
     if (dwarf_tag(die) == DW_TAG_namespace)
         return g_strdup("(anonymous namespace)");
     return g_strdup_printf(
@@ -129,6 +129,9 @@ static bool is_extern_c(Dwarf_Die *die, Dwarf_Die *scope)
 
 char *hc_scoped_name(struct hc_scoped_names *names, Dwarf_Die *function)
 {
+    if (!hc_text_attribute(function, DW_AT_name) && !mangled_name(function))
+        return g_strdup("?");
+
     GString *name = g_string_new(NULL);
     Dwarf_Die die = *function;
     for (int step = 0; step < MOST_STEPS; step++) {

@@ -14,5 +14,5 @@ struct hc_scoped_names;
 struct hc_scoped_names *hc_scoped_names_new(void);
 void hc_scoped_names_free(struct hc_scoped_names *names);
 
-/* Of a function or an inlined copy of one. The caller frees the result. */
+/* Of a function or an inlined copy of one; "?" if it has none. The caller frees the result. */
 char *hc_scoped_name(struct hc_scoped_names *names, Dwarf_Die *function);
