@@ -433,8 +433,9 @@ void hc_recorder_update_run(struct hc_recorder *recorder, uint64_t wall_ns)
         loss->count = MAX(loss->count, dropped);
     }
     if (uncharged > 0) {
-        struct hc_run_note *note = hc_profile_note(
-            profile, "ledger_busy", "some samples are in the profile, but no trigger saw them");
+        struct hc_run_note *note =
+            hc_profile_note(profile, HC_KEY_LEDGER_BUSY,
+                            "some samples are in the profile, but no trigger saw them");
 
         note->count = MAX(note->count, uncharged);
     }

@@ -167,6 +167,7 @@ struct hc_loss {
 #define HC_KEY_PERF_CLOCK "perf_clock"             /* in use, so system time is not sampled */
 #define HC_KEY_PERF_DENIED "perf_denied"           /* detail: the error */
 #define HC_KEY_THREAD_UNSAMPLED "thread_unsampled" /* count: threads with no clock; detail: why */
+#define HC_KEY_LEDGER_BUSY "ledger_busy"           /* count: samples that no trigger saw */
 #define HC_KEY_STOPPED "stopped"                   /* sampling was off for part of the run */
 #define HC_KEY_NOT_PRELOADED "not_preloaded"       /* detail: the program, and why */
 #define HC_KEY_COMPILES_LOST "compiles_lost"       /* a compile's outcome found no room */

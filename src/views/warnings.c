@@ -34,7 +34,7 @@ static const struct note_wording note_wordings[] = {
      "stacks were cut and nothing native could fire, as libunwind is missing or of an unknown kind",
      NULL, false},
     {HC_KEY_PERF_MAP, "names from a perf map are missing", NULL, false},
-    {"ledger_busy", "the ledger was in use when samples came", NULL, true},
+    {HC_KEY_LEDGER_BUSY, "the ledger was in use when samples came", NULL, true},
     {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
      NULL, false},
     {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
