@@ -8,6 +8,7 @@ libhotcharge_la_SOURCES = \
 	src/library/api_sampling.c src/library/api_sampling.h \
 	src/library/delivery.c src/library/delivery.h \
 	src/library/environment.c src/library/environment.h \
+	src/library/forks.c src/library/forks.h \
 	src/library/messages.c src/library/messages.h \
 	src/library/native_names.c src/library/native_names.h \
 	src/library/next.c src/library/next.h \

@@ -1,4 +1,4 @@
-/* startup.h - sets the library up in a process, and again in each child of fork(). */
+/* startup.h - sets the library up in a process. */
 #pragma once
 
 /*
