@@ -2,12 +2,22 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* For a large, zeroed table. These lie last, so that the small variables share a page or two. */
 #define HC_LARGE __attribute__((section(".bss.large")))
 
-/* Returns NULL on failure. MAP_STACK keeps one touched byte from becoming a huge page. */
+/* Where transparent huge pages are always on, one touched byte could make 2 MB resident. */
+static inline void hc_keep_pages_small(char *start, const char *end)
+{
+    char *first_page = start + -(uintptr_t)start % getpagesize();
+
+    madvise(first_page, end - first_page, MADV_NOHUGEPAGE);
+}
+
+/* Returns NULL on failure. */
 static inline void *hc_map(size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,

@@ -1,5 +1,6 @@
 #include "library/startup.h"
 
+#include "core/pages.h"
 #include "hotcharge.h"
 #include "library/environment.h"
 #include "library/forks.h"
@@ -17,6 +18,10 @@
 #include <string.h>
 
 extern const char HC_PROGRAM_MARKER __attribute__((weak, visibility("default")));
+
+/* The linker's bounds of our zeroed data, which holds megabytes of sparse tables. */
+extern char __bss_start[] __attribute__((visibility("hidden")));
+extern char _end[] __attribute__((visibility("hidden")));
 
 enum state { UNTOUCHED, STARTING, STARTED };
 
@@ -45,6 +50,8 @@ static void start(char **arguments)
     hc_books_init();
     if (&HC_PROGRAM_MARKER)
         return;
+
+    hc_keep_pages_small(__bss_start, _end);
 
     struct hc_environment environment = hc_environment_read();
     hc_follow_forks();

@@ -108,6 +108,8 @@ static bool map_stacks(struct hc_thread *thread)
     thread->memory = hc_map(thread->memory_size);
     if (!thread->memory)
         return false;
+    /* Neighbouring mappings merge, and only recent kernels infer this from MAP_STACK. */
+    hc_keep_pages_small(thread->memory, thread->memory + thread->memory_size);
     /* Where the kernel has them, these guards cost no mapping of their own, as mprotect() would. */
     madvise(thread->memory, page, MADV_GUARD_INSTALL);
     return true;
