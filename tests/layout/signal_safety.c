@@ -11,10 +11,12 @@ static const char *const allowed[] = {
     /* signal-safety(7) lists these. */
     "clock_gettime", "getpid", "kill", "memchr", "memcmp", "memcpy", "memmove", "memset",
     "readlink", "sigaction", "sigaddset", "strcmp", "strlen", "strncmp", "strnlen", "uname",
-    /* glibc's manual marks these AS-Safe. */
-    "_dl_find_object", "getauxval", "getpagesize", "mmap",
-    /* These only enter the kernel, or only compute. */
-    "clone", "syscall", "__errno_location", "frexp", "ldexp",
+    /* glibc keeps two copies of its table, so that a handler can always read one. */
+    "_dl_find_object",
+    /* These only enter the kernel. */
+    "clone", "mmap", "syscall",
+    /* These only compute, or read what never changes. */
+    "__errno_location", "getauxval", "getpagesize", "frexp", "ldexp",
     /* These are data. */
     "_GLOBAL_OFFSET_TABLE_", "__libc_single_threaded", "_cgo_topofstack", "_r_debug",
     /* Start-up alone calls these. */
