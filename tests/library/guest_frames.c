@@ -111,6 +111,7 @@ START_TEST(a_reset_clears_the_charge_of_what_is_owed)
     const int ticks_after_reset = _i;
 
     ck_assert_int_eq(hotcharge_safepoint_use(count_request, &requests), 0);
+    set("hz", 100);
     start_on_guest_frames();
     while (requests < 5)
         burn(5);
@@ -124,8 +125,8 @@ START_TEST(a_reset_clears_the_charge_of_what_is_owed)
 
     int paid = hotcharge_safepoint_pay(&frame, 1);
     ck_assert_int_ge(paid, owed_before + ticks_after_reset);
-    ck_assert_double_ge(get("total"), 4 * ticks_after_reset);
-    ck_assert_double_le(get("total"), 4 * (paid - owed_before));
+    ck_assert_double_ge(get("total"), 10 * ticks_after_reset);
+    ck_assert_double_le(get("total"), 10 * (paid - owed_before));
 }
 
 START_TEST(a_payment_delivers_what_it_fires_at_once)
