@@ -51,7 +51,7 @@ HC_OPTIONAL([gccjit], [the example VM], [libgccjit-${gcc_version:-VERSION}-dev],
              AC_DEFINE_UNQUOTED([GCCJIT_HEADER], ["$gccjit_header"], [Where libgccjit.h is.])
              AC_CHECK_HEADER([$gccjit_header],
                  [AC_CHECK_LIB([gccjit], [gcc_jit_context_acquire], [have_gccjit=yes])])])
-AM_CONDITIONAL([HAVE_GCCJIT], [test "$have_gccjit" = yes])
+AM_CONDITIONAL([WITH_GCCJIT], [test "$have_gccjit" = yes])
 
 HC_OPTIONAL([check], [the tests], [check],
             [PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [:])])

@@ -1,4 +1,4 @@
-if HAVE_GCCJIT
+if WITH_GCCJIT
 noinst_PROGRAMS += examples/vm/vm
 endif
 examples_vm_vm_SOURCES = examples/vm/main.c \

@@ -48,8 +48,7 @@ static void parse_flags(int *argc, char ***argv)
         usage_error("--budget must be a number of milliseconds, 0 or more");
 }
 
-/* The program's own thread: a slow compile shows as longer spent interpreting, and load does not.
- */
+/* A slow compile shows in this, as longer spent interpreting. Other load does not. */
 static double thread_seconds(void)
 {
     struct timespec now;

@@ -71,14 +71,14 @@ static void server(struct workload *w)
     repeat(w, hot(checksum(w->program)), 300, 10000);
 }
 
-static GPtrArray *assemble(void (*write)(struct workload *), double scale)
+static GPtrArray *assemble(void (*write_main)(struct workload *), double scale)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct workload w = {.program = program_new(), .scale = scale, .random = random};
 
     w.main = function_new(w.program, "main");
     w.answer = variable(w.main, 0);
-    write(&w);
+    write_main(&w);
     emit(w.main, OP_RETURN, w.answer, 0, 0);
     return w.program;
 }
@@ -87,7 +87,7 @@ GPtrArray *workload_new(const char *name, double scale)
 {
     static const struct {
         const char *name;
-        void (*write)(struct workload *);
+        void (*write_main)(struct workload *);
     } workloads[] = {{"kernel", kernel},
                      {"phases", phases},
                      {"flat", flat},
@@ -96,6 +96,6 @@ GPtrArray *workload_new(const char *name, double scale)
 
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
         if (g_str_equal(name, workloads[i].name))
-            return assemble(workloads[i].write, scale);
+            return assemble(workloads[i].write_main, scale);
     return NULL;
 }

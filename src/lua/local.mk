@@ -5,11 +5,13 @@ hotcharge_la_SOURCES = src/lua/closure.h \
 	src/lua/adopt.c src/lua/adopt.h \
 	src/lua/coroutines.c src/lua/coroutines.h \
 	src/lua/hooks.c src/lua/hooks.h \
+	src/lua/messages.c src/lua/messages.h \
 	src/lua/module.c \
 	src/lua/names.c src/lua/names.h \
 	src/lua/objects.c src/lua/objects.h \
 	src/lua/payment.c src/lua/payment.h \
 	src/lua/running.c src/lua/running.h \
+	src/lua/settings.c src/lua/settings.h \
 	src/lua/triggers.c src/lua/triggers.h
 hotcharge_la_CFLAGS = $(AM_CFLAGS) $(LUA_CFLAGS)
 EXTRA_hotcharge_la_DEPENDENCIES = libhotcharge.la

@@ -3,12 +3,10 @@
 #include "lua/objects.h"
 #include "lua/payment.h"
 #include "lua/running.h"
+#include "lua/settings.h"
 #include "lua/triggers.h"
 
-#include <errno.h>
 #include <lauxlib.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 
 /* A userdata in the registry, so lua_close() finalizes it before any thread is freed. */
@@ -18,12 +16,12 @@ struct profiler {
 };
 
 enum { STARTER = 1 }; /* its user value, which keeps that thread alive for the signal */
-enum { DEFAULT_ROWS = 10, LONGEST_MESSAGE = 256 };
+enum { DEFAULT_ROWS = 10 };
 
 static char profiler_key;
 
-/* Pushes it too. Finalizers that run after ours can still call the module. */
-static struct profiler *open_profiler(lua_State *L)
+/* Returns NULL once it is closed: finalizers that run after ours can still call the module. */
+static struct profiler *push_profiler(lua_State *L)
 {
     lua_rawgetp(L, LUA_REGISTRYINDEX, &profiler_key);
 
@@ -33,7 +31,7 @@ static struct profiler *open_profiler(lua_State *L)
 
 static int start(lua_State *L)
 {
-    struct profiler *profiler = open_profiler(L);
+    struct profiler *profiler = push_profiler(L);
     bool starts = profiler && !profiler->seat;
 
     if (starts) {
@@ -52,7 +50,7 @@ static int start(lua_State *L)
 
 static int stop(lua_State *L)
 {
-    struct profiler *profiler = open_profiler(L);
+    struct profiler *profiler = push_profiler(L);
     bool stops = profiler && profiler->seat;
 
     if (stops) {
@@ -64,74 +62,6 @@ static int stop(lua_State *L)
     }
     lua_pushboolean(L, stops);
     return 1;
-}
-
-static double checked_setting(lua_State *L, const char *name)
-{
-    double value = 0;
-    int error = hotcharge_get(name, &value);
-
-    if (error == -ENOENT)
-        luaL_error(L, "hotcharge: there is no setting \"%s\"", name);
-    if (error)
-        luaL_error(L, "hotcharge: %s is a path, which only the environment can set", name);
-    return value;
-}
-
-static int get(lua_State *L)
-{
-    lua_Number value = checked_setting(L, luaL_checkstring(L, 1));
-    lua_Integer whole = 0;
-
-    if (lua_numbertointeger(value, &whole) && (lua_Number)whole == value)
-        lua_pushinteger(L, whole);
-    else
-        lua_pushnumber(L, value);
-    return 1;
-}
-
-/* Where this OS thread keeps the library's message, while it is in set(). */
-static _Thread_local char *kept_message;
-
-static void keep_message(const char *message, void *unused)
-{
-    (void)unused;
-    if (kept_message)
-        snprintf(kept_message, LONGEST_MESSAGE, "%s", message);
-    else
-        hc_lua_say("", message);
-}
-
-/* Only the library knows a setting's range, and it says so in a message. */
-static int set_and_listen(const char *name, double value, char message[LONGEST_MESSAGE])
-{
-    static pthread_mutex_t logger_lock = PTHREAD_MUTEX_INITIALIZER;
-
-    pthread_mutex_lock(&logger_lock);
-    kept_message = message;
-    hotcharge_set_logger(keep_message, NULL);
-    int error = hotcharge_set(name, value);
-    hotcharge_set_logger(NULL, NULL);
-    kept_message = NULL;
-    pthread_mutex_unlock(&logger_lock);
-    return error;
-}
-
-static int set(lua_State *L)
-{
-    const char *name = luaL_checkstring(L, 1);
-    char message[LONGEST_MESSAGE] = "";
-
-    checked_setting(L, name);
-
-    int error = set_and_listen(name, luaL_checknumber(L, 2), message);
-    if (error == -EBUSY)
-        return luaL_error(L, "hotcharge: %s cannot change while sampling", name);
-    if (error)
-        return luaL_error(L, "hotcharge: %s", *message ? message : strerror(-error));
-    if (*message)
-        hc_lua_say("", message);
-    return 0;
 }
 
 static int top(lua_State *L)
@@ -161,7 +91,7 @@ static int on_trigger(lua_State *L)
 {
     luaL_argexpected(L, lua_isnoneornil(L, 1) || lua_isfunction(L, 1), 1, "function or nil");
     lua_settop(L, 1);
-    if (!open_profiler(L))
+    if (!push_profiler(L))
         return 0;
     lua_pop(L, 1);
     if (hc_lua_listen(L) != 0)
@@ -201,8 +131,8 @@ HOTCHARGE_API int luaopen_hotcharge(lua_State *L)
     static const luaL_Reg functions[] = {
         {"start", start},
         {"stop", stop},
-        {"get", get},
-        {"set", set},
+        {"get", hc_lua_get_setting},
+        {"set", hc_lua_set_setting},
         {"top", top},
         {"reset", reset},
         {"on_trigger", on_trigger},

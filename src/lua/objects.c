@@ -6,6 +6,7 @@
 #include <lauxlib.h>
 
 enum { FEWEST_SWEPT = 256, SOURCE_BYTES_HASHED = 256 };
+enum { MOST_HOT = 1000 }; /* hotcharge_top() leaves out shares of 0.1% or less */
 
 /* A userdata, whose user values are below. */
 struct object {
@@ -190,9 +191,9 @@ hotcharge_code hc_lua_object_for_rest(lua_State *L)
 
 const struct hotcharge_entry *hc_lua_push_hottest(lua_State *L, int *count)
 {
-    struct hotcharge_entry *entries = lua_newuserdatauv(L, HC_LUA_MOST_HOT * sizeof *entries, 0);
+    struct hotcharge_entry *entries = lua_newuserdatauv(L, MOST_HOT * sizeof *entries, 0);
 
-    *count = hotcharge_top(entries, HC_LUA_MOST_HOT);
+    *count = hotcharge_top(entries, MOST_HOT);
     if (*count < 0)
         luaL_error(L, "hotcharge: not enough memory");
     return entries;

@@ -11,9 +11,6 @@
 #include <lua.h>
 #include <stdbool.h>
 
-/* hotcharge_top() leaves out shares of 0.1% or less. */
-enum { HC_LUA_MOST_HOT = 1000 };
-
 void hc_lua_objects_open(lua_State *L);
 void hc_lua_objects_close(lua_State *L);
 

@@ -14,7 +14,7 @@ struct sample {
 
 static char paying_key;
 
-/* A finalizer or a trigger's function can run a coroutine, whose hooks are not held back. */
+/* A finalizer or a trigger's function can run a coroutine, in which Lua still calls hooks. */
 static _Thread_local bool is_busy;
 
 void hc_lua_set_paying(lua_State *L, bool pays)

@@ -1,5 +1,4 @@
-/* payment.h - hands the library the stack that a hook finds, through coroutines to their resumers.
- */
+/* payment.h - hands the library the stack that a hook finds, and the stacks of its resumers. */
 #pragma once
 
 #include <lua.h>

@@ -1,10 +1,10 @@
 #include "lua/triggers.h"
 
+#include "lua/messages.h"
 #include "lua/objects.h"
 
 #include <lauxlib.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 
 static char function_key;
@@ -19,17 +19,6 @@ struct delivery {
     const struct hotcharge_trigger *trigger;
     enum hotcharge_verdict verdict;
 };
-
-void hc_lua_say(const char *topic, const char *message)
-{
-    char line[1024];
-
-    snprintf(line, sizeof line, "%s%s", topic, message);
-    for (char *byte = line; *byte; byte++)
-        if ((unsigned char)*byte < ' ' || *byte == '\x7f')
-            *byte = '?';
-    fprintf(stderr, "hotcharge: %s\n", line);
-}
 
 static enum hotcharge_verdict verdict_on_top(lua_State *L)
 {

@@ -8,6 +8,3 @@ int hc_lua_listen(lua_State *L);
 
 /* For a hook, after paying. Returns how many there were. Raises no error. */
 int hc_lua_deliver_triggers(lua_State *L);
-
-/* Prints one line on stderr, as plain text. */
-void hc_lua_say(const char *topic, const char *message);

@@ -1,3 +1,4 @@
+/* module.c - the Lua module, under lua5.4 and in a host that embeds Lua. */
 #include "support/guest.h"
 
 #include <math.h>
@@ -34,7 +35,6 @@ START_TEST(a_known_split_is_reported)
     ck_assert_double_gt(function_value(report, "main chunk", "total"), 0.9);
     ck_assert_double_gt(function_value(report, "three_parts", "share"), 0.3);
 }
-END_TEST
 
 static const char *const scripts[] = {"chunks", "coroutines", "hooks",
                                       "names",  "settings",   "stacks"};
@@ -46,7 +46,6 @@ START_TEST(a_script_finds_what_it_expects)
     assert_succeeded(run);
     ck_assert_str_eq(run.err, "");
 }
-END_TEST
 
 START_TEST(triggers_call_lua_and_survive_it)
 {
@@ -57,7 +56,6 @@ START_TEST(triggers_call_lua_and_survive_it)
     assert_contains(run.err, "attempt to yield");
     assert_contains(run.err, "not again");
 }
-END_TEST
 
 START_TEST(the_stand_ins_behave_as_luas_own_functions)
 {
@@ -68,7 +66,6 @@ START_TEST(the_stand_ins_behave_as_luas_own_functions)
     assert_succeeded(profiled);
     ck_assert_str_eq(profiled.out, bare.out);
 }
-END_TEST
 
 START_TEST(sigint_still_interrupts)
 {
@@ -79,7 +76,6 @@ START_TEST(sigint_still_interrupts)
     ck_assert_int_eq(run.status, 1);
     assert_contains(run.err, "interrupted!");
 }
-END_TEST
 
 static const char *const endings[] = {
     "os.exit(7)",
@@ -101,13 +97,11 @@ START_TEST(every_ending_has_a_report)
     ck_assert_str_eq(run.out, _i == 0 ? "" : "late\n");
     assert_contains(run.err, "spin");
 }
-END_TEST
 
 START_TEST(states_and_threads_keep_apart)
 {
     assert_succeeded(shell(ENVIRONMENT "\"$BUILD_DIR/tests/lua/host\""));
 }
-END_TEST
 
 START_TEST(a_moved_prefix_finds_its_own_library)
 {
@@ -121,7 +115,6 @@ START_TEST(a_moved_prefix_finds_its_own_library)
     assert_contains(run.out, "/moved/libhotcharge.so");
     assert_lacks(run.out, "liblua");
 }
-END_TEST
 
 TEST_CASE("lua")
 {

@@ -1,4 +1,4 @@
-if HAVE_GCCJIT
+if WITH_GCCJIT
 check_PROGRAMS += tests/vm/check
 TESTS += tests/vm/check
 endif

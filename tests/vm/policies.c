@@ -40,7 +40,6 @@ START_TEST(every_policy_gives_the_same_answers)
     ck_assert_str_eq(run(workloads[_i], "counter --threshold 10000").out, never.out);
     ck_assert_str_eq(run(workloads[_i], "hotcharge --budget 5").out, never.out);
 }
-END_TEST
 
 /* Each stops the interpreter at another point of a routine's first call. */
 static const int thresholds[] = {2, 9, 1000};
@@ -53,7 +52,6 @@ START_TEST(a_running_loop_moves_into_compiled_code)
     ck_assert_str_eq(counted.out, run("phases", "oracle --wait").out);
     ck_assert_int_eq(figure(counted, "loop_entries="), 3);
 }
-END_TEST
 
 struct compile_records {
     int done, declined, replaced, with_reason;
@@ -105,7 +103,6 @@ START_TEST(the_log_holds_a_done_a_declined_and_a_replaced_compile)
     ck_assert_int_eq(seen.declined, 1);
     ck_assert_int_eq(seen.with_reason, 1);
 }
-END_TEST
 
 static const struct {
     const char *arguments, *message;
@@ -123,7 +120,6 @@ START_TEST(a_mistake_is_named)
     ck_assert_int_eq(outcome.status, 2);
     assert_contains(outcome.err, mistakes[_i].message);
 }
-END_TEST
 
 TEST_CASE("policies")
 {
