@@ -12,8 +12,26 @@ static _Atomic lua_CFunction plain_call_wrapped;
 
 enum { FAILED = -1 };
 
+/*
+ * The manual says that lua_resume() raises no error, but it makes these strings unprotected
+ * (ldo.c), and a lack of memory would jump past hc_lua_leave(). Lua reuses a short string that is
+ * alive.
+ */
+static void keep_refusals_alive(lua_State *L)
+{
+    static const char *const refusals[] = {"cannot resume dead coroutine",
+                                           "cannot resume non-suspended coroutine",
+                                           "C stack overflow"};
+
+    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
+        lua_pushstring(L, refusals[i]);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &refusals[i]);
+    }
+}
+
 void hc_lua_coroutines_learn(lua_State *L)
 {
+    keep_refusals_alive(L);
     lua_getfield(L, -1, "close");
     plain_close = lua_tocfunction(L, -1);
     lua_getfield(L, -2, "wrap");

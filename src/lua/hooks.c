@@ -13,7 +13,10 @@ static _Atomic lua_Hook script_hook;
 
 static void pay_if_requested(lua_State *L, const lua_Debug *event)
 {
-    /* A function that is only now being called has used none of the time. */
+    /*
+     * A function that is only now being called has used none of the time. After a tail call it pays
+     * all the same: its caller's frame is gone, and is often that of the same function.
+     */
     if (hc_lua_take_request())
         hc_lua_pay(L, event->event == LUA_HOOKCALL ? 1 : 0);
 }

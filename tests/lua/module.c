@@ -8,6 +8,7 @@
     "export ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 "                                 \
     "LUA_CPATH=\"$BUILD_DIR/.libs/?.so\" "                                                         \
     "LUA_PATH=\"$SOURCE_DIR/tests/lua/scripts/?.lua\"; "
+#define HOST ENVIRONMENT "\"$BUILD_DIR/tests/lua/host\" "
 #define SCRIPT(name) " \"$SOURCE_DIR/tests/lua/scripts/" name ".lua\""
 
 static void assert_succeeded(struct outcome run)
@@ -100,7 +101,22 @@ START_TEST(every_ending_has_a_report)
 
 START_TEST(states_and_threads_keep_apart)
 {
-    assert_succeeded(shell(ENVIRONMENT "\"$BUILD_DIR/tests/lua/host\""));
+    assert_succeeded(shell(HOST "threads"));
+}
+
+START_TEST(a_hosts_own_hook_misses_no_event)
+{
+    struct outcome run = shell(HOST "hook");
+
+    assert_succeeded(run);
+    g_auto(GStrv) calls = g_strsplit(run.out, "\n", 0);
+    ck_assert_str_ne(calls[0], "0");
+    ck_assert_str_eq(calls[0], calls[1]);
+}
+
+START_TEST(a_state_with_no_memory_left_runs_on)
+{
+    assert_succeeded(shell(HOST "memory"));
 }
 
 START_TEST(a_moved_prefix_finds_its_own_library)
@@ -125,5 +141,7 @@ TEST_CASE("lua")
     tcase_add_test(tests, sigint_still_interrupts);
     tcase_add_loop_test(tests, every_ending_has_a_report, 0, G_N_ELEMENTS(endings));
     tcase_add_test(tests, states_and_threads_keep_apart);
+    tcase_add_test(tests, a_hosts_own_hook_misses_no_event);
+    tcase_add_test(tests, a_state_with_no_memory_left_runs_on);
     tcase_add_test(tests, a_moved_prefix_finds_its_own_library);
 }
