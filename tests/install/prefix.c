@@ -3,7 +3,8 @@
 
 #include <unistd.h>
 
-#define MAKE "make --silent --no-print-directory --directory \"$BUILD_DIR\" "
+/* With the flags of a `make -j distcheck` above it, make would print more than it is asked to. */
+#define MAKE "MAKEFLAGS= make --silent --no-print-directory --directory \"$BUILD_DIR\" "
 #define BIN "\"$PWD/moved$BINDIR\""
 #define LIB "\"$PWD/moved$LIBDIR\""
 
