@@ -6,6 +6,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <libunwind.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -21,6 +22,7 @@ enum {
     HC_PLAIN_WORDS = 64, /* gcc saves registers below the locals, as far as one `stp` reaches */
     HC_UNWIND_COLUMNS = 97,
     HC_LARGEST_PAGE = 65536,
+    HC_SIGNAL_CONTEXT_OFFSET = sizeof(siginfo_t),
     HC_CODE_BYTES = 4,
 };
 

@@ -8,7 +8,8 @@
  *   HC_HAS_SIGNED_RETURNS                 whether unwind data may say that an address is signed
  *   HC_PLAIN_WORDS                        how far below its CFA a usual frame saves registers
  *   HC_UNWIND_COLUMNS                     how many registers libunwind keeps in a table row
- *   HC_LARGEST_PAGE
+ *   HC_LARGEST_PAGE                       in bytes, of any kernel for this processor
+ *   HC_SIGNAL_CONTEXT_OFFSET              from a returned handler's stack pointer to its context
  *   HC_CALL_ON_STACK                      the instructions of hc_call_on_stack()
  *   hc_context_register(context, number)  a general register of an interrupted thread
  *   hc_plain_address(address)             a return address without its signature

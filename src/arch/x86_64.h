@@ -19,6 +19,7 @@ enum {
     HC_PLAIN_WORDS = 16, /* also the red zone */
     HC_UNWIND_COLUMNS = 17,
     HC_LARGEST_PAGE = 4096,
+    HC_SIGNAL_CONTEXT_OFFSET = 0,
     HC_CODE_BYTES = 5,
     HC_SYSTEM_CALL_BYTES = 2,
 };

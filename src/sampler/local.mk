@@ -9,6 +9,7 @@ libsampler_la_SOURCES = \
 	src/unwind/learn.c src/unwind/learn.h \
 	src/unwind/private_copy.c src/unwind/private_copy.h \
 	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
+	src/unwind/made_up_thread.c src/unwind/made_up_thread.h \
 	src/unwind/module.c src/unwind/module.h \
 	src/unwind/row.h \
 	src/unwind/rule.h \

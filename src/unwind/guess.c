@@ -1,8 +1,9 @@
 #include "unwind/guess.h"
 
-#include <signal.h>
-
-enum { LARGEST_LEAF = 2048 /* bytes of code */ };
+enum {
+    LARGEST_LEAF = 2048,  /* bytes of code */
+    REGISTERS_END = 1024, /* in a signal's context, the general registers lie before this byte */
+};
 
 /* Goes by whole words, each checked, since the code may end at an unmapped page. */
 static bool copy_code(struct walk *walk, uintptr_t address, unsigned char code[HC_CODE_BYTES])
@@ -147,19 +148,17 @@ void hc_guess_stack_pointer(struct walk *walk, const struct hc_rule *rule)
 
 bool hc_guess_signal_frame(struct walk *walk, uintptr_t address, bool after_guess)
 {
-    /* A handler starts with its stack pointer at the signal's details, and the context follows. */
-    uintptr_t start = walk->bases[HC_BASE_STACK_POINTER] + sizeof(siginfo_t);
+    uintptr_t start = walk->bases[HC_BASE_STACK_POINTER] + HC_SIGNAL_CONTEXT_OFFSET;
     const ucontext_t *context = (const ucontext_t *)start;
+    /* A thread may be at either instruction. A caller's address is one byte before the first. */
     bool is_there = walk->innermost ? is_signal_return(walk, address) ||
                                           is_signal_return(walk, address - HC_CODE_BYTES)
                                     : is_signal_return(walk, address + 1);
 
-    /* Every general register lies in the first kilobyte. */
-    if (!is_there || !is_readable(walk, start) || !is_readable(walk, start + 1024))
+    if (!is_there || !is_readable(walk, start) || !is_readable(walk, start + REGISTERS_END))
         return false;
 
-    /* The kernel makes a frame record too. It tells whether a guess was right, and serves if not.
-     */
+    /* The kernel's own frame record tells whether a guess was right, and serves if not. */
     if (after_guess && link_of(context) != recorded_return(walk))
         return false;
     start_from(walk, context);

@@ -1,207 +1,26 @@
 #include "unwind/learn.h"
 
 #include "arch/arch.h"
+#include "unwind/made_up_thread.h"
 #include "unwind/private_libunwind.h"
 #include "unwind/row.h"
-#include "unwind/signing.h"
 
-#include <dwarf.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stddef.h>
 
-/*
- * A tag is an address that no process can have. It names a symbol, and survives having an offset
- * added. The symbols below FIRST_LOAD are registers; the rest are the words loaded so far.
- */
-#define TAG_MARK 0x5a00000000000000
-enum { SYMBOL_SHIFT = 40, FIRST_LOAD = 128, MOST_LOADS = 16 };
-
-/* Wrong unwind data can loop for ever. The largest real functions need a tenth of this. */
-enum { MOST_READS = 400000 };
-
-struct term {
-    int symbol; /* -1 for a value that is no tag */
-    int64_t offset;
-};
-
 struct lesson {
-    const struct hc_module *module;
-    uintptr_t address;
-    struct hc_rule *rule;
-    uintptr_t readable_start; /* the segment that was last read */
-    size_t readable_size;
-    int reads;
-    struct term loads[MOST_LOADS]; /* where each came from */
-    int load_count;
-    uintptr_t range_start;
-    uintptr_t range_end;
-    struct hc_row row;
+    struct hc_made_up_thread thread;
+    struct hc_row row; /* of the unwind table, for the thread's address */
     bool has_row;
-    struct hc_signing_filter shared_instructions; /* the CIE's */
-    struct hc_signing_filter own_instructions;    /* the FDE's */
-};
-
-/* How libunwind's account of a procedure's unwind data begins. */
-struct instructions {
-    unw_word_t shared_start;
-    unw_word_t shared_end;
-    unw_word_t own_start;
-    unw_word_t own_end;
-};
-
-/* The head of .eh_frame_hdr in the one encoding that linkers write. */
-struct unwind_table {
-    uint8_t version;
-    uint8_t frames_encoding;
-    uint8_t count_encoding;
-    uint8_t entry_encoding;
-    int32_t frames;
-    uint32_t count;
+    struct hc_rule *rule;
 };
 
 enum readiness { UNPREPARED, PREPARING, READY, FAILED };
 
-/* Its store of READY publishes the space, and all of libunwind's own data. */
+/* Its store of READY publishes all that the set-up wrote, libunwind's own data included. */
 static _Atomic enum readiness readiness;
-static unw_addr_space_t made_up_space;
 static int failure; /* published by FAILED */
-
-static unw_word_t tag_for(int symbol)
-{
-    return TAG_MARK + ((unw_word_t)symbol << SYMBOL_SHIFT);
-}
-
-static struct term term_of(const struct lesson *lesson, unw_word_t value)
-{
-    unw_word_t symbol = (value - TAG_MARK + (1ULL << (SYMBOL_SHIFT - 1))) >> SYMBOL_SHIFT;
-
-    if (symbol >= (unw_word_t)FIRST_LOAD + lesson->load_count)
-        return (struct term){.symbol = -1};
-    return (struct term){(int)symbol, (int64_t)(value - tag_for((int)symbol))};
-}
-
-static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *procedure,
-                          int need_unwind_info, void *argument)
-{
-    struct lesson *lesson = argument;
-    const struct unwind_table *table = lesson->module->unwind_table;
-    unw_dyn_info_t search = {
-        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .end_ip = UINTPTR_MAX,
-        .u.rti = {.segbase = (uintptr_t)table,
-                  .table_data = (uintptr_t)(table + 1),
-                  .table_len = table->count},
-    };
-
-    /* Not UNW_ENOINFO, which would set libunwind guessing. */
-    if (address != lesson->address ||
-        hc_libunwind.unw_search_table(space, address, &search, procedure, need_unwind_info,
-                                      argument) < 0)
-        return -UNW_EINVAL;
-    lesson->range_start = procedure->start_ip;
-    lesson->range_end = procedure->end_ip;
-    if (HC_HAS_SIGNED_RETURNS && need_unwind_info) {
-        const struct instructions *found = procedure->unwind_info;
-
-        lesson->shared_instructions =
-            hc_signing_filter_for(lesson->module, found->shared_start, found->shared_end);
-        lesson->own_instructions =
-            hc_signing_filter_for(lesson->module, found->own_start, found->own_end);
-    }
-    return 0;
-}
-
-static void release_procedure(unw_addr_space_t space, unw_proc_info_t *procedure, void *argument)
-{
-    (void)space, (void)procedure, (void)argument;
-}
-
-static int find_no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *argument)
-{
-    (void)space, (void)list, (void)argument;
-    return -UNW_ENOINFO;
-}
-
-static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
-                         void *argument)
-{
-    const struct lesson *lesson = argument;
-
-    (void)space;
-    if (write || number < 0 || number >= FIRST_LOAD)
-        return -UNW_EBADREG;
-    *value = number == HC_PROGRAM_COUNTER ? lesson->address : tag_for(number);
-    return 0;
-}
-
-static int read_no_float(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
-                         void *argument)
-{
-    (void)space, (void)number, (void)value, (void)write, (void)argument;
-    return -UNW_EBADREG;
-}
-
-/* An aligned word that starts inside a segment ends inside its last page. */
-__attribute__((no_sanitize("address"))) static unw_word_t unwind_data_at(struct lesson *lesson,
-                                                                         unw_word_t address)
-{
-    unw_word_t word = *(const unw_word_t *)address;
-
-    if (HC_HAS_SIGNED_RETURNS)
-        word &= ~(hc_signing_bits(&lesson->shared_instructions, address) |
-                  hc_signing_bits(&lesson->own_instructions, address));
-    return word;
-}
-
-/* For an address outside the segment that was last read. */
-static int read_elsewhere(struct lesson *lesson, unw_word_t address, unw_word_t *value)
-{
-    struct term source = term_of(lesson, address);
-
-    if (source.symbol >= 0 && lesson->load_count < MOST_LOADS) {
-        lesson->loads[lesson->load_count] = source;
-        *value = tag_for(FIRST_LOAD + lesson->load_count++);
-        return 0;
-    }
-
-    const ElfW(Phdr) *segment = hc_module_segment(lesson->module, address);
-    if (!segment || address % sizeof *value != 0)
-        return -UNW_EINVAL;
-    lesson->readable_start = lesson->module->bias + segment->p_vaddr;
-    lesson->readable_size = segment->p_memsz;
-    *value = unwind_data_at(lesson, address);
-    return 0;
-}
-
-static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
-                       void *argument)
-{
-    struct lesson *lesson = argument;
-
-    (void)space;
-    if (write || ++lesson->reads > MOST_READS)
-        return -UNW_EINVAL;
-    if (address - lesson->readable_start >= lesson->readable_size || address % sizeof *value != 0)
-        return read_elsewhere(lesson, address, value);
-    *value = unwind_data_at(lesson, address);
-    return 0;
-}
-
-static bool make_up_space(void)
-{
-    unw_accessors_t accessors = {
-        .find_proc_info = find_procedure,
-        .put_unwind_info = release_procedure,
-        .get_dyn_info_list_addr = find_no_dynamic_code,
-        .access_mem = read_memory,
-        .access_reg = read_register,
-        .access_fpreg = read_no_float,
-    };
-
-    made_up_space = hc_libunwind.unw_create_addr_space(&accessors, 0);
-    return made_up_space && hc_libunwind.unw_set_caching_policy(made_up_space, UNW_CACHE_NONE) == 0;
-}
 
 /* Returns -1 for a symbol that a walk cannot know. */
 static int base_of(int symbol)
@@ -227,22 +46,23 @@ static bool fits_in_words(int64_t bytes, int bits)
     return bytes % (int64_t)sizeof(uintptr_t) == 0 && bytes >= -limit && bytes < limit;
 }
 
-static bool encode_cfa(const struct lesson *lesson, struct term cfa, struct hc_rule *rule)
+static bool encode_cfa(const struct hc_made_up_thread *thread, struct hc_term cfa,
+                       struct hc_rule *rule)
 {
-    if (cfa.symbol >= FIRST_LOAD) {
+    if (cfa.symbol >= HC_FIRST_LOAD) {
         if (!fits_in_words(cfa.offset, HC_CFA_WORDS_BITS))
             return false;
         rule->cfa_is_stored = true;
         rule->cfa_words = cfa.offset / (int64_t)sizeof(uintptr_t);
-        cfa = lesson->loads[cfa.symbol - FIRST_LOAD];
+        cfa = thread->loads[cfa.symbol - HC_FIRST_LOAD];
     }
     rule->cfa_base = base_of(cfa.symbol);
     rule->cfa_offset = (int32_t)cfa.offset;
     return base_of(cfa.symbol) >= 0 && rule->cfa_offset == cfa.offset;
 }
 
-static struct hc_source encode_source(const struct lesson *lesson, unw_cursor_t *cursor, int number,
-                                      struct term cfa)
+static struct hc_source encode_source(const struct hc_made_up_thread *thread, unw_cursor_t *cursor,
+                                      int number, struct hc_term cfa)
 {
     const struct hc_source lost = {.base = HC_BASE_ZERO};
     unw_word_t value = 0;
@@ -250,10 +70,10 @@ static struct hc_source encode_source(const struct lesson *lesson, unw_cursor_t 
     if (hc_libunwind.unw_get_reg(cursor, number, &value) < 0)
         return lost;
 
-    struct term term = term_of(lesson, value);
-    bool is_stored = term.symbol >= FIRST_LOAD && term.offset == 0;
+    struct hc_term term = hc_term_of(thread, value);
+    bool is_stored = term.symbol >= HC_FIRST_LOAD && term.offset == 0;
     if (is_stored)
-        term = lesson->loads[term.symbol - FIRST_LOAD];
+        term = thread->loads[term.symbol - HC_FIRST_LOAD];
 
     int base = base_of(term.symbol);
     if (term.symbol == cfa.symbol &&
@@ -266,14 +86,25 @@ static struct hc_source encode_source(const struct lesson *lesson, unw_cursor_t 
     return (struct hc_source){base, is_stored, term.offset / (int64_t)sizeof(uintptr_t)};
 }
 
+/*
+ * A saved link register lies within its frame. glibc's lazy binding puts it above the CFA instead,
+ * because its unwind data leaves out what the PLT pushed.
+ */
+static int64_t bytes_left_out(struct hc_source link)
+{
+    bool is_above = link.is_stored && link.base == HC_BASE_CFA && link.words >= 0;
+
+    return is_above ? (link.words + 1) * (int64_t)sizeof(uintptr_t) : 0;
+}
+
 /* Rows come in order of address, and an error ends them. */
 static int keep_row(void *argument, void *row, size_t size, unw_word_t start, unw_word_t end)
 {
     struct lesson *lesson = argument;
 
-    if (end <= lesson->address)
+    if (end <= lesson->thread.address)
         return 0;
-    lesson->has_row = start <= lesson->address && size == sizeof lesson->row;
+    lesson->has_row = start <= lesson->thread.address && size == sizeof lesson->row;
     if (lesson->has_row)
         memcpy(&lesson->row, row, size);
     return -UNW_ESTOPUNWIND;
@@ -281,13 +112,14 @@ static int keep_row(void *argument, void *row, size_t size, unw_word_t start, un
 
 static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
 {
+    struct hc_made_up_thread *thread = &lesson->thread;
     unw_cursor_t cursor;
     unw_word_t value = 0;
 
-    if (hc_libunwind.unw_init_remote(&cursor, made_up_space, lesson) < 0)
+    if (!hc_made_up_thread_open(thread, &cursor))
         return HC_RULE_UNKNOWN;
     hc_libunwind.unw_reg_states_iterate(&cursor, keep_row, lesson);
-    if (!lesson->has_row || !hc_row_is_safe(lesson->module, &lesson->row))
+    if (!lesson->has_row || !hc_row_is_safe(thread->module, &lesson->row))
         return HC_RULE_UNKNOWN;
 
     int stepped = hc_libunwind.unw_apply_reg_state(&cursor, &lesson->row);
@@ -296,26 +128,18 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
     if (stepped < 0 || hc_libunwind.unw_get_reg(&cursor, UNW_REG_SP, &value) < 0)
         return HC_RULE_UNKNOWN;
 
-    struct term cfa = term_of(lesson, value);
-    rule->return_address = encode_source(lesson, &cursor, UNW_REG_IP, cfa);
-    rule->frame_pointer = encode_source(lesson, &cursor, HC_FRAME_POINTER, cfa);
-    rule->spare_register = encode_source(lesson, &cursor, HC_SPARE_REGISTER, cfa);
-    if (!encode_cfa(lesson, cfa, rule) || rule->return_address.base == HC_BASE_ZERO)
+    struct hc_term cfa = hc_term_of(thread, value);
+    if (HC_HAS_LINK_REGISTER)
+        cfa.offset += bytes_left_out(encode_source(thread, &cursor, UNW_REG_IP, cfa));
+    rule->return_address = encode_source(thread, &cursor, UNW_REG_IP, cfa);
+    rule->frame_pointer = encode_source(thread, &cursor, HC_FRAME_POINTER, cfa);
+    rule->spare_register = encode_source(thread, &cursor, HC_SPARE_REGISTER, cfa);
+    if (!encode_cfa(thread, cfa, rule) || rule->return_address.base == HC_BASE_ZERO)
         return HC_RULE_UNKNOWN;
     return hc_libunwind.unw_is_signal_frame(&cursor) > 0 ? HC_RULE_SIGNAL : HC_RULE_CALL;
 }
 
-static bool has_search_table(const struct hc_module *module)
-{
-    const struct unwind_table *table = module->unwind_table;
-
-    return hc_module_segment(module, (uintptr_t)table) && table->version == 1 &&
-           table->frames_encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) &&
-           table->count_encoding == DW_EH_PE_udata4 &&
-           table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
-}
-
-/* Some kernels give this code unwind data, which skips the interrupted function. */
+/* Some kernels give it unwind data that skips the interrupted function; guess.c does better. */
 static bool is_signal_return(const struct hc_module *module, uintptr_t address)
 {
     uintptr_t code = (address + 1) / HC_CODE_BYTES * HC_CODE_BYTES;
@@ -358,9 +182,11 @@ static void set_up_and_try_out(void *works)
 {
     struct hc_module libc;
     struct hc_rule rule = {0};
-    struct lesson lesson = {.module = &libc, .address = (uintptr_t)__errno_location, .rule = &rule};
+    struct lesson lesson = {.thread = {.module = &libc, .address = (uintptr_t)__errno_location},
+                            .rule = &rule};
 
-    if (!make_up_space() || !hc_module_find(lesson.address, &libc) || !has_search_table(&libc))
+    if (!hc_made_up_threads_init() || !hc_module_find(lesson.thread.address, &libc) ||
+        !hc_has_search_table(&libc))
         return;
     learn(&lesson);
     *(bool *)works = rule.kind == HC_RULE_CALL && rule.cfa_base == HC_BASE_STACK_POINTER;
@@ -399,18 +225,19 @@ int hc_learner_failure(void)
 
 bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)
 {
-    struct lesson lesson = {.module = module, .address = address, .rule = rule};
+    struct lesson lesson = {.thread = {.module = module, .address = address}, .rule = rule};
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
-    if (!has_search_table(module) || is_signal_return(module, address))
+    if (!hc_has_search_table(module) || is_signal_return(module, address))
         return true;
     if (!hc_learner_prepare())
         return readiness == FAILED;
 
     bool is_final = hc_libunwind_try(learn, &lesson);
-    if (lesson.range_end && lesson.range_end - lesson.range_start <= UINT32_MAX) {
-        rule->offset = address - lesson.range_start;
-        rule->size = lesson.range_end - lesson.range_start;
+    size_t size = lesson.thread.range_end - lesson.thread.range_start;
+    if (size != 0 && size <= UINT32_MAX) {
+        rule->offset = address - lesson.thread.range_start;
+        rule->size = size;
     }
     return is_final;
 }

@@ -2,8 +2,8 @@
  * learn.h - has libunwind work out the rule for one instruction.
  *
  * libunwind's own walk is not safe in a handler: it takes the loader's lock, allocates, and uses a
- * pipe. So it is shown a made-up thread instead, whose registers hold tags. It steps once, and the
- * tags that it adds to and loads from spell out the rule. It reads only the module's unwind data.
+ * pipe. So it steps once through a made-up thread instead (made_up_thread.h), and the tags that
+ * it leaves in the caller's registers spell out the rule.
  *
  * Signals: every call may run in a handler, on many threads at once.
  */

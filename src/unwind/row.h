@@ -3,7 +3,7 @@
  *
  * libunwind indexes an array by register numbers that it has not bounded, and divides without
  * minding overflow, so wrong unwind data could crash it. It hands rows out as opaque bytes; their
- * layout is repeated here, and a row of any other size is refused.
+ * layout (dwarf_reg_state, alike in 1.6 and 1.8) is repeated here, and any other size is refused.
  */
 #pragma once
 
@@ -13,6 +13,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+/* libunwind 1.8 adds one more at the end, which needs no check. */
 enum hc_place {
     HC_PLACE_UNDEFINED,
     HC_PLACE_SAME,

@@ -5,8 +5,7 @@
 
 enum { OPERAND_IN_OPCODE = 0x3f, MORE_FOLLOWS = 0x80 };
 
-/* A digit is so many bytes, `n` is a LEB128 number, and `b` is a block that starts with its size.
- */
+/* A digit is so many bytes, `n` is a LEB128 number, and `b` is a size and then a block. */
 static const char *operands_of(uint8_t opcode)
 {
     switch (opcode > OPERAND_IN_OPCODE ? opcode & ~OPERAND_IN_OPCODE : opcode) {

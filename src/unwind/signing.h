@@ -20,6 +20,5 @@ struct hc_signing_filter {
 struct hc_signing_filter hc_signing_filter_for(const struct hc_module *module, uintptr_t start,
                                                uintptr_t end);
 
-/* The bits to clear in the aligned word at `address`. The run's words must be asked for in order.
- */
+/* The bits to clear in the aligned word at `address`. Ask for the run's words in order. */
 uint64_t hc_signing_bits(struct hc_signing_filter *filter, uintptr_t address);

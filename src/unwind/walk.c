@@ -148,13 +148,13 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
 }
 
 /* Code with no unwind data ends a stack by a null link in a chain, or by being at the very top. */
-static bool is_outermost(const struct walk *walk, struct hc_stack_bounds bounds, bool in_chain)
+static bool is_outermost(const struct walk *walk, struct hc_stack_bounds bounds, bool after_guess)
 {
-    return (in_chain && walk->bases[HC_BASE_FRAME_POINTER] == 0) ||
+    return (after_guess && walk->bases[HC_BASE_FRAME_POINTER] == 0) ||
            bounds.high - walk->bases[HC_BASE_STACK_POINTER] <= 2 * WORD;
 }
 
-/* A link register that is stale points into the running function, which has no unwind data. */
+/* The running function has none, so such a link cannot be left over from a call that it made. */
 static bool link_has_unwind_data(struct walk *walk)
 {
     return HC_HAS_LINK_REGISTER && walk->innermost &&
@@ -164,36 +164,35 @@ static bool link_has_unwind_data(struct walk *walk)
 static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
                                      struct hc_stack_bounds bounds, struct hc_stack *stack)
 {
-    int chain_depth = -1; /* the depth that the last guess led to */
+    int guessed_depth = -1; /* the depth that the last guess led to */
 
     for (stack->depth = 0; stack->depth < HC_MOST_FRAMES;) {
-        bool in_chain = stack->depth == chain_depth;
+        bool after_guess = stack->depth == guessed_depth;
         struct hc_rule rule = find_rule(walk, address);
 
         fill_frame(&stack->innermost_first[stack->depth++], address, &rule);
         if (rule.kind == HC_RULE_OUTERMOST)
             return HC_STACK_WHOLE;
-        if (HC_HAS_LINK_REGISTER && rule.kind == HC_RULE_UNKNOWN &&
-            hc_guess_signal_frame(walk, address, in_chain)) {
+        if (rule.kind != HC_RULE_UNKNOWN) {
+            if (HC_HAS_LINK_REGISTER && after_guess)
+                hc_guess_stack_pointer(walk, &rule);
+            if (!step_by_rule(walk, &rule))
+                return HC_STACK_BROKEN;
+        } else if (HC_HAS_LINK_REGISTER && hc_guess_signal_frame(walk, address, after_guess)) {
             address = hc_context_register(walk->innermost, HC_PROGRAM_COUNTER);
             continue;
+        } else if (hc_guess_caller(walk, address, link_has_unwind_data(walk))) {
+            guessed_depth = stack->depth;
+        } else {
+            return is_outermost(walk, bounds, after_guess) ? HC_STACK_WHOLE : HC_STACK_BROKEN;
         }
-        if (HC_HAS_LINK_REGISTER && in_chain)
-            hc_guess_stack_pointer(walk, &rule);
-        if (rule.kind == HC_RULE_UNKNOWN
-                ? !hc_guess_caller(walk, address, link_has_unwind_data(walk))
-                : !step_by_rule(walk, &rule))
-            return rule.kind == HC_RULE_UNKNOWN && is_outermost(walk, bounds, in_chain)
-                       ? HC_STACK_WHOLE
-                       : HC_STACK_BROKEN;
-        if (rule.kind == HC_RULE_UNKNOWN)
-            chain_depth = stack->depth;
         walk->innermost = NULL;
         address = hc_plain_address(walk->return_address);
         if (address == 0 || address == coroutine_return)
             return HC_STACK_WHOLE;
         /* A call can be a function's last instruction, so look inside it, not after it. */
         address -= rule.kind != HC_RULE_SIGNAL;
+        /* The short cut would not mend a guessed stack pointer. */
         if (!HC_HAS_LINK_REGISTER || rule.kind != HC_RULE_UNKNOWN)
             address = pass_plain_frames(walk, address, stack);
     }

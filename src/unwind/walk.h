@@ -25,6 +25,6 @@ struct hc_stack {
 
 void hc_walk_init(void);
 
-/* Gives at least one frame. */
+/* Gives at least one frame. `is_frameless`: the running code is known to keep no frame pointer. */
 void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
              struct hc_stack *stack);

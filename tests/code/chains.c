@@ -2,7 +2,7 @@
 #include "support/guest.h"
 
 #define ANY "([^;]+;)"
-#define FROM_START "^_start;" ANY "+main;"
+#define FROM_START "^_start;" ANY "+main;(run_case;)?"
 #define THROUGH_SIGNAL FROM_START ANY "?wait_for_signal;interrupted_leaf;" ANY "on_signal;"
 #define CHAIN "repeat(;growing(;wide(;saver(;leaf)?)?)?)? [0-9]+$"
 

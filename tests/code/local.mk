@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/code/check
 TESTS += tests/code/check
-tests_code_check_SOURCES = tests/code/libraries.c tests/code/libunwind.c tests/code/stacks.c \
-	src/unwind/private_copy.c
+tests_code_check_SOURCES = tests/code/chains.c tests/code/libraries.c tests/code/libunwind.c \
+	tests/code/stacks.c tests/code/system_calls.c src/unwind/private_copy.c
 tests_code_check_CFLAGS = $(TEST_CFLAGS) $(UNWIND_CFLAGS)
 tests_code_check_LDADD = $(TEST_LIBS)
 
@@ -10,7 +10,7 @@ CODE_TARGETS = tests/code/loader tests/code/first.so tests/code/other.so tests/c
 	tests/code/redirect.so
 EXTRA_tests_code_check_DEPENDENCIES = $(CODE_TARGETS)
 CLEANFILES += $(CODE_TARGETS)
-EXTRA_DIST += tests/code/targets/frames.c tests/code/targets/loader.c \
+EXTRA_DIST += tests/code/targets/chain.c tests/code/targets/frames.c tests/code/targets/loader.c \
 	tests/code/targets/own_libunwind.c tests/code/targets/plugin.c tests/code/targets/throws.cc \
 	tests/code/targets/odd_libunwind.c tests/code/targets/pointers.c \
 	tests/code/targets/redirect.c tests/code/targets/wrong.c

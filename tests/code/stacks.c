@@ -18,11 +18,12 @@ static void assert_whole_under(const char *caller, const char *settings, const c
     json_t *report = profile_unharmed(settings, command);
     double samples = number_at(report, "samples");
     double cut = number_at(json_object_get(report, "stacks"), "cut");
-    double under =
-        function_value(report, caller, "total") / function_value(report, "_start", "total");
+    double in_test = function_value(report, "under_test", "total");
+    double under = function_value(report, caller, "total") / in_test;
 
     ck_assert_double_gt(samples, 30);
     ck_assert_msg(cut <= 1 + samples / 100, "%s: %g of %g are cut", command, cut, samples);
+    ck_assert_double_gt(in_test / function_value(report, "_start", "total"), 0.6);
     ck_assert_msg(under > 0.93, "%s: %g is under %s", command, under, caller);
 }
 
@@ -60,9 +61,11 @@ static const struct {
 } layouts[] = {
     {"ld", "-no-pie -fno-pie"},
     {"ld", GUARDED_JUMPS " -Wl,-z,max-page-size=0x200000"},
-    {"ld", "-Wl,--no-ld-generated-unwind-info"},
     {"ld.gold", "-fuse-ld=gold"},
     {"ld.lld", "-fuse-ld=lld"},
+#if defined(__x86_64__) /* elsewhere, the linker never describes its stubs */
+    {"ld", "-Wl,--no-ld-generated-unwind-info"},
+#endif
 };
 
 START_TEST(stacks_are_whole_however_a_program_is_linked)

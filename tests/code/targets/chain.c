@@ -89,7 +89,7 @@ static void in_handler(void)
 #if defined(__aarch64__)
 /* As Linux had it before 5.8, with unwind data that follows the frame pointer. */
 void old_signal_return(void);
-__asm__(".pushsection .text; .balign 4\n"
+__asm__(".pushsection .text; .balign 4; .globl old_signal_return\n"
         ".cfi_startproc; .cfi_signal_frame\n"
         ".cfi_def_cfa x29, 0; .cfi_offset x29, 0; .cfi_offset x30, 8\n"
         "nop; old_signal_return: mov x8, 139; svc 0\n"

@@ -21,10 +21,13 @@ static BURNER(work);
 #define COUNT_DOWN "1: subs x0, x0, 1; b.ne 1b; ret"
 #endif
 
-/* No unwind data, only a frame pointer. It may be copied elsewhere. */
+/*
+ * No unwind data, only a frame pointer. It may be copied elsewhere.
+ * The labels are global because aarch64's linker gives all local ones the same slot in the GOT.
+ */
 void call_with_frame(void (*function)(void));
 extern const char call_with_frame_end[];
-__asm__(".pushsection .text; .balign 4\n"
+__asm__(".pushsection .text; .balign 4; .globl call_with_frame, call_with_frame_end\n"
         ".type call_with_frame, @function\n"
         "call_with_frame: " CALL_WITH_FRAME "\n"
         "call_with_frame_end: .size call_with_frame, . - call_with_frame\n"
@@ -32,7 +35,7 @@ __asm__(".pushsection .text; .balign 4\n"
 
 /* Neither unwind data nor a frame. */
 void count_down(long turns);
-__asm__(".pushsection .text; .balign 4\n"
+__asm__(".pushsection .text; .balign 4; .globl count_down\n"
         ".type count_down, @function\n"
         "count_down: " COUNT_DOWN "\n"
         ".size count_down, . - count_down\n"

@@ -43,7 +43,7 @@
 
 #define DEFINE(name, lie)                                                                          \
     void name(long turns);                                                                         \
-    __asm__(".pushsection .text; .balign 4; .type " #name ", @function; " #name                    \
+    __asm__(".pushsection .text; .balign 4; .globl " #name "; .type " #name ", @function; " #name  \
             ": .cfi_startproc\n" ENTER "; " lie "\n" LOOP_AND_LEAVE "\n"                           \
             ".cfi_endproc; .size " #name ", . - " #name "; .popsection");
 EACH_LIE(DEFINE)
