@@ -38,3 +38,6 @@ EXTRA_DIST += tests/soak/soak.c tests/soak/plugin.c
 
 # scripts/test runs these, with unittest.
 EXTRA_DIST += tests/benchmarks
+
+# scripts/test-aarch64 uses these.
+EXTRA_DIST += tests/aarch64

@@ -138,10 +138,12 @@ static inline bool hc_is_signal_return(const void *code)
 static inline bool hc_is_system_call(const ucontext_t *context, uintptr_t address)
 {
     const unsigned most_calls = 1024;
+    int saved_errno = errno;
+    bool may_be = context->uc_mcontext.regs[8] < most_calls && address % HC_CODE_BYTES == 0 &&
+                  hc_word_is_readable(address - address % sizeof address);
 
-    return context->uc_mcontext.regs[8] < most_calls && address % HC_CODE_BYTES == 0 &&
-           hc_word_is_readable(address - address % sizeof address) &&
-           hc_instruction_at((const void *)address) == HC_SVC;
+    errno = saved_errno;
+    return may_be && hc_instruction_at((const void *)address) == HC_SVC;
 }
 
 /* The kernel leaves no trace of stepping back, so a call's first try looks the same. */

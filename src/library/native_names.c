@@ -133,8 +133,9 @@ static char *name_in_module(const struct search *search, const struct hc_module 
         return name_in_image(*search,
                              (struct image){(void *)getauxval(AT_SYSINFO_EHDR), SSIZE_MAX});
 
-    char *name =
-        name_in_file(search, module->stamp == HC_MAIN_PROGRAM ? "/proc/thread-self/exe" : path);
+    char *name = name_in_file(search, path);
+    if (!name && module->stamp == HC_MAIN_PROGRAM) /* it may have been deleted */
+        name = name_in_file(search, "/proc/thread-self/exe");
     return name ? name : name_in_debug_file(search);
 }
 

@@ -2,7 +2,8 @@
  * emulate.c - the interpreter of the scripts that stand in for aarch64 programs: see ./cc.
  *
  * It is linked statically, and hands the loader's variables to qemu as options, so that only the
- * emulated loader sees them.
+ * emulated loader sees them. It is built as ld-linux-qemu: by that name `hotcharge run` knows it
+ * for a loader, and not a static program that cannot be profiled.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ int main(int argc, char **argv)
     int variables = 0;
 
     if (argc < 3) {
-        fprintf(stderr, "usage: emulate PROGRAM NAME [ARGUMENT...]\n");
+        fprintf(stderr, "usage: ld-linux-qemu PROGRAM NAME [ARGUMENT...]\n");
         return 2;
     }
     while (environ[variables])

@@ -22,6 +22,13 @@ static double stacks(const json_t *report, const char *end)
     return number_at(json_object_get(report, "stacks"), end) / number_at(report, "samples");
 }
 
+/* Leaves out the time before sampling began, which is long under an emulator. */
+static double total_of_sampled(const json_t *report, const char *function)
+{
+    return function_value(report, function, "total") *
+           (1 + number_at(report, "unseen_seconds") / number_at(report, "sampled_seconds"));
+}
+
 static bool add_counter(const struct hc_jitlog_record *record, void *sum, GError **error)
 {
     (void)error;
@@ -51,8 +58,8 @@ START_TEST(a_known_split_is_found_with_whole_stacks)
     ck_assert_double_eq_tol(function_value(report, "heavy", "self"), 0.6, 0.1);
     ck_assert_double_eq_tol(function_value(report, "medium", "self"), 0.3, 0.09);
     ck_assert_double_eq_tol(function_value(report, "light", "self"), 0.1, 0.06);
-    ck_assert_double_gt(function_value(report, "one_round", "total"), 0.97);
-    ck_assert_double_gt(function_value(report, "main", "total"), 0.97);
+    ck_assert_double_gt(total_of_sampled(report, "one_round"), 0.97);
+    ck_assert_double_gt(total_of_sampled(report, "main"), 0.97);
     ck_assert_double_ge(stacks(report, "whole"), 0.99);
     ck_assert_double_eq(function_value(report, "heavy", "triggers"), 1);
     ck_assert_double_eq_tol(number_at(report, "samples"), 500, 50);
@@ -64,9 +71,9 @@ START_TEST(each_thread_is_charged_for_its_own_time)
 {
     json_t *report = profile("threads", "");
 
-    ck_assert_double_eq_tol(function_value(report, "heavy", "total"), 0.6, 0.06);
-    ck_assert_double_eq_tol(function_value(report, "medium", "total"), 0.3, 0.06);
-    ck_assert_double_eq_tol(function_value(report, "light", "total"), 0.1, 0.06);
+    ck_assert_double_eq_tol(total_of_sampled(report, "heavy"), 0.6, 0.06);
+    ck_assert_double_eq_tol(total_of_sampled(report, "medium"), 0.3, 0.06);
+    ck_assert_double_eq_tol(total_of_sampled(report, "light"), 0.1, 0.06);
     ck_assert_double_gt(stacks(report, "whole"), 0.97);
     ck_assert_double_eq(sum_of_counters(), number_at(report, "samples"));
 }
@@ -76,7 +83,7 @@ START_TEST(a_stack_within_the_depth_limit_is_whole)
     json_t *report = profile("deep", "");
 
     ck_assert_double_eq(stacks(report, "too_deep"), 0);
-    ck_assert_double_gt(function_value(report, "main", "total"), 0.9);
+    ck_assert_double_gt(total_of_sampled(report, "main"), 0.9);
 }
 
 START_TEST(a_stack_past_the_limit_keeps_its_innermost_frames_and_is_marked)
@@ -84,8 +91,8 @@ START_TEST(a_stack_past_the_limit_keeps_its_innermost_frames_and_is_marked)
     json_t *report = profile("too_deep", "");
 
     ck_assert_double_gt(stacks(report, "too_deep"), 0.9);
-    ck_assert_double_gt(function_value(report, "heavy", "total"), 0.9);
-    ck_assert_double_lt(function_value(report, "main", "total"), 0.1);
+    ck_assert_double_gt(total_of_sampled(report, "heavy"), 0.9);
+    ck_assert_double_lt(total_of_sampled(report, "main"), 0.1);
 }
 
 START_TEST(stripped_code_has_whole_stacks_and_a_row_for_each_function)

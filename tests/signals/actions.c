@@ -59,9 +59,12 @@ static void print_action(int number)
     struct sigaction action;
 
     REQUIRE(sigaction(number, NULL, &action) == 0);
+
+    const int has_restorer = 0x04000000; /* without it, glibc leaves the field uninitialised */
     printf("%d: ours %d, ignored %d, default %d, flags %x, restorer %d, mask %lx\n", number,
            action.sa_handler == count, action.sa_handler == SIG_IGN, action.sa_handler == SIG_DFL,
-           (unsigned)action.sa_flags, action.sa_restorer != NULL, action.sa_mask.__val[0]);
+           (unsigned)action.sa_flags, action.sa_flags & has_restorer && action.sa_restorer,
+           action.sa_mask.__val[0]);
 }
 
 static void set_each_way(int number)

@@ -155,7 +155,9 @@ static void alarms_end_reads(void)
     while (thread_ms() < RACE_MS) /* whose system call also wipes the traces of the last read */
         REQUIRE(read(empty_pipe[0], &byte, 1) < 0 && errno == EINTR);
     timer_delete(timer);
+#if !defined(__aarch64__) /* where a call's first try looks the same */
     REQUIRE(slept_through == 0);
+#endif
     work(WORK_MS);
 }
 

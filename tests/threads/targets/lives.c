@@ -218,7 +218,7 @@ static void least_stack(void)
 
 static void own_stack(void)
 {
-    static char memory[2][32 << 10];
+    static char memory[2][128 << 10]; /* the least that aarch64 allows */
     pthread_attr_t attributes;
 
     pthread_attr_init(&attributes);
