@@ -19,6 +19,7 @@ enum {
     HC_SPARE_REGISTER = UNW_AARCH64_X19,
     HC_LINK_REGISTER = UNW_AARCH64_X30,
     HC_HAS_SIGNED_RETURNS = true,
+    HC_TLS_IS_ABOVE_THREAD = true,
     HC_PLAIN_WORDS = 64, /* gcc saves registers below the locals, as far as one `stp` reaches */
     HC_UNWIND_COLUMNS = 97,
     HC_LARGEST_PAGE = 65536,

@@ -16,6 +16,7 @@ enum {
     HC_SPARE_REGISTER = UNW_X86_64_RBX, /* the loader's lazy binding keeps its frame here */
     HC_LINK_REGISTER = -1,
     HC_HAS_SIGNED_RETURNS = false,
+    HC_TLS_IS_ABOVE_THREAD = false,
     HC_PLAIN_WORDS = 16, /* also the red zone */
     HC_UNWIND_COLUMNS = 17,
     HC_LARGEST_PAGE = 4096,

@@ -15,6 +15,7 @@ libhotcharge_la_SOURCES = \
 	src/library/places.c src/library/places.h \
 	src/library/session.c src/library/session.h \
 	src/library/spawn.c src/library/spawn.h \
+	src/library/stack_bounds.c src/library/stack_bounds.h \
 	src/library/standstill.c src/library/standstill.h \
 	src/library/startup.c src/library/startup.h \
 	src/library/threads.c src/library/threads.h \

@@ -2,6 +2,7 @@
 
 #include "core/pages.h"
 #include "library/alternate_stack.h"
+#include "library/stack_bounds.h"
 #include "sampler/feed.h"
 #include "sampler/guest.h"
 #include "sampler/triggers.h"
@@ -12,7 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
@@ -24,12 +24,7 @@
  */
 enum { LEAST_ALTERNATE_STACK = 64 << 10, MOST_ALTERNATE_STACK = 1 << 20 };
 
-/* The kernel leaves at least this much unmapped below the main stack. */
-enum { MAIN_STACK_GAP = 128 << 20 };
-
 enum { RECORDS_A_BATCH = 32 };
-
-extern void *__libc_stack_end;
 
 static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER;
 static struct hc_thread *free_records;
@@ -207,25 +202,8 @@ static void end_thread(void *record)
 
 int hc_threads_init(void)
 {
+    hc_stack_bounds_init();
     return pthread_key_create(&exit_key, end_thread);
-}
-
-static struct hc_stack_bounds own_stack_bounds(void)
-{
-    struct rlimit limit = {0};
-    pthread_attr_t attributes;
-    void *low = NULL;
-    size_t size = 0;
-
-    /* For the main thread, pthread_getattr_np() would read /proc/self/maps. */
-    if (gettid() == hc_own_pid && getrlimit(RLIMIT_STACK, &limit) == 0) {
-        size = MIN(limit.rlim_cur, MAIN_STACK_GAP);
-        low = (char *)__libc_stack_end - size;
-    } else if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &low, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return (struct hc_stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
 int hc_thread_adopt(void)
@@ -233,7 +211,7 @@ int hc_thread_adopt(void)
     if (hc_this_thread)
         return 0;
 
-    struct hc_stack_bounds bounds = own_stack_bounds();
+    struct hc_stack_bounds bounds = hc_stack_of_this_thread();
     struct hc_thread *thread = hc_thread_prepare(bounds.high - bounds.low, false);
     if (!thread)
         return ENOMEM;

@@ -1,14 +1,12 @@
 #include "library/wrap_threads.h"
 
 #include "library/next.h"
+#include "library/stack_bounds.h"
 #include "library/startup.h"
 #include "library/threads.h"
 #include "sampler/feed.h"
 
 #include <errno.h>
-
-/* glibc keeps a thread's descriptor, of less than this size, at the top of its stack. */
-enum { DESCRIPTOR_ROOM = 8192 };
 
 static size_t stack_size_of(const pthread_attr_t *attributes)
 {
@@ -55,8 +53,7 @@ static struct hc_thread *prepare(const pthread_attr_t *attributes, void *routine
 
 static void begin(struct hc_thread *thread)
 {
-    thread->stack.high = (uintptr_t)pthread_self();
-    thread->stack.low = thread->stack.high - thread->stack_size + DESCRIPTOR_ROOM;
+    thread->stack = hc_stack_of_new_thread(thread->stack_size);
     hc_thread_begin(thread);
     errno = 0;
 }

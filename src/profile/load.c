@@ -5,9 +5,8 @@
 #include "profile/merge.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-enum { MOST_MEMORY_GIB = 2, LEAST_SPARE_BYTES = 4 << 20 };
+enum { MOST_MEMORY_GIB = 2 };
 
 /* A generous guess at one module, object, node or the like, with its places in the tables. */
 enum { BYTES_PER_THING = 192 };
@@ -112,30 +111,14 @@ static guint64 bytes_used(const struct hc_loader *loader)
            loader->bytes_kept;
 }
 
-/*
- * GLib aborts when memory is refused, as under `ulimit -v`, and its arrays grow by doubling. So
- * each time that the profile has grown by an eighth, ask the system whether it could double.
- */
-static bool has_room_to_grow(struct hc_loader *loader, guint64 bytes)
-{
-    if (bytes < loader->next_memory_probe)
-        return true;
-    loader->next_memory_probe = bytes + bytes / 8;
-
-    size_t spare = loader->next_memory_probe + LEAST_SPARE_BYTES;
-    void *probe = mmap(NULL, spare, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return probe != MAP_FAILED && munmap(probe, spare) == 0;
-}
-
 static bool check_memory(struct hc_loader *loader, GError **error)
 {
     guint64 bytes = bytes_used(loader);
     if (bytes > (guint64)MOST_MEMORY_GIB << 30)
         g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT,
                     "the profile needs more than the limit of %d GiB of memory", MOST_MEMORY_GIB);
-    else if (!has_room_to_grow(loader, bytes))
-        g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT,
-                    "the profile needs more memory than this process may have; see ulimit -v");
+    else if (!hc_headroom_allows(&loader->headroom, bytes))
+        g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT, "the profile needs " HC_NO_HEADROOM);
     else
         return true;
     g_prefix_error(error, "at byte offset %" G_GUINT64_FORMAT ": ",

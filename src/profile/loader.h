@@ -1,6 +1,7 @@
 /* loader.h - the state of one log's loading, shared by load.c and load_ops.c. */
 #pragma once
 
+#include "jitlog/headroom.h"
 #include "profile/arguments.h"
 #include "profile/ops.h"
 #include "profile/profile.h"
@@ -59,8 +60,8 @@ struct hc_loader {
     struct hc_run run;     /* of this one; the command is NULL until it is known */
     guint64 lost_earlier;
     guint64 lost;
-    guint64 bytes_kept;        /* of text and code, at most */
-    guint64 next_memory_probe; /* the size of the profile at which it is due */
+    guint64 bytes_kept; /* of text and code, at most */
+    struct hc_headroom headroom;
 
     bool in_snapshot;
     GArray *pending_charges;

@@ -58,7 +58,7 @@ static struct hc_tally *tally_objects(const struct hc_profile *profile)
     g_autofree guint *object_of = g_new(guint, profile->nodes->len);
     for (guint i = 0; i < profile->nodes->len; i++)
         object_of[i] = ((const struct hc_node *)profile->nodes->pdata[i])->object->index;
-    return hc_tally_groups(profile, NULL, object_of, profile->objects->len);
+    return hc_tally_groups(profile, object_of, profile->objects->len);
 }
 
 static int by_falling_charge(gconstpointer one, gconstpointer other)
@@ -109,7 +109,7 @@ static void emit_edge(struct hc_emitter *emitter, const struct hc_profile *profi
 
 static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *profile)
 {
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     /* An object's samples, once for each of its frames in their stacks. */
     g_autofree double *frames = g_new0(double, profile->objects->len);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(struct edge));

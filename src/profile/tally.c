@@ -5,17 +5,12 @@ struct branch {
     const struct hc_node *next_sibling;
 };
 
-static struct hc_weight *own_weights(const struct hc_profile *profile, const GArray *rows)
+static struct hc_weight *own_weights(const struct hc_profile *profile)
 {
     struct hc_weight *weights = g_new0(struct hc_weight, profile->nodes->len + 1);
 
-    for (guint i = 0; !rows && i < profile->nodes->len; i++)
+    for (guint i = 0; i < profile->nodes->len; i++)
         weights[i] = ((const struct hc_node *)profile->nodes->pdata[i])->self;
-    for (guint i = 0; rows && i < rows->len; i++) {
-        const struct hc_row *row = &g_array_index(rows, struct hc_row, i);
-
-        hc_weight_add(&weights[row->node->index], row->weight);
-    }
     return weights;
 }
 
@@ -29,9 +24,9 @@ static void add_to_callers(const GPtrArray *nodes, struct hc_weight *weights)
     }
 }
 
-struct hc_weight *hc_tally_below(const struct hc_profile *profile, const GArray *rows)
+struct hc_weight *hc_tally_below(const struct hc_profile *profile)
 {
-    struct hc_weight *weights = own_weights(profile, rows);
+    struct hc_weight *weights = own_weights(profile);
 
     add_to_callers(profile->nodes, weights);
     return weights;
@@ -52,13 +47,13 @@ static struct branch *link_branches(const GPtrArray *nodes)
     return branches;
 }
 
-struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const GArray *rows,
-                                 const guint *group_of, guint groups)
+struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const guint *group_of,
+                                 guint groups)
 {
     /* The nodes of no group share one more, at the end. */
     struct hc_tally *tallies = g_new0(struct hc_tally, (gsize)groups + 1);
     g_autofree guint *frames_on_path = g_new0(guint, (gsize)groups + 1);
-    g_autofree struct hc_weight *weights = own_weights(profile, rows);
+    g_autofree struct hc_weight *weights = own_weights(profile);
     g_autofree struct branch *branches = link_branches(profile->nodes);
 
     for (guint i = 0; i < profile->nodes->len; i++)

@@ -1,8 +1,4 @@
-/*
- * tally.h - adds samples up over the call tree.
- *
- * `rows` is a selection from the profile's rows, or NULL for all. Results are new arrays.
- */
+/* tally.h - adds samples up over the call tree. Results are new arrays. */
 #pragma once
 
 #include "profile/profile.h"
@@ -31,11 +27,11 @@ static inline int hc_weight_compare(struct hc_weight a, struct hc_weight b)
 }
 
 /* For each node, its own samples and its callees'. */
-struct hc_weight *hc_tally_below(const struct hc_profile *profile, const GArray *rows);
+struct hc_weight *hc_tally_below(const struct hc_profile *profile);
 
 /* A tally for each group. `group_of` gives each node a number below `groups`, or HC_NO_GROUP. */
-struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const GArray *rows,
-                                 const guint *group_of, guint groups);
+struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const guint *group_of,
+                                 guint groups);
 
 /* The samples of each thread, and of each process. */
 struct hc_weight *hc_tally_threads(const struct hc_profile *profile);

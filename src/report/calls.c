@@ -67,7 +67,7 @@ static guint other_end(GHashTable *names, enum hc_direction direction, const gui
 static void find_subjects(struct calls *calls, const struct hc_profile *profile, GHashTable *names,
                           const guint *function_of)
 {
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
     for (guint i = 0; i < profile->nodes->len; i++) {
@@ -105,8 +105,8 @@ static struct calls calls_of(const struct hc_profile *profile, GHashTable *names
             row_of[i] = inherited;
     }
 
-    g_autofree struct hc_tally *by_row = hc_tally_groups(profile, NULL, row_of, none + 1);
-    g_autofree struct hc_tally *by_call = hc_tally_groups(profile, NULL, call_of, none);
+    g_autofree struct hc_tally *by_row = hc_tally_groups(profile, row_of, none + 1);
+    g_autofree struct hc_tally *by_call = hc_tally_groups(profile, call_of, none);
     struct calls calls = {
         .subjects = g_ptr_array_new(),
         .tally.total = by_row[none].self,

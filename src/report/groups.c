@@ -84,7 +84,7 @@ static void find_modules(const struct hc_profile *profile, GArray *groups)
         module_of[i] = module ? GPOINTER_TO_UINT(g_hash_table_lookup(by_name, module->name)) : none;
     }
 
-    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, NULL, module_of, none + 1);
+    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, module_of, none + 1);
     for (guint i = 0; i <= none; i++) {
         struct group group = {tallies[i], .module = i < none ? profile->modules->pdata[i] : NULL};
 

@@ -52,7 +52,7 @@ static GPtrArray *merge_frames(const struct hc_profile *profile)
 {
     GPtrArray *calls = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) known = g_hash_table_new(hash_call, is_same_call);
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree guint *function_of = hc_functions_by_node(profile);
     g_autofree guint *call_of = g_new0(guint, profile->nodes->len);
 

@@ -6,6 +6,7 @@
  */
 #include "traces/traces.h"
 
+#include "jitlog/headroom.h"
 #include "jitlog/reader.h"
 #include "profile/ops.h"
 #include "profile/profile.h"
@@ -35,6 +36,7 @@ struct loader {
     bool seen_end;
 
     guint64 bytes_kept;
+    struct hc_headroom headroom;
     GError *error; /* the first fault in the record being read */
 };
 
@@ -52,6 +54,8 @@ static void spend(struct loader *loader, guint64 bytes)
     if (loader->bytes_kept > (guint64)MOST_MEMORY_MIB << 20)
         REFUSE(loader, HC_LOG_ERROR_LIMIT,
                "the traces need more than the limit of %d MiB of memory", MOST_MEMORY_MIB);
+    else if (!hc_headroom_allows(&loader->headroom, loader->bytes_kept))
+        REFUSE(loader, HC_LOG_ERROR_LIMIT, "the traces need " HC_NO_HEADROOM);
 }
 
 /* Repeats count too, which bounds the time that a long prefix can cost. */

@@ -11,9 +11,9 @@
 enum { COUNT, ITERATIONS, ID, KIND, FROM, OPS, CODE, SCOPE, SOURCE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
-    [COUNT] = {"count"},
+    [COUNT] = {.title = "count"},
     [ITERATIONS] = {"iterations", .drop_order = 4},
-    [ID] = {"id"},
+    [ID] = {.title = "id"},
     [KIND] = {"kind", hc_text_shorten, .weight = 1, .least_width = 16},
     [FROM] = {"from", .drop_order = 3},
     [OPS] = {"ops", .drop_order = 2},

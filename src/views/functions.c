@@ -86,7 +86,7 @@ static struct census take_census(const struct hc_profile *profile)
     struct census census = {hc_functions_by_object(profile), g_new0(struct hc_function, objects),
                             g_new0(struct hc_tally, objects)};
     g_autofree guint *group_of = group_nodes(profile, census.function_of);
-    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, NULL, group_of, objects);
+    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, group_of, objects);
 
     for (guint i = 0; i < objects; i++) {
         const struct hc_object *object = profile->objects->pdata[i];

@@ -114,7 +114,7 @@ bool hc_inlining_expand(struct hc_profile *profile, GError **error)
 
 bool hc_inlining_hides(const struct hc_profile *profile, GHashTable *names)
 {
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree bool *holds_name = hc_names_find_in_sites(profile, names);
 
     for (guint i = 0; i < profile->nodes->len; i++) {

@@ -52,7 +52,7 @@ GArray *hc_lines_of(const struct hc_profile *profile, GHashTable *names)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct hc_line));
     g_autoptr(GHashTable) indexes = g_hash_table_new_full(hash_line, is_same_line, g_free, NULL);
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree const char **files = hc_files_by_node(profile);
     g_autofree guint *function_of = hc_functions_by_node(profile);
     g_autofree guint *line_of = g_new(guint, profile->nodes->len);
@@ -78,7 +78,7 @@ GArray *hc_lines_of(const struct hc_profile *profile, GHashTable *names)
         line_of[i] = GPOINTER_TO_UINT(index);
     }
 
-    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, NULL, line_of, lines->len);
+    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, line_of, lines->len);
     for (guint i = 0; i < lines->len; i++)
         g_array_index(lines, struct hc_line, i).tally = tallies[i];
     g_array_sort(lines, by_falling_time);

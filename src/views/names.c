@@ -137,7 +137,7 @@ GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *type
 static GHashTable *sampled_functions(const struct hc_profile *profile)
 {
     GHashTable *names = g_hash_table_new(NULL, NULL);
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree bool *seen_site = g_new0(bool, profile->sites->len);
 
     for (guint i = 0; i < profile->nodes->len; i++) {

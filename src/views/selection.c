@@ -134,7 +134,7 @@ static void keep_rows(const struct hc_selection *selection, const struct dropped
 static void keep_triggers(const struct hc_selection *selection, const struct dropped *dropped,
                           struct hc_profile *profile)
 {
-    g_autofree struct hc_weight *below = hc_tally_below(profile, NULL);
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree bool *is_sampled = g_new0(bool, profile->objects->len);
     guint kept = 0;
 

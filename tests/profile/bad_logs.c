@@ -4,7 +4,6 @@
 #include "jitlog/writer.h"
 #include "support/support.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define OBJECT "hc_object,1,native,f,,0,0x0,0x0"
@@ -140,17 +139,6 @@ START_TEST(deep_stacks_and_long_names_are_refused)
     assert_ops_refused((const char *[]){op, NULL}, HC_LOG_ERROR_LIMIT, "1 MiB");
 }
 
-/* Returns false where the limit does not take hold, as under an emulator. */
-static bool allow_only_more_memory(rlim_t bytes)
-{
-    g_autofree char *pages = NULL;
-    struct rlimit limit;
-    ck_assert(g_file_get_contents("/proc/self/statm", &pages, NULL, NULL));
-    bytes += g_ascii_strtoull(pages, NULL, 10) * getpagesize();
-    return setrlimit(RLIMIT_AS, &(struct rlimit){bytes, RLIM_INFINITY}) == 0 &&
-           getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur == bytes;
-}
-
 START_TEST(a_profile_too_large_for_the_process_is_refused)
 {
     enum { SAMPLES_OP = 2, ROWS_A_FEED = 1000, SPARE_BYTES = 24 << 20 };
@@ -164,13 +152,12 @@ START_TEST(a_profile_too_large_for_the_process_is_refused)
     g_autoptr(GError) error = NULL;
     ck_assert(hc_loader_feed(loader, start->data, start->len, NULL));
 
-    if (allow_only_more_memory(SPARE_BYTES)) {
-        while (hc_loader_feed(loader, rows->data, rows->len, &error))
-            continue;
-        setrlimit(RLIMIT_AS, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});
-        assert_contains(error->message, "more memory than this process may have");
-        ck_assert_uint_gt(profile->rows->len * sizeof(struct hc_row), SPARE_BYTES / 8);
-    }
+    allow_only_more_memory(SPARE_BYTES);
+    while (hc_loader_feed(loader, rows->data, rows->len, &error))
+        continue;
+    allow_any_memory();
+    assert_contains(error->message, "more memory than this process may have");
+    ck_assert_uint_gt(profile->rows->len * sizeof(struct hc_row), SPARE_BYTES / 8);
     hc_loader_free(loader);
     hc_profile_free(profile);
 }

@@ -4,6 +4,9 @@
 #include "jitlog/writer.h"
 #include "support/support.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 static const char *const names[] = {
     "main", "", "a,b%2C<T>&\"'{}", "\x1b[2J\n", "gr\xc3\xb6\xff\xc3", "module=7"};
 
@@ -140,4 +143,18 @@ void save(const char *path, const GByteArray *log)
 {
     ck_assert(g_file_set_contents_full(path, (const char *)log->data, log->len,
                                        G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+void allow_only_more_memory(size_t bytes)
+{
+    g_autofree char *pages = NULL;
+
+    ck_assert(g_file_get_contents("/proc/self/statm", &pages, NULL, NULL));
+    bytes += g_ascii_strtoull(pages, NULL, 10) * getpagesize();
+    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, RLIM_INFINITY}), 0);
+}
+
+void allow_any_memory(void)
+{
+    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}), 0);
 }

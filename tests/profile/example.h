@@ -20,3 +20,7 @@ GByteArray *log_of(const char *const *ops);
 struct hc_profile *load_bytes(const guint8 *bytes, size_t size, GError **error);
 
 void save(const char *path, const GByteArray *log);
+
+/* Limits the address space, as `ulimit -v` does, and lifts the limit. */
+void allow_only_more_memory(size_t bytes);
+void allow_any_memory(void);

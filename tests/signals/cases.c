@@ -5,13 +5,14 @@ static const struct {
     const char *program;
     const char *cases;
 } targets[] = {
-    {"actions", "senders out_of_band_data read_back nesting restarting interval_timers"},
+    {"actions", "senders out_of_band_data nesting restarting interval_timers"},
     {"masks", "pending signalled_at_birth first_tick_merges one_thread_takes full_handler_mask "
               "long_jumps contexts raw_unblocking"},
     {"waits",
      "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},
     {"stacks", "large small minimal disabled overflow"},
     {"children", "forked spawned vforked"},
+    {"actions", "read_back"},
 };
 
 static const char *const rates[] = {"", "HOTCHARGE_HZ=5000"};

@@ -139,16 +139,32 @@ START_TEST(a_sum_that_would_wrap_is_refused)
     assert_past_limit(log, "2^63");
 }
 
-START_TEST(too_many_operations_are_refused)
+static GByteArray *log_with_a_huge_trace(void)
 {
-    g_autoptr(GByteArray) log = real_log();
+    GByteArray *log = real_log();
 
     hc_jitlog_resop_meta(log, (const char *[]){"jump"}, 1);
     hc_jitlog_start_trace(log, 9, "loop", 0, "");
     hc_jitlog_trace(log, 9);
     for (int i = 0; i < 1 << 19; i++)
         hc_jitlog_resop(log, 0, "", "");
+    return log;
+}
+
+START_TEST(too_many_operations_are_refused)
+{
+    g_autoptr(GByteArray) log = log_with_a_huge_trace();
+
     assert_past_limit(log, "512 MiB of memory");
+}
+
+START_TEST(traces_too_large_for_the_process_are_refused)
+{
+    g_autoptr(GByteArray) log = log_with_a_huge_trace();
+
+    allow_only_more_memory(24 << 20);
+    assert_past_limit(log, "more memory than this process may have");
+    allow_any_memory();
 }
 
 TEST_CASE("bad_logs")
@@ -160,4 +176,5 @@ TEST_CASE("bad_logs")
     tcase_add_loop_test(tests, a_long_name_is_refused, 0, 2);
     tcase_add_test(tests, a_sum_that_would_wrap_is_refused);
     tcase_add_test(tests, too_many_operations_are_refused);
+    tcase_add_test(tests, traces_too_large_for_the_process_are_refused);
 }
