@@ -10,6 +10,8 @@ static const struct {
     {"JS:*hot /x/a.js:3:13", "hot", "/x/a.js", 3},
     {"JS:+'hot /x/a.js:3:13", "hot", "/x/a.js", 3},
     {"LazyCompile:~get size /my files/a.js:4:1", "get size", "/my files/a.js", 4},
+    {"LazyCompile:*hot /x/a:b.js:3", "hot", "/x/a:b.js", 3},
+    {"LazyCompile:~f [eval]:2", "f", "[eval]", 2},
     {"JS:^ file:///x/a%20b.mjs:1:1", "(anonymous)", "/x/a b.mjs", 1},
     {"JS:~run node:internal/main:9:2", "run", "node:internal/main", 9},
     {"JS:~f [eval]:1:2", "f", "[eval]", 1},
