@@ -18,7 +18,8 @@ static void assert_whole_under(const char *caller, const char *settings, const c
     json_t *report = profile_unharmed(settings, command);
     double samples = number_at(report, "samples");
     double cut = number_at(json_object_get(report, "stacks"), "cut");
-    double in_test = function_value(report, "under_test", "total");
+    double in_test = function_value(report, "under_test", "total") -
+                     function_value(report, "puts", "total"); /* which is slow in an emulator */
     double under = function_value(report, caller, "total") / in_test;
 
     ck_assert_double_gt(samples, 30);
@@ -51,7 +52,8 @@ END_TEST
 
 START_TEST(stacks_are_whole_through_lazy_binding)
 {
-    assert_whole_under("stubs", FAST " LD_BIND_NOT=1", FOLDER "frames stubs");
+    /* qemu-user otherwise favours a function's first instruction; see docs/aarch64.md. */
+    assert_whole_under("stubs", FAST " LD_BIND_NOT=1 QEMU_SINGLESTEP=1", FOLDER "frames stubs");
 }
 END_TEST
 

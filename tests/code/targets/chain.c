@@ -15,7 +15,7 @@
 
 enum { MS = 150 };
 
-static volatile sig_atomic_t is_handled;
+static volatile sig_atomic_t is_in_leaf;
 
 KEEP static void leaf(void)
 {
@@ -58,26 +58,29 @@ KEEP static void repeat(void)
 KEEP static void on_signal(int number)
 {
     (void)number;
-    repeat();
-    is_handled = 1;
+    if (is_in_leaf)
+        repeat();
+    is_in_leaf = 0;
 }
 
 /* Where there is a link register, only the signal's context says who called this. */
 KEEP static void interrupted_leaf(void)
 {
-    while (!is_handled)
+    is_in_leaf = 1;
+    while (is_in_leaf)
         continue;
 }
 
 KEEP static void wait_for_signal(void)
 {
+    const struct timespec period = {.tv_nsec = 8000000};
     timer_t timer;
 
-    /* By CPU time, so that it cannot come before the leaf has begun. */
+    /* It repeats, in case the first signal comes before the leaf has begun. */
     REQUIRE(timer_create(CLOCK_THREAD_CPUTIME_ID, NULL, &timer) == 0);
-    REQUIRE(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 8000000}, NULL) == 0);
+    REQUIRE(timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0);
     interrupted_leaf();
-    STAY_ON_STACK();
+    REQUIRE(timer_delete(timer) == 0);
 }
 
 static void in_handler(void)

@@ -50,7 +50,7 @@ EACH_LIE(DEFINE)
 
 static void spin_in(void (*function)(long), const char *name)
 {
-    for (double end = thread_ms() + 30; thread_ms() < end;)
+    for (double end = thread_ms() + 50; thread_ms() < end;)
         function(200000);
     puts(name);
 }
