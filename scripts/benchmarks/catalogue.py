@@ -18,7 +18,7 @@ WORKLOADS = {
 }
 SUITES = {
     "micro": [
-        Benchmark("handler", samples.handler, rounds=4),
+        Benchmark("handler", samples.handler, rounds=15),
         Benchmark("walk", samples.walk, rounds=10),
         Benchmark("instructions", samples.instructions, rounds=2, warmups=0),
         Benchmark("stolen", overhead.stolen, rounds=50, warmups=0),
@@ -27,12 +27,12 @@ SUITES = {
         Benchmark("process", startup.further_process, rounds=8),
     ],
     "scale": [
-        Benchmark("threads", samples.threads, rounds=4, warmups=0),
-        Benchmark("objects", samples.objects, rounds=4, warmups=0),
-        Benchmark("memory", memory.memory, rounds=2, warmups=0),
+        Benchmark("threads", samples.threads, rounds=15, warmups=0),
+        Benchmark("objects", samples.objects, rounds=15, warmups=0),
+        Benchmark("memory", memory.memory, rounds=4, warmups=0),
     ],
     "jit": [
-        Benchmark("triggers", triggers.triggers, rounds=4, warmups=0),
+        Benchmark("triggers", triggers.triggers, rounds=10, warmups=0),
         Benchmark("trigger-cost", triggers.trigger_cost, rounds=20, warmups=0),
     ],
     "workloads": [Benchmark(name, workload, rounds=3, warmups=0)

@@ -5,8 +5,17 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Chunks come from the heap, so that a host's leak checker finds what they point to. */
+static struct hc_object *new_chunk(void)
+{
+    const size_t size = HC_OBJECTS_A_CHUNK * sizeof(struct hc_object);
+    void *chunk = aligned_alloc(_Alignof(struct hc_object), size);
+
+    return chunk ? memset(chunk, 0, size) : NULL;
+}
+
 int hc_place_take(enum hc_frame_kind kind, struct hc_object **object)
 {
     *object = hc_object_take(kind);
@@ -14,7 +23,7 @@ int hc_place_take(enum hc_frame_kind kind, struct hc_object **object)
         return 0;
 
     hc_books_close();
-    struct hc_object *chunk = calloc(HC_OBJECTS_A_CHUNK, sizeof *chunk);
+    struct hc_object *chunk = new_chunk();
     hc_books_open();
     if (!chunk)
         return ENOMEM;

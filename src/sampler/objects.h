@@ -22,11 +22,15 @@ enum {
     HC_MOST_CHUNKS = 16384,
 };
 
-struct hc_object {
+/* A sample comes with cold caches, so all that it needs of a caller is in the first line. */
+struct __attribute__((aligned(64))) hc_object {
     _Atomic hotcharge_code code;   /* 0 while the place is free */
     _Atomic uint32_t described_to; /* registered: the process image whose collector knows it */
     uint32_t generation;
     struct hc_account account;
+    double watermark;        /* its own, or 0 */
+    uint64_t pending_firing; /* while a trigger awaits delivery */
+
     struct hc_frame frame; /* stands for the object in records: native code's first byte */
     uint32_t place;
     enum hotcharge_cause fired_by; /* of the pending trigger */
@@ -41,7 +45,6 @@ struct hc_object {
             uint32_t name_and_file_size;
             int line;
             void *data;
-            double watermark;       /* its own, or 0 */
             double own_ticks;       /* undecayed, since it was armed */
             uint64_t own_ticks_era; /* the ledger's count of re-armings, when they began */
         };
@@ -54,7 +57,6 @@ struct hc_object {
     };
 
     /* While a trigger awaits delivery. */
-    uint64_t pending_firing;
     double fired_charge;
     double fired_share;
     TAILQ_ENTRY(hc_object) pending_link;
