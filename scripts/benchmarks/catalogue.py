@@ -21,7 +21,7 @@ SUITES = {
         Benchmark("handler", samples.handler, rounds=15),
         Benchmark("walk", samples.walk, rounds=10),
         Benchmark("instructions", samples.instructions, rounds=2, warmups=0),
-        Benchmark("stolen", overhead.stolen, rounds=50, warmups=0),
+        Benchmark("stolen", overhead.stolen, rounds=12, warmups=0),
         Benchmark("total-cpu", overhead.total_cpu, rounds=6, warmups=0),
         Benchmark("startup", startup.first_process, rounds=5),
         Benchmark("process", startup.further_process, rounds=8),

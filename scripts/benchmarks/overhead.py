@@ -9,17 +9,17 @@ from .sandbox import Reading, Sandbox
 from .trial import PROBES, Contender, Trial
 
 
-def spin(trial: Trial, contenders: Mapping[str, Profiler], milliseconds: int) -> Readings:
+def spin(trial: Trial, contenders: Mapping[str, Profiler], milliseconds: int,
+         *options: str) -> Readings:
     """Reads the percentage taken from the target, and that plus what other processes used."""
     probe = trial.probe("stolen")
 
     def under(profiler: Profiler) -> Contender:
         def measure(sandbox: Sandbox) -> Reading:
-            run = sandbox.run(profiler.on([probe, str(milliseconds)]))
+            run = sandbox.run(profiler.on([probe, str(milliseconds), *options]))
             reading = run.reading()
             beside = 100 * (run.cpu_ms - reading["own_cpu_ms"]) / milliseconds
-            return {"taken": reading["percent"], "usually taken": reading["median_percent"],
-                    "in all": reading["percent"] + beside}
+            return {"taken": reading["percent"], "in all": reading["percent"] + beside}
         return measure
     return trial.interleave({name: under(profiler) for name, profiler in contenders.items()})
 
@@ -35,11 +35,10 @@ def stolen(trial: Trial) -> None:
     floor = trial.compile("floor.so", ["-shared", "-fPIC", PROBES / "floor.c"])
     readings = spin(trial, {"bare": BARE, "floor": Profiler(variables=(f"LD_PRELOAD={floor}",)),
                             "hotcharge": profilers.hotcharge(trial.subject),
-                            **trial.gperftools()}, milliseconds=200)
-    for quantity, label in (("taken", "{}"), ("usually taken", "{}, median")):
-        trial.figures(readings, quantity, "%", label)
-        trial.ratios(above(readings, "floor"), quantity,
-                     {"gperftools": 1 / 3, "newer-gperftools": None}, label + ", above the floor")
+                            **trial.gperftools()}, 1000, "paired")
+    trial.figures(readings, "taken", "%")
+    trial.ratios(above(readings, "floor"), "taken",
+                 {"gperftools": 1 / 3, "newer-gperftools": None}, "{}, above the floor")
 
 
 def total_cpu(trial: Trial) -> None:
