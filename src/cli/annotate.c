@@ -39,6 +39,8 @@ int hc_command_annotate(int argc, char **argv)
 
     if (!operands[0] || !*operands[0] || !operands[1])
         hc_usage_error(argv[0], "annotate needs a function, then a log such as hotcharge.jitlog");
+    if (g_str_has_suffix(operands[0], ".jitlog"))
+        hc_usage_error(argv[0], "annotate needs the function first, then the log");
     if (context)
         annotation.context = hc_count_from_flag(argv[0], "context", context, 0, G_MAXINT32);
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))

@@ -22,6 +22,16 @@ _hotcharge_value_of() {
     }' <<<"$help"
 }
 
+_hotcharge_words_for() {
+    case $1 in
+    --by) echo function line module thread process ;;
+    --format) echo folded pprof flamegraph ;;
+    --frames) echo native guest ;;
+    --sort) echo heat self total fired name ;;
+    --stage) echo noopt opt asm ;;
+    esac
+}
+
 # Prints the index in COMP_WORDS of the first operand, if the cursor has reached it.
 _hotcharge_first_operand() {
     local i word
@@ -58,7 +68,7 @@ _hotcharge() {
     elif [[ $value == DIR || $value == FOLDER ]]; then
         _filedir -d
     elif [[ $value || $split == true ]]; then
-        return
+        _hotcharge_offer "$(_hotcharge_words_for "$prev")"
     elif [[ $cur == -* ]]; then
         _hotcharge_offer "$(_hotcharge_flags)"
     elif [[ $usage == *'[COMMAND]' ]]; then

@@ -37,7 +37,8 @@ static const struct format *format_of(const char *command, const char *name, con
     }
     if (name)
         return &formats[hc_word_from_flag(command, "format", name, names, G_N_ELEMENTS(names))];
-    hc_usage_error(command, "export needs a --format: " FORMAT_NAMES);
+    hc_usage_error(command, "export needs a --format (" FORMAT_NAMES "), or an --output that ends "
+                            "in .folded, .pb.gz or .html");
 }
 
 /* "-" stands for the descriptor `standard`. */

@@ -37,6 +37,12 @@ static const struct command *command_named(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
+
+    g_autofree char *program = g_find_program_in_path(name);
+    if (program || g_str_equal(name, "--"))
+        hc_usage_error(NULL,
+                       "unknown command '%s'; to profile a program, use `hotcharge run -- %s`",
+                       name, program ? name : "PROGRAM");
     hc_usage_error(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 

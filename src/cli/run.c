@@ -235,6 +235,9 @@ int hc_command_run(int argc, char **argv)
     hc_reserve_standard_descriptors();
     run.log_path = take_path(&run.settings, HC_JITLOG, "hotcharge.jitlog");
     run.report_path = take_path(&run.settings, HC_REPORT, "");
+    if (*run.log_path && g_str_equal(run.log_path, run.report_path) &&
+        !g_str_equal(run.log_path, "/dev/null"))
+        hc_usage_error(argv[0], "the log and the report cannot both go to %s", run.log_path);
 
     int status = profile_command(&run);
     g_free(run.log_path);

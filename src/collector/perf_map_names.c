@@ -3,8 +3,8 @@
 /* Each has the groups `name`, `file` and perhaps `line`. */
 static const char STYLES[] =
     /*
-     * V8: "JS:*hot /x/a.js:3:13", where the sign is the tier, and node 18 gives no column. Names and
-     * paths may have spaces.
+     * V8: "JS:*hot /x/a.js:3:13", where the sign is the tier, and node 18 gives no column. Names
+     * and paths may have spaces.
      */
     "^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):(?:[~^+*]'?)?"
     "(?:(?<name>.*?) (?<file>(?:/|file://|node:).*?|[^ ]*?):(?<line>[0-9]{1,9})(?::[0-9]+)?"

@@ -14,8 +14,8 @@ enum { FAILED = -1 };
 
 /*
  * The manual says that lua_resume() raises no error, but it makes these strings unprotected
- * (ldo.c), and a lack of memory would jump past hc_lua_leave(). Lua reuses a short string that is
- * alive.
+ * (ldo.c), and a lack of memory would jump past hc_lua_resumption_leave(). Lua reuses a short
+ * string that is alive.
  */
 static void keep_refusals_alive(lua_State *L)
 {
@@ -50,7 +50,8 @@ static int fail(lua_State *L, const char *message)
 
 /*
  * Swaps the arguments on top of the stack for the results and counts them, or for an error and
- * returns FAILED. Lua's own functions cannot serve: an error would jump past hc_lua_leave().
+ * returns FAILED. Lua's own functions cannot serve: an error would jump past
+ * hc_lua_resumption_leave().
  */
 static int run(lua_State *L, lua_State *coroutine, int arguments)
 {
@@ -60,9 +61,9 @@ static int run(lua_State *L, lua_State *coroutine, int arguments)
     if (!lua_checkstack(coroutine, arguments))
         return fail(L, "too many arguments to resume");
     lua_xmove(L, coroutine, arguments);
-    hc_lua_enter(&resumption, coroutine, L);
+    hc_lua_resumption_enter(&resumption, coroutine, L);
     int status = lua_resume(coroutine, L, arguments, &results);
-    hc_lua_leave(&resumption);
+    hc_lua_resumption_leave(&resumption);
 
     bool failed = status > LUA_YIELD;
     if (!failed && !lua_checkstack(L, results + 1)) {
@@ -88,13 +89,13 @@ static int unwind(lua_State *L, lua_State *coroutine)
 {
     struct hc_lua_resumption resumption;
 
-    hc_lua_enter(&resumption, coroutine, L);
+    hc_lua_resumption_enter(&resumption, coroutine, L);
 #if LUA_VERSION_RELEASE_NUM >= 50406
     int status = lua_closethread(coroutine, L);
 #else
     int status = lua_resetthread(coroutine);
 #endif
-    hc_lua_leave(&resumption);
+    hc_lua_resumption_leave(&resumption);
     lua_xmove(coroutine, L, 1);
     return status;
 }
@@ -143,8 +144,8 @@ int hc_lua_close(lua_State *L)
     /* Only these can have variables left to close, and closing them raises no error. */
     if (!coroutine || lua_status(coroutine) == LUA_OK)
         return plain_close(L);
-    hc_lua_enter(&resumption, coroutine, L);
+    hc_lua_resumption_enter(&resumption, coroutine, L);
     int results = plain_close(L);
-    hc_lua_leave(&resumption);
+    hc_lua_resumption_leave(&resumption);
     return results;
 }

@@ -34,13 +34,14 @@ static struct hc_lua_seat *_Atomic seats;
 /* The signal is handed its address: a dlopen()ed module's thread storage is not signal-safe. */
 static _Thread_local struct os_thread this_thread;
 
-void hc_lua_enter(struct hc_lua_resumption *resumption, lua_State *coroutine, lua_State *resumer)
+void hc_lua_resumption_enter(struct hc_lua_resumption *resumption, lua_State *coroutine,
+                             lua_State *resumer)
 {
     *resumption = (struct hc_lua_resumption){coroutine, resumer, this_thread.innermost};
     atomic_store_explicit(&this_thread.innermost, resumption, memory_order_release);
 }
 
-void hc_lua_leave(const struct hc_lua_resumption *resumption)
+void hc_lua_resumption_leave(const struct hc_lua_resumption *resumption)
 {
     atomic_store_explicit(&this_thread.innermost, resumption->outer, memory_order_release);
 }
@@ -56,7 +57,7 @@ void hc_lua_abandon_resumptions(lua_State *L)
 
     for (struct hc_lua_resumption *each = this_thread.innermost; each; each = each->outer)
         if (lua_topointer(each->coroutine, LUA_REGISTRYINDEX) == registry)
-            hc_lua_leave(each);
+            hc_lua_resumption_leave(each);
 }
 
 static bool hold(struct hc_lua_seat *seat, enum seat_state expected)

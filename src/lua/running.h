@@ -15,8 +15,9 @@ struct hc_lua_resumption {
     struct hc_lua_resumption *outer;
 };
 
-void hc_lua_enter(struct hc_lua_resumption *resumption, lua_State *coroutine, lua_State *resumer);
-void hc_lua_leave(const struct hc_lua_resumption *resumption);
+void hc_lua_resumption_enter(struct hc_lua_resumption *resumption, lua_State *coroutine,
+                             lua_State *resumer);
+void hc_lua_resumption_leave(const struct hc_lua_resumption *resumption);
 const struct hc_lua_resumption *hc_lua_innermost_resumption(void);
 
 /* For a state that is closed from inside a coroutine, whose resumptions are never left. */

@@ -10,6 +10,8 @@ static const char *const offers[][2] = {
     {"report ''", "one.jitlog\n"},
     {"report --json on", "one.jitlog\n"},
     {"report --top ''", "\n"},
+    {"report --by mod", "module\n"},
+    {"export --format = pp", "pprof\n"},
     {"export --outp", "--output\n"},
     {"export -o on", "one.jitlog\n"},
     {"run --hz 100 --wat", "--watermark\n"},

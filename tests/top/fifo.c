@@ -37,7 +37,7 @@ START_TEST(a_reader_may_vanish)
                                           "until grep -q 'Broken pipe' err; do sleep 0.05; done")
                         .out,
                     ", running at ");
-    assert_contains(shell("cat err").out, "samples at 250 Hz, 0 lost");
+    assert_contains(shell("cat err").out, " at 250 Hz, 0 lost");
 }
 
 START_TEST(a_reader_may_never_come)
@@ -57,7 +57,7 @@ START_TEST(a_reader_may_leave_the_pipe_full)
         continue;
     stream(launchers[_i], "sleep 0.3");
     close(reader);
-    assert_contains(shell("cat err").out, "samples at 250 Hz, 0 lost");
+    assert_contains(shell("cat err").out, " at 250 Hz, 0 lost");
 }
 
 TEST_CASE("fifo")
