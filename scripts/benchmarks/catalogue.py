@@ -1,6 +1,7 @@
 """The benchmarks and their suites, and how names and slice files select from them."""
 import re
 from dataclasses import replace
+from json import detect_encoding
 from pathlib import Path
 from typing import Iterable
 
@@ -22,7 +23,7 @@ SUITES = {
         Benchmark("walk", samples.walk, rounds=10),
         Benchmark("instructions", samples.instructions, rounds=2, warmups=0),
         Benchmark("stolen", overhead.stolen, rounds=12, warmups=0),
-        Benchmark("total-cpu", overhead.total_cpu, rounds=6, warmups=0),
+        Benchmark("total-cpu", overhead.total_cpu, rounds=8, warmups=0),
         Benchmark("startup", startup.first_process, rounds=5),
         Benchmark("process", startup.further_process, rounds=8),
     ],
@@ -35,7 +36,7 @@ SUITES = {
         Benchmark("triggers", triggers.triggers, rounds=10, warmups=0),
         Benchmark("trigger-cost", triggers.trigger_cost, rounds=20, warmups=0),
     ],
-    "workloads": [Benchmark(name, workload, rounds=3, warmups=0)
+    "workloads": [Benchmark(name, workload, rounds=5, warmups=0)
                   for name, workload in WORKLOADS.items()],
 }
 EVERYTHING = [benchmark for suite in SUITES.values() for benchmark in suite]
@@ -45,7 +46,8 @@ GROUPS = {**SUITES, "all": EVERYTHING,
 
 
 def named(name: str) -> list[Benchmark]:
-    found = GROUPS.get(name) or [benchmark for benchmark in EVERYTHING if benchmark.name == name]
+    found = GROUPS.get(name.lower()) or [benchmark for benchmark in EVERYTHING
+                                         if benchmark.name == name.lower()]
     if not found:
         raise UsageError(f"there is no benchmark or suite {name!r}; see `bench list`")
     return found
@@ -61,9 +63,9 @@ def with_counts(benchmarks: Iterable[Benchmark], rounds: int | None,
 def parse_slice_line(name: str, *words: str) -> list[Benchmark]:
     counts = {}
     for word in words:
-        if not re.fullmatch(r"rounds=0*[1-9]\d*|warmups=\d+", word):
+        if not re.fullmatch(r"rounds=0*[1-9]\d*|warmups=\d+", word.lower()):
             raise UsageError(f"{word!r} is neither rounds=N, from 1, nor warmups=N")
-        key, _, count = word.partition("=")
+        key, _, count = word.lower().partition("=")
         counts[key] = int(count)
     return with_counts(named(name), counts.get("rounds"), counts.get("warmups"))
 
@@ -71,11 +73,11 @@ def parse_slice_line(name: str, *words: str) -> list[Benchmark]:
 def read_slice(path: Path) -> list[Benchmark]:
     """Each line is `NAME [rounds=N] [warmups=N]`, and # starts a comment."""
     try:
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        data = path.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     benchmarks = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(data.decode(detect_encoding(data), "replace").splitlines(), 1):
         if words := re.sub(r"\s*=\s*", "=", line.partition("#")[0]).split():
             try:
                 benchmarks += parse_slice_line(*words)

@@ -4,8 +4,10 @@ import math
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Callable, Sequence
 
@@ -15,6 +17,7 @@ from .subject import ROOT, describe, find_subject
 from .trial import Session
 
 COMMANDS = ("run", "list", "table", "compare")
+PREVIOUS_FILE = "results.previous.json"
 INTERRUPTED = 130
 
 
@@ -51,7 +54,7 @@ def command(text: str) -> list[str]:
 
 def gperftools_library(text: str) -> Path:
     for path in (Path(text), Path(text, "lib", profilers.GPERFTOOLS_LIBRARY)):
-        if path.is_file():
+        if path.is_file() and b"ProfilerStart" in path.read_bytes():
             return path.absolute()
     raise argparse.ArgumentTypeError(f"there is no {profilers.GPERFTOOLS_LIBRARY} at {text}")
 
@@ -78,17 +81,30 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         help="the least CPU time of a workload (5)")
 
 
+def check_prefix(prefix: Sequence[str]) -> None:
+    tried = subprocess.run([*prefix, "true"], capture_output=True, text=True, errors="replace")
+    if tried.returncode != 0:
+        raise UsageError(f"--prefix cannot run `true`: {tried.stderr.strip()}")
+
+
+def make_room(output: Path) -> None:
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=output).close()
+        if (output / runner.RESULTS_FILE).exists():
+            (output / runner.RESULTS_FILE).replace(output / PREVIOUS_FILE)
+    except OSError as error:
+        raise UsageError(f"cannot write in {output}: {error.strerror}") from error
+
+
 def run(arguments: argparse.Namespace) -> int:
     benchmarks = catalogue.with_counts(catalogue.select(arguments.names, arguments.slice),
                                        arguments.rounds, arguments.warmups)
+    check_prefix(arguments.prefix)
     subject = find_subject(arguments.hotcharge)
     if not arguments.cc:
         raise UsageError("--cc is empty")
-    try:
-        arguments.output.mkdir(parents=True, exist_ok=True)
-        (arguments.output / runner.RESULTS_FILE).touch()
-    except OSError as error:
-        raise UsageError(f"cannot write in {arguments.output}: {error.strerror}") from error
+    make_room(arguments.output)
 
     peers = {"gperftools": arguments.gperftools, "newer-gperftools": arguments.newer_gperftools}
     setting = {**describe(subject, arguments.cc), "seed": arguments.seed,
@@ -115,14 +131,16 @@ def table(arguments: argparse.Namespace) -> int:
 
 def compare(arguments: argparse.Namespace) -> int:
     old, new = results.load(arguments.old), results.load(arguments.new)
-    if not {each.name for each in old.outcomes} & {each.name for each in new.outcomes}:
-        raise UsageError(f"{arguments.old} and {arguments.new} have no benchmark in common")
     findings = comparison.compare(old, new, arguments.tolerance)
+    counts = Counter(finding.word for finding in findings)
+    if all(word in comparison.ABSENCES for word in counts):
+        raise UsageError(f"{arguments.old} and {arguments.new} have no measure in common")
+    for key in comparison.differences(old, new):
+        print(f"{'warning':<12} the runs differ in their {key}")
     for finding in findings:
-        print(finding.text.rstrip())
-    regressions = sum(finding.is_regression for finding in findings)
-    print(f"Regressions: {regressions}")
-    return 1 if regressions else 0
+        print(f"{finding.word:<12} {finding.subject}")
+    print("In all:", ", ".join(f"{count} {word}" for word, count in counts.most_common()))
+    return 1 if any(word in comparison.REGRESSIONS for word in counts) else 0
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -151,11 +169,17 @@ def make_parser() -> argparse.ArgumentParser:
 def main(words: Sequence[str]) -> int:
     if not words or words[0] not in (*COMMANDS, "-h", "--help"):
         words = ["run", *words]
-    arguments = make_parser().parse_args(words)
+    parser = make_parser()
+    arguments, rest = parser.parse_known_args(words)
+    if rest and ("names" not in arguments or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    elif rest:  # argparse takes only the first run of names
+        arguments.names += rest
     try:
         return int(arguments.action(arguments))
     except UsageError as error:
         print(f"bench: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
+        print("bench: interrupted; the benchmarks that had finished are saved", file=sys.stderr)
         return INTERRUPTED

@@ -1,8 +1,9 @@
 """The memory that the library adds to its target."""
-from . import profilers
+from . import profilers, stacks
 from .estimates import minus, scaled
-from .profilers import BARE, DEFAULT_HZ, FAST_HZ
-from .trial import Trial, probe_run
+from .profilers import DEFAULT_HZ, FAST_HZ
+from .sandbox import Command, Reading, Sandbox
+from .trial import Contender, Trial, probe_run
 
 MANY = 64
 
@@ -11,11 +12,20 @@ def memory(trial: Trial) -> None:
     probe = trial.probe("memory")
     cases = {"1 thread": (DEFAULT_HZ, 0, 10), "many threads": (DEFAULT_HZ, MANY, 1),
              "over time": (FAST_HZ, 3, 60)}
-    readings = trial.interleave({
-        f"{name}, {case}": probe_run(profiler.on([probe, str(others), str(waves)]))
-        for case, (hz, others, waves) in cases.items()
-        for name, profiler in (("bare", BARE),
-                               ("hotcharge", profilers.hotcharge(trial.subject, hz)))})
+    counter = stacks.Counter(trial)
+
+    def sampled(hz: int, command: Command) -> Contender:
+        def measure(sandbox: Sandbox) -> Reading:
+            reading = sandbox.run(profilers.hotcharge(trial.subject, hz).on(command)).reading()
+            return {**reading, "samples": counter.count("hotcharge", sandbox).samples}
+        return measure
+
+    contenders = {}
+    for case, (hz, others, waves) in cases.items():
+        command: Command = [probe, str(others), str(waves)]
+        contenders[f"bare, {case}"] = probe_run(command)
+        contenders[f"hotcharge, {case}"] = sampled(hz, command)
+    readings = trial.interleave(contenders)
 
     def added(case: str, quantity: str) -> list[float]:
         return minus(readings[f"hotcharge, {case}"][quantity], readings[f"bare, {case}"][quantity])
@@ -29,7 +39,9 @@ def memory(trial: Trial) -> None:
     trial.figure("private, each further thread", "KB",
                  scaled(minus(added("many threads", "private_kb"), added("1 thread", "private_kb")),
                         1 / MANY), target=64)
-    trial.figure("resident, after 15,000 samples", "MB",
+    trial.figure("samples in the long run", "", readings["hotcharge, over time"]["samples"],
+                 is_context=True)
+    trial.figure("resident, after the long run", "MB",
                  scaled(added("over time", "resident_kb"), 1 / 1024), target=8)
-    trial.figure("private, growth in the last 10,000", "KB", added("over time", "growth_kb"),
+    trial.figure("private, growth in its last two thirds", "KB", added("over time", "growth_kb"),
                  target=64)

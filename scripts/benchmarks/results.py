@@ -84,7 +84,9 @@ def save(results: Results, path: Path) -> None:
     benchmarks = [{**vars(outcome), "measures": list(map(measure_to_json, outcome.measures))}
                   for outcome in results.outcomes]
     document = {"format": FORMAT, "setting": results.setting, "benchmarks": benchmarks}
-    path.write_text(json.dumps(document, indent=1) + "\n")
+    unfinished = path.with_suffix(".new")
+    unfinished.write_text(json.dumps(document, indent=1) + "\n")
+    unfinished.replace(path)
 
 
 def load(path: Path) -> Results:

@@ -15,7 +15,11 @@ RESULTS_FILE = "results.json"
 
 def run_one(session: Session, benchmark: Benchmark, log_path: Path) -> Outcome:
     began = time.monotonic()
-    with log_path.open("w") as log:
+    try:
+        log = log_path.open("w")
+    except OSError as error:
+        return Outcome(benchmark.name, "failed", [f"cannot write {log_path}: {error.strerror}"])
+    with log:
         trial = Trial(session, benchmark, log)
         outcome = trial.outcome
         try:

@@ -2,10 +2,21 @@
 from statistics import fmean
 
 from . import profilers
-from .profilers import BARE
-from .trial import Trial, probe_run
+from .errors import Failure
+from .profilers import BARE, PROFILE
+from .sandbox import Command, Reading, Sandbox
+from .trial import Contender, Trial
 
 TRUE = "/bin/true"
+
+
+def timed(name: str, command: Command) -> Contender:
+    def measure(sandbox: Sandbox) -> Reading:
+        reading = sandbox.run(command).reading()
+        if name != "bare" and not any(sandbox.folder.glob(f"{PROFILE}*")):
+            raise Failure(f"{name} wrote no log")
+        return reading
+    return measure
 
 
 def first_process(trial: Trial) -> None:
@@ -13,7 +24,7 @@ def first_process(trial: Trial) -> None:
     contenders = {"bare": BARE, "hotcharge": profilers.preloaded_hotcharge(trial.subject),
                   "hotcharge run": profilers.hotcharge(trial.subject), **trial.gperftools()}
     readings = trial.interleave({
-        name: probe_run([spawn, "15", *profiler.variables, *profiler.wrapper, TRUE])
+        name: timed(name, [spawn, "15", *profiler.variables, *profiler.wrapper, TRUE])
         for name, profiler in contenders.items()})
     trial.figures(readings, "wall_ms", "ms")
     trial.figures(readings, "cpu_ms", "ms", "{}, CPU")
@@ -26,7 +37,7 @@ def first_process(trial: Trial) -> None:
 def further_process(trial: Trial) -> None:
     spawn = trial.probe("spawn")
     contenders = {"bare": BARE, "hotcharge": profilers.hotcharge(trial.subject)}
-    readings = trial.interleave({name: probe_run(profiler.on_spawned(spawn, 200, [TRUE]))
+    readings = trial.interleave({name: timed(name, profiler.on_spawned(spawn, 200, [TRUE]))
                                  for name, profiler in contenders.items()})
     trial.figures(readings, "wall_ms", "ms")
     trial.figures(readings, "cpu_ms", "ms", "{}, CPU")

@@ -1,7 +1,7 @@
 """How soon and how surely the trigger fires under three settings, and what each costs."""
 import itertools
 
-from .overhead import above, spin
+from .overhead import above, spinner
 from .profilers import BARE, FAST_HZ, Profiler
 from .sandbox import Reading, Sandbox
 from .trial import Contender, Trial, linking
@@ -39,6 +39,7 @@ def trigger_cost(trial: Trial) -> None:
     alone = (f"LD_PRELOAD={trial.subject.library}", "HOTCHARGE_TOP=0")
     contenders = {name: Profiler(variables=(*alone, *variables))
                   for name, variables in SETTINGS.items()}
-    readings = spin(trial, {"bare": BARE, **contenders}, milliseconds=200)
+    readings = trial.interleave({name: spinner(trial, profiler, "200")
+                                 for name, profiler in {"bare": BARE, **contenders}.items()})
     for name, reading in above(readings, "bare").items():
         trial.figure(f"{name}, taken from the target", "%", reading["taken"])

@@ -1,6 +1,7 @@
 """Real programs under each profiler, at 1,000 Hz."""
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Callable
 
 from . import profilers, stacks
@@ -12,6 +13,13 @@ from .trial import Contender, Trial
 FIRST_SIZE = 4
 SIZE_AIMED_AT = 1.2  # times the least CPU time, so that a fast round still has enough
 SIZE_ACCEPTED = 1.08
+
+
+def spawner(trial: Trial, profiler: str) -> Path:
+    """Where a thread's parent process had libc mapped too, perf often fails to unwind it."""
+    if profiler == "perf":
+        return trial.probe("spawn", "-static", variant="static")
+    return trial.probe("spawn")
 
 
 @dataclass(frozen=True)
@@ -75,7 +83,8 @@ class Workload:
         command = self.sized(trial)
         contenders = {"bare": BARE, "hotcharge": profilers.hotcharge(trial.subject, HIGH_HZ),
                       **trial.gperftools(HIGH_HZ), **trial.perf(HIGH_HZ)}
-        spawn, counter = trial.probe("spawn"), stacks.Counter(trial)
+        counter = stacks.Counter(trial)
         self.judge(trial, trial.interleave({
-            name: self.contender(name, profiler.on_spawned(spawn, 1, command), counter)
+            name: self.contender(name, profiler.on_spawned(spawner(trial, name), 1, command),
+                                 counter)
             for name, profiler in contenders.items()}))

@@ -1,4 +1,4 @@
-from benchmarks import catalogue
+from benchmarks import catalogue, cli
 from benchmarks.subject import find_subject
 from support import CommandTest
 
@@ -12,6 +12,10 @@ class Arguments(CommandTest):
         absent, output = self.folder / "absent", self.folder / "output"
         for words, message in [
                 (["walk", "wlak"], "no benchmark or suite 'wlak'"),
+                (["walk", "--seed", "2", "wlak"], "no benchmark or suite 'wlak'"),
+                (["walk", "--sead", "2"], "unrecognized arguments: --sead"),
+                (["--prefix", "false"], "--prefix cannot run"),
+                (["--gperftools", "/bin/sh"], "there is no libprofiler.so.0"),
                 (["--rounds", "0"], "whole number from 1"),
                 (["--warmups", "1.5"], "whole number from 0"),
                 (["--workload-seconds", "nan"], "above 0"),
@@ -25,11 +29,18 @@ class Arguments(CommandTest):
                 self.assertFalse(output.exists())
 
     def test_a_slice_may_be_saved_on_windows(self):
-        path = self.slice_file(b"\xef\xbb\xbfwalk  rounds = 3 # why\r\n\r\n jit warmups=2\r\n")
-        walk, *jit = catalogue.select([], path)
-        self.assertEqual((walk.name, walk.rounds), ("walk", 3))
-        self.assertEqual([(each.name, each.warmups) for each in jit],
-                         [("triggers", 2), ("trigger-cost", 2)])
+        text = "Walk  Rounds = 3 # why\r\n\r\n jit warmups=2\r\n"
+        for encoding in ("utf-8-sig", "utf-16"):
+            path = self.slice_file(text.encode(encoding))
+            walk, *jit = catalogue.select([], path)
+            self.assertEqual((walk.name, walk.rounds), ("walk", 3))
+            self.assertEqual([(each.name, each.warmups) for each in jit],
+                             [("triggers", 2), ("trigger-cost", 2)])
+
+    def test_earlier_results_are_kept(self):
+        (self.folder / "results.json").write_text("earlier")
+        cli.make_room(self.folder)
+        self.assertEqual((self.folder / cli.PREVIOUS_FILE).read_text(), "earlier")
 
     def test_a_bad_slice_names_its_line(self):
         for content, message in [(b"walk\nrun\n", "slice:2: there is no benchmark"),

@@ -24,8 +24,11 @@ class Comparison(CommandTest):
         self.assertEqual(self.compare(down, better="higher"), (1, "worse"))
 
     def test_noise_is_no_regression(self):
-        self.assertEqual(self.compare(Estimate(150, 100, 200)), (0, "same"))
-        self.assertEqual(self.compare(Estimate(150)), (0, "no interval"))
+        self.assertEqual(self.compare(Estimate(150, 100, 200)), (0, "unclear"))
+        self.assertEqual(self.compare(Estimate(150)), (0, "unclear"))
+
+    def test_intervals_that_overlap_a_little_may_still_differ(self):
+        self.assertEqual(self.compare(Estimate(110, 100.5, 119.5)), (1, "worse"))
 
     def test_a_small_change_is_tolerated(self):
         slightly_up = Estimate(103, 102, 104)
@@ -33,7 +36,11 @@ class Comparison(CommandTest):
         self.assertEqual(self.compare(slightly_up, "--tolerance", "2%"), (1, "worse"))
 
     def test_a_peer_cannot_regress(self):
-        self.assertEqual(self.compare(Estimate(200, 199, 201), is_context=True)[0], 0)
+        old, new = (self.saved(name, Outcome("walk", measures=[
+            Measure("ours", "ns", BASE), Measure("theirs", "ns", each, is_context=True)]))
+            for name, each in (("old", BASE), ("new", Estimate(200, 199, 201))))
+        self.assertEqual(self.bench("compare", old, new),
+                         (0, "same         walk: ours: 100 -> 100 ns\nIn all: 1 same\n"))
 
     def test_a_failure_is_a_regression_and_an_absence_is_named(self):
         old = self.saved("old", Outcome("walk"), Outcome("stolen"), machine="a")
@@ -43,8 +50,10 @@ class Comparison(CommandTest):
         self.assertRegex(output, "differ in their machine\nfailed +walk\nnot run +stolen")
 
     def test_files_with_nothing_in_common_are_refused(self):
-        self.assert_refused(["compare", self.saved("old", Outcome("walk")),
-                             self.saved("new", Outcome("xz"))], "no benchmark in common")
+        old = self.saved("old", Outcome("walk", measures=[Measure("m", "ns", BASE)]))
+        for outcome in (Outcome("xz"), Outcome("walk", "skipped")):
+            self.assert_refused(["compare", old, self.saved("new", outcome)],
+                                "no measure in common")
 
     def test_other_files_are_refused(self):
         path = self.folder / "other"

@@ -2,7 +2,7 @@ import contextlib
 import io
 import itertools
 
-from benchmarks import profilers, runner
+from benchmarks import overhead, profilers, runner, startup
 from benchmarks.results import Results, load
 from benchmarks.trial import Benchmark, Session
 from support import CommandTest
@@ -30,6 +30,23 @@ class Runner(CommandTest):
         self.assertEqual((status, peer.status, program.status), (0, "done", "skipped"))
         self.assertIn("skipped gperftools", peer.notes[0])
         self.assertIn("no-such-tool", program.notes[0])
+
+    def test_a_log_that_cannot_be_written_fails_only_its_benchmark(self):
+        (self.folder / "bad.log").mkdir()
+        status, outcomes = self.run_all(*(Benchmark(name, lambda trial: None, 1)
+                                          for name in ("bad", "good")))
+        self.assertEqual((status, [each.status for each in outcomes]), (1, ["failed", "done"]))
+
+    def test_a_profiler_that_wrote_no_log_fails(self):
+        silent = startup.timed("hotcharge", ["echo", "{}"])
+        _, (outcome,) = self.run_all(
+            Benchmark("silent", lambda trial: trial.interleave({"hotcharge": silent}), 1))
+        self.assertIn("hotcharge wrote no log", outcome.notes[0])
+
+    def test_a_cost_above_the_floor_is_taken_round_by_round(self):
+        readings = {"bare": {"taken": [1, 1]}, "floor": {"taken": [2, 5]},
+                    "hotcharge": {"taken": [3, 9], "hz": [250, 250]}}
+        self.assertEqual(overhead.above(readings, "floor"), {"hotcharge": {"taken": [1, 4]}})
 
     def turns(self, seed):
         """When each contender ran, in each measured round."""
