@@ -32,17 +32,22 @@ static const struct command commands[] = {
     {HC_COLLECT_COMMAND, hc_command_collect, NULL},
 };
 
+static bool is_program(const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+
+    return path != NULL;
+}
+
 static const struct command *command_named(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
-
-    g_autofree char *program = g_find_program_in_path(name);
-    if (program || g_str_equal(name, "--"))
+    if (is_program(name) || g_str_equal(name, "--"))
         hc_usage_error(NULL,
                        "unknown command '%s'; to profile a program, use `hotcharge run -- %s`",
-                       name, program ? name : "PROGRAM");
+                       name, is_program(name) ? name : "PROGRAM");
     hc_usage_error(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 
