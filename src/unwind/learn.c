@@ -144,7 +144,7 @@ static bool is_signal_return(const struct hc_module *module, uintptr_t address)
 {
     uintptr_t code = (address + 1) / HC_CODE_BYTES * HC_CODE_BYTES;
 
-    return HC_HAS_LINK_REGISTER && hc_module_segment(module, code) &&
+    return hc_module_segment(module, code) &&
            hc_module_segment(module, code + 2 * HC_CODE_BYTES - 1) &&
            hc_is_signal_return((const void *)code);
 }
@@ -228,7 +228,7 @@ bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_
     struct lesson lesson = {.thread = {.module = module, .address = address}, .rule = rule};
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
-    if (!hc_has_search_table(module) || is_signal_return(module, address))
+    if (!hc_has_search_table(module) || (HC_HAS_LINK_REGISTER && is_signal_return(module, address)))
         return true;
     if (!hc_learner_prepare())
         return readiness == FAILED;

@@ -85,7 +85,7 @@ KEEP static void wait_for_signal(void)
 
 static void in_handler(void)
 {
-    signal(SIGALRM, on_signal);
+    REQUIRE(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL) == 0);
     wait_for_signal();
 }
 
