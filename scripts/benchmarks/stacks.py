@@ -6,6 +6,7 @@ import json
 import re
 import struct
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Collection, Iterable
 
 from .errors import Failure
@@ -63,8 +64,14 @@ def of_perf_script(text: str, roots: Collection[int]) -> Census:
 
 class Counter:
     def __init__(self, trial: Trial) -> None:
+        self.trial = trial
         self.program = trial.subject.program
-        self.roots = [int(root) for root in trial.run([trial.probe("roots")]).reading().values()]
+
+    @cached_property
+    def roots(self) -> list[int]:
+        """Only a peer's stacks need them."""
+        reading = self.trial.run([self.trial.probe("roots")]).reading()
+        return [int(root) for root in reading.values()]
 
     def count(self, profiler: str, sandbox: Sandbox) -> Census:
         if profiler == "hotcharge":

@@ -44,10 +44,12 @@ static const struct command *command_named(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return &commands[i];
-    if (is_program(name) || g_str_equal(name, "--"))
+
+    bool is_found = is_program(name);
+    if (is_found || g_str_equal(name, "--"))
         hc_usage_error(NULL,
                        "unknown command '%s'; to profile a program, use `hotcharge run -- %s`",
-                       name, is_program(name) ? name : "PROGRAM");
+                       name, is_found ? name : "PROGRAM");
     hc_usage_error(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 

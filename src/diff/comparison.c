@@ -16,6 +16,7 @@ static const char POOL_NAME[] = "[unnamed code]";
 
 /* What the tests need to know of one run. */
 struct run {
+    struct hc_summary summary;
     double sampled_seconds;
     double hz;
     bool samples_system_time;
@@ -52,6 +53,7 @@ static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
     struct hc_summary summary = hc_summary_of(comparison->profiles[side]);
     g_autoptr(GArray) warnings = hc_warnings_of(comparison->profiles[side], &summary);
     struct run run = {
+        .summary = summary,
         .sampled_seconds = summary.sampled_seconds,
         .hz = summary.hz_reached > 0 ? summary.hz_reached : summary.hz_asked,
         .samples_system_time = true,
@@ -90,7 +92,7 @@ static void judge_whole(struct hc_comparison *comparison, const struct run runs[
 
     /* The kernel's count misses processes that nobody waited for, and samples miss unseen time. */
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++) {
-        struct hc_summary summary = hc_summary_of(profiles[side]);
+        struct hc_summary summary = runs[side].summary;
         bool has_all = summary.sampled_seconds - summary.cpu_seconds <= summary.noise_seconds;
 
         whole->seconds[side] = counted && has_all ? summary.cpu_seconds : summary.sampled_seconds;
