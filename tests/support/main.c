@@ -16,32 +16,46 @@ static void enter_scratch_folder(void)
     ck_assert(g_mkdtemp_full(folder, 0755) && chdir(folder) == 0);
 }
 
-static gboolean says_to_skip(const char *list, const char *name, int round)
+/* The reason that the file named by a variable gives for a test, or NULL if it gives none. */
+static char *listed_reason(const char *variable, const char *name, int round)
 {
+    const char *path = getenv(variable);
+    g_autofree char *list = NULL;
+
+    if (!path)
+        return NULL;
+    if (!g_file_get_contents(path, &list, NULL, NULL))
+        g_error("cannot read %s", path);
+
     g_autofree char *pattern = g_strdup_printf("^%s(?::%d)? +(.+)", name, round);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    if (!g_regex_match(regex, list, 0, &match))
-        return FALSE;
-
-    g_autofree char *reason = g_match_info_fetch(match, 1);
-    g_print("skipped %s:%d: %s\n", name, round, reason);
-    return TRUE;
+    return g_regex_match(regex, list, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 #undef _tcase_add_test
 void test_add_unless_skipped(TCase *tests, const TTest *test, int signal, int status, int start,
                              int end)
 {
-    const char *path = getenv("SKIPPED_TESTS");
-    g_autofree char *list = NULL;
+    for (int round = start; round < end; round++) {
+        g_autofree char *reason = listed_reason("SKIPPED_TESTS", test->name, round);
 
-    if (path && !g_file_get_contents(path, &list, NULL, NULL))
-        g_error("cannot read %s", path);
-    for (int round = start; round < end; round++)
-        if (!list || !says_to_skip(list, test->name, round))
+        if (reason)
+            g_print("skipped %s:%d: %s\n", test->name, round, reason);
+        else
             _tcase_add_test(tests, test, signal, status, round, round + 1);
+    }
+}
+
+void skip_test(const char *reason)
+{
+    char *expectation = listed_reason("EXPECTED_SKIPS", tcase_name(), 0);
+
+    ck_assert_msg(expectation || !getenv("EXPECTED_SKIPS"), "a skip that is not expected: %s",
+                  reason);
+    g_print("skipped %s: %s\n", tcase_name(), reason);
+    _exit(EXIT_SUCCESS);
 }
 
 void test_register(const char *name, void (*add_tests)(TCase *tests))

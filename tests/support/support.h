@@ -30,6 +30,12 @@ void test_register(const char *name, void (*add_tests)(TCase *tests));
 void test_add_unless_skipped(TCase *tests, const TTest *test, int signal, int status, int start,
                              int end);
 
+/*
+ * Ends a test that this machine cannot run, and prints what the machine lacks. If $EXPECTED_SKIPS
+ * names a file, in the form above, a test that is not in it fails instead.
+ */
+_Noreturn void skip_test(const char *reason);
+
 /* The strings live until the test ends. A death by signal N is status 128 + N. */
 struct outcome {
     int status;
