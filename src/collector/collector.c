@@ -3,6 +3,7 @@
 #include "collector/clock.h"
 #include "collector/drain.h"
 #include "collector/exit_report.h"
+#include "collector/fetch_watch.h"
 #include "collector/procfs.h"
 #include "collector/recorder.h"
 #include "collector/viewers.h"
@@ -13,6 +14,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 
@@ -34,6 +36,7 @@ struct collector {
     struct hc_symbols *symbols;
     struct hc_drain *drain;
     struct hc_recorder recorder;
+    struct hc_fetch_watch fetch_watch;
     struct hc_log_writer *writer; /* NULL without a log, and once that is complete */
     struct hc_viewers *viewers;
     struct hc_tree_state tree;
@@ -339,6 +342,22 @@ static void record_what_supervisor_knows(struct hc_recorder *recorder,
     hc_profile_note(recorder->profile, HC_KEY_NOT_PRELOADED, supervisor->not_preloaded)->count++;
 }
 
+static void watch_fetches(struct collector *collector)
+{
+    const struct hc_collection *job = collector->job;
+
+    /* A fetch forks, and its child must not count among the channel's users. */
+    madvise(job->channel.shared, sizeof *job->channel.shared, MADV_DONTFORK);
+    collector->fetch_watch = (struct hc_fetch_watch){
+        .profile = collector->recorder.profile,
+        .drain = collector->drain,
+        .messages = &collector->messages,
+        .first_pid = job->first_pid,
+        .is_supervised = job->supervisor != NULL,
+    };
+    hc_fetch_watch_start(&collector->fetch_watch, collector->symbols);
+}
+
 static void *profile_tree(void *context)
 {
     struct collector *collector = context;
@@ -352,6 +371,7 @@ static void *profile_tree(void *context)
         collector->writer = hc_log_writer_new(collector->recorder.profile);
     collector->viewers = hc_viewers_new(collector->recorder.profile, &collector->recorder.heat,
                                         job->channel.shared->token);
+    watch_fetches(collector);
     serve(collector);
     hc_viewers_free(collector->viewers);
     g_clear_pointer(&collector->drain, hc_drain_stop);

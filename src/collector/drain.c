@@ -28,6 +28,7 @@ struct hc_drain {
     struct hc_symbols *symbols;
     pthread_t thread;
     atomic_bool stopping;
+    atomic_bool saw_first_exit;
     int ready;         /* an eventfd */
     GByteArray *taken; /* the queue's other half, which only the taker touches */
 
@@ -41,21 +42,25 @@ struct hc_drain {
     struct recent_process {
         uint32_t number;
         pid_t pid;
+        pid_t inner_pid; /* instead, in another pid namespace */
     } recent[RECENT_PROCESSES];
 };
 
 static void remember_process(struct hc_drain *drain, const struct hc_process_record *record)
 {
-    drain->recent[record->head.process % RECENT_PROCESSES] =
-        (struct recent_process){record->head.process, record->pid_is_foreign ? 0 : record->pid};
+    drain->recent[record->head.process % RECENT_PROCESSES] = (struct recent_process){
+        .number = record->head.process,
+        .pid = record->pid_is_foreign ? 0 : record->pid,
+        .inner_pid = record->pid_is_foreign ? record->pid : 0,
+    };
 }
 
-/* 0 if it is not known. */
-static pid_t sender_of(const struct hc_drain *drain, const struct hc_record *record)
+/* All zero if it is not known. */
+static struct recent_process sender_of(const struct hc_drain *drain, const struct hc_record *record)
 {
     const struct recent_process *process = &drain->recent[record->process % RECENT_PROCESSES];
 
-    return process->number == record->process ? process->pid : 0;
+    return process->number == record->process ? *process : (struct recent_process){0};
 }
 
 static struct hc_binary *capture(struct hc_drain *drain, const struct hc_module_record *record)
@@ -64,18 +69,23 @@ static struct hc_binary *capture(struct hc_drain *drain, const struct hc_module_
         .path = record->path,
         .build_id = record->build_id,
         .build_id_size = record->build_id_size,
-        .pid = sender_of(drain, &record->head),
+        .pid = sender_of(drain, &record->head).pid,
+        .inner_pid = sender_of(drain, &record->head).inner_pid,
         .address = record->address,
     };
 
     return hc_symbols_capture(drain->symbols, &module);
 }
 
-static bool ends_run(const struct hc_drain *drain, const struct hc_record *record)
+static bool is_first_exit(const struct hc_drain *drain, const struct hc_record *record)
 {
     return record->type == HC_RECORD_EXIT &&
-           sender_of(drain, record) == drain->channel->first_pid &&
-           !((const struct hc_exit_record *)record)->has_children;
+           sender_of(drain, record).pid == drain->channel->first_pid;
+}
+
+static bool ends_run(const struct hc_drain *drain, const struct hc_record *record)
+{
+    return is_first_exit(drain, record) && !((const struct hc_exit_record *)record)->has_children;
 }
 
 /* The first few samples wait to be named, in case they turn out to be all that there are. */
@@ -103,6 +113,8 @@ static void enqueue(const void *record, size_t size, void *context)
         remember_process(drain, record);
     if (head->type == HC_RECORD_MODULE)
         entry.binary = capture(drain, record);
+    if (is_first_exit(drain, head))
+        atomic_store(&drain->saw_first_exit, true);
     judge_urgency(drain, head);
     g_byte_array_append(drain->queue, (const guint8 *)&entry, sizeof entry);
     g_byte_array_append(drain->queue, record, size);
@@ -176,6 +188,11 @@ void hc_drain_stop(struct hc_drain *drain)
 int hc_drain_descriptor(const struct hc_drain *drain)
 {
     return drain->ready;
+}
+
+bool hc_drain_saw_first_exit(const struct hc_drain *drain)
+{
+    return atomic_load(&drain->saw_first_exit);
 }
 
 uint64_t hc_drain_take(struct hc_drain *drain, hc_record_visitor *visit, void *context)

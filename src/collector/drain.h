@@ -26,5 +26,8 @@ void hc_drain_stop(struct hc_drain *drain);
  */
 int hc_drain_descriptor(const struct hc_drain *drain);
 
+/* Whether the first process has said that it is exiting, even if that record is still queued. */
+bool hc_drain_saw_first_exit(const struct hc_drain *drain);
+
 /* Visits every record committed before the call. Returns how many were found damaged instead. */
 uint64_t hc_drain_take(struct hc_drain *drain, hc_record_visitor *visit, void *context);

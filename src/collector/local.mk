@@ -6,6 +6,7 @@ libtools_la_SOURCES += \
 	src/collector/descriptors.c src/collector/descriptors.h \
 	src/collector/drain.c src/collector/drain.h \
 	src/collector/exit_report.c src/collector/exit_report.h \
+	src/collector/fetch_watch.c src/collector/fetch_watch.h \
 	src/collector/heat.c src/collector/heat.h \
 	src/collector/naming.c src/collector/naming.h \
 	src/collector/output.c src/collector/output.h \

@@ -1,11 +1,8 @@
 /* debug_file.c - finds debug information that is kept in a file of its own, where GDB would. */
 #include "symbols/debug_file.h"
 
-#include "symbols/lone_module.h"
-
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -58,43 +55,18 @@ static struct hc_elf_file *find_by_debuglink(Elf *elf, const char *path, const c
     return NULL;
 }
 
-static struct hc_elf_file *ask_debuginfod(const char *build_id)
-{
-    /* Even with no server to ask, libdwfl would load its client, and with it libcurl. */
-    const char *servers = getenv("DEBUGINFOD_URLS");
-    if (!build_id || !servers || !*servers)
-        return NULL;
-
-    size_t size = strlen(build_id) / 2;
-    unsigned char *bytes = g_malloc(size);
-    for (size_t i = 0; i < size; i++)
-        bytes[i] =
-            g_ascii_xdigit_value(build_id[2 * i]) * 16 + g_ascii_xdigit_value(build_id[2 * i + 1]);
-    g_auto(hc_lone_module) lone = hc_lone_module_new(NULL, 0);
-    int failed = dwfl_module_report_build_id(lone.module, bytes, size, 0);
-    g_free(bytes);
-    if (failed)
-        return NULL;
-
-    g_autofree char *no_path = NULL;
-    int fetched = dwfl_standard_find_debuginfo(lone.module, NULL, "", 0, NULL, NULL, 0, &no_path);
-    if (fetched < 0)
-        return NULL;
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fetched);
-    struct hc_elf_file *file = hc_elf_file_open(path, build_id);
-    close(fetched);
-    return file;
-}
-
-struct hc_elf_file *hc_find_debug_file(Elf *elf, const char *path, const char *build_id)
+struct hc_elf_file *hc_find_debug_file(Elf *elf, const char *path, const char *build_id,
+                                       struct hc_debuginfod *servers)
 {
     struct hc_elf_file *file = find_by_build_id(build_id);
     if (!file)
         file = find_by_debuglink(elf, path, build_id);
-    return file ? file : ask_debuginfod(build_id);
+    g_autofree char *name = g_path_get_basename(path);
+    return file ? file : hc_debuginfod_find(servers, build_id, name);
 }
 
-struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *dwarf_path)
+struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *dwarf_path,
+                                              struct hc_debuginfod *servers)
 {
     const char *link;
     const void *bytes;
@@ -105,5 +77,5 @@ struct hc_elf_file *hc_find_shared_debug_file(Dwarf *dwarf, const char *dwarf_pa
     g_autofree char *folder = real_folder_of(dwarf_path);
     g_autofree char *path = g_canonicalize_filename(link, *folder == '/' ? folder : "/");
     struct hc_elf_file *file = hc_elf_file_open(path, build_id);
-    return file ? file : hc_find_debug_file(NULL, NULL, build_id);
+    return file ? file : hc_find_debug_file(NULL, path, build_id, servers);
 }

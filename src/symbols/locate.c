@@ -58,6 +58,28 @@ static struct mapping find_mapping(pid_t pid, uint64_t address)
     return found;
 }
 
+/* The last of a process's pids, if it is in a namespace below ours; otherwise 0. */
+static pid_t inner_pid_of(pid_t pid)
+{
+    static const char label[] = "\nNSpid:\t";
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *status = NULL;
+    char *pids = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
+    if (!pids)
+        return 0;
+    pids += strlen(label);
+    pids[strcspn(pids, "\n")] = '\0';
+    const char *last = strrchr(pids, '\t');
+    return last ? (pid_t)g_ascii_strtoll(last, NULL, 10) : 0;
+}
+
+static bool has_same_name(const char *path, const char *other_path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *other_name = g_path_get_basename(other_path);
+    return g_str_equal(name, other_name);
+}
+
 /* Without a build id, the inode tells. overlayfs shows another device, and may set high bits. */
 static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id,
                                           const struct mapping *mapping)
@@ -89,6 +111,40 @@ static struct hc_elf_file *open_through_process(const struct hc_loaded_module *m
     return file;
 }
 
+/*
+ * The pid in our namespace of the sandboxed process that loaded the module, or 0. Each sandbox has
+ * its own process 2, so the module tells them apart: by its build id, or else by its name and
+ * address, if no two files have those.
+ */
+static pid_t find_outer_pid(const struct hc_loaded_module *module, const char *build_id)
+{
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    struct hc_loaded_module candidate = *module;
+    pid_t found = 0;
+    uint64_t found_inode = 0;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        candidate.pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        if (candidate.pid == 0 || inner_pid_of(candidate.pid) != module->inner_pid)
+            continue;
+        struct mapping mapping = find_mapping(candidate.pid, module->address);
+        g_autofree char *mapped_path = mapping.path;
+        if (mapped_path && build_id) {
+            struct hc_elf_file *file = open_through_process(&candidate, build_id, &mapping);
+            if (!file)
+                continue;
+            hc_elf_file_free(file);
+            return candidate.pid;
+        }
+        if (!mapped_path || !has_same_name(mapped_path, module->path))
+            continue;
+        if (found && mapping.inode != found_inode)
+            return 0;
+        found = candidate.pid;
+        found_inode = mapping.inode;
+    }
+    return found;
+}
+
 /* An announced path is kept where it is right: users know libz.so.1, not libz.so.1.2.13. */
 static const char *best_path(const char *announced, const struct mapping *mapping, bool is_mapped)
 {
@@ -111,14 +167,18 @@ struct hc_location hc_locate_module(const struct hc_loaded_module *module, const
     if (file)
         return (struct hc_location){.file = file, .path = g_strdup(module->path)};
 
-    struct mapping mapping = find_mapping(module->pid, module->address);
+    struct hc_loaded_module seen_by_us = *module;
+    if (module->inner_pid)
+        seen_by_us.pid = find_outer_pid(module, build_id);
+    struct mapping mapping = find_mapping(seen_by_us.pid, module->address);
     if (!build_id)
         file = open_if_mapped(module->path, NULL, &mapping);
-    bool is_elsewhere = !file && (file = open_through_process(module, build_id, &mapping));
+    bool is_elsewhere = !file && (file = open_through_process(&seen_by_us, build_id, &mapping));
     if (!file && !build_id && !mapping.is_deleted)
         file = hc_elf_file_open(module->path, NULL); /* there is nothing to check it against */
 
     char *path = g_strdup(best_path(module->path, &mapping, is_elsewhere));
     g_free(mapping.path);
-    return (struct hc_location){.file = file, .path = path, .load_address = mapping.load_address};
+    return (struct hc_location){
+        .file = file, .path = path, .load_address = mapping.load_address, .pid = seen_by_us.pid};
 }

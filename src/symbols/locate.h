@@ -8,6 +8,7 @@ struct hc_location {
     struct hc_elf_file *file; /* NULL if there is none to be had */
     char *path;               /* the best name for it; never empty */
     uint64_t load_address;    /* of its ELF header in the process; 0 if unknown */
+    pid_t pid;                /* that process, as /proc knows it */
 };
 
 /* The caller owns the result's file and path. */

@@ -9,9 +9,11 @@
 #include "symbols/attributes.h"
 #include "symbols/debug_file.h"
 #include "symbols/intervals.h"
+#include "symbols/plain_dwarf.h"
 #include "symbols/scoped_names.h"
 
 #include <dwarf.h>
+#include <unistd.h>
 
 enum { MOST_NESTING = 512, TEXT_CHUNK_BYTES = 4096 };
 
@@ -35,6 +37,8 @@ struct unit {
 struct hc_source_map {
     Dwarf *dwarf;
     Dwarf *shared; /* from dwz */
+    struct hc_package *package;
+    bool is_copy; /* whether `dwarf` is read from a plain copy */
     GArray *units;
     GArray *intervals;
     GStringChunk *text;
@@ -59,13 +63,34 @@ static void hide_unused_sections(Elf *elf, bool hides_shared_link)
     }
 }
 
+/* Ends `elf`. */
+static Elf *replace_with_plain_copy(Elf *elf)
+{
+    int descriptor = hc_plain_dwarf_copy(elf);
+    elf_end(elf);
+    if (descriptor < 0)
+        return NULL;
+    g_autoptr(Elf) copy = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    bool is_whole = elf_cntl(copy, ELF_C_FDREAD) == 0;
+    close(descriptor);
+    return is_whole ? g_steal_pointer(&copy) : NULL;
+}
+
+static bool needs_copy(const struct hc_elf_file *file)
+{
+    g_autoptr(Elf) elf = hc_elf_file_read(file);
+    return hc_has_zstd_sections(elf);
+}
+
 /* The result needs the file no more. */
-static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link)
+static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link, bool copies)
 {
     Elf *elf = hc_elf_file_read(file);
     if (!elf)
         return NULL;
     hide_unused_sections(elf, hides_shared_link);
+    if (copies && !(elf = replace_with_plain_copy(elf)))
+        return NULL;
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     if (dwarf)
         elf_cntl(elf, ELF_C_FDDONE);
@@ -81,10 +106,11 @@ static void close_dwarf(Dwarf *dwarf)
     elf_end(elf);
 }
 
-static void attach_shared_dwarf(struct hc_source_map *map, const struct hc_elf_file *file)
+static void attach_shared_dwarf(struct hc_source_map *map, const struct hc_elf_file *file,
+                                struct hc_debuginfod *servers)
 {
-    struct hc_elf_file *shared_file = hc_find_shared_debug_file(map->dwarf, file->path);
-    map->shared = open_dwarf(shared_file, true);
+    struct hc_elf_file *shared_file = hc_find_shared_debug_file(map->dwarf, file->path, servers);
+    map->shared = open_dwarf(shared_file, true, needs_copy(shared_file));
     hc_elf_file_free(shared_file);
     if (map->shared) {
         dwarf_setalt(map->dwarf, map->shared);
@@ -93,7 +119,7 @@ static void attach_shared_dwarf(struct hc_source_map *map, const struct hc_elf_f
 
     /* Left with the link, libdw would read whatever has that name now, of any build. */
     close_dwarf(map->dwarf);
-    map->dwarf = open_dwarf(file, true);
+    map->dwarf = open_dwarf(file, true, map->is_copy);
 }
 
 /* Returns whether `die` has any code. What a linker discards, it leaves at address 0 or 1. */
@@ -107,16 +133,19 @@ static bool add_ranges(GArray *intervals, Dwarf_Die *die, size_t owner)
     return intervals->len > before;
 }
 
-struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file)
+struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct hc_package *package,
+                                        struct hc_debuginfod *servers)
 {
     struct hc_source_map *map = g_new0(struct hc_source_map, 1);
     map->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
     map->intervals = hc_intervals_new();
     map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
     map->names = hc_scoped_names_new();
-    map->dwarf = open_dwarf(file, false);
+    map->package = package;
+    map->is_copy = package || needs_copy(file);
+    map->dwarf = open_dwarf(file, false, map->is_copy);
     if (hc_has_section(dwarf_getelf(map->dwarf), SHARED_LINK))
-        attach_shared_dwarf(map, file);
+        attach_shared_dwarf(map, file, servers);
     if (!map->dwarf)
         return map;
 
@@ -142,6 +171,7 @@ void hc_source_map_free(struct hc_source_map *map)
     }
     close_dwarf(map->dwarf);
     close_dwarf(map->shared);
+    hc_package_free(map->package);
     g_array_unref(map->units);
     g_array_unref(map->intervals);
     g_string_chunk_free(map->text);
@@ -222,6 +252,8 @@ static void index_unit(struct hc_source_map *map, struct unit *unit)
 {
     uint8_t type = 0;
     Dwarf_Die split = {0};
+    if (map->is_copy)
+        hc_link_split_unit(&unit->die, map->package);
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
     bool is_split = type == DW_UT_skeleton && split.addr;
 

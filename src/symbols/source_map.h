@@ -1,13 +1,16 @@
 /* source_map.h - from addresses to source lines and inlined functions, by DWARF. */
 #pragma once
 
+#include "symbols/debuginfod.h"
 #include "symbols/elf_file.h"
+#include "symbols/split_units.h"
 #include "symbols/symbols.h"
 
 struct hc_source_map;
 
-/* Without a file, or DWARF in it, the map is empty. */
-struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file);
+/* Without a file, or DWARF in it, the map is empty. It takes over `package`, which may be NULL. */
+struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct hc_package *package,
+                                        struct hc_debuginfod *servers);
 void hc_source_map_free(struct hc_source_map *map);
 
 /* Where the function that starts at `address` is defined. */

@@ -7,10 +7,11 @@
 #include "symbols/symbol_table.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 struct hc_binary {
     /* Fixed by the capture. */
-    const struct hc_symbols *symbols;
+    struct hc_symbols *symbols;
     char *path;
     char *name;
     char *build_id;
@@ -27,6 +28,8 @@ struct hc_symbols {
     GMutex lock;          /* held by captures only, so a slow lookup never delays one */
     GHashTable *binaries; /* identity_of() -> struct hc_binary */
     atomic_bool is_hurried;
+    struct hc_debuginfod servers;
+    struct hc_debuginfod cache_alone; /* in their place, in a hurry */
 };
 
 static void free_binary(void *data)
@@ -47,6 +50,7 @@ struct hc_symbols *hc_symbols_new(void)
     elf_version(EV_CURRENT);
     struct hc_symbols *symbols = g_new0(struct hc_symbols, 1);
     g_mutex_init(&symbols->lock);
+    symbols->cache_alone.has_given_up = true;
     symbols->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary);
     return symbols;
 }
@@ -96,7 +100,7 @@ static struct hc_binary *capture(struct hc_symbols *symbols, const struct hc_loa
     binary->name = g_path_get_basename(location.path);
     binary->file = location.file;
     if (!binary->file && location.load_address)
-        binary->file = hc_elf_file_from_process(module->pid, location.load_address, build_id);
+        binary->file = hc_elf_file_from_process(location.pid, location.load_address, build_id);
     binary->build_id = g_strdup(binary->file ? binary->file->build_id : build_id);
     g_hash_table_insert(binaries, g_steal_pointer(&identity), binary);
     return binary;
@@ -115,6 +119,11 @@ struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
 void hc_symbols_hurry(struct hc_symbols *symbols)
 {
     symbols->is_hurried = true;
+}
+
+void hc_symbols_watch_fetches(struct hc_symbols *symbols, const struct hc_fetch_watcher *watcher)
+{
+    symbols->servers.watcher = watcher;
 }
 
 const char *hc_binary_path(const struct hc_binary *binary)
@@ -142,6 +151,11 @@ static bool has_dwarf(Elf *elf)
     return hc_has_section(elf, ".debug_info") || hc_has_section(elf, ".zdebug_info");
 }
 
+static struct hc_debuginfod *servers_of(struct hc_symbols *symbols)
+{
+    return symbols->is_hurried ? &symbols->cache_alone : &symbols->servers;
+}
+
 /* The binary's own file, unless only its debug file has the part wanted. */
 static const struct hc_elf_file *file_that(struct hc_binary *binary, bool (*has_part)(Elf *elf))
 {
@@ -149,7 +163,8 @@ static const struct hc_elf_file *file_that(struct hc_binary *binary, bool (*has_
     if (has_part(own))
         return binary->file;
     if (!binary->sought_debug_file)
-        binary->debug_file = hc_find_debug_file(own, binary->path, binary->build_id);
+        binary->debug_file =
+            hc_find_debug_file(own, binary->path, binary->build_id, servers_of(binary->symbols));
     binary->sought_debug_file = true;
     g_autoptr(Elf) debug = hc_elf_file_read(binary->debug_file);
     return has_part(debug) ? binary->debug_file : binary->file;
@@ -166,11 +181,28 @@ const struct hc_native_function *hc_binary_function(struct hc_binary *binary, ui
     return hc_symbol_table_function(binary->table, address, range_start, range_size);
 }
 
+/* Its units are matched by their ids, so a package from another build does no harm. */
+static struct hc_package *find_package(const struct hc_binary *binary,
+                                       const struct hc_elf_file *dwarf_file)
+{
+    if (!dwarf_file)
+        return NULL;
+    g_autofree char *real_path = realpath(binary->path, NULL);
+    const char *paths[] = {binary->path, real_path, dwarf_file->path};
+    struct hc_package *package = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(paths) && !package; i++)
+        package = paths[i] ? hc_package_open(paths[i]) : NULL;
+    return package;
+}
+
 static struct hc_source_map *source_map_of(struct hc_binary *binary)
 {
-    if (!binary->source_map)
-        binary->source_map = hc_source_map_new(
-            binary->symbols->is_hurried ? binary->file : file_that(binary, has_dwarf));
+    if (binary->source_map)
+        return binary->source_map;
+    bool is_hurried = binary->symbols->is_hurried;
+    const struct hc_elf_file *file = is_hurried ? binary->file : file_that(binary, has_dwarf);
+    binary->source_map = hc_source_map_new(file, is_hurried ? NULL : find_package(binary, file),
+                                           servers_of(binary->symbols));
     return binary->source_map;
 }
 

@@ -16,6 +16,7 @@
 #include <sys/types.h>
 
 struct hc_symbols;
+struct hc_fetch_watcher;
 
 /* An executable or shared library, however many processes load it. */
 struct hc_binary;
@@ -26,6 +27,7 @@ struct hc_loaded_module {
     const unsigned char *build_id;
     size_t build_id_size; /* 0 if it has none */
     pid_t pid;            /* 0 if the process cannot be looked up in /proc */
+    pid_t inner_pid;      /* if `pid` is 0, the one that it has in a namespace of its own; or 0 */
     uint64_t address;     /* of some code in it, in the process */
 };
 
@@ -49,8 +51,11 @@ void hc_symbols_free(struct hc_symbols *symbols);
 struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
                                      const struct hc_loaded_module *module);
 
-/* From any thread: leaves the lines in separate debug files, which are slow to inflate, unread. */
+/* From any thread: asks no more servers, and leaves the lines in separate files unread. */
 void hc_symbols_hurry(struct hc_symbols *symbols);
+
+/* `watcher` must outlast all lookups. */
+void hc_symbols_watch_fetches(struct hc_symbols *symbols, const struct hc_fetch_watcher *watcher);
 
 /* The best path known when it was first captured, and its last component. Never empty. */
 const char *hc_binary_path(const struct hc_binary *binary);

@@ -2,9 +2,16 @@
 #include "symbols/binaries.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
 
 enum { MOST_LINES = 8 };
+
+static void need_program(const char *program)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *reason = g_strconcat(program, " is not installed", NULL);
+    if (!path)
+        skip_test(reason);
+}
 
 /* Checks that `line` is the one of the program that carries the comment. */
 static void assert_line(struct hc_source_line line, const char *function, const char *comment)
@@ -51,6 +58,7 @@ static void assert_shapes_are_known(struct hc_binary *binary)
 #define SPLIT_TO(file, compression)                                                                \
     "mkdir -p .debug && objcopy --only-keep-debug --compress-debug-sections=" compression          \
     " lib.so " file " && strip lib.so && objcopy --add-gnu-debuglink=" file " lib.so"
+#define ZSTD "objcopy --compress-debug-sections=zstd "
 #define SHARE_WITH_TWIN "cp lib.so twin.so && dwz -m shared.debug lib.so twin.so"
 
 static const struct {
@@ -63,6 +71,10 @@ static const struct {
     {"gcc", "gcc -g", SPLIT_TO("lib.debug", "zlib")},
     {"gcc", "gcc -g -Wl,--build-id=none", SPLIT_TO(".debug/lib.so", "zlib")},
     {"gcc", "gcc -g", SPLIT_TO("lib.debug", "zlib-gnu")},
+    {"gcc", "gcc -g", ZSTD "lib.so"},
+    {"gcc", "gcc -g", SPLIT_TO("lib.debug", "zstd")},
+    {"gcc", "gcc -g -gsplit-dwarf", ZSTD "lib.so && " ZSTD "shapes.dwo"},
+    {"dwz", "gcc -g", SHARE_WITH_TWIN " && " ZSTD "lib.so && " ZSTD "shared.debug"},
     {"dwz", "gcc -g", SHARE_WITH_TWIN},
     {"dwz", "gcc -g",
      SHARE_WITH_TWIN " && " SPLIT_TO(".debug/lib.so", "zlib") " && mv shared.debug .debug"},
@@ -73,6 +85,7 @@ static const struct {
 
 START_TEST(inlined_functions_come_innermost_first)
 {
+    need_program(builds[_i].tool);
     must_run("mkdir src && cp " PROGRAMS "shapes.c src && "
              "%s -O2 -fPIC -c src/shapes.c && %s -O2 -shared -o lib.so shapes.o && "
              "cp lib.so full && %s",
@@ -80,8 +93,59 @@ START_TEST(inlined_functions_come_innermost_first)
     assert_shapes_are_known(capture_file("lib.so"));
 }
 
+/* Neither dwp 2.40 nor llvm-dwp 14 can pack gcc's DWARF 5. */
+static const struct {
+    const char *compiler, *version, *packer, *then;
+} packages[] = {
+    {"gcc", "4", "dwp", "true"},
+    {"gcc", "4", "dwp", ZSTD "lib.so.dwp && " SPLIT_TO("lib.debug", "zlib")},
+    {"clang", "4", "llvm-dwp", "true"},
+    {"clang", "5", "llvm-dwp", "true"},
+};
+
+/* The unit of shapes.c is second, so that none of its parts starts a section. */
+static void build_package(int row)
+{
+    need_program(packages[row].compiler);
+    need_program(packages[row].packer);
+    must_run("cp " PROGRAMS "busy.c " PROGRAMS "shapes.c . && "
+             "%s -gdwarf-%s -gsplit-dwarf -O2 -fPIC -c busy.c shapes.c && "
+             "gcc -shared -o lib.so busy.o shapes.o && cp lib.so full && "
+             "timeout 10 %s -o lib.so.dwp busy.dwo shapes.dwo && rm *.dwo && %s",
+             packages[row].compiler, packages[row].version, packages[row].packer,
+             packages[row].then);
+}
+
+START_TEST(each_unit_of_a_package_is_found)
+{
+    build_package(_i);
+    struct hc_binary *binary = capture_file("lib.so");
+    struct range first = symbol_range("full", "main");
+    assert_line(hc_binary_declaration(binary, function_in(binary, first)), NULL, "int main");
+    assert_shapes_are_known(binary);
+}
+
+#define REPLACE_INDEX " > index && objcopy --update-section .debug_cu_index=index lib.so.dwp"
+static const char *const spoilers[] = {
+    "truncate -s 500 lib.so.dwp",
+    "gcc -gdwarf-4 -gsplit-dwarf -O2 -Dinner=wrong -c shapes.c && dwp -o lib.so.dwp shapes.dwo && "
+    "rm *.dwo",
+    "printf '\\2\\0\\0\\0\\4\\0\\0\\0\\377\\377\\377\\377\\377\\377\\377\\377'" REPLACE_INDEX,
+};
+
+START_TEST(a_bad_package_costs_only_the_inlined_functions)
+{
+    build_package(0);
+    must_run("%s", spoilers[_i]);
+    struct hc_source_line lines[MOST_LINES];
+    struct range outer = symbol_range("full", "outer");
+    ck_assert_uint_eq(deepest_lines(capture_file("lib.so"), outer, lines, MOST_LINES), 1);
+    assert_contains(lines[0].file, "shapes.c");
+}
+
 START_TEST(a_shared_debug_file_from_another_build_gives_no_wrong_name)
 {
+    need_program("dwz");
     must_run(BUILD_SHAPES "-g -Dinner=wrong && " SHARE_WITH_TWIN " && mv shared.debug stale");
     must_run(BUILD_SHAPES "-g && " SHARE_WITH_TWIN
                           " -M \"$PWD/shared.debug\" && mv stale shared.debug");
@@ -93,6 +157,8 @@ START_TEST(a_shared_debug_file_from_another_build_gives_no_wrong_name)
 
 START_TEST(a_lost_binary_is_found_by_build_id_when_the_user_names_a_store)
 {
+    if (!dlopen("libdebuginfod.so.1", RTLD_LAZY))
+        skip_test("libdebuginfod is not installed");
     must_run(BUILD_SHAPES "-g -Wl,--build-id=0x0123456789abcdef && mv lib.so full && "
                           "mkdir -p buildid/0123456789abcdef && "
                           "cp full buildid/0123456789abcdef/debuginfo");
@@ -148,6 +214,7 @@ START_TEST(code_private_to_a_file_has_its_scopes)
 
 START_TEST(rust_inlines_within_modules)
 {
+    need_program("rustc");
     must_run("rustc -g -O --crate-type cdylib -o lib.so " PROGRAMS "nested.rs");
     struct hc_binary *binary = capture_file("lib.so");
     struct range range = symbol_range("lib.so", ".*deep6branch.*");
@@ -156,12 +223,6 @@ START_TEST(rust_inlines_within_modules)
     ck_assert_uint_eq(deepest_lines(binary, range, lines, MOST_LINES), 2);
     assert_line(lines[0], "nested::deep::leaf", "in leaf");
     assert_line(lines[1], NULL, "in branch");
-}
-
-static bool is_installed(const char *program)
-{
-    g_autofree char *path = g_find_program_in_path(program);
-    return path != NULL;
 }
 
 START_TEST(a_hurry_costs_only_the_lines_in_separate_files)
@@ -180,26 +241,19 @@ START_TEST(a_hurry_costs_only_the_lines_in_separate_files)
     assert_contains(hc_binary_declaration(whole, function).file, "shapes.c");
 }
 
-static bool has_debuginfod_client(void)
-{
-    return dlopen("libdebuginfod.so.1", RTLD_LAZY) != NULL;
-}
-
 TEST_CASE("lines")
 {
     use_symbols(tests);
-    for (int i = 0; i < (int)G_N_ELEMENTS(builds); i++)
-        if (is_installed(builds[i].tool))
-            tcase_add_loop_test(tests, inlined_functions_come_innermost_first, i, i + 1);
-    if (is_installed("dwz"))
-        tcase_add_test(tests, a_shared_debug_file_from_another_build_gives_no_wrong_name);
-    if (has_debuginfod_client())
-        tcase_add_test(tests, a_lost_binary_is_found_by_build_id_when_the_user_names_a_store);
+    tcase_add_loop_test(tests, inlined_functions_come_innermost_first, 0, G_N_ELEMENTS(builds));
+    tcase_add_loop_test(tests, each_unit_of_a_package_is_found, 0, G_N_ELEMENTS(packages));
+    tcase_add_loop_test(tests, a_bad_package_costs_only_the_inlined_functions, 0,
+                        G_N_ELEMENTS(spoilers));
+    tcase_add_test(tests, a_shared_debug_file_from_another_build_gives_no_wrong_name);
+    tcase_add_test(tests, a_lost_binary_is_found_by_build_id_when_the_user_names_a_store);
     tcase_add_test(tests, without_dwarf_there_are_no_lines);
     tcase_add_test(tests, a_hurry_costs_only_the_lines_in_separate_files);
     tcase_add_test(tests, an_inlined_method_has_its_class);
     tcase_add_loop_test(tests, code_private_to_a_file_has_its_scopes, 0,
                         G_N_ELEMENTS(private_builds));
-    if (is_installed("rustc"))
-        tcase_add_test(tests, rust_inlines_within_modules);
+    tcase_add_test(tests, rust_inlines_within_modules);
 }
