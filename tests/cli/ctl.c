@@ -72,6 +72,7 @@ START_TEST(a_process_that_is_not_profiled_is_named)
 
 START_TEST(another_user_is_refused)
 {
+    skip_unless_root();
     struct outcome outcome = control(launchers[0], "cp \"$HOTCHARGE\" . && setpriv --reuid 65534 "
                                                    "./hotcharge ctl $pid pause; ctl paused");
 
@@ -86,6 +87,5 @@ TEST_CASE("ctl")
     tcase_add_test(tests, a_pause_discards_samples);
     tcase_add_test(tests, one_bad_request_changes_nothing);
     tcase_add_test(tests, a_process_that_is_not_profiled_is_named);
-    if (geteuid() == 0)
-        tcase_add_test(tests, another_user_is_refused);
+    tcase_add_test(tests, another_user_is_refused);
 }

@@ -30,6 +30,7 @@ static void *import(const char *name)
 
 START_TEST(a_copy_works_however_it_was_linked)
 {
+    skip_unless_installed(layouts[_i].linker);
     struct outcome built = shell(BUILD_LIBRARY TARGETS "pointers.c %s", layouts[_i].flags);
     struct hc_private_copy copy = {0};
 
@@ -93,12 +94,7 @@ END_TEST
 
 TEST_CASE("libunwind")
 {
-    for (int i = 0; i < (int)G_N_ELEMENTS(layouts); i++) {
-        g_autofree char *linker = g_find_program_in_path(layouts[i].linker);
-
-        if (linker)
-            tcase_add_loop_test(tests, a_copy_works_however_it_was_linked, i, i + 1);
-    }
+    tcase_add_loop_test(tests, a_copy_works_however_it_was_linked, 0, G_N_ELEMENTS(layouts));
     tcase_add_loop_test(tests, a_useless_libunwind_is_named_once, 0, G_N_ELEMENTS(useless));
     tcase_add_test(tests, a_process_with_no_collector_names_it_itself);
 }

@@ -72,6 +72,7 @@ static const struct {
 
 START_TEST(stacks_are_whole_however_a_program_is_linked)
 {
+    skip_unless_installed(layouts[_i].linker);
     struct outcome built = shell("cc -O2 -D_GNU_SOURCE -I\"$SOURCE_DIR\"/tests %s -o frames "
                                  "\"$SOURCE_DIR\"/tests/code/targets/frames.c",
                                  layouts[_i].flags);
@@ -111,12 +112,8 @@ TEST_CASE("stacks")
     tcase_add_loop_test(tests, stacks_are_whole_through_odd_frames, 0, 9);
     tcase_add_loop_test(tests, stacks_are_whole_however_a_program_is_started, 0, 2);
     tcase_add_test(tests, stacks_are_whole_through_lazy_binding);
-    for (int i = 0; i < (int)G_N_ELEMENTS(layouts); i++) {
-        g_autofree char *linker = g_find_program_in_path(layouts[i].linker);
-
-        if (linker)
-            tcase_add_loop_test(tests, stacks_are_whole_however_a_program_is_linked, i, i + 1);
-    }
+    tcase_add_loop_test(tests, stacks_are_whole_however_a_program_is_linked, 0,
+                        G_N_ELEMENTS(layouts));
     tcase_add_loop_test(tests, the_host_may_unwind_too, 0, 6);
     tcase_add_loop_test(tests, wrong_unwind_data_only_cuts_stacks, 0, 2);
 }

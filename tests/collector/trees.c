@@ -91,16 +91,19 @@ START_TEST(a_program_of_another_word_size_is_announced)
     assert_contains(run.err, "./other is built for another word size, so it cannot be profiled");
 }
 
-static bool programs_can_be_given_privileges(void)
+static void skip_unless_programs_can_gain_privileges(void)
 {
     struct statvfs mount;
 
-    return getuid() == 0 && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 0 &&
-           statvfs(g_get_tmp_dir(), &mount) == 0 && !(mount.f_flag & ST_NOSUID);
+    skip_unless_root();
+    if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 0 || statvfs(".", &mount) < 0 ||
+        mount.f_flag & ST_NOSUID)
+        skip_test("no program can gain privileges here");
 }
 
 START_TEST(a_setuid_or_setgid_program_is_announced)
 {
+    skip_unless_programs_can_gain_privileges();
     shell("cp /bin/true own; cp own uid; cp own gid; chown 65534:65534 uid gid; chmod u+s own uid; "
           "chmod g+s gid");
     assert_contains(shell(RUN "./uid").err, "./uid is setuid, so it cannot be profiled");
@@ -110,6 +113,7 @@ START_TEST(a_setuid_or_setgid_program_is_announced)
 
 START_TEST(a_program_with_capabilities_is_announced_except_to_root)
 {
+    skip_unless_programs_can_gain_privileges();
     struct vfs_cap_data capabilities = {.magic_etc = VFS_CAP_REVISION_2,
                                         .data[0].permitted = 1 << CAP_KILL};
 
@@ -156,8 +160,6 @@ TEST_CASE("trees")
     tcase_add_loop_test(tests, a_report_file_tells_of_survivors_though_there_is_no_log, 0, 2);
     tcase_add_loop_test(tests, a_child_that_has_ended_unwaited_for_leaves_the_log_whole, 0, 2);
     tcase_add_test(tests, a_program_of_another_word_size_is_announced);
-    if (!programs_can_be_given_privileges())
-        return;
     tcase_add_test(tests, a_setuid_or_setgid_program_is_announced);
     tcase_add_test(tests, a_program_with_capabilities_is_announced_except_to_root);
 }

@@ -52,6 +52,8 @@ START_TEST(an_installation_works_when_moved_and_uninstalls_whole)
 
 START_TEST(the_tarball_has_every_tracked_file)
 {
+    if (access(SOURCE_DIR "/.git", F_OK) < 0)
+        skip_test("the source is not a git checkout");
     step(MAKE "distdir distdir=\"$PWD/unpacked\"");
     step("git -c safe.directory='*' -C \"$SOURCE_DIR\" ls-files -- ':!*.gitignore' >tracked");
     const char *absent =
@@ -63,6 +65,5 @@ START_TEST(the_tarball_has_every_tracked_file)
 TEST_CASE("prefix")
 {
     tcase_add_test(tests, an_installation_works_when_moved_and_uninstalls_whole);
-    if (access(SOURCE_DIR "/.git", F_OK) == 0)
-        tcase_add_test(tests, the_tarball_has_every_tracked_file);
+    tcase_add_test(tests, the_tarball_has_every_tracked_file);
 }

@@ -82,11 +82,13 @@ static const struct {
     {"mkfifo $map; ", "names from a perf map are missing: /tmp/perf-"},
     {"echo 20000000 10 old >real; ln -s $PWD/real $map; ", "not a regular file"},
     {OLD_ENTRY "truncate -s 1G $map; touch -d tomorrow $map; ", "limit of 256 MB"},
-    {OLD_ENTRY "chown 12345 $map; ", "another user"}, /* last, as only root can set it up */
+    {OLD_ENTRY "chown 12345 $map; ", "another user"},
 };
 
 START_TEST(code_with_no_usable_map_is_anonymous)
 {
+    if (strstr(unusable_maps[_i].setup, "chown"))
+        skip_unless_root();
     json_t *report = profile_after(unusable_maps[_i].setup, "./generator run 200");
 
     ck_assert_double_gt(part_of(report, "[anonymous code]"), 0.7);
@@ -129,7 +131,7 @@ TEST_CASE("perf_maps")
     tcase_add_loop_test(tests, a_reused_address_has_the_name_of_its_time, 0, 2);
     tcase_add_test(tests, hostile_names_stay_text);
     tcase_add_loop_test(tests, code_with_no_usable_map_is_anonymous, 0,
-                        G_N_ELEMENTS(unusable_maps) - (geteuid() != 0));
+                        G_N_ELEMENTS(unusable_maps));
     tcase_add_test(tests, sampled_sources_are_fingerprinted);
     tcase_add_test(tests, node_shows_a_known_split);
 }

@@ -121,6 +121,7 @@ START_TEST(native_code_can_be_charged_but_not_unregistered)
 /* The zeroed data is the mapping that follows the file's last. */
 START_TEST(the_sparse_tables_refuse_huge_pages)
 {
+    skip_unless_succeeds("test -e /sys/kernel/mm/transparent_hugepage");
     struct outcome flags = shell("awk '/^[0-9a-f]+-/ { follows = ours; ours = /libhotcharge/ } "
                                  "/^VmFlags/ && follows && !ours' /proc/%d/smaps",
                                  getpid());
@@ -154,8 +155,7 @@ TEST_CASE("sampling")
     tcase_add_test(tests, threads_from_before_and_after_the_start_are_sampled);
     tcase_add_test(tests, a_child_inherits_the_start_and_stops_only_itself);
     tcase_add_test(tests, native_code_can_be_charged_but_not_unregistered);
-    if (access("/sys/kernel/mm/transparent_hugepage", F_OK) == 0)
-        tcase_add_test(tests, the_sparse_tables_refuse_huge_pages);
+    tcase_add_test(tests, the_sparse_tables_refuse_huge_pages);
     tcase_add_test(tests, under_dlopen_a_thread_is_sampled_once_it_attaches);
     tcase_add_test(tests, each_phase_fires_its_own_hot_function_soon);
 }

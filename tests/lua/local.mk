@@ -1,13 +1,17 @@
-if WITH_LUA
-check_PROGRAMS += tests/lua/check tests/lua/host
+check_PROGRAMS += tests/lua/check
 TESTS += tests/lua/check
-tests_lua_check_SOURCES = tests/lua/module.c
 tests_lua_check_CFLAGS = $(TEST_CFLAGS)
 tests_lua_check_LDADD = $(TEST_LIBS)
 
+if WITH_LUA
+tests_lua_check_SOURCES = tests/lua/module.c
+
+check_PROGRAMS += tests/lua/host
 tests_lua_host_SOURCES = tests/lua/host.c
 tests_lua_host_CFLAGS = $(AM_CFLAGS) $(LUA_CFLAGS) -pthread
 tests_lua_host_LDADD = $(LUA_LIBS)
+else
+tests_lua_check_SOURCES = tests/lua/left_out.c
 endif
 
 EXTRA_DIST += tests/lua/scripts/chunks.lua tests/lua/scripts/coroutines.lua \

@@ -21,12 +21,16 @@ static void assert_gives_default_and_range(const char *entry, enum hc_setting_id
 
 START_TEST(help_has_the_default_and_range)
 {
-    if (!hc_settings[_i].variable)
-        return;
-    g_autofree char *entry =
-        first_match(shell("\"$HOTCHARGE\" run --help").out, "--%s (.*\n.*)", hc_settings[_i].name);
+    const char *help = shell("\"$HOTCHARGE\" run --help").out;
+    g_autofree char *flag = g_strdup_printf("--%s ", hc_settings[_i].name);
 
-    assert_gives_default_and_range(entry, _i);
+    if (hc_settings[_i].variable) {
+        g_autofree char *entry = first_match(help, "%s(.*\n.*)", flag);
+
+        assert_gives_default_and_range(entry, _i);
+    } else {
+        assert_lacks(help, flag);
+    }
 }
 
 START_TEST(a_man_page_has_the_variable_default_and_range)

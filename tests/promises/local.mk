@@ -4,6 +4,8 @@ tests_promises_check_SOURCES = tests/promises/api.c tests/promises/commands.c \
 	tests/promises/logs.c tests/promises/promises.h
 if WITH_LUA
 tests_promises_check_SOURCES += tests/promises/lua.c
+else
+tests_promises_check_SOURCES += tests/lua/left_out.c
 endif
 tests_promises_check_CFLAGS = $(TEST_CFLAGS)
 tests_promises_check_LDADD = $(TEST_LIBS)

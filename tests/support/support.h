@@ -32,9 +32,12 @@ void test_add_unless_skipped(TCase *tests, const TTest *test, int signal, int st
 
 /*
  * Ends a test that this machine cannot run, and prints what the machine lacks. If $EXPECTED_SKIPS
- * names a file, in the form above, a test that is not in it fails instead.
+ * names a file, in the form above but with no rounds, a test that is not in it fails instead.
  */
 _Noreturn void skip_test(const char *reason);
+void skip_unless_root(void);
+void skip_unless_installed(const char *program);
+void skip_unless_succeeds(const char *command);
 
 /* The strings live until the test ends. A death by signal N is status 128 + N. */
 struct outcome {

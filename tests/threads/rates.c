@@ -8,14 +8,15 @@
 
 #define TARGET "\"$BUILD_DIR\"/tests/threads/rates-target "
 
-static bool perf_is_allowed(void)
+static void skip_unless_perf_is_allowed(void)
 {
     struct perf_event_attr clock = {.size = sizeof clock,
                                     .type = PERF_TYPE_SOFTWARE,
                                     .config = PERF_COUNT_SW_TASK_CLOCK,
                                     .exclude_kernel = true};
 
-    return close((int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, 0)) == 0;
+    if (close((int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, 0)) < 0)
+        skip_test("perf_event_open is denied");
 }
 
 static void assert_warns(const json_t *report, const char *part)
@@ -27,6 +28,7 @@ static void assert_warns(const json_t *report, const char *part)
 
 START_TEST(the_rate_is_reached)
 {
+    skip_unless_perf_is_allowed();
     static const int rates[] = {1000, 5000, 10000};
     g_autofree char *setting = g_strdup_printf("HOTCHARGE_HZ=%d", rates[_i]);
     json_t *report = profile_unharmed(setting, TARGET "plain");
@@ -38,6 +40,7 @@ START_TEST(the_rate_is_reached)
 
 START_TEST(a_kernel_that_would_hang_gets_no_one_shot_event)
 {
+    skip_unless_perf_is_allowed();
     json_t *report = profile_unharmed("HOTCHARGE_HZ=5000", TARGET "on_linux_6_17");
 
     ck_assert_double_eq_tol(number_at(report, "hz_reached") / 5000, 1, 0.2);
@@ -61,6 +64,7 @@ START_TEST(a_denied_clock_falls_back)
 
 START_TEST(system_time_is_shown_as_unseen)
 {
+    skip_unless_perf_is_allowed();
     json_t *report = profile_unharmed("HOTCHARGE_HZ=5000", TARGET "in_kernel");
 
     assert_warns(report, "the likely cause is system time");
@@ -71,9 +75,7 @@ TEST_CASE("rates")
 {
     tcase_add_test(tests, no_descriptor_is_held_or_shifted);
     tcase_add_loop_test(tests, a_denied_clock_falls_back, 0, 2);
-    if (perf_is_allowed()) {
-        tcase_add_loop_test(tests, the_rate_is_reached, 0, 3);
-        tcase_add_test(tests, a_kernel_that_would_hang_gets_no_one_shot_event);
-        tcase_add_test(tests, system_time_is_shown_as_unseen);
-    }
+    tcase_add_loop_test(tests, the_rate_is_reached, 0, 3);
+    tcase_add_test(tests, a_kernel_that_would_hang_gets_no_one_shot_event);
+    tcase_add_test(tests, system_time_is_shown_as_unseen);
 }

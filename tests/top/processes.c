@@ -71,6 +71,7 @@ START_TEST(a_process_that_cannot_be_watched_is_explained)
 
 START_TEST(another_user_is_refused)
 {
+    skip_unless_root();
     assert_contains(
         beside(RUN, "cp \"$HOTCHARGE\" . && setpriv --reuid 65534 ./hotcharge top $pid").err,
         "another user's");
@@ -84,6 +85,5 @@ TEST_CASE("processes")
     tcase_add_test(tests, a_stopped_viewer_holds_up_nobody);
     tcase_add_test(tests, a_viewer_past_the_limit_is_told);
     tcase_add_test(tests, a_process_that_cannot_be_watched_is_explained);
-    if (geteuid() == 0)
-        tcase_add_test(tests, another_user_is_refused);
+    tcase_add_test(tests, another_user_is_refused);
 }

@@ -29,8 +29,8 @@ static const struct {
 
 START_TEST(a_confined_host_is_profiled)
 {
-    if (machine_allows(confinements[_i].probe))
-        assert_one_profile(confinements[_i].settings, confinements[_i].command, 1);
+    skip_unless_succeeds(confinements[_i].probe);
+    assert_one_profile(confinements[_i].settings, confinements[_i].command, 1);
 }
 
 static const struct {
@@ -66,8 +66,7 @@ static const int calls[] = {
 
 START_TEST(a_call_denied_from_the_start_does_no_harm)
 {
-    if (!machine_allows(SECCOMP))
-        return;
+    skip_unless_succeeds(SECCOMP);
     struct outcome run = shell("ulimit -c 0; ./host deny %d " LOGGED "./host idle & wait $! && "
                                "awk -v pid=$! '$5 == pid && $7 == 0' /proc/sysvipc/shm",
                                calls[_i]);
@@ -78,14 +77,17 @@ START_TEST(a_call_denied_from_the_start_does_no_harm)
 
 START_TEST(an_address_sanitizer_build_is_profiled)
 {
-    g_autofree char *build = g_strdup_printf(
-        "%s -fsanitize=address -DWITH_SANITIZER -D_GNU_SOURCE -pthread -I\"$SOURCE_DIR/tests\" "
-        "-I\"$SOURCE_DIR/include\" \"$SOURCE_DIR\"/tests/trees/target/*.c -o checked && ./checked "
-        "idle",
-        _i ? "clang" : "gcc");
+    const char *compiler = _i ? "clang" : "gcc";
+    g_autofree char *probe = g_strdup_printf(
+        "echo 'int main(void) {}' | %s -fsanitize=address -x c - && ./a.out", compiler);
 
-    if (!machine_allows(build))
-        return;
+    skip_unless_succeeds(probe);
+    struct outcome built = shell(
+        "%s -fsanitize=address -DWITH_SANITIZER -D_GNU_SOURCE -pthread -I\"$SOURCE_DIR/tests\" "
+        "-I\"$SOURCE_DIR/include\" \"$SOURCE_DIR\"/tests/trees/target/*.c -o checked",
+        compiler);
+    ck_assert_msg(built.status == 0, "%.2000s", built.err);
+
     struct outcome run = shell(RUN "--jitlog log ./checked among-threads");
     ck_assert_msg(run.status == 0, "%.2000s", run.err);
     assert_lacks(run.err, "Sanitizer");

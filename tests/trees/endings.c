@@ -39,8 +39,7 @@ static const struct {
 
 START_TEST(a_lost_collector_does_no_harm)
 {
-    if (!machine_allows("command -v pgrep"))
-        return;
+    skip_unless_installed("pgrep");
     struct outcome run =
         shell("mkfifo go; " LOGGED NOTE_ADDRESS
               "./host %s <go >out & exec 3>go; " AWAIT("grep -q waiting out") FIND_COLLECTOR
@@ -55,8 +54,7 @@ START_TEST(a_lost_collector_does_no_harm)
 
 START_TEST(nothing_is_left_behind)
 {
-    if (!machine_allows("command -v pgrep"))
-        return;
+    skip_unless_installed("pgrep");
     shell("TMPDIR=$PWD " PRELOAD NOTE_ADDRESS "./host %s", _i ? "sigkill" : "daemon");
     struct outcome left = shell(AWAIT(FIND_REMAINS "test -z \"$remains\"") "echo $remains *");
 

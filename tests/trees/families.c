@@ -73,8 +73,7 @@ START_TEST(a_stale_channel_is_named_once_and_the_log_is_kept)
 
 START_TEST(process_1_is_sent_to_hotcharge_run)
 {
-    if (!machine_allows("unshare -Urpf --mount-proc true"))
-        return;
+    skip_unless_succeeds("unshare -Urpf --mount-proc true");
     assert_unharmed_and_told("unshare -Urpf " LOGGED "./host wait-for-any", "hotcharge: ");
     assert_unharmed_and_told("unshare -Urp " LOGGED "./host wait-for-any", "hotcharge: ");
     shell("unshare -Urpf --mount-proc " RUN "--jitlog log ./host wait-for-any");

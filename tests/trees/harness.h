@@ -5,7 +5,6 @@
 #include "support/guest.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #define LOGGED "env HOTCHARGE_JITLOG=log " PRELOAD
@@ -16,16 +15,6 @@ static const double WORK_SECONDS = 0.08;
 static inline void link_host(void)
 {
     ck_assert_int_eq(symlink(BUILD_DIR "/tests/trees/host", "host"), 0);
-}
-
-/* For what takes root, namespaces or an optional program. */
-static inline bool machine_allows(const char *probe)
-{
-    bool allows = shell("%s", probe).status == 0;
-
-    if (!allows)
-        fprintf(stderr, "skipped, as this fails here: %s\n", probe);
-    return allows;
 }
 
 static inline void assert_work(const json_t *report, int times)

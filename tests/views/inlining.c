@@ -13,7 +13,6 @@ static const struct build {
     {"g++ -O2", "inlined.cc", "deep::outer", "deep::middle<deep::Worker>", "deep::Worker::leaf"},
     {"clang++ -O2", "inlined.cc", "deep::outer", "deep::middle<deep::Worker>",
      "deep::Worker::leaf"},
-    /* Last, since it runs only where Rust is installed. */
     {"rustc -O", "inlined.rs", "inlined::deep::outer", "inlined::deep::middle",
      "inlined::deep::leaf"},
 };
@@ -45,6 +44,9 @@ static const char *hottest_line(const char *function)
 START_TEST(inlined_functions_get_their_time_callers_and_lines)
 {
     const struct build *build = &builds[_i];
+
+    if (g_str_has_prefix(build->compiler, "rustc"))
+        skip_unless_installed("rustc");
     struct outcome ran = shell("%s -g -o program \"$SOURCE_DIR\"/tests/views/programs/%s && "
                                "\"$HOTCHARGE\" run --jitlog log -- ./program",
                                build->compiler, build->file);
@@ -71,8 +73,6 @@ START_TEST(inlined_functions_get_their_time_callers_and_lines)
 
 TEST_CASE("inlining")
 {
-    g_autofree char *rustc = g_find_program_in_path("rustc");
-
     tcase_add_loop_test(tests, inlined_functions_get_their_time_callers_and_lines, 0,
-                        G_N_ELEMENTS(builds) - !rustc);
+                        G_N_ELEMENTS(builds));
 }
