@@ -31,14 +31,17 @@ static const char *privilege_obstacle(const char *path, const struct stat *statu
     return NULL;
 }
 
-static bool names_a_loader(Elf *elf)
+/* The file name of a program's loader, to be freed; or NULL if it has none. */
+static char *loader_of(Elf *elf, int fd)
 {
     GElf_Phdr segment;
+    char path[PATH_MAX] = "";
 
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP)
-            return true;
-    return false;
+        if (segment.p_type == PT_INTERP &&
+            pread(fd, path, sizeof path - 1, (off_t)segment.p_offset) > 0)
+            return g_path_get_basename(path);
+    return NULL;
 }
 
 static const char *format_obstacle(const char *path, int fd)
@@ -50,10 +53,13 @@ static const char *format_obstacle(const char *path, int fd)
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     if (elf_kind(elf) == ELF_K_ELF) {
+        g_autofree char *loader = loader_of(elf, fd);
+
         if (gelf_getclass(elf) != our_class)
             obstacle = "is built for another word size";
-        else if (!names_a_loader(elf) && !g_str_has_prefix(name, "ld-linux") &&
-                 !g_str_equal(name, "ld.so"))
+        else if (g_str_has_prefix(loader ? loader : name, "ld-musl"))
+            obstacle = "is linked with musl";
+        else if (!loader && !g_str_has_prefix(name, "ld-linux") && !g_str_equal(name, "ld.so"))
             obstacle = "is statically linked";
     }
     elf_end(elf);

@@ -1,6 +1,7 @@
 #include "cli/preload.h"
 
 #include "collector/output.h"
+#include "common/glibc_only.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -33,11 +34,20 @@ static void add_to_list(const char *variable, const char *item, bool at_front)
     setenv(variable, list ? list : item, 1);
 }
 
+static char *for_glibc_only(const char *folder)
+{
+    g_autofree char *library = g_strconcat(HC_GLIBC_ONLY, folder, "/" LIBRARY, NULL);
+
+    return hc_loader_finds(library) ? g_path_get_dirname(library) : g_strdup(folder);
+}
+
 bool hc_preload_library(void)
 {
-    g_autofree char *folder = find_library_folder();
-    if (!folder)
+    g_autofree char *real_folder = find_library_folder();
+    if (!real_folder)
         return false;
+
+    g_autofree char *folder = for_glibc_only(real_folder);
 
     /* Nothing can be quoted: LD_PRELOAD splits at ' ' and ':', LD_LIBRARY_PATH at ';' and ':'. */
     g_autofree char *library = g_build_filename(folder, LIBRARY, NULL);
@@ -47,7 +57,8 @@ bool hc_preload_library(void)
         add_to_list("LD_PRELOAD", LIBRARY, true);
         add_to_list("LD_LIBRARY_PATH", folder, false);
     } else {
-        hc_say("cannot preload %s: the loader would split that path; move it", library);
+        hc_say("cannot preload %s/" LIBRARY ": the loader would split that path; move it",
+               real_folder);
         return false;
     }
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", false);

@@ -17,11 +17,8 @@ static inline void hc_keep_pages_small(char *start, const char *end)
     madvise(first_page, end - first_page, MADV_NOHUGEPAGE);
 }
 
-/* Returns NULL on failure. */
-static inline void *hc_map(size_t size)
-{
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+/* Returns NULL on failure. The pages are never locked, so they leave the host its whole limit. */
+void *hc_map(size_t size);
 
-    return memory == MAP_FAILED ? NULL : memory;
-}
+/* Says that the host has asked for all new mappings to be locked. */
+void hc_expect_locked_mappings(void);

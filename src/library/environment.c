@@ -1,6 +1,7 @@
 #include "library/environment.h"
 
 #include "common/channel_handle.h"
+#include "common/glibc_only.h"
 #include "common/setting_text.h"
 #include "core/pages.h"
 #include "library/api_sampling.h"
@@ -23,7 +24,8 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static bool is_in_preload_list(const char *library)
+/* Returns where the library is named in LD_PRELOAD, or NULL. */
+static const char *find_in_preload_list(const char *library)
 {
     const char *name = basename(library);
     size_t name_length = strlen(name);
@@ -34,10 +36,28 @@ static bool is_in_preload_list(const char *library)
         const char *file = slash ? slash + 1 : entry;
 
         if (file + name_length == entry + length && memcmp(file, name, name_length) == 0)
-            return true;
+            return entry;
         entry += length + strspn(entry + length, ": ");
     }
-    return false;
+    return NULL;
+}
+
+/* So that a descendant that is linked with musl can start. `entry` lies in LD_PRELOAD's value. */
+static void preload_for_glibc_only(const char *entry)
+{
+    const char *assignment = variable("LD_PRELOAD") - strlen("LD_PRELOAD=");
+    size_t size = strlen(assignment) + sizeof HC_GLIBC_ONLY;
+    char *text = entry[0] == '/' && entry[1] != '$' ? hc_map(size) : NULL;
+
+    if (!text)
+        return;
+    snprintf(text, size, HC_GLIBC_ONLY "%.*s", (int)strcspn(entry, ": "), entry);
+    if (!hc_loader_finds(text))
+        return;
+    snprintf(text, size, "%.*s" HC_GLIBC_ONLY "%s", (int)(entry - assignment), assignment, entry);
+    for (char **slot = environ; *slot; slot++)
+        if (*slot == assignment)
+            *slot = text;
 }
 
 static void read_settings(bool speaks)
@@ -68,7 +88,11 @@ struct hc_environment hc_environment_read(void)
 
     if (dladdr(&copy, &ourselves))
         environment.library = ourselves.dli_fname;
-    environment.is_preloaded = is_in_preload_list(environment.library);
+
+    const char *preload_entry = find_in_preload_list(environment.library);
+    environment.is_preloaded = preload_entry;
+    if (preload_entry && !environment.channel)
+        preload_for_glibc_only(preload_entry);
     /* In a tree, only the first process speaks. */
     read_settings(!environment.channel);
 

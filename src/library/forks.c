@@ -11,8 +11,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* A bit for each fork under way, as a signal handler can fork inside one: did it open the books? */
-static HC_THREAD_LOCAL unsigned forks_that_opened_books;
+/* A bit for each fork under way, as a signal handler can fork inside one: was it counted? */
+static HC_THREAD_LOCAL unsigned counted_forks;
 
 static bool open_books_for_fork(void)
 {
@@ -23,30 +23,38 @@ static bool open_books_for_fork(void)
     return getpid() == hc_own_pid ? hc_books_open() : hc_books_try_open();
 }
 
+/* The host's fork handlers may run after this one, so the books do not stay open. */
 static void before_fork(void)
 {
-    bool opened = open_books_for_fork();
+    bool is_counted = open_books_for_fork();
 
-    forks_that_opened_books = forks_that_opened_books << 1 | opened;
+    counted_forks = counted_forks << 1 | is_counted;
+    if (is_counted) {
+        hc_books_set_forks(hc_books_forks() + 1);
+        hc_books_close();
+    }
 }
 
-/* Returns whether the fork had opened the books. */
+/* Returns whether the fork was counted. */
 static bool finish_fork(void)
 {
-    bool opened = forks_that_opened_books & 1;
+    bool is_counted = counted_forks & 1;
 
-    forks_that_opened_books >>= 1;
-    return opened;
+    counted_forks >>= 1;
+    return is_counted;
 }
 
 static void after_fork_in_parent(void)
 {
-    if (finish_fork())
+    if (finish_fork()) {
+        hc_books_open();
+        hc_books_set_forks(hc_books_forks() - 1);
         hc_books_close();
+    }
 }
 
-/* Async-signal-safe. Returns whether the books, and so the triggers, are in order. */
-static bool resume_in_child(void)
+/* Async-signal-safe. Closes the books, if it has them. */
+static void resume_in_child(bool has_books)
 {
     hc_own_pid = getpid();
     hc_host_signal_after_fork();
@@ -56,20 +64,20 @@ static bool resume_in_child(void)
     hc_session_after_fork();
     hc_clocks_after_fork();
     hc_threads_after_fork();
-
-    bool has_books = finish_fork();
     if (has_books) {
         hc_triggers_after_fork();
+        hc_books_set_forks(__builtin_popcount(counted_forks)); /* other threads' are gone */
         hc_books_close();
     }
-    return has_books;
 }
 
 static void after_fork_in_child(void)
 {
     int saved_errno = errno;
+    bool has_books = finish_fork() && hc_books_reclaim_in_child();
 
-    if (resume_in_child())
+    resume_in_child(has_books);
+    if (has_books)
         hc_delivery_after_fork();
     errno = saved_errno;
 }
@@ -79,14 +87,14 @@ HC_WRAPPER pid_t _Fork(void)
 {
     if (!hc_host_signal_is_installed())
         return hc_next()->_Fork();
-    before_fork();
 
+    bool has_books = open_books_for_fork();
     pid_t child = hc_libc._Fork();
     int saved_errno = errno;
     if (child == 0)
-        resume_in_child();
-    else
-        after_fork_in_parent();
+        resume_in_child(has_books);
+    else if (has_books)
+        hc_books_close();
     errno = saved_errno;
     return child;
 }

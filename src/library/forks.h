@@ -1,4 +1,4 @@
-/* forks.h - holds the books across a fork, and sets the library up again in the child. */
+/* forks.h - keeps the books in order across a fork, and sets the library up again in the child. */
 #pragma once
 
 /*

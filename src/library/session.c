@@ -59,6 +59,11 @@ void hc_session_offer_control(void)
     hc_books_close();
 }
 
+const struct hc_channel *hc_session_shared_memory(void)
+{
+    return channel.shared ? channel.shared : panel_only.shared;
+}
+
 static void introduce_process(uint32_t forked_from)
 {
     struct hc_process_record record = {

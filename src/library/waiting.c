@@ -20,11 +20,30 @@ static void back_off(unsigned attempts)
     errno = saved_errno;
 }
 
+/* glibc's lock on its list of streams, which fork() takes after the last of the fork handlers. */
+void _IO_list_lock(void);
+void _IO_list_unlock(void);
+
+/* To wait for the fork could deadlock: a host's fork handler may need a lock that our caller has.
+ */
+static struct hc_ledger *try_open_ahead_of_fork(void)
+{
+    if (!hc_books_await_fork())
+        return NULL;
+    _IO_list_lock();
+
+    struct hc_ledger *ledger = hc_books_try_open_during_fork(_IO_list_unlock);
+    if (!ledger)
+        _IO_list_unlock();
+    return ledger;
+}
+
 struct hc_ledger *hc_books_open(void)
 {
     struct hc_ledger *ledger = NULL;
 
-    for (unsigned attempts = 0; !(ledger = hc_books_try_open()); attempts++)
+    for (unsigned attempts = 0;
+         !(ledger = hc_books_try_open()) && !(ledger = try_open_ahead_of_fork()); attempts++)
         back_off(attempts);
     return ledger;
 }

@@ -19,8 +19,12 @@ struct posted_sample {
 };
 
 static HC_THREAD_LOCAL char thread_mark;
-static char *_Atomic holder;
+static void *_Atomic holder;
 static struct hc_ledger ledger;
+
+/* Between holders, `holder` points to this count while it is not 0. The books guard both. */
+static int forks_under_way;
+static void (*after_closing)(void);
 
 /* Copies for those who do not hold the books. */
 static _Atomic double settings[HC_NUMERIC_SETTINGS];
@@ -112,13 +116,12 @@ static void meet_requests(uint32_t asked)
         hc_books_reset();
 }
 
-struct hc_ledger *hc_books_try_open(void)
+static struct hc_ledger *take_from(void *expected_holder, void (*when_closed)(void))
 {
-    char *nobody = NULL;
-
-    if (!atomic_compare_exchange_strong_explicit(&holder, &nobody, &thread_mark,
+    if (!atomic_compare_exchange_strong_explicit(&holder, &expected_holder, &thread_mark,
                                                  memory_order_acquire, memory_order_relaxed))
         return NULL;
+    after_closing = when_closed;
     if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
         atomic_exchange(&backlog_has_news, false))
         hc_ring_read(&backlog, &backlog_reader, charge_posted, NULL);
@@ -127,9 +130,47 @@ struct hc_ledger *hc_books_try_open(void)
     return &ledger;
 }
 
+struct hc_ledger *hc_books_try_open(void)
+{
+    return take_from(NULL, NULL);
+}
+
+struct hc_ledger *hc_books_try_open_during_fork(void (*when_closed)(void))
+{
+    return take_from(&forks_under_way, when_closed);
+}
+
 void hc_books_close(void)
 {
-    atomic_store_explicit(&holder, NULL, memory_order_release);
+    void (*when_closed)(void) = after_closing;
+
+    atomic_store_explicit(&holder, forks_under_way ? &forks_under_way : NULL, memory_order_release);
+    if (when_closed)
+        when_closed();
+}
+
+bool hc_books_reclaim_in_child(void)
+{
+    if (!hc_books_await_fork())
+        return false;
+    holder = &thread_mark;
+    after_closing = NULL;
+    return true;
+}
+
+int hc_books_forks(void)
+{
+    return forks_under_way;
+}
+
+void hc_books_set_forks(int count)
+{
+    forks_under_way = count;
+}
+
+bool hc_books_await_fork(void)
+{
+    return atomic_load_explicit(&holder, memory_order_relaxed) == &forks_under_way;
 }
 
 bool hc_books_are_mine(void)

@@ -20,6 +20,20 @@ void hc_books_init(void);
 struct hc_ledger *hc_books_try_open(void);
 void hc_books_close(void);
 
+/*
+ * While a fork is under way, hc_books_try_open() fails, so that the child finds the books in order.
+ * Only a caller that keeps the fork from going on may open them, and `when_closed` lets it go on.
+ */
+struct hc_ledger *hc_books_try_open_during_fork(void (*when_closed)(void));
+bool hc_books_await_fork(void);
+
+/* Opens them in the fork's child, which must not yet charge the backlog or meet requests. */
+bool hc_books_reclaim_in_child(void);
+
+/* How many forks are under way, in open books. */
+int hc_books_forks(void);
+void hc_books_set_forks(int count);
+
 /* Whether the calling thread has them open: true only in a signal that interrupted it. */
 bool hc_books_are_mine(void);
 

@@ -10,7 +10,8 @@
 
 enum { WORK_MS = 80, CANNOT_RUN_HERE = 77 };
 
-extern const struct target_case family_cases[], ending_cases[], confinement_cases[];
+extern const struct target_case family_cases[], ending_cases[], confinement_cases[],
+    locked_memory_cases[];
 extern char **arguments;
 
 void work(double ms);

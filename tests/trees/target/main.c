@@ -67,7 +67,8 @@ int main(int argc, char **argv)
     arguments = argv;
     if (argc > 3 && strcmp(argv[1], "deny") == 0)
         exec_denying((int)strtol(argv[2], NULL, 10), argv + 3);
-    return run_case(family_cases, argc, argv) && run_case(ending_cases, argc, argv)
+    return run_case(family_cases, argc, argv) && run_case(ending_cases, argc, argv) &&
+                   run_case(locked_memory_cases, argc, argv)
                ? run_case(confinement_cases, argc, argv)
                : 0;
 }
