@@ -22,13 +22,14 @@ enum {
 };
 
 /* As debuginfod-client-config(7) has it. */
-static char *path_in_cache(const char *build_id)
+static char *cache_folder(void)
 {
     const char *chosen = getenv("DEBUGINFOD_CACHE_PATH");
     g_autofree char *old = g_build_filename(g_get_home_dir(), ".debuginfod_client_cache", NULL);
     g_autofree char *usual = g_build_filename(g_get_user_cache_dir(), "debuginfod_client", NULL);
-    const char *cache = chosen && *chosen ? chosen : access(old, F_OK) == 0 ? old : usual;
-    return g_build_filename(cache, build_id, "debuginfo", NULL);
+    if (chosen && *chosen)
+        return g_strdup(chosen);
+    return g_strdup(access(old, F_OK) == 0 ? old : usual);
 }
 
 static void fetch_into_cache(const char *build_id)
@@ -46,7 +47,7 @@ static void fetch_into_cache(const char *build_id)
 }
 
 /* It keeps none of our descriptors, or it would hold the log's lock and the user's pipes. */
-static _Noreturn void be_child(const char *build_id, int lifeline)
+static _Noreturn void be_child(const char *build_id, const char *cache, int lifeline)
 {
     sigset_t none;
 
@@ -65,6 +66,8 @@ static _Noreturn void be_child(const char *build_id, int lifeline)
     char seconds[16];
     g_snprintf(seconds, sizeof seconds, "%d", HC_FETCH_SECONDS);
     setenv("DEBUGINFOD_MAXTIME", seconds, 1);
+    setenv("DEBUGINFOD_CACHE_PATH", cache, 1); /* without HOME, it would choose another */
+    g_mkdir_with_parents(cache, 0700);
     fetch_into_cache(build_id);
     _exit(EXIT_SUCCESS);
 }
@@ -80,7 +83,7 @@ static bool may_wait(struct hc_debuginfod *servers)
 }
 
 /* Returns whether the client came to its end in time. */
-static bool fetch(struct hc_debuginfod *servers, const char *build_id)
+static bool fetch(struct hc_debuginfod *servers, const char *build_id, const char *cache)
 {
     int ends[2];
     if (!may_wait(servers) || pipe2(ends, O_CLOEXEC) != 0)
@@ -89,7 +92,7 @@ static bool fetch(struct hc_debuginfod *servers, const char *build_id)
     gint64 waiting_since = g_get_monotonic_time() - servers->waited_us;
     pid_t child = fork();
     if (child == 0)
-        be_child(build_id, ends[1]);
+        be_child(build_id, cache, ends[1]);
     close(ends[1]);
 
     bool has_ended = false;
@@ -110,13 +113,14 @@ struct hc_elf_file *hc_debuginfod_find(struct hc_debuginfod *servers, const char
     if (!build_id || !urls || !*urls)
         return NULL;
 
-    g_autofree char *path = path_in_cache(build_id);
+    g_autofree char *cache = cache_folder();
+    g_autofree char *path = g_build_filename(cache, build_id, "debuginfo", NULL);
     struct hc_elf_file *file = hc_elf_file_open(path, build_id);
     if (file)
         return file;
 
     /* The client leaves an empty file to say that no server had it. */
-    bool is_answered = fetch(servers, build_id) || access(path, F_OK) == 0;
+    bool is_answered = fetch(servers, build_id, cache) || access(path, F_OK) == 0;
     if (servers->watcher)
         servers->watcher->end(module_name, !is_answered, servers->watcher->context);
     return hc_elf_file_open(path, build_id);

@@ -66,11 +66,12 @@ static void add_section(struct copy *copy, const char *name, const void *bytes, 
 static void add_zstd_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)
 {
     const Elf_Data *data = elf_rawdata(section, NULL);
-    g_autofree char *bytes = g_try_malloc(size);
+    char *bytes = g_try_malloc(size);
     if (bytes && data && data->d_size > sizeof(Elf64_Chdr) &&
         ZSTD_decompress(bytes, size, (const char *)data->d_buf + sizeof(Elf64_Chdr),
                         data->d_size - sizeof(Elf64_Chdr)) == size)
         add_section(copy, name, bytes, size);
+    g_free(bytes);
 }
 
 static void add_if_debug_section(struct copy *copy, Elf *elf, Elf_Scn *section)

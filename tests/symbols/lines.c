@@ -93,7 +93,7 @@ START_TEST(inlined_functions_come_innermost_first)
     assert_shapes_are_known(capture_file("lib.so"));
 }
 
-/* Neither dwp 2.40 nor llvm-dwp 14 can pack gcc's DWARF 5. */
+/* Neither dwp 2.40 nor llvm-dwp 14 or 19 can pack gcc's DWARF 5. */
 static const struct {
     const char *compiler, *version, *packer, *then;
 } packages[] = {
