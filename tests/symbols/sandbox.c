@@ -14,10 +14,9 @@ START_TEST(programs_in_two_sandboxes_have_their_own_names)
              "busy.c || exit; done",
              build_id_flags[_i]);
 
-    const char *report =
-        shell("$HOTCHARGE run -- sh -c 'for name in first second; do " SANDBOX
-              "--ro-bind $name \"$PWD/inside/busy\" \"$PWD/inside/busy\" & done; wait'")
-            .err;
+    const char *report = shell("$HOTCHARGE run -- sh -c 'for name in first second; do " SANDBOX
+                               "--ro-bind $name \"$PWD/inside/busy\" \"$PWD/inside/busy\"; done'")
+                             .err;
     assert_contains(report, "in_first");
     assert_contains(report, "in_second");
 }
