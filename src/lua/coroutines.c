@@ -92,6 +92,8 @@ static int unwind(lua_State *L, lua_State *coroutine)
     hc_lua_resumption_enter(&resumption, coroutine, L);
 #if LUA_VERSION_RELEASE_NUM >= 50406
     int status = lua_closethread(coroutine, L);
+#elif LUA_VERSION_RELEASE_NUM == 50405 /* the one release in which it takes two states */
+    int status = lua_resetthread(coroutine, L);
 #else
     int status = lua_resetthread(coroutine);
 #endif
