@@ -1,5 +1,7 @@
 #include "cli/obstacles.h"
 
+#include "cli/go_programs.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
@@ -59,6 +61,9 @@ static const char *format_obstacle(const char *path, int fd)
             obstacle = "is built for another word size";
         else if (g_str_has_prefix(loader ? loader : name, "ld-musl"))
             obstacle = "is linked with musl";
+        else if (hc_is_go_program(elf) && !hc_go_program_uses_libc(elf))
+            obstacle = loader ? "is a Go program without cgo (" HC_GO_ADVICE ")"
+                              : "is statically linked Go (" HC_GO_ADVICE ")";
         else if (!loader && !g_str_has_prefix(name, "ld-linux") && !g_str_equal(name, "ld.so"))
             obstacle = "is statically linked";
     }
