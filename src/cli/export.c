@@ -5,6 +5,7 @@
 #include "cli/values.h"
 #include "export/destination.h"
 #include "export/formats.h"
+#include "views/summary.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -17,12 +18,13 @@ struct format {
     const char *suffix; /* of a file's name that implies the format */
     void (*write)(const struct hc_profile *profile, FILE *stream);
     bool suits_terminal;
+    bool shows_unseen_time;
 };
 
 static const struct format formats[] = {
-    {"folded", ".folded", hc_export_folded, true},
-    {"pprof", ".pb.gz", hc_export_pprof, false},
-    {"flamegraph", ".html", hc_export_flamegraph, false},
+    {"folded", ".folded", hc_export_folded, .suits_terminal = true},
+    {"pprof", ".pb.gz", hc_export_pprof, .suits_terminal = false},
+    {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true},
 };
 
 static const struct format *format_of(const char *command, const char *name, const char *output)
@@ -88,6 +90,17 @@ static bool write_file(const struct format *format, const struct hc_profile *pro
     return false;
 }
 
+static void tell_of_unseen_time(const struct format *format, const struct hc_profile *profile)
+{
+    struct hc_summary summary = hc_summary_of(profile);
+
+    if (summary.unseen_seconds > 0 && !format->shows_unseen_time)
+        hc_complain("the %s export leaves out %.2f s of unseen CPU time (%.0f%% of the run), which "
+                    "no sample saw; 'hotcharge report' gives the likely cause",
+                    format->name, summary.unseen_seconds,
+                    100 * hc_summary_fraction(&summary, summary.unseen_seconds));
+}
+
 int hc_command_export(int argc, char **argv)
 {
     const char *format_name = NULL;
@@ -125,6 +138,7 @@ int hc_command_export(int argc, char **argv)
     if (!profile)
         return EXIT_FAILURE;
     hc_logs_print_notices(profile);
+    tell_of_unseen_time(format, profile);
     if (profile->sampled.count == 0)
         hc_complain("there are no samples to export");
 

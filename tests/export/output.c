@@ -84,6 +84,22 @@ START_TEST(a_cut_log_is_exported_with_a_notice)
     assert_contains(outcome.err, "cut short");
 }
 
+START_TEST(a_format_with_no_place_for_unseen_time_says_so)
+{
+    struct hc_profile *profile = known_profile();
+
+    known_write_log_to("seen", profile);
+    profile->run.system_ns += 1500ULL * KNOWN_PERIOD_NS;
+    known_write_log(profile);
+
+    assert_contains(shell(EXPORT "-o out.folded log").err,
+                    "leaves out 6.00 s of unseen CPU time (75%");
+    assert_contains(shell(EXPORT "-o out.pb.gz log").err,
+                    "leaves out 6.00 s of unseen CPU time (75%");
+    ck_assert_str_eq(shell(EXPORT "-o out.html log").err, "");
+    ck_assert_str_eq(shell(EXPORT "-o out.folded seen").err, "");
+}
+
 TEST_CASE("output")
 {
     tcase_add_loop_test(tests, a_failure_is_named_and_changes_no_file, 0, G_N_ELEMENTS(failures));
@@ -94,4 +110,5 @@ TEST_CASE("output")
     tcase_add_loop_test(tests, an_empty_profile_is_exported_with_a_notice, 0,
                         G_N_ELEMENTS(suffixes));
     tcase_add_test(tests, a_cut_log_is_exported_with_a_notice);
+    tcase_add_test(tests, a_format_with_no_place_for_unseen_time_says_so);
 }
