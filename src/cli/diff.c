@@ -80,7 +80,9 @@ static int compare(const char *command, char **logs, const struct flags *flags,
     if (flags->json)
         hc_diff_print_json(comparison, rows, stdout);
     else
-        hc_diff_print(comparison, flags->top ? rows : MAX(comparison->significant, USUAL_ROWS),
+        hc_diff_print(comparison,
+                      flags->top ? rows
+                                 : MAX(comparison->significant + comparison->unclear, USUAL_ROWS),
                       stdout);
 
     int status = status_of(comparison);
@@ -109,7 +111,8 @@ int hc_command_diff(int argc, char **argv)
         .operands = "OLD NEW",
         .description =
             "Compare each function's own CPU time in the logs of two runs of the same work.\n"
-            "A change beyond the noise is marked slower, faster, new or gone.\n\n"
+            "A change beyond the noise is marked slower, faster, new or gone. It is unclear\n"
+            "if it could be system time, which only one run's clock sampled.\n\n"
             "Exit status: 0 for no regression, 1 for a regression past --threshold, 2 for an\n"
             "error. With --threshold, an incomplete log is an error.",
         .options = options,

@@ -1,6 +1,7 @@
 #include "diff/comparison.h"
 
 #include "diff/noise.h"
+#include "diff/system_time.h"
 #include "views/warnings.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ struct run {
     double sampled_seconds;
     double hz;
     bool samples_system_time;
-    double incomparable_seconds; /* system time, if only this run's clock samples it */
+    struct hc_system_time incomparable; /* zero, unless only this run's clock samples it */
 };
 
 const char *hc_difference_direction(const struct hc_difference *difference)
@@ -71,17 +72,45 @@ static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
     return run;
 }
 
-static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[HC_SIDES])
+static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[HC_SIDES],
+                             const GArray *pairs)
 {
     if (runs[HC_OLD].samples_system_time == runs[HC_NEW].samples_system_time)
         return;
 
     enum hc_side side = runs[HC_OLD].samples_system_time ? HC_OLD : HC_NEW;
-    runs[side].incomparable_seconds = hc_seconds(comparison->profiles[side]->run.system_ns);
+    double seconds = hc_seconds(comparison->profiles[side]->run.system_ns);
+    runs[side].incomparable = hc_system_time_locate(pairs, side, seconds);
     hc_warn(comparison->warnings, "different_clocks",
-            "only the %s run's clock samples system time, so a function is not marked "
-            "for having up to %.2f s more there; record both at one rate",
-            hc_side_names[side], runs[side].incomparable_seconds);
+            "only the %s run's clock samples system time (%.2f s), so a change that this could "
+            "account for is unclear; record both at one rate",
+            hc_side_names[side], seconds);
+}
+
+static enum hc_side longer_side(const struct hc_difference *difference)
+{
+    return hc_difference_seconds(difference) > 0 ? HC_NEW : HC_OLD;
+}
+
+/* Takes up to `seconds` from the longer time, but leaves it no shorter than the other. */
+static struct hc_change narrowed(struct hc_change change, double seconds)
+{
+    struct hc_measure *longer = change.new.seconds > change.old.seconds ? &change.new : &change.old;
+
+    longer->seconds = fmax(longer->seconds - seconds, fmin(change.old.seconds, change.new.seconds));
+    return change;
+}
+
+/* `system_seconds` of the longer time may be system time that the other run's clock would miss. */
+static void judge(struct hc_difference *difference, struct hc_change change,
+                  const struct hc_change *rest, double system_seconds, double noise, double risk)
+{
+    bool exceeds_noise = hc_change_exceeds_noise(change, rest, noise, risk);
+
+    difference->significant =
+        exceeds_noise &&
+        hc_change_exceeds_noise(narrowed(change, system_seconds), rest, noise, risk);
+    difference->unclear = exceeds_noise && !difference->significant;
 }
 
 static void judge_whole(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
@@ -100,8 +129,8 @@ static void judge_whole(struct hc_comparison *comparison, const struct run runs[
 
     struct hc_change change = {{whole->seconds[HC_OLD], runs[HC_OLD].hz},
                                {whole->seconds[HC_NEW], runs[HC_NEW].hz}};
-    whole->significant =
-        hc_change_exceeds_noise(change, NULL, comparison->rules.noise, RISK_FOR_THE_WHOLE);
+    judge(whole, change, NULL, counted ? 0 : runs[longer_side(whole)].incomparable.seconds,
+          comparison->rules.noise, RISK_FOR_THE_WHOLE);
     whole->regression =
         whole->significant && hc_difference_fraction(whole) > comparison->rules.threshold;
 }
@@ -120,21 +149,22 @@ static struct hc_measure rest_of(struct hc_measure function, const struct run *r
     return (struct hc_measure){run->sampled_seconds - function.seconds, run->hz};
 }
 
-static bool is_significant(const struct hc_difference *function, const struct run runs[HC_SIDES],
+static void judge_function(struct hc_difference *function, const struct run runs[HC_SIDES],
                            double noise, guint functions)
 {
     struct hc_change change = {measure_of(function->pair.self[HC_OLD], &runs[HC_OLD]),
                                measure_of(function->pair.self[HC_NEW], &runs[HC_NEW])};
     struct hc_change rest = {rest_of(change.old, &runs[HC_OLD]),
                              rest_of(change.new, &runs[HC_NEW])};
-    double growth = hc_difference_seconds(function);
+    enum hc_side longer = longer_side(function);
+    double system_seconds =
+        hc_system_time_most_in(runs[longer].incomparable, function->pair.objects[longer]);
     double share = (change.old.seconds + change.new.seconds) /
                    (runs[HC_OLD].sampled_seconds + runs[HC_NEW].sampled_seconds);
 
     /* Most of the risk goes by time, so that a long tail of functions cannot drown a large one. */
     double risk = RISK_FOR_ALL_FUNCTIONS * (0.8 * share + 0.2 / functions);
-    return fabs(growth) > runs[growth > 0 ? HC_NEW : HC_OLD].incomparable_seconds &&
-           hc_change_exceeds_noise(change, &rest, noise, risk);
+    judge(function, change, &rest, system_seconds, noise, risk);
 }
 
 static bool is_regression(const struct hc_comparison *comparison,
@@ -161,14 +191,16 @@ static int by_importance(const void *left, const void *right)
 
     if (a->significant != b->significant)
         return a->significant ? -1 : 1;
+    if (a->unclear != b->unclear)
+        return a->unclear ? -1 : 1;
     if (larger_by != 0)
         return larger_by > 0 ? -1 : 1;
     return strcmp(hc_difference_name(a), hc_difference_name(b));
 }
 
-static void judge_functions(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
+static void judge_functions(struct hc_comparison *comparison, const struct run runs[HC_SIDES],
+                            const GArray *pairs)
 {
-    g_autoptr(GArray) pairs = hc_pairs_of(comparison->profiles);
     bool any_pooled = false;
 
     for (guint i = 0; i < pairs->len; i++) {
@@ -176,9 +208,10 @@ static void judge_functions(struct hc_comparison *comparison, const struct run r
 
         for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
             function.seconds[side] = hc_seconds(function.pair.self[side].cpu_ns);
-        function.significant = is_significant(&function, runs, comparison->rules.noise, pairs->len);
+        judge_function(&function, runs, comparison->rules.noise, pairs->len);
         function.regression = is_regression(comparison, &function);
         comparison->significant += function.significant;
+        comparison->unclear += function.unclear;
         comparison->regressions += function.regression;
         any_pooled |= function.pair.pooled;
         g_array_append_val(comparison->functions, function);
@@ -209,7 +242,8 @@ static void warn_of_machine_speed(struct hc_comparison *comparison, const struct
 
         function.seconds[HC_OLD] *= scale;
         function.pair.self[HC_OLD].cpu_ns = (guint64)(function.seconds[HC_OLD] * 1e9);
-        if (is_significant(&function, scaled, comparison->rules.noise, comparison->functions->len))
+        judge_function(&function, scaled, comparison->rules.noise, comparison->functions->len);
+        if (function.significant || function.unclear)
             return;
     }
     hc_warn(comparison->warnings, "uniform_change",
@@ -228,14 +262,15 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
         .complete = old->run.ended && new->run.ended,
         .warnings = hc_warning_list_new(),
     };
+    g_autoptr(GArray) pairs = hc_pairs_of(comparison.profiles);
     struct run runs[HC_SIDES];
 
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
         runs[side] = read_run(&comparison, side);
-    allow_for_clocks(&comparison, runs);
+    allow_for_clocks(&comparison, runs, pairs);
     judge_whole(&comparison, runs);
     comparison.regressions = comparison.whole.regression;
-    judge_functions(&comparison, runs);
+    judge_functions(&comparison, runs, pairs);
     if (comparison.complete)
         warn_of_machine_speed(&comparison, runs);
     return g_memdup2(&comparison, sizeof comparison);

@@ -17,6 +17,7 @@ struct hc_difference {
     struct hc_pair pair; /* all zeros for the whole program */
     double seconds[HC_SIDES];
     bool significant;
+    bool unclear; /* beyond the noise, but the two runs' clocks could account for it */
     bool regression;
 };
 
@@ -24,8 +25,9 @@ struct hc_comparison {
     const struct hc_profile *profiles[HC_SIDES];
     struct hc_comparison_rules rules;
     struct hc_difference whole;
-    GArray *functions; /* struct hc_difference: the significant first, then by falling size */
+    GArray *functions; /* struct hc_difference: significant, unclear, the rest; each by size */
     guint significant; /* how many of the functions are */
+    guint unclear;     /* the same */
     guint regressions; /* among the functions and the whole */
     bool complete;     /* both logs reach the end of their runs */
     GArray *warnings;  /* struct hc_warning */

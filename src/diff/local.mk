@@ -3,4 +3,5 @@ libtools_la_SOURCES += \
 	src/diff/noise.c src/diff/noise.h \
 	src/diff/pairs.c src/diff/pairs.h \
 	src/diff/print.c src/diff/print.h \
-	src/diff/print_json.c
+	src/diff/print_json.c \
+	src/diff/system_time.c src/diff/system_time.h

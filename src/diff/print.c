@@ -53,6 +53,8 @@ static void add_times(struct hc_table *table, const struct hc_difference *differ
         hc_table_set(table, PERCENT, style, "%+.1f%%", 100 * fraction);
     if (difference->significant)
         hc_table_set(table, VERDICT, style, "%s%s", difference->regression ? "! " : "", direction);
+    else if (difference->unclear)
+        hc_table_set(table, VERDICT, HC_PLAIN, "unclear");
     else
         hc_table_set(table, VERDICT, HC_FAINT, "noise");
 }
@@ -102,6 +104,7 @@ static void append_result(const struct hc_comparison *comparison, struct hc_term
 {
     const struct hc_difference *whole = &comparison->whole;
     double threshold = 100 * comparison->rules.threshold;
+    guint unclear = comparison->unclear + whole->unclear;
     g_autoptr(GString) line = g_string_new(NULL);
 
     if (whole->significant)
@@ -110,8 +113,11 @@ static void append_result(const struct hc_comparison *comparison, struct hc_term
         g_string_append_printf(line, "%u function%s changed by more than the noise",
                                comparison->significant, hc_plural(comparison->significant));
     else
-        g_string_append_printf(line, "%s changed by more than the noise",
-                               whole->significant ? "no one function" : "nothing");
+        g_string_append_printf(line, "%s %s", whole->significant ? "no one function" : "nothing",
+                               unclear > 0 ? "surely changed" : "changed by more than the noise");
+    if (unclear > 0)
+        g_string_append_printf(line, "; the different clocks leave %u change%s unclear", unclear,
+                               hc_plural(unclear));
 
     if (!comparison->complete)
         g_string_append(line, "; but a log is incomplete, so the times are not comparable");

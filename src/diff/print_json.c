@@ -20,6 +20,7 @@ static void put_times(json_t *entry, const struct hc_difference *difference)
     hc_json_put_number(entry, "change", hc_difference_fraction(difference));
     hc_json_put_text(entry, "direction", hc_difference_direction(difference));
     hc_json_put_bool(entry, "significant", difference->significant);
+    hc_json_put_bool(entry, "unclear", difference->unclear);
     hc_json_put_bool(entry, "regression", difference->regression);
 }
 

@@ -127,7 +127,41 @@ START_TEST(system_time_that_one_clock_misses_is_no_change)
 
     const char *out = shell(DIFF "perf timer").out;
     assert_contains(out, "only the new run's clock");
-    assert_contains(out, "nothing changed");
+    assert_contains(out, "unclear  write");
+    assert_contains(out, "nothing surely changed; the different clocks leave 1 change unclear");
+    assert_contains(shell(DIFF "--focus write perf timer").out, "unclear  (whole program)");
+}
+
+/* A run with 4 s of system time, and `writes` samples in a function `write` of `module`. */
+static void save_writer(const char *path, const char *module, guint64 writes, guint64 parses,
+                        bool uses_perf)
+{
+    struct hc_profile *profile = run_of(500, "main|parse", parses);
+    struct hc_object write = *known_object(profile, "main");
+
+    write.name = "__GI___libc_write";
+    write.module = hc_profile_module(profile, module, "", "");
+    known_row(profile, known_call(profile, NULL, &write, 0), known_weight(writes));
+    profile->run.system_ns = 1000ULL * KNOWN_PERIOD_NS;
+    profile->run.user_ns = (600 + parses) * KNOWN_PERIOD_NS;
+    if (uses_perf)
+        hc_profile_note(profile, HC_KEY_PERF_CLOCK, "")->count = 1;
+    known_write_log_to(path, profile);
+}
+
+static const char *const writers[][2] = {
+    {"libc.so.6", "-90.0%   faster  parse"},
+    {"libdemo.so", "-90.0%  unclear  parse"},
+};
+
+START_TEST(system_time_in_system_calls_hides_no_other_change)
+{
+    save_writer("timer", writers[_i][0], 1100, 500, false);
+    save_writer("perf", writers[_i][0], 100, 50, true);
+
+    const char *out = shell(DIFF "timer perf").out;
+    assert_contains(out, writers[_i][1]);
+    assert_contains(out, "unclear  __GI___libc_write");
 }
 
 START_TEST(a_change_of_everything_alike_may_be_the_machine)
@@ -178,6 +212,8 @@ TEST_CASE("command")
     tcase_add_test(tests, added_work_is_a_regression_and_a_new_name_is_not);
     tcase_add_test(tests, unseen_time_counts_for_the_whole_program);
     tcase_add_test(tests, system_time_that_one_clock_misses_is_no_change);
+    tcase_add_loop_test(tests, system_time_in_system_calls_hides_no_other_change, 0,
+                        G_N_ELEMENTS(writers));
     tcase_add_test(tests, a_change_of_everything_alike_may_be_the_machine);
     tcase_add_test(tests, too_few_samples_are_said_and_mark_nothing);
     tcase_add_test(tests, hostile_names_stay_text);
