@@ -89,6 +89,7 @@ void hc_logs_print_notices(const struct hc_profile *profile)
         const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
 
         if (g_str_equal(warning->kind, HC_KEY_LOG_CUT) ||
+            g_str_equal(warning->kind, "incomplete") ||
             g_str_equal(warning->kind, HC_KEY_SELECTION))
             hc_complain("%s", warning->message);
     }

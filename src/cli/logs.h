@@ -45,5 +45,5 @@ struct hc_profile *hc_logs_load(const char *command, char *const *logs,
  */
 GHashTable *hc_logs_find_function(struct hc_profile *profile, const char *typed);
 
-/* For a view that shows no notes: says on stderr if a log was cut, and what a selection kept. */
+/* For a view that shows no notes: says on stderr if a log lacks its end, and what was selected. */
 void hc_logs_print_notices(const struct hc_profile *profile);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,8 +25,17 @@ static bool fail_with_errno(GError **error)
     return false;
 }
 
+bool hc_input_has_writer(int file)
+{
+    if (flock(file, LOCK_SH | LOCK_NB) < 0)
+        return errno == EWOULDBLOCK;
+    flock(file, LOCK_UN);
+    return false;
+}
+
 bool hc_input_read(const char *path, hc_bytes_fn consume, void *context,
-                   const struct hc_progress *progress, bool *cut, GError **error)
+                   const struct hc_progress *progress, struct hc_input_ending *ending,
+                   GError **error)
 {
     int file = is_stdin(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
@@ -38,6 +48,7 @@ bool hc_input_read(const char *path, hc_bytes_fn consume, void *context,
     guint64 done = 0;
     bool ok = true;
 
+    ending->has_writer = hc_input_has_writer(file);
     for (ssize_t got; ok && (got = TEMP_FAILURE_RETRY(read(file, piece, sizeof piece))) != 0;) {
         ok = got < 0 ? fail_with_errno(error)
                      : hc_unpacker_feed(unpacker, piece, got, consume, context, error);
@@ -45,7 +56,12 @@ bool hc_input_read(const char *path, hc_bytes_fn consume, void *context,
         if (ok && progress)
             progress->report(path, done, size, progress->context);
     }
-    *cut = hc_unpacker_is_cut(unpacker);
+    if (ok && ending->has_writer && done == 0) {
+        g_set_error_literal(error, HC_LOG_ERROR, HC_LOG_ERROR_EMPTY,
+                            "its run has only just begun, and has written nothing yet");
+        ok = false;
+    }
+    ending->is_cut = hc_unpacker_is_cut(unpacker);
     hc_unpacker_free(unpacker);
     close(file);
     return ok;

@@ -172,14 +172,14 @@ bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, 
     return ok && check_memory(loader, error);
 }
 
-bool hc_loader_finish(struct hc_loader *loader, GError **error)
+static bool finish(struct hc_loader *loader, bool has_writer, GError **error)
 {
     bool partial_record = false;
     if (!hc_jitlog_reader_finish(loader->reader, &partial_record, error))
         return false;
     if (loader->trace && !loader->seen_our_trace)
         return refuse_foreign(error);
-    if (partial_record || !loader->run.ended) {
+    if (loader->run.ended ? partial_record : !has_writer) {
         g_autofree char *detail = g_strdup_printf(
             "%s stops at byte offset %" G_GUINT64_FORMAT ", %s", loader->name,
             hc_jitlog_reader_offset(loader->reader),
@@ -189,6 +189,11 @@ bool hc_loader_finish(struct hc_loader *loader, GError **error)
     }
     publish_run(loader);
     return true;
+}
+
+bool hc_loader_finish(struct hc_loader *loader, GError **error)
+{
+    return finish(loader, false, error);
 }
 
 /* Charges are one run's view of its last moments; there is no sum of them. */
@@ -248,11 +253,11 @@ static bool load_path(struct hc_profile *profile, const char *path,
 {
     const char *name = hc_input_name(path);
     struct hc_loader *loader = hc_loader_new(profile, name);
-    bool cut = false;
-    bool ok = hc_input_read(path, feed_loader, loader, progress, &cut, error);
-    if (cut)
+    struct hc_input_ending ending = {0};
+    bool ok = hc_input_read(path, feed_loader, loader, progress, &ending, error);
+    if (ending.is_cut)
         loader->run.ended = false;
-    ok = ok && hc_loader_finish(loader, error);
+    ok = ok && finish(loader, ending.has_writer, error);
     hc_loader_free(loader);
     if (!ok)
         g_prefix_error(error, "%s: ", name);

@@ -2,7 +2,8 @@
  * load.h - reads logs into a profile. Errors are in the domain HC_LOG_ERROR.
  *
  * A log that was cut is no error: all that came before the cut is loaded, `run.ended` is false,
- * and a note with the key HC_KEY_LOG_CUT says where it stops.
+ * and a note with the key HC_KEY_LOG_CUT says where it stops. A log that a collector is still
+ * writing gets no such note.
  */
 #pragma once
 

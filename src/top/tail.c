@@ -1,9 +1,10 @@
 #include "top/tail.h"
 
+#include "jitlog/input.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,12 +71,7 @@ void hc_tail_free(struct hc_tail *tail)
 
 bool hc_tail_is_growing(const struct hc_tail *tail)
 {
-    if (!tail->is_file)
-        return false;
-    if (flock(tail->fd, LOCK_SH | LOCK_NB) < 0)
-        return errno == EWOULDBLOCK;
-    flock(tail->fd, LOCK_UN);
-    return false;
+    return tail->is_file && hc_input_has_writer(tail->fd);
 }
 
 /* A writer other than a collector, such as `ssh host tail -f log >copy`, takes no lock. */

@@ -448,10 +448,13 @@ static bool read_log(struct loader *loader, const char *path, const struct hc_pr
     struct hc_traces *traces = loader->traces;
     struct hc_jitlog_reader *reader = hc_jitlog_reader_new(take_record, loader);
     bool partial_record = false;
-    bool ok = hc_input_read(path, feed, reader, progress, &traces->cut, error) &&
+    struct hc_input_ending ending = {0};
+    bool ok = hc_input_read(path, feed, reader, progress, &ending, error) &&
               hc_jitlog_reader_finish(reader, &partial_record, error);
 
-    traces->cut |= partial_record || (traces->is_profile && !loader->seen_end);
+    traces->is_growing = ending.has_writer && !loader->seen_end;
+    traces->cut = !traces->is_growing &&
+                  (ending.is_cut || partial_record || (traces->is_profile && !loader->seen_end));
     traces->end_offset = hc_jitlog_reader_offset(reader);
     hc_jitlog_reader_free(reader);
     return ok;

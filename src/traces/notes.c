@@ -13,6 +13,9 @@ GArray *hc_traces_notes(const struct hc_traces *traces)
                 "the log was cut short at byte offset %" PRIu64
                 ", and this is what came before the cut",
                 traces->end_offset);
+    if (traces->is_growing)
+        hc_warn(notes, "incomplete",
+                "the log is still being written, and this is what it holds so far");
     if (traces->is_profile)
         hc_warn(notes, "profile",
                 "this is a hotcharge profile, where an object's count is its own samples; "

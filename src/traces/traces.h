@@ -82,6 +82,7 @@ struct hc_traces {
     guint64 stray_counters; /* that name nothing in the log */
     guint64 repeated_ids;
     bool cut;
+    bool is_growing;    /* it lacks its end only because its run goes on */
     guint64 end_offset; /* of the last whole record */
 
     GStringChunk *texts;

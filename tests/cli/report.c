@@ -57,6 +57,33 @@ START_TEST(a_cut_log_is_reported_as_cut)
     assert_contains(outcome.out, "cut short");
 }
 
+static const char *const readers[][2] = {
+    {"report", "had not ended"},       {"annotate parse", "had not ended"},
+    {"diff log", "had not ended"},     {"export --format folded", "had not ended"},
+    {"traces", "still being written"},
+};
+
+START_TEST(a_log_is_cut_only_once_its_writer_has_gone)
+{
+    known_write_log(known_profile());
+    shell("head -c -5 log >start");
+
+    const char *held = shell("flock start \"$HOTCHARGE\" %s start 2>&1", readers[_i][0]).out;
+    assert_contains(held, readers[_i][1]);
+    assert_lacks(held, "cut short");
+    assert_contains(shell("\"$HOTCHARGE\" %s start 2>&1", readers[_i][0]).out, "cut short");
+}
+
+START_TEST(a_run_can_read_its_own_log)
+{
+    struct outcome run = shell("\"$HOTCHARGE\" run --jitlog log -- sh -c 'until [ -s log ]; do "
+                               "sleep 0.05; done; env -u LD_PRELOAD \"$HOTCHARGE\" report log'");
+
+    assert_contains(run.out, "had not ended");
+    assert_lacks(run.out, "cut short");
+    assert_contains(shell("flock empty \"$HOTCHARGE\" report empty").err, "nothing yet");
+}
+
 static const char *const failures[][2] = {
     {"report absent", "absent"},
     {"report \"$SOURCE_DIR/configure.ac\"", "configure.ac"},
@@ -86,5 +113,8 @@ TEST_CASE("report")
     tcase_add_test(tests, json_has_every_function_unless_top_is_given);
     tcase_add_test(tests, merged_logs_add_up_and_have_no_share);
     tcase_add_test(tests, a_cut_log_is_reported_as_cut);
+    tcase_add_loop_test(tests, a_log_is_cut_only_once_its_writer_has_gone, 0,
+                        G_N_ELEMENTS(readers));
+    tcase_add_test(tests, a_run_can_read_its_own_log);
     tcase_add_loop_test(tests, a_failure_is_named_and_exits_1, 0, G_N_ELEMENTS(failures));
 }

@@ -171,9 +171,10 @@ START_TEST(pypy_logs_are_read_whole)
     struct hc_jitlog_reader *reader = hc_jitlog_reader_new(describe, &reading);
     bool complete = false;
     bool cut = true;
+    struct hc_input_ending ending = {true, true};
     ck_assert(hc_input_read(pypy_logs[_i].log, feed, reader,
-                            &(struct hc_progress){note_progress, &complete}, &cut, NULL));
-    ck_assert(complete && !cut);
+                            &(struct hc_progress){note_progress, &complete}, &ending, NULL));
+    ck_assert(complete && !ending.is_cut && !ending.has_writer);
     ck_assert(hc_jitlog_reader_finish(reader, &cut, NULL) && !cut);
     hc_jitlog_reader_free(reader);
 
