@@ -80,7 +80,8 @@ static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[H
 
     enum hc_side side = runs[HC_OLD].samples_system_time ? HC_OLD : HC_NEW;
     double seconds = hc_seconds(comparison->profiles[side]->run.system_ns);
-    runs[side].incomparable = hc_system_time_locate(pairs, side, seconds);
+    runs[side].incomparable =
+        hc_system_time_locate(pairs, side, (struct hc_measure){seconds, runs[side].hz});
     hc_warn(comparison->warnings, "different_clocks",
             "only the %s run's clock samples system time (%.2f s), so a change that this could "
             "account for is unclear; record both at one rate",

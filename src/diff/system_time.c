@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+static const double STANDARD_ERRORS = 3;
+
 /* The functions of libc that do little but enter the kernel, under any of their aliases. */
 static const char SYSTEM_CALL_PATTERN[] =
     "^(_|GI_|libc_)*(p?(read|write)v?|open(at)?|close|[fl]?stat(at|x)?|lseek|getdents|access|"
@@ -22,10 +24,13 @@ static bool is_system_call(const struct hc_object *function)
            g_regex_match(regex, function->name, 0, NULL);
 }
 
-struct hc_system_time hc_system_time_locate(const GArray *pairs, enum hc_side side, double seconds)
+struct hc_system_time hc_system_time_locate(const GArray *pairs, enum hc_side side,
+                                            struct hc_measure counted)
 {
     enum hc_side other = side == HC_OLD ? HC_NEW : HC_OLD;
-    struct hc_system_time time = {.seconds = seconds};
+    /* The kernel tells system time from user time by sampling too. */
+    struct hc_system_time time = {.seconds = counted.seconds +
+                                             STANDARD_ERRORS * sqrt(counted.seconds / counted.hz)};
 
     for (guint i = 0; i < pairs->len; i++) {
         const struct hc_pair *pair = &g_array_index(pairs, struct hc_pair, i);
@@ -40,5 +45,7 @@ struct hc_system_time hc_system_time_locate(const GArray *pairs, enum hc_side si
 /* Any function can fault on a page, or make a system call of its own. */
 double hc_system_time_most_in(struct hc_system_time time, const struct hc_object *function)
 {
-    return is_system_call(function) ? time.seconds : fmax(0, time.seconds - time.in_system_calls);
+    if (time.seconds > 0 && is_system_call(function))
+        return INFINITY;
+    return fmax(0, time.seconds - time.in_system_calls);
 }

@@ -149,6 +149,13 @@ static void save_writer(const char *path, const char *module, guint64 writes, gu
     known_write_log_to(path, profile);
 }
 
+START_TEST(a_system_call_may_hold_more_than_the_kernel_counted)
+{
+    save_writer("timer", "libc.so.6", 1400, 500, false);
+    save_writer("perf", "libc.so.6", 1, 500, true);
+    assert_contains(shell(DIFF "timer perf").out, "unclear  __GI___libc_write");
+}
+
 static const char *const writers[][2] = {
     {"libc.so.6", "-90.0%   faster  parse"},
     {"libdemo.so", "-90.0%  unclear  parse"},
@@ -212,6 +219,7 @@ TEST_CASE("command")
     tcase_add_test(tests, added_work_is_a_regression_and_a_new_name_is_not);
     tcase_add_test(tests, unseen_time_counts_for_the_whole_program);
     tcase_add_test(tests, system_time_that_one_clock_misses_is_no_change);
+    tcase_add_test(tests, a_system_call_may_hold_more_than_the_kernel_counted);
     tcase_add_loop_test(tests, system_time_in_system_calls_hides_no_other_change, 0,
                         G_N_ELEMENTS(writers));
     tcase_add_test(tests, a_change_of_everything_alike_may_be_the_machine);
