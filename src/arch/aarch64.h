@@ -18,6 +18,7 @@ enum {
     HC_FRAME_POINTER = UNW_AARCH64_X29,
     HC_SPARE_REGISTER = UNW_AARCH64_X19,
     HC_LINK_REGISTER = UNW_AARCH64_X30,
+    HC_HAS_DECODER = false,
     HC_HAS_SIGNED_RETURNS = true,
     HC_TLS_IS_ABOVE_THREAD = true,
     HC_PLAIN_WORDS = 64, /* gcc saves registers below the locals, as far as one `stp` reaches */

@@ -5,6 +5,7 @@
  *   HC_STACK_POINTER, HC_PROGRAM_COUNTER
  *   HC_FRAME_POINTER, HC_SPARE_REGISTER   the two others that a walk follows from frame to frame
  *   HC_LINK_REGISTER                      where a call leaves its return address, or -1
+ *   HC_HAS_DECODER                        whether instruction.h knows its instructions
  *   HC_HAS_SIGNED_RETURNS                 whether unwind data may say that an address is signed
  *   HC_TLS_IS_ABOVE_THREAD                whether thread-local data lies above pthread_self()
  *   HC_PLAIN_WORDS                        how far below its CFA a usual frame saves registers

@@ -1,6 +1,8 @@
 /* x86_64.h - see arch.h, which is the file to include. */
 #pragma once
 
+#include "arch/instruction.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <libunwind.h>
@@ -15,6 +17,7 @@ enum {
     HC_FRAME_POINTER = UNW_X86_64_RBP,
     HC_SPARE_REGISTER = UNW_X86_64_RBX, /* the loader's lazy binding keeps its frame here */
     HC_LINK_REGISTER = -1,
+    HC_HAS_DECODER = true,
     HC_HAS_SIGNED_RETURNS = false,
     HC_TLS_IS_ABOVE_THREAD = false,
     HC_PLAIN_WORDS = 16, /* also the red zone */
@@ -95,9 +98,14 @@ static inline uintptr_t hc_direct_callee(const unsigned char *call, uintptr_t re
 /* `end` is where a call through a register or memory would return to; 7 bytes precede it. */
 static inline bool hc_follows_indirect_call(const unsigned char *end)
 {
-    for (int length = 2; length <= 7; length++)
-        if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10)
+    for (int length = 2; length <= 7; length++) {
+        if (end[-length] != 0xff)
+            continue;
+
+        struct hc_instruction instruction = hc_decode(end - length, length);
+        if (hc_is_call(instruction.effect) && instruction.length == length)
             return true;
+    }
     return false;
 }
 

@@ -17,8 +17,8 @@ enum hc_frame_kind {
 struct hc_frame {
     uint64_t address;
     uint32_t module; /* a stamp of the file and its place in memory; 0 for code in no file */
-    uint32_t offset; /* native: bytes into the unwind-table range; registered: the line, or 0 */
-    uint32_t size;   /* of that range; 0 for code that has none */
+    uint32_t offset; /* native: bytes into the function's range; registered: the line, or 0 */
+    uint32_t size;   /* of that range; 0 for code with neither unwind data nor a symbol */
     uint32_t kind;
 };
 

@@ -45,8 +45,11 @@ static bool is_better(const struct search *search, const ElfW(Sym) * symbol, con
 static bool names_range(const struct search *search, const ElfW(Sym) * symbol)
 {
     int type = ELF64_ST_TYPE(symbol->st_info);
+    bool is_bare_label = type == STT_NOTYPE && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
+                         symbol->st_value == search->start;
 
-    return (type == STT_FUNC || type == STT_GNU_IFUNC) && symbol->st_shndx != SHN_UNDEF &&
+    return (type == STT_FUNC || type == STT_GNU_IFUNC || is_bare_label) &&
+           symbol->st_shndx != SHN_UNDEF &&
            (symbol->st_value - search->start < search->size ||
             search->start - symbol->st_value < symbol->st_size);
 }

@@ -10,5 +10,6 @@
 
 #include <stddef.h>
 
-/* `function` gives an unwind-table range. Returns as hotcharge_code_name() does. */
+/* `function` gives the range of its unwind data or its symbol. Returns as hotcharge_code_name()
+ * does. */
 int hc_native_name(const struct hc_frame *function, char *buffer, size_t size);

@@ -4,8 +4,12 @@ libsampler_la_SOURCES = \
 	src/arch/aarch64.h \
 	src/arch/arch.h \
 	src/arch/call_on_stack.c \
+	src/arch/instruction.c src/arch/instruction.h \
 	src/arch/x86_64.h \
+	src/unwind/dry_run.c src/unwind/dry_run.h \
+	src/unwind/failure.h \
 	src/unwind/guess.c src/unwind/guess.h \
+	src/unwind/infer.c src/unwind/infer.h \
 	src/unwind/learn.c src/unwind/learn.h \
 	src/unwind/private_copy.c src/unwind/private_copy.h \
 	src/unwind/private_libunwind.c src/unwind/private_libunwind.h \
@@ -15,6 +19,7 @@ libsampler_la_SOURCES = \
 	src/unwind/rule.h \
 	src/unwind/rule_cache.h \
 	src/unwind/signing.c src/unwind/signing.h \
+	src/unwind/symbol_range.c src/unwind/symbol_range.h \
 	src/unwind/walk.c src/unwind/walk.h \
 	src/unwind/walker.h \
 	src/sampler/books.c src/sampler/books.h \

@@ -76,7 +76,7 @@ hotcharge_code hc_compile_origin(hotcharge_compile id);
 /* The object that a frame charges; NULL where an id has gone stale. */
 struct hc_object *hc_object_for_frame(const struct hc_frame *frame, const struct hc_ledger *ledger);
 
-/* The one object for all code with neither an unwind-table range nor a registration. */
+/* The one object for all code with no unwind data, symbol or registration. */
 bool hc_object_is_nameless(const struct hc_object *object);
 
 /* Steps through the live objects: NULL gives the first, and the last gives NULL. */

@@ -27,7 +27,7 @@ static int words_pushed(struct walk *walk, uintptr_t address)
     return copy_code(walk, address, code) ? hc_words_pushed(code) : -1;
 }
 
-static bool follows_call(struct walk *walk, uintptr_t return_address)
+bool hc_follows_call(struct walk *walk, uintptr_t return_address)
 {
     unsigned char before[2 * HC_CODE_BYTES] = {0};
     unsigned char *call = before + HC_CODE_BYTES;
@@ -45,7 +45,7 @@ static bool is_in_callee(struct walk *walk, uintptr_t address, uintptr_t return_
     unsigned char call[HC_CODE_BYTES];
 
     if (walk->is_frameless)
-        return follows_call(walk, return_address);
+        return hc_follows_call(walk, return_address);
     if (!copy_code(walk, return_address - sizeof call, call))
         return false;
 
@@ -108,11 +108,12 @@ static bool step_by_frame_pointer(struct walk *walk)
     return walk->return_address != 0;
 }
 
-bool hc_guess_caller(struct walk *walk, uintptr_t address, bool link_is_live)
+enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, bool link_is_live)
 {
-    return (walk->innermost && (HC_HAS_LINK_REGISTER ? step_by_link(walk, address, link_is_live)
-                                                     : step_by_top_of_stack(walk, address))) ||
-           step_by_frame_pointer(walk);
+    if (walk->innermost && (HC_HAS_LINK_REGISTER ? step_by_link(walk, address, link_is_live)
+                                                 : step_by_top_of_stack(walk, address)))
+        return HC_GUESS_BY_LAST_CALL;
+    return step_by_frame_pointer(walk) ? HC_GUESS_BY_FRAME_POINTER : HC_GUESS_FAILED;
 }
 
 static bool is_signal_return(struct walk *walk, uintptr_t address)
@@ -142,7 +143,7 @@ void hc_guess_stack_pointer(struct walk *walk, const struct hc_rule *rule)
         mended > least && mended - least < LARGEST_FRAME ? recorded_return(walk) : 0;
 
     /* Code without frame pointers saves the same pair when it has another use for the register. */
-    if (follows_call(walk, recorded) || is_signal_return(walk, recorded))
+    if (hc_follows_call(walk, recorded) || is_signal_return(walk, recorded))
         walk->bases[HC_BASE_STACK_POINTER] = mended;
 }
 

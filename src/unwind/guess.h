@@ -3,8 +3,13 @@
 
 #include "unwind/walker.h"
 
+/* Whether the instruction before it is a call. */
+bool hc_follows_call(struct walk *walk, uintptr_t return_address);
+
+enum hc_guess { HC_GUESS_FAILED, HC_GUESS_BY_LAST_CALL, HC_GUESS_BY_FRAME_POINTER };
+
 /* `link_is_live` says that the link register is known to point outside the running function. */
-bool hc_guess_caller(struct walk *walk, uintptr_t address, bool link_is_live);
+enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, bool link_is_live);
 
 /*
  * With a link register, a function may keep its frame record anywhere in its frame, so a guess

@@ -1,9 +1,12 @@
 #include "unwind/learn.h"
 
 #include "arch/arch.h"
+#include "unwind/failure.h"
+#include "unwind/infer.h"
 #include "unwind/made_up_thread.h"
 #include "unwind/private_libunwind.h"
 #include "unwind/row.h"
+#include "unwind/symbol_range.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -13,6 +16,8 @@ struct lesson {
     struct hc_made_up_thread thread;
     struct hc_row row; /* of the unwind table, for the thread's address */
     bool has_row;
+    bool has_odd_row; /* of a size that we do not know */
+    int spare_register;
     struct hc_rule *rule;
 };
 
@@ -22,43 +27,22 @@ enum readiness { UNPREPARED, PREPARING, READY, FAILED };
 static _Atomic enum readiness readiness;
 static int failure; /* published by FAILED */
 
-/* Returns -1 for a symbol that a walk cannot know. */
-static int base_of(int symbol)
-{
-    switch (symbol) {
-    case HC_STACK_POINTER:
-        return HC_BASE_STACK_POINTER;
-    case HC_FRAME_POINTER:
-        return HC_BASE_FRAME_POINTER;
-    case HC_SPARE_REGISTER:
-        return HC_BASE_SPARE_REGISTER;
-    default:
-        return symbol >= 0 && symbol < HC_PROGRAM_COUNTER && symbol < HC_BASES - HC_BASE_OTHER
-                   ? HC_BASE_OTHER + symbol
-                   : -1;
-    }
-}
-
-static bool fits_in_words(int64_t bytes, int bits)
-{
-    int64_t limit = (int64_t)sizeof(uintptr_t) << (bits - 1);
-
-    return bytes % (int64_t)sizeof(uintptr_t) == 0 && bytes >= -limit && bytes < limit;
-}
-
 static bool encode_cfa(const struct hc_made_up_thread *thread, struct hc_term cfa,
                        struct hc_rule *rule)
 {
     if (cfa.symbol >= HC_FIRST_LOAD) {
-        if (!fits_in_words(cfa.offset, HC_CFA_WORDS_BITS))
+        if (!hc_fits_in_words(cfa.offset, HC_CFA_WORDS_BITS))
             return false;
         rule->cfa_is_stored = true;
         rule->cfa_words = cfa.offset / (int64_t)sizeof(uintptr_t);
         cfa = thread->loads[cfa.symbol - HC_FIRST_LOAD];
     }
-    rule->cfa_base = base_of(cfa.symbol);
+    if (cfa.is_indexed && hc_base_of(cfa.index) <= 0)
+        return false;
+    rule->cfa_index = cfa.is_indexed ? hc_base_of(cfa.index) : 0;
+    rule->cfa_base = hc_base_of(cfa.symbol);
     rule->cfa_offset = (int32_t)cfa.offset;
-    return base_of(cfa.symbol) >= 0 && rule->cfa_offset == cfa.offset;
+    return hc_base_of(cfa.symbol) >= 0 && rule->cfa_offset == cfa.offset;
 }
 
 static struct hc_source encode_source(const struct hc_made_up_thread *thread, unw_cursor_t *cursor,
@@ -75,15 +59,13 @@ static struct hc_source encode_source(const struct hc_made_up_thread *thread, un
     if (is_stored)
         term = thread->loads[term.symbol - HC_FIRST_LOAD];
 
-    int base = base_of(term.symbol);
+    int base = hc_base_of(term.symbol);
     if (term.symbol == cfa.symbol &&
-        fits_in_words(term.offset - cfa.offset, HC_SOURCE_WORDS_BITS)) {
+        hc_fits_in_words(term.offset - cfa.offset, HC_SOURCE_WORDS_BITS)) {
         base = HC_BASE_CFA;
         term.offset -= cfa.offset;
     }
-    if (base < 0 || !fits_in_words(term.offset, HC_SOURCE_WORDS_BITS))
-        return lost;
-    return (struct hc_source){base, is_stored, term.offset / (int64_t)sizeof(uintptr_t)};
+    return term.is_indexed ? lost : hc_source_at(base, is_stored, term.offset);
 }
 
 /*
@@ -104,10 +86,17 @@ static int keep_row(void *argument, void *row, size_t size, unw_word_t start, un
 
     if (end <= lesson->thread.address)
         return 0;
-    lesson->has_row = start <= lesson->thread.address && size == sizeof lesson->row;
+    lesson->has_odd_row = size != sizeof lesson->row;
+    lesson->has_row = start <= lesson->thread.address && !lesson->has_odd_row;
     if (lesson->has_row)
         memcpy(&lesson->row, row, size);
     return -UNW_ESTOPUNWIND;
+}
+
+/* Unwind data that is written by hand can be wrong, and some of it plainly so. */
+static bool is_below_stack_pointer(struct hc_term cfa)
+{
+    return cfa.symbol == HC_STACK_POINTER && cfa.offset < 0;
 }
 
 static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
@@ -133,8 +122,9 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
         cfa.offset += bytes_left_out(encode_source(thread, &cursor, UNW_REG_IP, cfa));
     rule->return_address = encode_source(thread, &cursor, UNW_REG_IP, cfa);
     rule->frame_pointer = encode_source(thread, &cursor, HC_FRAME_POINTER, cfa);
-    rule->spare_register = encode_source(thread, &cursor, HC_SPARE_REGISTER, cfa);
-    if (!encode_cfa(thread, cfa, rule) || rule->return_address.base == HC_BASE_ZERO)
+    rule->spare_register = encode_source(thread, &cursor, lesson->spare_register, cfa);
+    if (!encode_cfa(thread, cfa, rule) || is_below_stack_pointer(cfa) ||
+        rule->return_address.base == HC_BASE_ZERO)
         return HC_RULE_UNKNOWN;
     return hc_libunwind.unw_is_signal_frame(&cursor) > 0 ? HC_RULE_SIGNAL : HC_RULE_CALL;
 }
@@ -178,29 +168,33 @@ static void learn(void *argument)
 }
 
 /* A libunwind whose rows or needs are not those that we know fails on a function's entry. */
-static void set_up_and_try_out(void *works)
+static void set_up_and_try_out(void *error)
 {
     struct hc_module libc;
     struct hc_rule rule = {0};
     struct lesson lesson = {.thread = {.module = &libc, .address = (uintptr_t)__errno_location},
+                            .spare_register = HC_SPARE_REGISTER,
                             .rule = &rule};
 
     if (!hc_made_up_threads_init() || !hc_module_find(lesson.thread.address, &libc) ||
         !hc_has_search_table(&libc))
         return;
     learn(&lesson);
-    *(bool *)works = rule.kind == HC_RULE_CALL && rule.cfa_base == HC_BASE_STACK_POINTER;
+    if (lesson.has_odd_row || (lesson.has_row && !hc_row_is_of_entry(&lesson.row)))
+        *(int *)error = HC_UNKNOWN_LIBUNWIND_LAYOUT;
+    else if (rule.kind == HC_RULE_CALL && rule.cfa_base == HC_BASE_STACK_POINTER)
+        *(int *)error = 0;
 }
 
 static int set_up(void)
 {
-    bool works = false;
     int error = hc_libunwind_link();
 
     if (error)
         return error;
-    hc_libunwind_try(set_up_and_try_out, &works);
-    return works ? 0 : ELIBBAD;
+    error = ELIBBAD;
+    hc_libunwind_try(set_up_and_try_out, &error);
+    return error;
 }
 
 bool hc_learner_prepare(void)
@@ -223,21 +217,51 @@ int hc_learner_failure(void)
     return readiness == FAILED ? failure : 0;
 }
 
-bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule)
+static void set_range(struct hc_rule *rule, uintptr_t address, struct hc_range range)
 {
-    struct lesson lesson = {.thread = {.module = module, .address = address}, .rule = rule};
+    if (address - range.start < range.size && range.size < 1 << HC_RANGE_SIZE_BITS) {
+        rule->offset = address - range.start;
+        rule->size = range.size;
+    }
+}
+
+/* Not inlined, so that libunwind's needs of the stack and a dry run's do not add up. */
+__attribute__((noinline)) static bool
+ask_libunwind(const struct hc_module *module, struct hc_question question, struct hc_rule *rule)
+{
+    struct lesson lesson = {.thread = {.module = module, .address = question.address},
+                            .spare_register = question.spare_register,
+                            .rule = rule};
+    bool is_final = hc_libunwind_try(learn, &lesson);
+    uintptr_t start = lesson.thread.range_start;
+
+    set_range(rule, question.address, (struct hc_range){start, lesson.thread.range_end - start});
+    return is_final;
+}
+
+bool hc_learn_rule(const struct hc_module *module, struct hc_question question,
+                   struct hc_rule *rule)
+{
+    uintptr_t address = question.address;
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
-    if (!hc_has_search_table(module) || (HC_HAS_LINK_REGISTER && is_signal_return(module, address)))
+    if (HC_HAS_LINK_REGISTER && is_signal_return(module, address))
         return true;
-    if (!hc_learner_prepare())
-        return readiness == FAILED;
-
-    bool is_final = hc_libunwind_try(learn, &lesson);
-    size_t size = lesson.thread.range_end - lesson.thread.range_start;
-    if (size != 0 && size <= UINT32_MAX) {
-        rule->offset = address - lesson.thread.range_start;
-        rule->size = size;
+    if (hc_has_search_table(module)) {
+        if (!hc_learner_prepare())
+            return readiness == FAILED;
+        if (!ask_libunwind(module, question, rule))
+            return false;
     }
-    return is_final;
+    if (rule->size == 0)
+        set_range(rule, address, hc_symbol_range(module, address));
+    if (question.is_in_call && rule->kind != HC_RULE_SIGNAL &&
+        hc_is_planted_return(module, address + 1)) {
+        rule->kind = HC_RULE_OUTERMOST;
+        rule->is_inferred = true;
+        rule->is_plain = false;
+    } else if (rule->kind == HC_RULE_UNKNOWN) {
+        hc_infer_rule(module, question, rule);
+    }
+    return true;
 }

@@ -1,5 +1,5 @@
 /*
- * learn.h - has libunwind work out the rule for one instruction.
+ * learn.h - has libunwind work out the rule for one instruction, or failing that, infer.h.
  *
  * libunwind's own walk is not safe in a handler: it takes the loader's lock, allocates, and uses a
  * pipe. So it steps once through a made-up thread instead (made_up_thread.h), and the tags that
@@ -19,8 +19,9 @@
  */
 bool hc_learner_prepare(void);
 
-/* An errno value if the set-up has failed, or else 0. */
+/* 0, or why the set-up has failed: an errno value, for failure.h to put into words. */
 int hc_learner_failure(void);
 
 /* Returns false if libunwind was busy, and the rule is worth asking for again. */
-bool hc_learn_rule(const struct hc_module *module, uintptr_t address, struct hc_rule *rule);
+bool hc_learn_rule(const struct hc_module *module, struct hc_question question,
+                   struct hc_rule *rule);

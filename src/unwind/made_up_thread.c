@@ -52,7 +52,22 @@ struct hc_term hc_term_of(const struct hc_made_up_thread *thread, unw_word_t val
 
     if (symbol >= (unw_word_t)HC_FIRST_LOAD + thread->load_count)
         return (struct hc_term){.symbol = -1};
-    return (struct hc_term){(int)symbol, (int64_t)(value - tag_for((int)symbol))};
+    return (struct hc_term){.symbol = (int)symbol,
+                            .offset = (int64_t)(value - tag_for((int)symbol))};
+}
+
+/* Code with a frame of varying size may keep its CFA at the frame's end, as OpenSSL's does. */
+static struct hc_term address_term_of(const struct hc_made_up_thread *thread, unw_word_t address)
+{
+    struct hc_term term = hc_term_of(thread, address);
+
+    for (int index = 0; term.symbol < 0 && index < HC_PROGRAM_COUNTER; index++) {
+        struct hc_term rest = hc_term_of(thread, address - tag_for(index) * sizeof address);
+
+        if (rest.symbol == HC_STACK_POINTER)
+            term = (struct hc_term){rest.symbol, rest.offset, true, index};
+    }
+    return term;
 }
 
 static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *procedure,
@@ -131,7 +146,7 @@ unwind_data_at(struct hc_made_up_thread *thread, unw_word_t address)
 /* For an address outside the segment that was last read. */
 static int read_elsewhere(struct hc_made_up_thread *thread, unw_word_t address, unw_word_t *value)
 {
-    struct hc_term source = hc_term_of(thread, address);
+    struct hc_term source = address_term_of(thread, address);
 
     if (source.symbol >= 0 && thread->load_count < HC_MOST_LOADS) {
         thread->loads[thread->load_count] = source;

@@ -20,6 +20,8 @@ enum { HC_FIRST_LOAD = 128, HC_MOST_LOADS = 16 };
 struct hc_term {
     int symbol; /* -1 for a value that is no tag */
     int64_t offset;
+    bool is_indexed; /* only in the address of a load: register `index` counts words to add */
+    uint8_t index;
 };
 
 /* Set the first two fields, and zero the rest. */

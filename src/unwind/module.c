@@ -119,6 +119,22 @@ const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t a
     return NULL;
 }
 
+size_t hc_module_code_bytes(const struct hc_module *module, uintptr_t address, size_t size)
+{
+    const ElfW(Phdr) *segment = hc_module_segment(module, address);
+
+    if (!segment || !(segment->p_flags & PF_X))
+        return 0;
+
+    size_t left = module->bias + segment->p_vaddr + segment->p_memsz - address;
+    return size < left ? size : left;
+}
+
+void hc_module_copy(uintptr_t address, unsigned char *bytes, size_t size)
+{
+    memcpy(bytes, (const void *)address, size);
+}
+
 static size_t find_among_notes(const unsigned char *notes, size_t size, struct note_kind kind,
                                const unsigned char **value)
 {

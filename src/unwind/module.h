@@ -31,6 +31,12 @@ bool hc_module_find(uintptr_t address, struct hc_module *module);
 /* The readable, loaded segment that holds `address`, or NULL. */
 const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t address);
 
+/* How many of the `size` bytes at `address` are the module's code. */
+size_t hc_module_code_bytes(const struct hc_module *module, uintptr_t address, size_t size);
+
+/* For bytes that are known to be a module's, and readable. */
+void hc_module_copy(uintptr_t address, unsigned char *bytes, size_t size);
+
 /* Points `id` at the build id and returns its size, or returns 0. */
 size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id);
 

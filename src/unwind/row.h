@@ -53,3 +53,11 @@ static inline bool hc_row_is_safe(const struct hc_module *module, const struct h
     }
     return row->return_column < HC_UNWIND_COLUMNS;
 }
+
+/* What the row for a function's first instruction says, if its layout is the one above. */
+static inline bool hc_row_is_of_entry(const struct hc_row *row)
+{
+    return row->return_column == (HC_HAS_LINK_REGISTER ? HC_LINK_REGISTER : HC_PROGRAM_COUNTER) &&
+           row->place[HC_UNWIND_COLUMNS] == HC_PLACE_REGISTER &&
+           row->value[HC_UNWIND_COLUMNS] == HC_STACK_POINTER;
+}

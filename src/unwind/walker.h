@@ -12,11 +12,23 @@ enum {
     REMEMBERED_MODULES = 8,
 };
 
+/*
+ * The registers beyond the usual three. A caller's rule rarely needs one, so they are followed from
+ * frame to frame only in a second walk, after the first has found that it does.
+ */
+struct followed_registers {
+    uint64_t wanted; /* a bit for each base */
+    uint64_t known;
+    int depth; /* of the last frame that needs one */
+    uintptr_t values[HC_BASES];
+};
+
 struct walk {
     uintptr_t bases[HC_BASE_OTHER]; /* indexed by enum hc_base */
     uintptr_t return_address;
     const ucontext_t *innermost; /* all registers of an interrupted frame; NULL in a caller */
-    uintptr_t trusted_low;       /* from here, `trusted_size` bytes can be read with no probe */
+    struct followed_registers *followed;
+    uintptr_t trusted_low; /* from here, `trusted_size` bytes can be read with no probe */
     uintptr_t trusted_size;
     uintptr_t probed_page;
     bool is_frameless;   /* the innermost code is known to keep no frame pointer */

@@ -21,7 +21,10 @@ static const struct {
 
 static const char *const builds[] = {
     "-O2 -fomit-frame-pointer",
-#if defined(__aarch64__)
+#if defined(__x86_64__)
+    "-O2 -g -fomit-frame-pointer -fno-asynchronous-unwind-tables",
+    "-O0 -fno-asynchronous-unwind-tables",
+#else
     "-O0",
     "-O2 -mbranch-protection=standard",
     "-O2 -mbranch-protection=pac-ret+leaf -fomit-frame-pointer",

@@ -1,5 +1,6 @@
 /* libunwind.c - the private copy loads however it was linked, and one of no use is named. */
 #include "support/guest.h"
+#include "unwind/failure.h"
 #include "unwind/private_copy.h"
 
 #define BUILD_LIBRARY "cc -O2 -shared -fPIC -D_GNU_SOURCE -I\"$SOURCE_DIR\"/src -o library.so "
@@ -54,7 +55,7 @@ static const struct {
     {"true", ENOENT},
     {"echo text > library.so", ENOEXEC},
     {BUILD_LIBRARY TARGETS "pointers.c", ELIBBAD},
-    {BUILD_LIBRARY TARGETS "odd_libunwind.c", ELIBBAD},
+    {BUILD_LIBRARY TARGETS "odd_libunwind.c", HC_UNKNOWN_LIBUNWIND_LAYOUT},
     {BUILD_LIBRARY TARGETS "odd_libunwind.c -DNEEDS_MORE", ELIBBAD},
     {BUILD_LIBRARY TARGETS "odd_libunwind.c -Wl,--hash-style=sysv", ELIBBAD},
 };
