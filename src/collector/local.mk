@@ -16,6 +16,7 @@ libtools_la_SOURCES += \
 	src/collector/procfs.c src/collector/procfs.h \
 	src/collector/recorder.c src/collector/recorder.h \
 	src/collector/sources.c src/collector/sources.h \
+	src/collector/system_calls.c src/collector/system_calls.h \
 	src/collector/tree.c src/collector/tree.h \
 	src/collector/validate.c src/collector/validate.h \
 	src/collector/viewers.c src/collector/viewers.h

@@ -1,5 +1,7 @@
 #include "collector/naming.h"
 
+#include "collector/system_calls.h"
+
 #include <string.h>
 
 enum { MOST_INLINED_LINES = 32 };
@@ -227,6 +229,39 @@ struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame 
             return find_in_file(profile, mapping, frame);
     }
     return place_called(profile, "[unknown]");
+}
+
+struct stack {
+    const struct mapping *mapping; /* of the innermost frame */
+    const struct hc_frame *frames;
+    size_t depth;
+};
+
+/* Asks the binary, so that a frame that is left out adds no object to the profile. */
+static const char *name_of_frame(size_t index, const void *context)
+{
+    const struct stack *stack = context;
+    const struct hc_frame *frame = &stack->frames[index];
+    if (index >= stack->depth || frame->kind != HC_FRAME_NATIVE ||
+        frame->module != stack->frames[0].module)
+        return NULL;
+
+    uint64_t address = frame->address - stack->mapping->bias;
+    return hc_binary_function(stack->mapping->file->binary, address, address - frame->offset,
+                              frame->size)
+        ->name;
+}
+
+size_t hc_code_map_hidden_frames(const struct hc_code_map *map,
+                                 const struct hc_frame *innermost_first, size_t depth)
+{
+    if (depth == 0)
+        return 0;
+
+    struct stack stack = {
+        g_hash_table_lookup(map->mappings, GUINT_TO_POINTER(innermost_first->module)),
+        innermost_first, depth};
+    return stack.mapping ? hc_system_call_helpers(name_of_frame, &stack) : 0;
 }
 
 void hc_code_map_add_compiled(struct hc_code_map *map, const struct hc_compiled_code_record *record)

@@ -35,3 +35,8 @@ struct hc_object *hc_code_map_compiled(const struct hc_code_map *map, uint64_t c
 
 /* Code of which nothing is known is all one object, "[unknown]". */
 struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame);
+
+/* How many innermost frames to leave out, so that time in `read` is not shown in glibc's helpers.
+ */
+size_t hc_code_map_hidden_frames(const struct hc_code_map *map,
+                                 const struct hc_frame *innermost_first, size_t depth);

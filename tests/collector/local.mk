@@ -4,6 +4,7 @@ tests_collector_check_SOURCES = \
 	tests/collector/records.c \
 	tests/collector/outputs.c \
 	tests/collector/run.c \
+	tests/collector/system_calls.c \
 	tests/collector/trees.c
 tests_collector_check_CFLAGS = $(TEST_CFLAGS)
 tests_collector_check_LDADD = $(TEST_LIBS)

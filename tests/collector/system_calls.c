@@ -1,0 +1,36 @@
+/* system_calls.c - time in glibc's helpers goes to the call above them. */
+#include "collector/system_calls.h"
+#include "support/support.h"
+
+#define UNNAMED "libc.so.6+0x8f620"
+
+static const struct {
+    size_t helpers;
+    const char *innermost_first[6];
+} stacks[] = {
+    {3, {"__syscall_cancel_arch", "__internal_syscall_cancel", "__syscall_cancel", "read"}},
+    {1, {"__internal_syscall_cancel", "__futex_abstimed_wait_common", "sem_wait"}},
+    {2, {UNNAMED, UNNAMED, "write", "_IO_file_write"}},
+    {0, {"read"}},
+    {0, {"__syscall_cancel"}},
+    {0, {UNNAMED, "malloc"}},
+    {0, {"libdb.so+0x1000", "read"}},
+    {0, {UNNAMED, UNNAMED, UNNAMED, UNNAMED, "read"}},
+};
+
+static const char *name_of(size_t index, const void *names)
+{
+    return ((const char *const *)names)[index];
+}
+
+START_TEST(only_helpers_under_a_known_call_are_left_out)
+{
+    ck_assert_uint_eq(hc_system_call_helpers(name_of, stacks[_i].innermost_first),
+                      stacks[_i].helpers);
+}
+
+TEST_CASE("system_calls")
+{
+    tcase_add_loop_test(tests, only_helpers_under_a_known_call_are_left_out, 0,
+                        G_N_ELEMENTS(stacks));
+}
