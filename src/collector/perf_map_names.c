@@ -3,10 +3,10 @@
 /* Each has the groups `name`, `file` and perhaps `line`. */
 static const char STYLES[] =
     /*
-     * V8: "JS:*hot /x/a.js:3:13", where the sign is the tier, and node 18 gives no column. Names
-     * and paths may have spaces.
+     * V8: "JS:*hot /x/a.js:3:13", where the sign is the tier ("o*" if entered in mid-loop), and
+     * node 18 gives no column. Names and paths may have spaces.
      */
-    "^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):(?:[~^+*]'?)?"
+    "^(?:JS|LazyCompile|Function|InterpretedFunction|Script|Eval):(?:(?:[~^]|o?[+*])'?)?"
     "(?:(?<name>.*?) (?<file>(?:/|file://|node:).*?|[^ ]*?):(?<line>[0-9]{1,9})(?::[0-9]+)?"
     "|(?<name>.*))$"
     /* CPython: "py::hot:/x/a.py" */
