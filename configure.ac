@@ -25,7 +25,10 @@ HC_NEED([ZSTD], [libzstd], [libzstd-dev])
 HC_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 HC_NEED([JANSSON], [jansson], [libjansson-dev])
 HC_NEED([CURSES], [ncursesw], [libncurses-dev])
-AC_CHECK_HEADER([libiberty/demangle.h], [], [missing="$missing libiberty-dev"])
+dnl Fedora and RHEL keep it at the top, in binutils-devel.
+AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [have_demangle=yes; break], [],
+                 [#define HAVE_DECL_BASENAME 1])
+AS_IF([test "$have_demangle" != yes], [missing="$missing libiberty-dev"])
 
 dnl HC_OPTIONAL(NAME, PURPOSE, DEBIAN PACKAGE, PROBE): adds --with-NAME. PROBE sets have_NAME=yes.
 AC_DEFUN([HC_OPTIONAL],
@@ -39,8 +42,12 @@ AC_DEFUN([HC_OPTIONAL],
              [no,auto], [summary_$1="no (needs $3)"],
              [missing="$missing $3"])])
 
+dnl Each distribution has its own name for Lua's .pc file. Fedora's and RHEL's has no version.
 HC_OPTIONAL([lua], [the Lua 5.4 module], [liblua5.4-dev],
-            [PKG_CHECK_MODULES([LUA], [lua5.4], [have_lua=yes], [:])])
+            [for lua_module in lua5.4 lua-5.4 lua54 "lua >= 5.4 lua < 5.5"; do
+                 PKG_CHECK_EXISTS([$lua_module], [break])
+             done
+             PKG_CHECK_MODULES([LUA], [$lua_module], [have_lua=yes], [:])])
 AM_CONDITIONAL([WITH_LUA], [test "$have_lua" = yes])
 
 dnl Debian names the package for GCC's version, and keeps libgccjit.h among GCC's own headers,

@@ -1,13 +1,16 @@
 /* demangle.c - from an ELF symbol to the name that people know. */
 #include "common/demangle.h"
 
+#include "common/libiberty.h"
+
 #include <elf.h>
+#include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Keeps libiberty.h from declaring basename() in conflict with glibc. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+/* The C++ demangler takes 72 bytes of stack for each byte of a symbol, and then recurses. */
+enum { LONGEST_SAFE_SYMBOL = 1024, MOST_SAFE_REFERENCES = 24 };
 
 /* Each is followed by a number, as in f.part.0. */
 static const char *const copy_suffixes[] = {
@@ -50,28 +53,147 @@ size_t hc_cold_parent_length(const char *symbol)
     return parent < stem ? parent : 0;
 }
 
-char *hc_display_name(const char *symbol)
+struct output {
+    char *text;
+    size_t length;
+    jmp_buf full;
+};
+
+/* A short symbol can stand for terabytes. The demanglers hold no memory, so a jump may end them. */
+static void append(const char *piece, size_t length, void *context)
 {
-    size_t length = strcspn(symbol, "@");
+    struct output *output = context;
+    size_t room = HC_LONGEST_NAME - output->length;
+    size_t taken = length < room ? length : room;
+
+    memcpy(output->text + output->length, piece, taken);
+    output->length += taken;
+    output->text[output->length] = '\0';
+    if (taken < length) {
+        memcpy(output->text + HC_LONGEST_NAME - strlen("..."), "...", sizeof "...");
+        longjmp(output->full, 1);
+    }
+}
+
+/* Rust goes first, as its older symbols are valid C++ too. */
+bool hc_demangle_cxx_or_rust(const char *symbol, char name[static HC_LONGEST_NAME + 1])
+{
+    struct output output = {.text = name};
+
+    *name = '\0';
+    if (setjmp(output.full) != 0 || rust_demangle_callback(symbol, DMGL_NO_OPTS, append, &output))
+        return true;
+    output.length = 0;
+    return cplus_demangle_v3_callback(symbol, DMGL_NO_RECURSE_LIMIT, append, &output);
+}
+
+bool hc_demangle_is_risky(const char *symbol)
+{
+    if (strncmp(symbol, "_Z", 2) != 0 && strncmp(symbol, "_R", 2) != 0 &&
+        strncmp(symbol, "_GLOBAL_", strlen("_GLOBAL_")) != 0)
+        return false;
+    if (strlen(symbol) > LONGEST_SAFE_SYMBOL)
+        return true;
+    /* Rust counts through a binder's lifetimes, however many, even where it prints none. */
+    if (symbol[1] == 'R')
+        return strstr(symbol, "FG") || strstr(symbol, "DG");
+
+    /* C++ searches a pack's pattern before it prints any, and each S_ may double that. */
+    size_t references = 0;
+    for (const char *at = symbol; (at = strchr(at, 'S')); at++)
+        references += at[1 + strspn(at + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '_';
+    return references > MOST_SAFE_REFERENCES && (strstr(symbol, "Dp") || strstr(symbol, "sp") ||
+                                                 strstr(symbol, "sZ") || strstr(symbol, "sP"));
+}
+
+static char *demangle_if_safe(const char *symbol)
+{
+    if (*symbol != '_' || hc_demangle_is_risky(symbol))
+        return NULL;
+
+    char *buffer = malloc(HC_LONGEST_NAME + 1);
+    char *name = buffer && hc_demangle_cxx_or_rust(symbol, buffer) ? strdup(buffer) : NULL;
+    free(buffer);
+    return name;
+}
+
+/* __solver_MOD_step is solver::step. gfortran writes both names in lower case. */
+static char *fortran_name(const char *symbol)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_.";
+    const char *mark = strstr(symbol, "_MOD_");
+    if (!mark || strncmp(symbol, "__", 2) != 0 || symbol[2] < 'a' ||
+        symbol + strspn(symbol, letters) != mark + 1)
+        return NULL;
+
+    const char *procedure = mark + strlen("_MOD_");
+    bool is_generated = strncmp(procedure, "__", 2) == 0; /* as __copy_solver_Grid */
+    char *name;
+    if (!is_generated && (*procedure < 'a' || procedure[strspn(procedure, letters)] != '\0'))
+        return NULL;
+    return asprintf(&name, "%.*s::%s", (int)(mark - symbol - 2), symbol + 2, procedure) < 0 ? NULL
+                                                                                            : name;
+}
+
+/* What follows the function's symbol, if there is one, in that of an OpenMP construct's body. */
+static const struct {
+    const char *mark, *construct;
+} openmp_marks[] = {
+    {"._omp_fn.", "region"},
+    {".omp_outlined", "region"},
+    {".omp_task_entry.", "task"},
+};
+
+static size_t without_suffixes(const char *symbol, size_t length)
+{
     for (size_t longer = 0; length != longer;) {
         longer = length;
         length = without_suffix(symbol, length);
     }
-    char *plain = strndup(symbol, length);
+    return length;
+}
+
+static char *function_name(const char *symbol, size_t length, hc_demangler *other, void *context)
+{
+    char *plain = strndup(symbol, without_suffixes(symbol, length));
     if (!plain)
         return NULL;
 
-    /*
-     * cplus_demangle() does the same, but exits when memory runs out. Rust goes first, as its
-     * older symbols are valid C++ too.
-     */
-    char *demangled = rust_demangle(plain, DMGL_NO_OPTS);
-    if (!demangled)
-        demangled = cplus_demangle_v3(plain, DMGL_NO_OPTS);
-    if (!demangled)
+    char *name = demangle_if_safe(plain) ?: fortran_name(plain);
+    if (!name && other)
+        name = other(plain, context);
+    if (!name)
         return plain;
     free(plain);
-    return demangled;
+    return name;
+}
+
+char *hc_display_name_with(const char *symbol, hc_demangler *other, void *context)
+{
+    size_t length = without_suffixes(symbol, strcspn(symbol, "@"));
+
+    for (size_t i = 0; i < sizeof openmp_marks / sizeof *openmp_marks; i++) {
+        const char *mark =
+            memmem(symbol, length, openmp_marks[i].mark, strlen(openmp_marks[i].mark));
+        if (!mark)
+            continue;
+
+        const char *number = symbol + without_number(symbol, length);
+        int digits = number < symbol + length ? (int)(symbol + length - ++number) : 0;
+        char *function = function_name(symbol, mark - symbol, other, context);
+        char *name = NULL;
+        if (function && asprintf(&name, "%s%s[OpenMP %s%s%.*s]", function, *function ? " " : "",
+                                 openmp_marks[i].construct, digits ? " " : "", digits, number) < 0)
+            name = NULL;
+        free(function);
+        return name;
+    }
+    return function_name(symbol, length, other, context);
+}
+
+char *hc_display_name(const char *symbol)
+{
+    return hc_display_name_with(symbol, NULL, NULL);
 }
 
 /* Kept only for old programs: name@VERSION, where the current one is name@@VERSION. */

@@ -8,12 +8,24 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A demangled name is cut to this many bytes, and then ends in "...". */
+enum { HC_LONGEST_NAME = 65535 };
+
 /*
- * Demangles C++ (without parameters) and Rust (without the hash), and drops a version and the
- * suffixes of a compiler's copies and pieces: f.cold, f.part.0 and f.isra.0 are all "f".
+ * Demangles C++ (without parameters), Rust (without the hash), Fortran's modules and OpenMP's
+ * regions, but for risky symbols. Drops a version and the suffixes of a compiler's copies and
+ * pieces: f.cold, f.part.0 and f.isra.0 are all "f".
  * The caller frees the result, which is NULL only when memory has run out.
  */
 char *hc_display_name(const char *symbol);
+
+/* The same, asking `other` about what is left. It returns a name to be freed, or NULL. */
+typedef char *hc_demangler(const char *symbol, void *context);
+char *hc_display_name_with(const char *symbol, hc_demangler *other, void *context);
+
+/* Whether hc_demangle_cxx_or_rust() might overflow the stack or never end, were it hostile. */
+bool hc_demangle_is_risky(const char *symbol);
+bool hc_demangle_cxx_or_rust(const char *symbol, char name[static HC_LONGEST_NAME + 1]);
 
 /* For the cold part of a function, the length of that function's symbol; otherwise 0. */
 size_t hc_cold_parent_length(const char *symbol);

@@ -3,7 +3,9 @@ libtools_la_SOURCES += \
 	src/symbols/debug_file.c src/symbols/debug_file.h \
 	src/symbols/debuginfod.c src/symbols/debuginfod.h \
 	src/symbols/elf_file.c src/symbols/elf_file.h \
+	src/symbols/guarded_demangle.c src/symbols/guarded_demangle.h \
 	src/symbols/intervals.c src/symbols/intervals.h \
+	src/symbols/languages.c src/symbols/languages.h \
 	src/symbols/locate.c src/symbols/locate.h \
 	src/symbols/lone_module.c src/symbols/lone_module.h \
 	src/symbols/plain_dwarf.c src/symbols/plain_dwarf.h \

@@ -1,7 +1,7 @@
 #include "symbols/scoped_names.h"
 
-#include "common/demangle.h"
 #include "symbols/attributes.h"
+#include "symbols/languages.h"
 
 #include <dwarf.h>
 #include <glib.h>
@@ -58,8 +58,8 @@ static void *child_towards(const GPtrArray *children, const Dwarf_Die *die)
 static bool is_scope(Dwarf_Die *die)
 {
     int tag = dwarf_tag(die);
-    return tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag == DW_TAG_class_type ||
-           tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram ||
+           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
 /* Entries have no link to their parent, and dwarf_getscopes_die() walks the unit for each. */
@@ -104,7 +104,8 @@ static const char *mangled_name(Dwarf_Die *die)
 {
     const char *linkage = hc_text_attribute(die, DW_AT_linkage_name);
     bool is_mangled =
-        linkage && (g_str_has_prefix(linkage, "_Z") || g_str_has_prefix(linkage, "_R"));
+        linkage && (g_str_has_prefix(linkage, "_Z") || g_str_has_prefix(linkage, "_R") ||
+                    (g_str_has_prefix(linkage, "_D") && g_ascii_isdigit(linkage[2])));
     return is_mangled ? linkage : NULL;
 }
 
@@ -127,16 +128,26 @@ static bool is_extern_c(Dwarf_Die *die, Dwarf_Die *scope)
     return dwarf_hasattr_integrate(die, DW_AT_external) && dwarf_tag(scope) == DW_TAG_namespace;
 }
 
+static bool is_ada(Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+    return language == DW_LANG_Ada83 || language == DW_LANG_Ada95;
+}
+
 char *hc_scoped_name(struct hc_scoped_names *names, Dwarf_Die *function)
 {
     if (!hc_text_attribute(function, DW_AT_name) && !mangled_name(function))
         return g_strdup("?");
+    if (!mangled_name(function) && is_ada(function)) /* its name includes its scopes */
+        return hc_ada_name(hc_text_attribute(function, DW_AT_name));
 
     GString *name = g_string_new(NULL);
     Dwarf_Die die = *function;
     for (int step = 0; step < MOST_STEPS; step++) {
         const char *mangled = mangled_name(&die);
-        g_autofree char *part = mangled ? hc_display_name(mangled) : own_name(&die, name->str);
+        g_autofree char *part =
+            mangled ? hc_languages_name(NULL, mangled) : own_name(&die, name->str);
         g_string_prepend(name, part ? part : "?");
         if (mangled)
             break;

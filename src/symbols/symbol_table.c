@@ -9,12 +9,13 @@
 #include "common/demangle.h"
 #include "symbols/elf_file.h"
 #include "symbols/intervals.h"
+#include "symbols/languages.h"
 #include "symbols/lone_module.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
 
-enum { NAME_CHUNK_BYTES = 4096 };
+enum { NAME_CHUNK_BYTES = 4096, UNKNOWN_BLOCK_BYTES = 1024 };
 
 struct symbol {
     const char *name; /* empty for a section of PLT stubs */
@@ -34,7 +35,8 @@ struct hc_symbol_table {
     bool has_locals;       /* so a gap after a symbol is not some function that was stripped */
     GHashTable *by_name;   /* -> the last struct symbol so named; made for the first cold part */
     GHashTable *functions; /* start -> struct hc_native_function */
-    struct hc_native_function unknown;
+    GHashTable *blocks;    /* the same, for code with neither a symbol nor an unwind-table range */
+    struct hc_languages *languages;
 };
 
 static const char *keep(struct hc_symbol_table *table, char *name)
@@ -51,11 +53,15 @@ static void add_symbol(struct hc_symbol_table *table, struct symbol symbol)
     g_array_append_val(table->symbols, symbol);
 }
 
-/* Assembly often leaves a function's label untyped. $x and .L labels are the assembler's own. */
+/*
+ * Assembly often leaves a function's label untyped. $x and .L labels are the assembler's own, and
+ * Free Pascal's DEBUG ones bound a whole unit.
+ */
 static bool labels_code(const char *name, const GElf_Sym *entry, const GElf_Shdr *section)
 {
     int type = GELF_ST_TYPE(entry->st_info);
-    if (!*name || entry->st_shndx == SHN_UNDEF)
+    if (!*name || entry->st_shndx == SHN_UNDEF || g_str_has_prefix(name, "DEBUGSTART_$") ||
+        g_str_has_prefix(name, "DEBUGEND_$"))
         return false;
     return type == STT_FUNC || type == STT_GNU_IFUNC ||
            (type == STT_NOTYPE && (section->sh_flags & SHF_EXECINSTR) && !strchr("$.", *name));
@@ -75,6 +81,7 @@ static void add_elf_symbols(struct hc_symbol_table *table, Elf *elf, uint64_t lo
             dwfl_module_getsym_info(lone.module, i, &entry, &loaded_at, NULL, &owner, NULL);
         if (!name)
             continue;
+        hc_languages_notice(table->languages, name);
         if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
             source = g_string_chunk_insert(table->names, name);
         GElf_Shdr section = {0};
@@ -116,7 +123,8 @@ struct hc_symbol_table *hc_symbol_table_new(Elf *elf, uint64_t load_address,
     table->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
     table->intervals = hc_intervals_new();
     table->functions = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-    table->unknown.name = keep(table, g_strconcat(module_name, "+?", NULL));
+    table->blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    table->languages = hc_languages_new();
     add_elf_symbols(table, elf, load_address);
     add_plt_sections(table, elf);
     hc_intervals_sort(table->intervals);
@@ -129,6 +137,8 @@ void hc_symbol_table_free(struct hc_symbol_table *table)
         return;
     if (table->by_name)
         g_hash_table_unref(table->by_name);
+    hc_languages_free(table->languages);
+    g_hash_table_unref(table->blocks);
     g_hash_table_unref(table->functions);
     g_array_unref(table->intervals);
     g_array_unref(table->symbols);
@@ -226,8 +236,34 @@ static char *name_of(const struct hc_symbol_table *table, const struct symbol *s
     if (!*symbol->name)
         return g_strconcat(table->module_name, "@plt", NULL);
     bool only_looks_cold = is_go(symbol) && hc_cold_parent_length(symbol->name) > 0;
-    char *name = only_looks_cold ? NULL : hc_display_name(symbol->name);
+    char *name = only_looks_cold ? NULL : hc_languages_name(table->languages, symbol->name);
     return name ? name : g_strdup(symbol->name);
+}
+
+static const char *name_by_address(struct hc_symbol_table *table, uint64_t start)
+{
+    return keep(table, g_strdup_printf("%s+0x%" PRIx64, table->module_name, start));
+}
+
+/* Nothing says where such functions start, so an aligned block, less its symbols, stands for one.
+ */
+static const struct hc_native_function *block_at(struct hc_symbol_table *table, uint64_t address)
+{
+    size_t count = hc_intervals_up_to(table->intervals, address);
+    const struct symbol *before = count > 0 ? sorted_symbol(table, count - 1) : NULL;
+    const struct symbol *after = sorted_symbol(table, count);
+    uint64_t aligned = address - address % UNKNOWN_BLOCK_BYTES;
+    uint64_t start = MAX(aligned, before ? before->start + before->size : 0);
+    struct hc_native_function *block = g_hash_table_lookup(table->blocks, &start);
+    if (block)
+        return block;
+
+    block = g_new(struct hc_native_function, 1);
+    block->name = name_by_address(table, start);
+    block->start = start;
+    block->end = MIN(aligned + UNKNOWN_BLOCK_BYTES, after ? after->start : UINT64_MAX);
+    g_hash_table_insert(table->blocks, &block->start, block);
+    return block;
 }
 
 const struct hc_native_function *hc_symbol_table_function(struct hc_symbol_table *table,
@@ -238,7 +274,7 @@ const struct hc_native_function *hc_symbol_table_function(struct hc_symbol_table
     if (symbol)
         symbol = whole_function(table, symbol);
     else if (range_size == 0)
-        return &table->unknown;
+        return block_at(table, address);
 
     uint64_t start = symbol ? symbol->start : range_start;
     struct hc_native_function *function = g_hash_table_lookup(table->functions, &start);
@@ -254,7 +290,7 @@ const struct hc_native_function *hc_symbol_table_function(struct hc_symbol_table
         if (symbol->size > 0)
             function->end = start + symbol->size;
     } else {
-        function->name = keep(table, g_strdup_printf("%s+0x%" PRIx64, table->module_name, start));
+        function->name = name_by_address(table, start);
     }
     g_hash_table_insert(table->functions, &function->start, function);
     return function;

@@ -18,7 +18,12 @@ START_TEST(stripped_code_borrows_no_name)
     must_run(BUILD_SHAPES "&& cp lib.so full && strip lib.so");
     struct hc_binary *binary = capture_file("lib.so");
     struct range range = symbol_range("full", "private_work");
-    ck_assert_str_eq(hc_binary_function(binary, range.start, 0, 0)->name, "lib.so+?");
+    const struct hc_native_function *block = hc_binary_function(binary, range.start, 0, 0);
+    g_autofree char *name = g_strdup_printf("lib.so+0x%" G_GINT64_MODIFIER "x", block->start);
+    ck_assert_str_eq(block->name, name);
+    ck_assert(block->start <= range.start && range.start < block->end);
+    ck_assert_ptr_eq(hc_binary_function(binary, block->end - 1, 0, 0), block);
+    ck_assert_str_ne(hc_binary_function(binary, range.start + 1024, 0, 0)->name, name);
     assert_unnamed(binary, range, "lib.so");
     ck_assert_str_eq(function_in(binary, symbol_range("full", "outer"))->name, "outer");
 }
@@ -63,6 +68,16 @@ START_TEST(overloads_share_a_name_but_stay_apart)
     ck_assert_uint_ne(whole->start, real->start);
 }
 
+START_TEST(a_data_symbol_shows_the_language_of_a_function)
+{
+    must_run("echo 'int Main_go_closure; void Main_go_info(void) {} void Gpu_get_info(void) {}' | "
+             "gcc -shared -fPIC -o lib.so -x c -");
+    struct hc_binary *binary = capture_file("lib.so");
+    ck_assert_str_eq(function_in(binary, symbol_range("lib.so", "Main_go_info"))->name, "Main.go");
+    ck_assert_str_eq(function_in(binary, symbol_range("lib.so", "Gpu_get_info"))->name,
+                     "Gpu_get_info");
+}
+
 START_TEST(stubs_are_named_for_their_table)
 {
     must_run(BUILD_SHAPES);
@@ -96,6 +111,7 @@ TEST_CASE("functions")
     tcase_add_test(tests, a_label_without_a_size_names_the_code_after_it);
     tcase_add_test(tests, a_cold_part_joins_the_static_function_of_its_own_file);
     tcase_add_test(tests, overloads_share_a_name_but_stay_apart);
+    tcase_add_test(tests, a_data_symbol_shows_the_language_of_a_function);
     tcase_add_test(tests, stubs_are_named_for_their_table);
     tcase_add_test(tests, minidebuginfo_names_static_functions);
     tcase_add_loop_test(tests, a_debug_file_from_another_build_is_ignored, 0, 2);
