@@ -25,8 +25,19 @@ struct answer {
 /* So that a binary full of hostile symbols costs no more than a few. */
 static atomic_int failures;
 
+/* A thunk, as _DTi16_D4core..., is named for the method that it leads to. */
+static const char *without_d_thunk(const char *symbol)
+{
+    if (!g_str_has_prefix(symbol, "_DTi"))
+        return symbol;
+
+    const char *offset = symbol + strlen("_DTi");
+    return offset + strspn(offset, "0123456789");
+}
+
 static bool is_d(const char *symbol)
 {
+    symbol = without_d_thunk(symbol);
     return g_str_has_prefix(symbol, "_D") &&
            (g_ascii_isdigit(symbol[2]) || g_str_equal(symbol, "_Dmain"));
 }
@@ -34,7 +45,12 @@ static bool is_d(const char *symbol)
 /* Only for the child, which frees nothing. */
 static bool demangle_d(const char *symbol, char name[static HC_LONGEST_NAME + 1])
 {
-    const char *whole = dlang_demangle(symbol, DMGL_NO_OPTS);
+    GString *mangled = g_string_new(without_d_thunk(symbol));
+    const char *whole = dlang_demangle(mangled->str, DMGL_NO_OPTS);
+
+    /* libiberty knows a parameter's `scope return`, but not `return scope`. */
+    if (!whole && g_string_replace(mangled, "NkM", "MNk", 0) > 0)
+        whole = dlang_demangle(mangled->str, DMGL_NO_OPTS);
     if (!whole)
         return false;
 

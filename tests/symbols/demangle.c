@@ -50,6 +50,8 @@ static const struct {
     {NULL, "_D4sums4stirFmZm", "sums.stir"},
     {NULL, "_D4sums4stirFmZm.part.0", "sums.stir"},
     {NULL, "_D4sums__T3addTiZQhFiZi", "sums.add!(int).add"},
+    {NULL, "_D4sums5firstFNkMAiZi", "sums.first"},
+    {NULL, "_DTi16_D4sums3Pot4stirMFZv", "sums.Pot.stir"},
     {NULL, "_Dmain", "D main"},
     {NULL, "_D3D_init", "_D3D_init"},
     {NULL, "P$DEMO_$$_OUTER", "DEMO.OUTER"},
@@ -136,7 +138,7 @@ START_TEST(a_hostile_symbol_stays_as_it_is)
     char *hostile[] = {
         repeated("_Z1fI", "P", 1000000, "iEvv"), repeated("_Z1fI", "P", 20000, "iEvv"),
         repeated("_D1fF", "P", 1000000, "iZv"),  repeated("_RINvC1a1f", "R", 1000000, "uE"),
-        doubling("_Z1fIDpFv", "EEvv"),          g_strdup("_RNvB_1a"),
+        doubling("_Z1fIDpFv", "EEvv"),           g_strdup("_RNvB_1a"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(hostile); i++) {
         g_autofree char *in_library = hc_display_name(hostile[i]);
