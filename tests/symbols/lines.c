@@ -5,14 +5,6 @@
 
 enum { MOST_LINES = 8 };
 
-static void need_program(const char *program)
-{
-    g_autofree char *path = g_find_program_in_path(program);
-    g_autofree char *reason = g_strconcat(program, " is not installed", NULL);
-    if (!path)
-        skip_test(reason);
-}
-
 /* Checks that `line` is the one of the program that carries the comment. */
 static void assert_line(struct hc_source_line line, const char *function, const char *comment)
 {
@@ -85,7 +77,7 @@ static const struct {
 
 START_TEST(inlined_functions_come_innermost_first)
 {
-    need_program(builds[_i].tool);
+    skip_unless_installed(builds[_i].tool);
     must_run("mkdir src && cp " PROGRAMS "shapes.c src && "
              "%s -O2 -fPIC -c src/shapes.c && %s -O2 -shared -o lib.so shapes.o && "
              "cp lib.so full && %s",
@@ -106,8 +98,8 @@ static const struct {
 /* The unit of shapes.c is second, so that none of its parts starts a section. */
 static void build_package(int row)
 {
-    need_program(packages[row].compiler);
-    need_program(packages[row].packer);
+    skip_unless_installed(packages[row].compiler);
+    skip_unless_installed(packages[row].packer);
     must_run("cp " PROGRAMS "busy.c " PROGRAMS "shapes.c . && "
              "%s -gdwarf-%s -gsplit-dwarf -O2 -fPIC -c busy.c shapes.c && "
              "gcc -shared -o lib.so busy.o shapes.o && cp lib.so full && "
@@ -145,7 +137,7 @@ START_TEST(a_bad_package_costs_only_the_inlined_functions)
 
 START_TEST(a_shared_debug_file_from_another_build_gives_no_wrong_name)
 {
-    need_program("dwz");
+    skip_unless_installed("dwz");
     must_run(BUILD_SHAPES "-g -Dinner=wrong && " SHARE_WITH_TWIN " && mv shared.debug stale");
     must_run(BUILD_SHAPES "-g && " SHARE_WITH_TWIN
                           " -M \"$PWD/shared.debug\" && mv stale shared.debug");
@@ -214,7 +206,7 @@ START_TEST(code_private_to_a_file_has_its_scopes)
 
 START_TEST(rust_inlines_within_modules)
 {
-    need_program("rustc");
+    skip_unless_installed("rustc");
     must_run("rustc -g -O --crate-type cdylib -o lib.so " PROGRAMS "nested.rs");
     struct hc_binary *binary = capture_file("lib.so");
     struct range range = symbol_range("lib.so", ".*deep6branch.*");
