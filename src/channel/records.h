@@ -158,6 +158,7 @@ enum hc_note {
     HC_NOTE_STOPPED,          /* sampling was off for part of the process's life */
     HC_NOTE_COMPILE_LOST,     /* the ring had no room for a compile's outcome */
     HC_NOTE_NO_LIBUNWIND,     /* it is missing, or not one that we can use */
+    HC_NOTE_CONFINED,         /* a thread forbade itself system calls, and lost its clock */
     HC_NOTES,
 };
 

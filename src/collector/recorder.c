@@ -349,6 +349,7 @@ static void take_note(struct hc_recorder *recorder, const struct event *event)
         [HC_NOTE_PERF_CLOCK] = HC_KEY_PERF_CLOCK,
         [HC_NOTE_PERF_DENIED] = HC_KEY_PERF_DENIED,
         [HC_NOTE_THREAD_UNSAMPLED] = HC_KEY_THREAD_UNSAMPLED,
+        [HC_NOTE_CONFINED] = HC_KEY_CONFINED,
         [HC_NOTE_STOPPED] = HC_KEY_STOPPED,
         [HC_NOTE_COMPILE_LOST] = HC_KEY_COMPILES_LOST,
         [HC_NOTE_NO_LIBUNWIND] = HC_KEY_NO_LIBUNWIND,

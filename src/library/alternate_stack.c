@@ -1,13 +1,10 @@
 #include "library/alternate_stack.h"
 
 #include "library/next.h"
-#include "library/wrap_actions.h"
+#include "library/other_actions.h"
+#include "library/tight_stack.h"
 
-/* What our handler uses before it moves to its own stack, beyond the kernel's frame. */
-enum { HANDLER_ENTRY_BYTES = 512 };
-
-/* What we leave a host's handler on its alternate stack, or else do not sample it. */
-enum { HOST_HANDLER_BYTES = 8192 };
+#include <errno.h>
 
 static int change_stack(const stack_t *stack, stack_t *old)
 {
@@ -39,18 +36,36 @@ void hc_alternate_stack_remove(struct hc_thread *thread)
 /* Called once the kernel has accepted the host's choice. */
 static void make_room_for_our_signal(struct hc_thread *thread, const stack_t *chosen)
 {
-    size_t one_signal = (size_t)sysconf(_SC_MINSIGSTKSZ) + HANDLER_ENTRY_BYTES;
     stack_t ours = hc_alternate_stack_of(thread);
 
-    thread->unusable_host_stack = (stack_t){0};
+    thread->displaced_host_stack = (stack_t){0};
     if (chosen->ss_flags & SS_DISABLE) {
         change_stack(&ours, NULL);
-    } else if (chosen->ss_size < one_signal) {
-        thread->unusable_host_stack = *chosen;
+    } else if (!hc_stack_holds_a_signal(chosen)) {
+        thread->displaced_host_stack = *chosen;
         change_stack(&ours, NULL);
-    } else if (chosen->ss_size < 2 * one_signal + HOST_HANDLER_BYTES) {
-        hc_keep_out_of_onstack_handlers();
+    } else if (hc_stack_is_tight(chosen)) {
+        hc_other_actions_expect_tight_stack();
     }
+}
+
+static bool is_on_displaced_stack(const struct hc_thread *thread)
+{
+    const stack_t *displaced = &thread->displaced_host_stack;
+
+    return (uintptr_t)__builtin_frame_address(0) - (uintptr_t)displaced->ss_sp < displaced->ss_size;
+}
+
+static stack_t displaced_stack(const struct hc_thread *thread, const stack_t *ours)
+{
+    stack_t stack = thread->displaced_host_stack;
+
+    if (stack.ss_size == 0)
+        return (stack_t){.ss_flags = SS_DISABLE};
+    stack.ss_flags &= ~SS_ONSTACK;
+    if (ours->ss_flags & SS_ONSTACK || is_on_displaced_stack(thread))
+        stack.ss_flags |= SS_ONSTACK;
+    return stack;
 }
 
 HC_WRAPPER int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
@@ -60,12 +75,16 @@ HC_WRAPPER int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
     if (!thread)
         return hc_next()->sigaltstack(stack, old);
 
+    if (stack && is_on_displaced_stack(thread)) {
+        errno = EPERM;
+        return -1;
+    }
+
     /* No tick may come while the thread has no alternate stack, or one that is too small. */
-    hc_signal_set mask = hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+    hc_signal_set mask = hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_tick_signal));
     int result = hc_libc.sigaltstack(stack, old);
     if (result == 0 && old && is_ours(thread, old))
-        *old = thread->unusable_host_stack.ss_size ? thread->unusable_host_stack
-                                                   : (stack_t){.ss_flags = SS_DISABLE};
+        *old = displaced_stack(thread, old);
     if (result == 0 && stack && getpid() == hc_own_pid)
         make_room_for_our_signal(thread, stack);
     hc_change_mask(SIG_SETMASK, mask);

@@ -121,6 +121,8 @@ int hotcharge_set(const char *name, double value)
     hc_threads_lock();
     struct hc_ledger *ledger = hc_books_open();
     bool is_fixed = id == HC_HZ && starts > 0 && value != ledger->settings[HC_HZ];
+    if (id == HC_HZ && starts == 0)
+        hc_clocks_allow_perf();
     if (!is_fixed)
         hc_books_set(id, value);
     hc_books_close();

@@ -7,6 +7,7 @@
 #include "library/api_sampling.h"
 #include "library/messages.h"
 #include "library/waiting.h"
+#include "sampler/clock.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -71,10 +72,13 @@ static void read_settings(bool speaks)
 
         if (!text)
             continue;
-        if (hc_setting_parse(id, text, &value, message, sizeof message))
+        if (hc_setting_parse(id, text, &value, message, sizeof message)) {
             hc_books_set(id, value);
-        else if (speaks)
+            if (id == HC_HZ)
+                hc_clocks_allow_perf();
+        } else if (speaks) {
             hc_say("%s: %s; keeping the default", hc_settings[id].variable, message);
+        }
     }
     if (!speaks && hc_settings_warning(ledger->settings))
         hc_skip_settings_warning();

@@ -12,15 +12,19 @@ libhotcharge_la_SOURCES = \
 	src/library/messages.c src/library/messages.h \
 	src/library/native_names.c src/library/native_names.h \
 	src/library/next.c src/library/next.h \
+	src/library/other_actions.c src/library/other_actions.h \
 	src/library/places.c src/library/places.h \
 	src/library/session.c src/library/session.h \
+	src/library/signal_choice.c src/library/signal_choice.h \
 	src/library/spawn.c src/library/spawn.h \
 	src/library/stack_bounds.c src/library/stack_bounds.h \
 	src/library/standstill.c src/library/standstill.h \
 	src/library/startup.c src/library/startup.h \
 	src/library/threads.c src/library/threads.h \
+	src/library/tight_stack.c src/library/tight_stack.h \
 	src/library/waiting.c src/library/waiting.h \
-	src/library/wrap_actions.c src/library/wrap_actions.h \
+	src/library/wrap_actions.c \
+	src/library/wrap_confinement.c \
 	src/library/wrap_exec.c \
 	src/library/wrap_masks.c src/library/wrap_masks.h \
 	src/library/wrap_mlockall.c \

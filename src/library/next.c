@@ -21,8 +21,6 @@ static void fill(void)
 
 #define FIND(name) hc_libc.name = find_next(#name);
     HC_WRAPPED_FUNCTIONS(FIND)
-    /* A stand-in has no version, and so does not match a request for exactly this one. */
-    hc_libc.clock_gettime = dlvsym(RTLD_DEFAULT, "clock_gettime", "GLIBC_2.17");
     errno = saved_errno;
     atomic_store_explicit(&is_filled, true, memory_order_release);
 }

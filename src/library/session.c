@@ -144,7 +144,7 @@ static void end_session(void)
             wait_for_report(NULL, true);
         return;
     }
-    hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+    hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_tick_signal));
     hc_clocks_set_rate(0);
     hc_forget_logger();
     hc_thread_sign_off();

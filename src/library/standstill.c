@@ -45,7 +45,7 @@ static void hold_other_threads(void)
     threads_are_held = true;
     swap_hold_action(&action, NULL);
     for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
-        if (thread->is_live && thread != hc_this_thread)
+        if (thread->is_live && thread != hc_this_thread && !thread->clock.is_forbidden)
             syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, thread->identity.tid, HOLD_SIGNAL, &info);
 }
 

@@ -142,7 +142,7 @@ static void start_clock(struct hc_thread *thread)
 
 void hc_thread_begin(struct hc_thread *thread)
 {
-    const hc_signal_set ours = hc_signal_bit(HC_SIGNAL);
+    const hc_signal_set ours = hc_signal_bit(hc_tick_signal);
     hc_signal_set mask = hc_change_mask(SIG_BLOCK, 0);
 
     hc_alternate_stack_install(thread);
@@ -192,7 +192,7 @@ static void end_thread(void *record)
     hc_threads_unlock();
     hc_thread_sign_off();
     if (thread->host.blocks)
-        hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+        hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_tick_signal));
     hc_this_thread = NULL;
     hc_alternate_stack_remove(thread);
     if (thread->identity.tid == hc_own_pid)
@@ -223,6 +223,14 @@ int hc_thread_adopt(void)
 bool hc_host_threads_have_ended(void)
 {
     return main_has_ended && host_threads == 0;
+}
+
+bool hc_thread_is_alone(void)
+{
+    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
+        if (thread != hc_this_thread && thread->memory)
+            return false;
+    return hc_this_thread != NULL;
 }
 
 int hc_threads_update_clocks(void)

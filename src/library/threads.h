@@ -28,6 +28,9 @@ void hc_thread_sign_off(void);
 /* Whether main has left through pthread_exit(), and only our own threads keep the process alive. */
 bool hc_host_threads_have_ended(void);
 
+/* Whether the caller is the only thread that we know of, begun or not. Async-signal-safe. */
+bool hc_thread_is_alone(void);
+
 void hc_threads_lock(void);
 void hc_threads_unlock(void);
 

@@ -1,107 +1,30 @@
-#include "library/wrap_actions.h"
-
+/* wrap_actions.c - sigaction() and its older kin, as the host would find them without us. */
 #include "library/next.h"
+#include "library/other_actions.h"
+#include "library/signal_choice.h"
 #include "sampler/thread.h"
 
-#include <errno.h>
-
-/*
- * We choose whether a host's handler runs with our signal blocked, since most block everything and
- * would then go unsampled. These have a bit for each signal: whether we changed the host's choice.
- */
-static _Atomic hc_signal_set overruled;
-static _Atomic hc_signal_set opened_full_masks; /* those where the host blocks every signal */
-static _Atomic bool alternate_stack_is_tight;
-
-static void flip_our_signal(sigset_t *mask)
+static void set_shared_action(const struct sigaction *action, struct sigaction *old)
 {
-    if (sigismember(mask, HC_SIGNAL))
-        sigdelset(mask, HC_SIGNAL);
-    else
-        sigaddset(mask, HC_SIGNAL);
-}
+    bool had_handler = hc_host_signal_has_handler();
 
-static bool should_overrule(const struct sigaction *action)
-{
-    bool host_blocks = sigismember(&action->sa_mask, HC_SIGNAL);
-
-    if (!hc_is_handler(action)) /* setting it again could discard a pending signal */
-        return false;
-    if (action->sa_flags & SA_ONSTACK && alternate_stack_is_tight)
-        return !host_blocks;
-    return host_blocks && !hc_host_signal_has_handler();
-}
-
-static void set_bit(_Atomic hc_signal_set *set, int signal_number, bool value)
-{
-    hc_signal_set bit = hc_signal_bit(signal_number);
-
-    if (value != !!(*set & bit) && getpid() == hc_own_pid)
-        *set ^= bit;
-}
-
-/* `changed` is what the kernel got in place of the host's action, or NULL. */
-static void note_overruled(int signal_number, const struct sigaction *changed)
-{
-    set_bit(&overruled, signal_number, changed != NULL);
-    set_bit(&opened_full_masks, signal_number,
-            changed && hc_blocks_all_but_ours(hc_signal_set_of(&changed->sa_mask) |
-                                              hc_signal_bit(signal_number)));
-}
-
-bool hc_full_handler_masks_are_opened(void)
-{
-    return opened_full_masks != 0;
-}
-
-static int set_other_action(int signal_number, const struct sigaction *action,
-                            struct sigaction *old)
-{
-    bool overrules = action && should_overrule(action);
-    struct sigaction changed;
-
-    if (overrules) {
-        changed = *action;
-        flip_our_signal(&changed.sa_mask);
-    }
-    if (hc_libc.sigaction(signal_number, overrules ? &changed : action, old) < 0)
-        return -1;
-    if (old && overruled & hc_signal_bit(signal_number))
-        flip_our_signal(&old->sa_mask);
-    if (action)
-        note_overruled(signal_number, overrules ? &changed : NULL);
-    return 0;
-}
-
-static void reconsider_other_actions(void)
-{
-    int saved_errno = errno;
-    struct sigaction action;
-
-    for (int number = 1; number < NSIG; number++)
-        if (number != HC_SIGNAL && set_other_action(number, NULL, &action) == 0 &&
-            should_overrule(&action) != !!(overruled & hc_signal_bit(number)))
-            set_other_action(number, &action, NULL);
-    errno = saved_errno;
-}
-
-void hc_keep_out_of_onstack_handlers(void)
-{
-    if (!atomic_exchange(&alternate_stack_is_tight, true))
-        reconsider_other_actions();
+    hc_host_signal_set_action(action, old);
+    if (had_handler != hc_host_signal_has_handler())
+        hc_other_actions_adapt();
 }
 
 static int set_action(int signal_number, const struct sigaction *action, struct sigaction *old)
 {
+    bool sets_handler = action && hc_is_handler(action);
+
     if (!hc_host_signal_is_installed())
         return hc_next()->sigaction(signal_number, action, old);
-    if (signal_number != HC_SIGNAL)
-        return set_other_action(signal_number, action, old);
-
-    bool had_handler = hc_host_signal_has_handler();
-    hc_host_signal_set_action(action, old);
-    if (had_handler != hc_host_signal_has_handler())
-        reconsider_other_actions();
+    if (signal_number == hc_tick_signal)
+        set_shared_action(action, old);
+    else if (hc_other_action_set(signal_number, action, old) < 0)
+        return -1;
+    if (sets_handler)
+        hc_host_handles_signal(signal_number);
     return 0;
 }
 
@@ -117,12 +40,10 @@ static sighandler_t set_handler(int signal_number, sighandler_t handler, int fla
     struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
     struct sigaction old;
 
-    if (signal_number != HC_SIGNAL || handler == SIG_ERR) {
+    if (signal_number != hc_tick_signal || handler == SIG_ERR) {
         sighandler_t previous = next(signal_number, handler);
 
-        if (previous != SIG_ERR)
-            note_overruled(signal_number, NULL);
-        return previous;
+        return previous == SIG_ERR ? SIG_ERR : hc_other_action_replaced(signal_number, previous);
     }
     if (!(flags & SA_NODEFER))
         sigaddset(&action.sa_mask, signal_number);

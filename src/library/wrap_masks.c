@@ -1,7 +1,7 @@
 #include "library/wrap_masks.h"
 
 #include "library/next.h"
-#include "library/wrap_actions.h"
+#include "library/other_actions.h"
 
 #include <errno.h>
 
@@ -12,7 +12,7 @@ static hc_signal_set mask_after(int how, hc_signal_set old, hc_signal_set set)
 
 static bool mentions_ours(const sigset_t *set)
 {
-    return set && sigismember(set, HC_SIGNAL);
+    return set && sigismember(set, hc_tick_signal);
 }
 
 /* Such a mask, when the host did not ask for it, is a handler's that we opened for our signal. */
@@ -24,7 +24,7 @@ static bool is_opened_handler_mask(const struct hc_host_view *view, hc_signal_se
 
 static int change_host_mask(struct hc_thread *thread, int how, const sigset_t *set, sigset_t *old)
 {
-    const hc_signal_set ours = hc_signal_bit(HC_SIGNAL);
+    const hc_signal_set ours = hc_signal_bit(hc_tick_signal);
     struct hc_host_view *view = &thread->host;
     struct hc_host_view before = {.blocks = view->blocks, .blocked_with = view->blocked_with};
     hc_signal_set asked = hc_signal_set_of(set);
@@ -34,7 +34,7 @@ static int change_host_mask(struct hc_thread *thread, int how, const sigset_t *s
     hc_store_signal_set(&real_set, asked);
     /* A really pending signal may arrive during the call, and must find that it is to be held. */
     if (how != SIG_UNBLOCK && asked & ours) {
-        sigdelset(&real_set, HC_SIGNAL);
+        sigdelset(&real_set, hc_tick_signal);
         view->blocked_with = 0;
         view->blocks = true;
     }
@@ -75,7 +75,7 @@ void hc_make_mask_real_in_child(struct hc_thread *thread)
 
     if (thread->host.child_with_real_mask != pid &&
         hc_host_view_blocks(&thread->host, hc_change_mask(SIG_BLOCK, 0)))
-        hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+        hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_tick_signal));
     thread->host.child_with_real_mask = pid;
 }
 
@@ -143,6 +143,6 @@ HC_WRAPPER int sigpending(sigset_t *set)
     int result = hc_next()->sigpending(set);
 
     if (result == 0 && thread && hc_host_signal_is_held(thread))
-        sigaddset(set, HC_SIGNAL);
+        sigaddset(set, hc_tick_signal);
     return result;
 }

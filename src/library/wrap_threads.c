@@ -78,7 +78,7 @@ static int run_c11_thread(void *record)
 /* A new thread must inherit our signal really blocked, as it can be signalled before it begins. */
 static hc_signal_set block_for(const struct hc_thread *thread)
 {
-    return hc_change_mask(SIG_BLOCK, thread->host.blocks ? hc_signal_bit(HC_SIGNAL) : 0);
+    return hc_change_mask(SIG_BLOCK, thread->host.blocks ? hc_signal_bit(hc_tick_signal) : 0);
 }
 
 static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),

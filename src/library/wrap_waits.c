@@ -1,5 +1,6 @@
 /* wrap_waits.c - the calls in which a host waits for a signal that it otherwise keeps blocked. */
 #include "library/next.h"
+#include "library/signal_choice.h"
 #include "sampler/thread.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ static struct hc_thread *begin_wait(const sigset_t *mask)
         return NULL;
     thread->host.tick_ended_wait = false;
 
-    bool lets_in = thread->host.blocks && !sigismember(mask, HC_SIGNAL);
+    bool lets_in = thread->host.blocks && !sigismember(mask, hc_tick_signal);
     return lets_in && hc_host_signal_has_handler() ? hand_over(thread) : NULL;
 }
 
@@ -106,7 +107,9 @@ HC_WRAPPER int epoll_pwait2(int epoll, struct epoll_event *events, int capacity,
 
 static int wait_for_signal(const sigset_t *set, siginfo_t *out, const struct timespec *limit)
 {
-    struct hc_thread *thread = sigismember(set, HC_SIGNAL) ? hand_over(hc_this_thread) : NULL;
+    hc_host_awaits_signals(hc_signal_set_of(set));
+
+    struct hc_thread *thread = sigismember(set, hc_tick_signal) ? hand_over(hc_this_thread) : NULL;
     siginfo_t info;
     int result = 0;
 
@@ -114,7 +117,7 @@ static int wait_for_signal(const sigset_t *set, siginfo_t *out, const struct tim
         return hc_next()->sigtimedwait(set, out, limit);
     do
         result = hc_libc.sigtimedwait(set, &info, limit);
-    while (result == HC_SIGNAL && !hc_host_signal_claim(thread, &info));
+    while (result == hc_tick_signal && !hc_host_signal_claim(thread, &info));
     if (result > 0 && out)
         *out = info;
     return take_back(thread, result);
@@ -148,10 +151,11 @@ HC_WRAPPER int signalfd(int descriptor, const sigset_t *set, int flags)
 {
     int result = hc_next()->signalfd(descriptor, set, flags);
 
-    if (result >= 0 && sigismember(set, HC_SIGNAL)) {
-        hc_host_signal_note_signalfd();
-        if (hc_this_thread)
-            hc_host_signal_release(hc_this_thread);
-    }
+    if (result < 0)
+        return result;
+    hc_host_signal_note_signalfd(hc_signal_set_of(set));
+    hc_host_awaits_signals(hc_signal_set_of(set));
+    if (hc_this_thread && sigismember(set, hc_tick_signal))
+        hc_host_signal_release(hc_this_thread);
     return result;
 }

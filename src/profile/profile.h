@@ -172,6 +172,7 @@ struct hc_loss {
 #define HC_KEY_NOT_PRELOADED "not_preloaded"       /* detail: the program, and why */
 #define HC_KEY_COMPILES_LOST "compiles_lost"       /* a compile's outcome found no room */
 #define HC_KEY_NO_LIBUNWIND "no_libunwind"         /* so stacks are cut; detail: the error */
+#define HC_KEY_CONFINED "confined"                 /* a thread forbade itself system calls */
 #define HC_KEY_PERF_MAP "perf_map"                 /* detail: why names from one are missing */
 #define HC_KEY_LOG_CUT "log_cut" /* from the loader; detail: the log, and where it stops */
 

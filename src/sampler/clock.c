@@ -5,12 +5,16 @@
 #include "sampler/perf_event.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 enum { NS_A_SECOND = 1000000000, FAMILIES = 61 };
 
 /* Marks our timers' signals. It is a constant, so that it outlasts exec. */
 #define TIMER_COOKIE ((void *)0x686f7463686b)
 
+_Atomic int hc_tick_signal = SIGURG;
+
+static _Atomic bool perf_is_allowed;
 static _Atomic uint64_t asked_period_ns;
 static _Atomic uint64_t kernel_tick_ns;
 
@@ -29,6 +33,11 @@ void hc_clocks_set_rate(double hz)
 bool hc_clocks_are_on(void)
 {
     return atomic_load_explicit(&asked_period_ns, memory_order_relaxed) != 0;
+}
+
+void hc_clocks_allow_perf(void)
+{
+    perf_is_allowed = true;
 }
 
 /* As pthread_getcpuclockid() gives it. */
@@ -53,7 +62,7 @@ static int start_timer(struct hc_clock *clock, uint64_t period_ns)
 {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = HC_SIGNAL,
+        .sigev_signo = hc_tick_signal,
         .sigev_value.sival_ptr = TIMER_COOKIE,
         ._sigev_un._tid = clock->tid,
     };
@@ -103,16 +112,15 @@ static void stop(struct hc_clock *clock)
 
 static void start(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_kind perf_kind)
 {
-    if (period_ns < kernel_tick_ns) {
+    if (period_ns < kernel_tick_ns && perf_is_allowed) {
         int refusal = start_perf(clock, period_ns, perf_kind);
 
         hc_feed_note_once(refusal ? HC_NOTE_PERF_DENIED : HC_NOTE_PERF_CLOCK, refusal);
         if (!refusal)
             return;
-        period_ns = kernel_tick_ns;
     }
 
-    int error = start_timer(clock, period_ns);
+    int error = start_timer(clock, MAX(period_ns, kernel_tick_ns));
     if (!error)
         return;
     stop(clock);
@@ -123,7 +131,7 @@ static void start(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_kind
 
 static void bring_up_to_date(struct hc_clock *clock)
 {
-    uint64_t period_ns = clock->is_wanted ? asked_period_ns : 0;
+    uint64_t period_ns = clock->is_wanted && !clock->is_forbidden ? asked_period_ns : 0;
     bool phase_is_over = atomic_exchange(&clock->phase_is_over, false);
 
     if (period_ns == 0) {

@@ -16,8 +16,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A stray one is ignored, where most signals kill; and SIGPROF stays the host's. */
-#define HC_SIGNAL SIGURG
+/* The signal that clocks send: "our signal". library/signal_choice.h says when it changes. */
+extern _Atomic int hc_tick_signal;
 
 enum hc_clock_kind {
     HC_CLOCK_OFF,
@@ -30,6 +30,7 @@ struct hc_clock {
     pid_t tid;
     uintptr_t family; /* threads with the same start routine make up for each other's luck */
     _Atomic bool is_wanted;
+    _Atomic bool is_forbidden; /* the thread may not make the system calls that a tick needs */
     _Atomic bool phase_is_over;
     _Atomic uint32_t updates; /* asked for and not yet done */
     _Atomic enum hc_clock_kind kind;
@@ -52,7 +53,10 @@ struct hc_tick {
 void hc_clocks_set_rate(double hz);
 bool hc_clocks_are_on(void);
 
-/* Starts or stops the clock to match `is_wanted` and the rate. May set errno. */
+/* For a rate that the user chose. The default one is not worth the loss of system time. */
+void hc_clocks_allow_perf(void);
+
+/* Starts or stops the clock to match its flags and the rate. May set errno. */
 void hc_clock_update(struct hc_clock *clock);
 
 /* Whether a clock of ours sent this; it may have stopped since. `clock` may be NULL. */

@@ -81,29 +81,36 @@ static void on_tick(void *argument)
     deliver_in_signal();
 }
 
-static void end_phase(void *clock)
-{
-    hc_clock_end_phase(clock);
-}
-
 /* We may be on the host's alternate stack, which has room for little more than the handler. */
 static void call_on_work_stack(struct hc_thread *thread, void (*work)(void *), void *argument)
 {
     hc_call_on_stack(argument, work, thread->memory + HC_WORK_STACK_BYTES);
 }
 
+/* Catches up with a tick that the host's signal has overtaken, or merged with. */
+static void before_host_signal(void *argument)
+{
+    struct interruption *interruption = argument;
+    siginfo_t tick;
+
+    if (hc_host_signal_take_waiting_tick(interruption->thread, &tick))
+        on_tick(&(struct interruption){interruption->thread, &tick, interruption->context});
+    hc_clock_end_phase(&interruption->thread->clock);
+}
+
 void hc_on_signal(int signal_number, siginfo_t *info, void *context)
 {
     struct hc_thread *thread = hc_this_thread;
+    struct interruption interruption = {thread, info, context};
     int saved_errno = errno;
 
     (void)signal_number;
     if (!hc_clock_sent(thread ? &thread->clock : NULL, info)) {
-        if (thread && thread->clock.kind == HC_CLOCK_PERF_PHASE && getpid() == hc_own_pid)
-            call_on_work_stack(thread, end_phase, &thread->clock);
+        if (thread && getpid() == hc_own_pid)
+            call_on_work_stack(thread, before_host_signal, &interruption);
         hc_host_signal_receive(thread, info, context);
     } else if (thread) {
-        call_on_work_stack(thread, on_tick, &(struct interruption){thread, info, context});
+        call_on_work_stack(thread, on_tick, &interruption);
         hc_host_signal_after_tick(thread, info, context);
     }
     errno = saved_errno;

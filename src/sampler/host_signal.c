@@ -19,7 +19,7 @@ static const struct sigaction *_Atomic host_action;
 
 static void (*our_handler)(int, siginfo_t *, void *);
 static struct hc_held_signal held_for_process;
-static _Atomic bool host_has_signalfd;
+static _Atomic hc_signal_set read_by_signalfd;
 static _Atomic bool host_is_go;
 
 /* A second signal merges with a held one, as it would in the kernel. */
@@ -60,7 +60,7 @@ static void remember_action(const struct sigaction *action)
 
     *next = *action;
     host_action = next;
-    host_is_go = is_go_handler(action);
+    host_is_go = hc_tick_signal == SIGURG && is_go_handler(action);
 }
 
 /* Our ticks come only as a thread returns to user code, so SA_RESTART is the host's to choose. */
@@ -74,7 +74,7 @@ static int install_for(const struct sigaction *host)
 
     /* sigfillset() would leave out glibc's own signals, and one of those cancels the thread. */
     memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
-    return hc_libc.sigaction(HC_SIGNAL, &ours, NULL) == 0 ? 0 : errno;
+    return hc_libc.sigaction(hc_tick_signal, &ours, NULL) == 0 ? 0 : errno;
 }
 
 int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *))
@@ -82,7 +82,7 @@ int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *))
     struct sigaction found = {0};
 
     our_handler = handler;
-    if (hc_libc.sigaction(HC_SIGNAL, NULL, &found) < 0)
+    if (hc_libc.sigaction(hc_tick_signal, NULL, &found) < 0)
         return errno;
     remember_action(&found);
     return install_for(&found);
@@ -101,7 +101,7 @@ static bool is_ours(const struct sigaction *action)
 /* A child of vfork() shares our memory but not our handlers, so it must not change our notes. */
 static void set_action_in_child(const struct sigaction *action, struct sigaction *old)
 {
-    hc_libc.sigaction(HC_SIGNAL, action, old);
+    hc_libc.sigaction(hc_tick_signal, action, old);
     if (old && is_ours(old))
         *old = *host_action;
 }
@@ -112,7 +112,7 @@ static struct sigaction as_stored(struct sigaction action)
     const hc_signal_set unblockable = hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP);
     struct sigaction real = {0};
 
-    hc_libc.sigaction(HC_SIGNAL, NULL, &real);
+    hc_libc.sigaction(hc_tick_signal, NULL, &real);
     action.sa_flags |= real.sa_flags & ~(SA_SIGINFO | SA_ONSTACK | SA_RESTART);
     action.sa_restorer = real.sa_restorer;
     hc_store_signal_set(&action.sa_mask, hc_signal_set_of(&action.sa_mask) & ~unblockable);
@@ -153,8 +153,9 @@ bool hc_host_signal_ignore_for_real(void)
     const struct sigaction *host = host_action;
     struct sigaction real;
 
-    return host && host->sa_handler == SIG_IGN && hc_libc.sigaction(HC_SIGNAL, NULL, &real) == 0 &&
-           is_ours(&real) && hc_libc.sigaction(HC_SIGNAL, host, NULL) == 0;
+    return host && host->sa_handler == SIG_IGN &&
+           hc_libc.sigaction(hc_tick_signal, NULL, &real) == 0 && is_ours(&real) &&
+           hc_libc.sigaction(hc_tick_signal, host, NULL) == 0;
 }
 
 void hc_host_signal_reinstall(void)
@@ -194,16 +195,39 @@ static void forward(struct hc_thread *thread, siginfo_t *info, ucontext_t *conte
     hc_signal_set mask = hc_signal_set_of(&context->uc_sigmask) | hc_signal_set_of(&action.sa_mask);
     bool blocked_before = thread && thread->host.blocks;
     hc_change_mask(SIG_SETMASK,
-                   action.sa_flags & SA_NODEFER ? mask : mask | hc_signal_bit(HC_SIGNAL));
+                   action.sa_flags & SA_NODEFER ? mask : mask | hc_signal_bit(hc_tick_signal));
     /* The kernel too passes all three arguments to any handler. */
-    action.sa_sigaction(HC_SIGNAL, info, context);
+    action.sa_sigaction(hc_tick_signal, info, context);
     if (thread)
         thread->host.blocks = blocked_before;
 }
 
 static void send_to_thread(pid_t tid, const siginfo_t *info)
 {
-    syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, tid, HC_SIGNAL, info);
+    syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, tid, hc_tick_signal, info);
+}
+
+/* Naming the process by the caller's own tid lets us keep the sender's details. */
+static void send_to_process(const struct hc_thread *caller, const siginfo_t *info)
+{
+    syscall(SYS_rt_sigqueueinfo, caller->identity.tid, hc_tick_signal, info);
+}
+
+static bool take_from_kernel(siginfo_t *info)
+{
+    hc_signal_set ours = hc_signal_bit(hc_tick_signal);
+
+    return syscall(SYS_rt_sigtimedwait, &ours, info, &(struct timespec){0}, sizeof ours) > 0;
+}
+
+bool hc_host_signal_take_waiting_tick(struct hc_thread *thread, siginfo_t *tick)
+{
+    if (!host_is_go || !take_from_kernel(tick))
+        return false;
+    if (hc_clock_sent(&thread->clock, tick))
+        return true;
+    send_to_thread(thread->identity.tid, tick);
+    return false;
 }
 
 static bool is_nudge(const siginfo_t *info)
@@ -213,7 +237,7 @@ static bool is_nudge(const siginfo_t *info)
 
 static void nudge(const struct hc_thread *thread)
 {
-    siginfo_t info = {.si_signo = HC_SIGNAL, .si_code = SI_QUEUE};
+    siginfo_t info = {.si_signo = hc_tick_signal, .si_code = SI_QUEUE};
 
     info.si_value.sival_ptr = NUDGE_COOKIE;
     send_to_thread(thread->identity.tid, &info);
@@ -249,12 +273,12 @@ static void set_handed_over(struct hc_thread *thread, bool handed_over)
 static void leave_to_kernel(struct hc_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
     set_handed_over(thread, true);
-    hc_discard_signal(hc_signal_bit(HC_SIGNAL)); /* a last tick */
-    sigaddset(&context->uc_sigmask, HC_SIGNAL);
+    hc_discard_signal(hc_signal_bit(hc_tick_signal)); /* a last tick */
+    sigaddset(&context->uc_sigmask, hc_tick_signal);
     if (info->si_code == SI_TKILL)
         send_to_thread(thread->identity.tid, info);
-    else /* Naming the process by our own tid lets us keep the sender's details. */
-        syscall(SYS_rt_sigqueueinfo, thread->identity.tid, HC_SIGNAL, info);
+    else
+        send_to_process(thread, info);
 }
 
 void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
@@ -266,7 +290,7 @@ void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_
     } else if (!hc_host_view_blocks(&thread->host, hc_signal_set_of(&context->uc_sigmask))) {
         thread->host.blocks = false;
         forward(thread, info, context);
-    } else if (host_has_signalfd) {
+    } else if (read_by_signalfd & hc_signal_bit(hc_tick_signal)) {
         leave_to_kernel(thread, info, context);
     } else if (info->si_code == SI_TKILL) {
         hold(&thread->host.held, info);
@@ -288,15 +312,15 @@ void hc_host_signal_release(struct hc_thread *thread)
         send_to_thread(thread->identity.tid, &info);
 }
 
-void hc_host_signal_note_signalfd(void)
+void hc_host_signal_note_signalfd(hc_signal_set set)
 {
-    host_has_signalfd = true;
+    read_by_signalfd |= set;
 }
 
 void hc_host_signal_hand_over(struct hc_thread *thread)
 {
     set_handed_over(thread, true); /* first, so that no tick is left pending */
-    hc_change_mask(SIG_BLOCK, hc_signal_bit(HC_SIGNAL));
+    hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_tick_signal));
     thread->host.is_waiting = true;
     hc_host_signal_release(thread);
 }
@@ -305,7 +329,7 @@ void hc_host_signal_take_back(struct hc_thread *thread)
 {
     thread->host.is_waiting = false;
     thread->host.is_handed_over = false;
-    hc_change_mask(SIG_UNBLOCK, hc_signal_bit(HC_SIGNAL));
+    hc_change_mask(SIG_UNBLOCK, hc_signal_bit(hc_tick_signal));
     /* A signal that is still pending may just have gone back to the kernel. */
     if (!thread->host.is_handed_over)
         set_handed_over(thread, false);
@@ -314,6 +338,37 @@ void hc_host_signal_take_back(struct hc_thread *thread)
 bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info)
 {
     return is_nudge(info) ? take(&held_for_process, info) : !hc_clock_sent(&thread->clock, info);
+}
+
+static void give_back(struct hc_thread *thread)
+{
+    siginfo_t info;
+
+    /* The thread's queue may hold a tick and one of the host's, and the process's another. */
+    for (int left = 3; left > 0 && take_from_kernel(&info); left--)
+        if (hc_host_signal_claim(thread, &info))
+            hold(info.si_code == SI_TKILL ? &thread->host.held : &held_for_process, &info);
+    hc_libc.sigaction(hc_tick_signal, host_action, NULL);
+    if (take(&thread->host.held, &info))
+        send_to_thread(thread->identity.tid, &info);
+    if (take(&held_for_process, &info))
+        send_to_process(thread, &info);
+}
+
+hc_signal_set hc_host_signal_move(struct hc_thread *thread, int signal_number, hc_signal_set mask)
+{
+    if (hc_host_view_blocks(&thread->host, mask))
+        mask |= hc_signal_bit(hc_tick_signal);
+    set_handed_over(thread, true);
+    give_back(thread);
+
+    hc_tick_signal = signal_number;
+    hc_host_signal_install(our_handler);
+    thread->host.blocks = mask & hc_signal_bit(signal_number);
+    thread->host.blocked_with = mask & hc_possible_companions();
+    thread->host.blocks_all_but_ours = hc_blocks_all_but_ours(mask);
+    set_handed_over(thread, false);
+    return mask & ~hc_signal_bit(signal_number);
 }
 
 void hc_host_signal_after_fork(void)

@@ -5,7 +5,7 @@
  * stops. The host's action and mask for it are kept here instead. One of its own signals is
  * forwarded, or held while the host believes it blocked. Where only the kernel can do what the host
  * asks (wait for the signal, read it from a descriptor), the thread hands it over, and is not
- * sampled meanwhile.
+ * sampled meanwhile. Where it can, the library takes another signal instead.
  *
  * Signals: every function may run in a handler, and may set errno.
  */
@@ -44,12 +44,12 @@ struct hc_host_view {
 static inline hc_signal_set hc_possible_companions(void)
 {
     return (hc_signal_bit(__SIGRTMIN) - 1) &
-           ~(hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP) | hc_signal_bit(HC_SIGNAL));
+           ~(hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP) | hc_signal_bit(hc_tick_signal));
 }
 
 static inline bool hc_blocks_all_but_ours(hc_signal_set mask)
 {
-    return !(hc_possible_companions() & ~mask) && !(mask & hc_signal_bit(HC_SIGNAL));
+    return !(hc_possible_companions() & ~mask) && !(mask & hc_signal_bit(hc_tick_signal));
 }
 
 /* Installs `handler`, keeping what was there as the host's action. Returns 0 or an errno value. */
@@ -68,6 +68,12 @@ void hc_host_signal_reinstall(void);
 bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mask);
 bool hc_host_signal_is_held(const struct hc_thread *thread);
 
+/*
+ * For the handler, before a signal of the host's. Go's handler sends the thread into its scheduler,
+ * where a tick that waits behind the signal would find it. This takes such a tick, if there is one.
+ */
+bool hc_host_signal_take_waiting_tick(struct hc_thread *thread, siginfo_t *tick);
+
 /* For the handler, with a signal that no clock sent. `thread` may be NULL. */
 void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
 
@@ -81,8 +87,8 @@ void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, uconte
 /* Sends the calling thread whatever is held for it or its process. */
 void hc_host_signal_release(struct hc_thread *thread);
 
-/* From now on a blocked signal is left to the kernel, as the host may read it from a signalfd. */
-void hc_host_signal_note_signalfd(void);
+/* From now on ours is left to the kernel while blocked, if a signalfd may read it: if in `set`. */
+void hc_host_signal_note_signalfd(hc_signal_set set);
 
 /* Brackets a call in which the calling thread waits for the signal, or passes it on by exec. */
 void hc_host_signal_hand_over(struct hc_thread *thread);
@@ -90,5 +96,11 @@ void hc_host_signal_take_back(struct hc_thread *thread);
 
 /* Turns what such a wait returned into the host's signal. False if there is none: wait again. */
 bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info);
+
+/*
+ * Gives our signal back to the host, with all that is held, and takes `signal_number`. The caller
+ * is the only thread, and has blocked every signal. Returns what becomes of its real `mask`.
+ */
+hc_signal_set hc_host_signal_move(struct hc_thread *thread, int signal_number, hc_signal_set mask);
 
 void hc_host_signal_after_fork(void);

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -24,14 +25,13 @@
     EACH(fexecve) EACH(posix_spawn) EACH(posix_spawnp) EACH(ppoll) EACH(pselect) \
     EACH(pthread_create) EACH(pthread_sigmask) EACH(sigaction) EACH(sigaltstack) EACH(signal) \
     EACH(signalfd) EACH(sigpending) EACH(sigsuspend) EACH(sigtimedwait) EACH(sysv_signal) \
-    EACH(thrd_create) EACH(_Fork)
+    EACH(thrd_create) EACH(_Fork) EACH(prctl) EACH(syscall)
 // clang-format on
 
 #define HC_DECLARE_POINTER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
 
 struct hc_libc {
     HC_WRAPPED_FUNCTIONS(HC_DECLARE_POINTER)
-    HC_DECLARE_POINTER(clock_gettime) /* glibc's own: a stand-in, such as libfaketime's, may lock */
 };
 
 /* Filled before the handler is installed. Wrappers can run earlier, and go through hc_next(). */
@@ -87,10 +87,11 @@ static inline bool hc_is_handler(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+/* Not through the vDSO, whose rdtsc faults in a thread that has used PR_SET_TSC. */
 static inline uint64_t hc_nanoseconds(clockid_t clock)
 {
     struct timespec now = {0};
 
-    hc_libc.clock_gettime(clock, &now);
+    syscall(SYS_clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

@@ -34,7 +34,7 @@ static bool arm(int event, struct hc_perf_request *request)
 
     *request->descriptor = event;
     return syscall(SYS_fcntl, event, F_SETOWN_EX, &owner) == 0 &&
-           syscall(SYS_fcntl, event, F_SETSIG, HC_SIGNAL) == 0 &&
+           syscall(SYS_fcntl, event, F_SETSIG, hc_tick_signal) == 0 &&
            syscall(SYS_fcntl, event, F_SETFL, O_ASYNC) == 0 &&
            syscall(SYS_ioctl, event,
                    request->fires_once ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE,

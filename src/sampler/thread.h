@@ -29,7 +29,7 @@ struct hc_thread {
     struct hc_stack_bounds stack;
     struct hc_clock clock;
     struct hc_host_view host;
-    stack_t unusable_host_stack; /* an alternate stack too small for a signal; only read back */
+    stack_t displaced_host_stack; /* what the host reads back while our alternate stack is in use */
 
     /* From the thread's creator. */
     void *start_routine;

@@ -24,6 +24,9 @@ static const struct note_wording note_wordings[] = {
      false},
     {HC_KEY_THREAD_UNSAMPLED, "some threads could not be sampled",
      "the threads that were not sampled", true},
+    {HC_KEY_CONFINED,
+     "a thread was not sampled while it used strict seccomp or syscall user dispatch",
+     "the threads that forbade system calls", false},
     {HC_KEY_PERF_CLOCK, "this rate uses the perf clock, which does not sample system time", NULL,
      false},
     {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
@@ -88,7 +91,7 @@ static void warn_of_few_samples(GArray *warnings, guint64 samples)
     else if (samples < LEAST_SAMPLES_TO_TRUST)
         hc_warn(warnings, "few_samples",
                 "too few samples to trust: a figure may be off by %.0f points; run for longer or "
-                "raise hz",
+                "raise hz (a rate above the kernel's tick loses system time)",
                 100 / sqrt((double)samples));
 }
 

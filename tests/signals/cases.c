@@ -10,9 +10,12 @@ static const struct {
               "long_jumps contexts raw_unblocking"},
     {"waits",
      "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},
-    {"stacks", "large small minimal disabled overflow"},
+    {"stacks", "large small small_and_busy minimal disabled overflow"},
     {"children", "forked spawned vforked"},
     {"actions", "read_back"},
+    {"claims", "latch latch_with_all_blocked own_handler moves_back survives_raw_reset "
+               "survives_raw_exec"},
+    {"confined", "no_timestamps dispatch strict"},
 };
 
 static const char *const rates[] = {"", "HOTCHARGE_HZ=5000"};
@@ -55,8 +58,16 @@ START_TEST(go_loses_no_preemption)
                         LEAST_WORK_SECONDS);
 }
 
+START_TEST(the_report_says_why_a_confined_thread_is_unseen)
+{
+    build_host("confined", "");
+    assert_contains(shell("\"$HOTCHARGE\" run -- ./host dispatch 2>&1").out,
+                    "syscall user dispatch");
+}
+
 TEST_CASE("signals")
 {
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, G_N_ELEMENTS(targets));
     tcase_add_loop_test(tests, go_loses_no_preemption, 0, 2);
+    tcase_add_test(tests, the_report_says_why_a_confined_thread_is_unseen);
 }

@@ -58,6 +58,30 @@ static void small(void)
     work(WORK_MS);
 }
 
+static void work_on_small_stack(int number)
+{
+    stack_t stack = current_stack();
+
+    REQUIRE(stack.ss_flags == SS_ONSTACK &&
+            (size_t)((char *)&stack - (char *)stack.ss_sp) < stack.ss_size);
+    REQUIRE(sigaltstack(&stack, NULL) < 0 && errno == EPERM);
+    work(WORK_MS / 2.0);
+    count(number);
+}
+
+static void small_and_busy(void)
+{
+    size_t needed = sysconf(_SC_MINSIGSTKSZ) + PAGE;
+    struct sigaction action;
+
+    use_stack(needed > SMALL ? needed : SMALL);
+    handle(SIGUSR1, work_on_small_stack, SA_ONSTACK);
+    REQUIRE(raise(SIGUSR1) == 0 && raise(SIGUSR1) == 0 && received == 2);
+    REQUIRE(current_stack().ss_flags == 0 && sigaction(SIGUSR1, NULL, &action) == 0);
+    REQUIRE(action.sa_handler == work_on_small_stack && !(action.sa_flags & SA_SIGINFO));
+    REQUIRE(sigisemptyset(&action.sa_mask) && signal(SIGUSR1, SIG_DFL) == work_on_small_stack);
+}
+
 static void minimal(void)
 {
     use_stack(LEAST_ACCEPTED);
@@ -117,8 +141,13 @@ static void overflow(void)
 int main(int argc, char **argv)
 {
     static const struct target_case cases[] = {
-        {"large", large},       {"small", small},       {"minimal", minimal},
-        {"disabled", disabled}, {"overflow", overflow}, {0},
+        {"large", large},
+        {"small", small},
+        {"small_and_busy", small_and_busy},
+        {"minimal", minimal},
+        {"disabled", disabled},
+        {"overflow", overflow},
+        {0},
     };
 
     return run_case(cases, argc, argv);

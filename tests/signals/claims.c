@@ -1,0 +1,127 @@
+/* claims.c - a target that makes heavy use of the signals that the clocks can send. */
+#include "signals/host.h"
+
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+
+enum { ROUNDS = 8 };
+
+static int open_descriptor(int number)
+{
+    sigset_t set = only(number);
+
+    change_mask(SIG_BLOCK, set);
+    return signalfd(-1, &set, SFD_NONBLOCK);
+}
+
+static void expect_only(int descriptor, int number)
+{
+    struct signalfd_siginfo info;
+
+    REQUIRE(read(descriptor, &info, sizeof info) == sizeof info);
+    REQUIRE((int)info.ssi_signo == number && (pid_t)info.ssi_pid == getpid());
+    REQUIRE(read(descriptor, &info, sizeof info) < 0 && errno == EAGAIN);
+}
+
+/* As a PostgreSQL backend is woken: it never touches its mask again. */
+static void work_between_wakeups(int descriptor)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        REQUIRE(kill(getpid(), SIGURG) == 0);
+        work((double)WORK_MS / ROUNDS);
+        expect_only(descriptor, SIGURG);
+    }
+}
+
+static void latch(void)
+{
+    signal(SIGURG, SIG_IGN);
+    work_between_wakeups(open_descriptor(SIGURG));
+    REQUIRE(is_blocked(SIGURG) && !is_blocked(SIGWINCH) && signal(SIGURG, SIG_DFL) == SIG_IGN);
+}
+
+static void latch_with_all_blocked(void)
+{
+    handle(SIGWINCH, count, 0);
+    change_mask(SIG_BLOCK, everything());
+    REQUIRE(raise(SIGWINCH) == 0 && raise(SIGURG) == 0);
+
+    int descriptor = open_descriptor(SIGURG);
+    expect_only(descriptor, SIGURG);
+    work_between_wakeups(descriptor);
+    REQUIRE(is_blocked(SIGWINCH) && is_pending(SIGWINCH) && received == 0);
+    change_mask(SIG_UNBLOCK, only(SIGWINCH));
+    REQUIRE(received == 1);
+}
+
+static void work_in_handler(int number)
+{
+    work(WORK_MS);
+    count(number);
+}
+
+static void own_handler(void)
+{
+    handle_masked(SIGURG, work_in_handler, 0, everything());
+    REQUIRE(raise(SIGURG) == 0 && received == 1 && !is_blocked(SIGURG) && !is_blocked(SIGWINCH));
+}
+
+static void moves_back(void)
+{
+    struct sigaction action;
+
+    handle_masked(SIGUSR1, count, 0, only(SIGURG));
+    handle(SIGURG, count, 0);
+
+    int descriptor = open_descriptor(SIGWINCH);
+    REQUIRE(kill(getpid(), SIGWINCH) == 0);
+    work(WORK_MS);
+    expect_only(descriptor, SIGWINCH);
+    REQUIRE(received == 0 && raise(SIGURG) == 0 && received == 1);
+    REQUIRE(sigaction(SIGUSR1, NULL, &action) == 0);
+    REQUIRE(sigismember(&action.sa_mask, SIGURG) && !sigismember(&action.sa_mask, SIGWINCH));
+}
+
+static void survives_raw_reset(void)
+{
+    const long default_action[4] = {0};
+
+    handle(SIGURG, count, 0);
+    work(WORK_MS);
+    for (int number = 1; number < NSIG; number++)
+        syscall(SYS_rt_sigaction, number, default_action, NULL, NSIG / 8);
+    burn(20);
+}
+
+static void survives_raw_exec(void)
+{
+    sigset_t all = everything();
+
+    handle(SIGURG, count, 0);
+    work(WORK_MS);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, NSIG / 8);
+    burn(20);
+    syscall(SYS_execve, "/proc/self/exe", (char *[]){"claims", "unblock", NULL}, (char *[]){NULL});
+    REQUIRE(false);
+}
+
+static void unblock(void)
+{
+    change_mask(SIG_UNBLOCK, everything());
+}
+
+int main(int argc, char **argv)
+{
+    static const struct target_case cases[] = {
+        {"latch", latch},
+        {"latch_with_all_blocked", latch_with_all_blocked},
+        {"own_handler", own_handler},
+        {"moves_back", moves_back},
+        {"survives_raw_reset", survives_raw_reset},
+        {"survives_raw_exec", survives_raw_exec},
+        {"unblock", unblock},
+        {0},
+    };
+
+    return run_case(cases, argc, argv);
+}
