@@ -6,8 +6,10 @@ libsampler_la_SOURCES = \
 	src/arch/call_on_stack.c \
 	src/arch/instruction.c src/arch/instruction.h \
 	src/arch/x86_64.h \
+	src/unwind/debug_frame.c src/unwind/debug_frame.h \
 	src/unwind/dry_run.c src/unwind/dry_run.h \
 	src/unwind/failure.h \
+	src/unwind/file_sections.c src/unwind/file_sections.h \
 	src/unwind/guess.c src/unwind/guess.h \
 	src/unwind/infer.c src/unwind/infer.h \
 	src/unwind/learn.c src/unwind/learn.h \

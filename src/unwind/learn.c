@@ -1,6 +1,7 @@
 #include "unwind/learn.h"
 
 #include "arch/arch.h"
+#include "unwind/debug_frame.h"
 #include "unwind/failure.h"
 #include "unwind/infer.h"
 #include "unwind/made_up_thread.h"
@@ -229,6 +230,9 @@ static void set_range(struct hc_rule *rule, uintptr_t address, struct hc_range r
 __attribute__((noinline)) static bool
 ask_libunwind(const struct hc_module *module, struct hc_question question, struct hc_rule *rule)
 {
+    if (!hc_learner_prepare())
+        return readiness == FAILED;
+
     struct lesson lesson = {.thread = {.module = module, .address = question.address},
                             .spare_register = question.spare_register,
                             .rule = rule};
@@ -239,6 +243,17 @@ ask_libunwind(const struct hc_module *module, struct hc_question question, struc
     return is_final;
 }
 
+/* Go's does not tell of the frame pointer, which is all that leads across its stacks. */
+__attribute__((noinline)) static bool ask_with_debug_frame(const struct hc_module *module,
+                                                           struct hc_question question,
+                                                           struct hc_rule *rule)
+{
+    struct hc_debug_frame_copy copy;
+
+    return hc_module_is_go(module) || !hc_debug_frame_copy(module, question.address, &copy) ||
+           ask_libunwind(&copy.module, question, rule);
+}
+
 bool hc_learn_rule(const struct hc_module *module, struct hc_question question,
                    struct hc_rule *rule)
 {
@@ -247,12 +262,12 @@ bool hc_learn_rule(const struct hc_module *module, struct hc_question question,
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
     if (HC_HAS_LINK_REGISTER && is_signal_return(module, address))
         return true;
-    if (hc_has_search_table(module)) {
-        if (!hc_learner_prepare())
-            return readiness == FAILED;
-        if (!ask_libunwind(module, question, rule))
-            return false;
-    }
+    if (hc_has_search_table(module) && !ask_libunwind(module, question, rule))
+        return false;
+    if (rule->size == 0 && !ask_with_debug_frame(module, question, rule))
+        return false;
+    if (hc_learner_failure())
+        return true;
     if (rule->size == 0)
         set_range(rule, address, hc_symbol_range(module, address));
     if (question.is_in_call && rule->kind != HC_RULE_SIGNAL &&

@@ -3,7 +3,7 @@
 #include "arch/arch.h"
 #include "unwind/private_libunwind.h"
 
-#include <dwarf.h>
+#include <stddef.h>
 
 #define TAG_MARK 0x5a00000000000000
 enum { SYMBOL_SHIFT = 40 };
@@ -19,26 +19,15 @@ struct instructions {
     unw_word_t own_end;
 };
 
-/* The head of .eh_frame_hdr in the one encoding that linkers write. */
-struct unwind_table {
-    uint8_t version;
-    uint8_t frames_encoding;
-    uint8_t count_encoding;
-    uint8_t entry_encoding;
-    int32_t frames;
-    uint32_t count;
-};
-
 static unw_addr_space_t made_up_space;
 
 bool hc_has_search_table(const struct hc_module *module)
 {
-    const struct unwind_table *table = module->unwind_table;
+    const struct hc_search_table_head *table = module->unwind_table;
+    const struct hc_search_table_head usual = HC_SEARCH_TABLE_HEAD;
 
-    return hc_module_segment(module, (uintptr_t)table) && table->version == 1 &&
-           table->frames_encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) &&
-           table->count_encoding == DW_EH_PE_udata4 &&
-           table->entry_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
+    return hc_module_segment(module, (uintptr_t)table) &&
+           memcmp(table, &usual, offsetof(struct hc_search_table_head, frames)) == 0;
 }
 
 static unw_word_t tag_for(int symbol)
@@ -74,7 +63,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
                           int need_unwind_info, void *argument)
 {
     struct hc_made_up_thread *thread = argument;
-    const struct unwind_table *table = thread->module->unwind_table;
+    const struct hc_search_table_head *table = thread->module->unwind_table;
     unw_dyn_info_t search = {
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .end_ip = UINTPTR_MAX,

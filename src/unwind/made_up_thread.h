@@ -12,7 +12,24 @@
 #include "unwind/module.h"
 #include "unwind/signing.h"
 
+#include <dwarf.h>
 #include <libunwind.h>
+
+/* The head of .eh_frame_hdr, and the one encoding that linkers write. */
+struct hc_search_table_head {
+    uint8_t version;
+    uint8_t frames_encoding;
+    uint8_t count_encoding;
+    uint8_t entry_encoding;
+    int32_t frames;
+    uint32_t count;
+};
+
+#define HC_SEARCH_TABLE_HEAD                                                                       \
+    {                                                                                              \
+        1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4,  \
+            0, 0                                                                                   \
+    }
 
 /* The symbols below HC_FIRST_LOAD are registers; the rest are the words loaded so far. */
 enum { HC_FIRST_LOAD = 128, HC_MOST_LOADS = 16 };

@@ -24,6 +24,11 @@ struct hc_module {
     int segment_count;
 };
 
+struct hc_range {
+    uintptr_t start;
+    size_t size; /* 0 if there is none */
+};
+
 void hc_modules_init(void);
 
 bool hc_module_find(uintptr_t address, struct hc_module *module);

@@ -1,110 +1,14 @@
 #include "unwind/symbol_range.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
-#include <unistd.h>
+#include "unwind/file_sections.h"
 
-enum {
-    MOST_TABLES = 64,
-    MOST_SECTIONS = 96,
-    MOST_SYMBOLS = 1 << 17, /* a search reads them all, in a handler */
-    COMPARED_BYTES = 1024,  /* the headers, and as a rule the build id */
-};
+#include <sys/param.h>
 
 struct table {
     const ElfW(Sym) * symbols;
     size_t count;
-    uint32_t module;
-    struct hc_range text; /* the largest section of code, in the file's addresses */
+    struct hc_range text; /* where a symbol with no size may lie; empty if some are left out */
 };
-
-/* Written only before sampling starts. */
-static struct table full_tables[MOST_TABLES];
-static int full_table_count;
-
-/* The file may have been replaced since it was loaded. */
-static bool read_header(int file, const struct hc_module *module, ElfW(Ehdr) * header)
-{
-    char start[COMPARED_BYTES];
-
-    if (pread(file, start, sizeof start, 0) != sizeof start)
-        return false;
-    memcpy(header, start, sizeof *header);
-
-    uintptr_t loaded = (uintptr_t)module->segments - header->e_phoff;
-    const ElfW(Phdr) *segment = hc_module_segment(module, loaded);
-    return segment && segment->p_offset == 0 && module->bias + segment->p_vaddr == loaded &&
-           memcmp(start, (const void *)loaded, MIN(sizeof start, segment->p_filesz)) == 0;
-}
-
-static void map_table(int file, const struct hc_module *module)
-{
-    ElfW(Ehdr) header;
-    ElfW(Shdr) sections[MOST_SECTIONS];
-    const ElfW(Shdr) *symbols = NULL;
-    struct table table = {.module = module->stamp};
-
-    if (!read_header(file, module, &header) || header.e_shnum > MOST_SECTIONS)
-        return;
-
-    ssize_t size = (ssize_t)(header.e_shnum * sizeof *sections);
-    if (pread(file, sections, size, (off_t)header.e_shoff) != size)
-        return;
-    for (const ElfW(Shdr) *section = sections; section < sections + header.e_shnum; section++) {
-        if (section->sh_type == SHT_SYMTAB)
-            symbols = section;
-        if (section->sh_flags & SHF_EXECINSTR && section->sh_size > table.text.size)
-            table.text = (struct hc_range){section->sh_addr, section->sh_size};
-    }
-
-    char last_byte = 0; /* a read past the file's end would raise SIGBUS */
-    if (!symbols || symbols->sh_size > MOST_SYMBOLS * sizeof *table.symbols ||
-        symbols->sh_offset % sizeof(uintptr_t) != 0 ||
-        pread(file, &last_byte, 1, (off_t)(symbols->sh_offset + symbols->sh_size - 1)) != 1)
-        return;
-
-    size_t slack = symbols->sh_offset % getpagesize();
-    const char *pages = mmap(NULL, slack + symbols->sh_size, PROT_READ, MAP_PRIVATE, file,
-                             (off_t)(symbols->sh_offset - slack));
-    if (pages == MAP_FAILED)
-        return;
-    table.symbols = (const void *)(pages + slack);
-    table.count = symbols->sh_size / sizeof *table.symbols;
-    full_tables[full_table_count++] = table;
-}
-
-/* The loader, libc and this library have unwind data throughout. */
-static bool may_need_table(const struct hc_module *module)
-{
-    return !hc_module_is_vdso(module) && module->bias != _r_debug.r_ldbase &&
-           !hc_module_segment(module, (uintptr_t)getpagesize) &&
-           !hc_module_segment(module, (uintptr_t)may_need_table);
-}
-
-static int map_table_of(struct dl_phdr_info *info, size_t size, void *unused)
-{
-    struct hc_module module;
-
-    (void)size, (void)unused;
-    if (!hc_module_find((uintptr_t)info->dlpi_phdr, &module) ||
-        (module.stamp != HC_MAIN_PROGRAM && !may_need_table(&module)))
-        return 0;
-
-    int file = open(module.stamp == HC_MAIN_PROGRAM ? "/proc/self/exe" : module.name,
-                    O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file >= 0) {
-        map_table(file, &module);
-        close(file);
-    }
-    return full_table_count == MOST_TABLES;
-}
-
-void hc_symbol_tables_map(void)
-{
-    dl_iterate_phdr(map_table_of, NULL);
-}
 
 static uintptr_t dynamic_address(const struct hc_module *module, int tag)
 {
@@ -138,7 +42,7 @@ static struct table exported_table(const struct hc_module *module)
     if (!segment || hc_module_segment(module, end - 1) != segment)
         return (struct table){0};
     return (struct table){.symbols = (const void *)start,
-                          .count = MIN((end - start) / sizeof(ElfW(Sym)), MOST_SYMBOLS)};
+                          .count = MIN(end - start, HC_LARGEST_SECTION) / sizeof(ElfW(Sym))};
 }
 
 static bool starts_function(const ElfW(Sym) * symbol)
@@ -177,11 +81,9 @@ static struct hc_range search(const struct table *table, uintptr_t address)
 
 struct hc_range hc_symbol_range(const struct hc_module *module, uintptr_t address)
 {
-    struct table table = {0};
+    struct hc_file_sections file = hc_file_sections_of(module);
+    struct table table = {file.symbols.bytes, file.symbols.size / sizeof *table.symbols, file.text};
 
-    for (int i = 0; i < full_table_count; i++)
-        if (full_tables[i].module == module->stamp)
-            table = full_tables[i];
     if (!table.symbols)
         table = exported_table(module);
 

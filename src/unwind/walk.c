@@ -2,10 +2,10 @@
 
 #include "arch/arch.h"
 #include "core/pages.h"
+#include "unwind/file_sections.h"
 #include "unwind/guess.h"
 #include "unwind/learn.h"
 #include "unwind/rule_cache.h"
-#include "unwind/symbol_range.h"
 
 HC_LARGE static struct hc_rule_cache cache;
 static uintptr_t coroutine_return;
@@ -19,7 +19,7 @@ void hc_walk_init(void)
     makecontext(&coroutine, hc_modules_init, 0);
     coroutine_return = hc_coroutine_return(&coroutine);
     hc_modules_init();
-    hc_symbol_tables_map();
+    hc_file_sections_map();
 
     struct hc_module libc;
     if (hc_module_find(coroutine_return, &libc))

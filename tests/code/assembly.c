@@ -26,6 +26,8 @@ static const struct {
     {"calls_and_traps", "^calls_and_traps;repeat;pushes "},
 };
 
+static const char *const debug_frame_builds[] = {"", "-no-pie", "-Wa,--gdwarf-cie-version=4"};
+
 static json_t *profile(const char *name)
 {
     g_autofree char *command = g_strconcat("\"$BUILD_DIR\"/tests/code/assembly ", name, NULL);
@@ -58,6 +60,19 @@ START_TEST(every_stack_is_exactly_right)
 }
 END_TEST
 
+START_TEST(unwind_data_may_be_in_debug_frame_alone)
+{
+    struct outcome built =
+        shell("cc -O2 -g -fno-asynchronous-unwind-tables %s -I\"$SOURCE_DIR\"/tests "
+              "-o assembly \"$SOURCE_DIR\"/tests/code/targets/assembly.c",
+              debug_frame_builds[_i]);
+
+    ck_assert_msg(built.status == 0, "%s", built.err);
+    profile_unharmed("HOTCHARGE_HZ=5000", "./assembly varies");
+    ck_assert_int_gt(assert_stacks_match("varies ", FROM_MAIN "varies "), 0);
+}
+END_TEST
+
 START_TEST(a_stack_that_cannot_be_followed_is_counted_as_cut)
 {
     const char *name = _i ? "hidden" : "finds_null";
@@ -82,6 +97,8 @@ END_TEST
 TEST_CASE("assembly")
 {
     tcase_add_loop_test(tests, every_stack_is_exactly_right, 0, G_N_ELEMENTS(cases));
+    tcase_add_loop_test(tests, unwind_data_may_be_in_debug_frame_alone, 0,
+                        G_N_ELEMENTS(debug_frame_builds));
     tcase_add_loop_test(tests, a_stack_that_cannot_be_followed_is_counted_as_cut, 0, 2);
     tcase_add_loop_test(tests, code_with_only_a_symbol_fires, 0, 2);
 }

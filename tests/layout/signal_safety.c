@@ -21,8 +21,8 @@ static const char *const allowed[] = {
     "_GLOBAL_OFFSET_TABLE_", "__libc_single_threaded", "_cgo_topofstack", "_r_debug",
     /* Start-up alone calls these. */
     "dl_iterate_phdr@unwind/module.c", "open@unwind/private_copy.c", "pread@unwind/private_copy.c",
-    "dl_iterate_phdr@unwind/symbol_range.c", "open@unwind/symbol_range.c",
-    "pread@unwind/symbol_range.c", "close@unwind/symbol_range.c", "close@unwind/private_copy.c",
+    "dl_iterate_phdr@unwind/file_sections.c", "open@unwind/file_sections.c",
+    "pread@unwind/file_sections.c", "close@unwind/file_sections.c", "close@unwind/private_copy.c",
     "makecontext@unwind/walk.c", NULL};
 
 /* Leaves each FILE.o beside its source. */

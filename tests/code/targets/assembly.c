@@ -49,6 +49,10 @@ DESCRIBED(indexed,
           ".cfi_escape 0x0f, 10, 0x77, 8, 0x79, 0, 0x38, 0x1e, 0x22, 0x06, 0x23, 8;"
           "call described_leaf;" SPIN "mov 8(%rsp,%r9,8), %rsp; .cfi_def_cfa %rsp, 8; ret");
 
+/* Its instructions alone do not tell its frame's size. */
+DESCRIBED(varies, "mov $24, %edx; sub %rdx, %rsp; .cfi_def_cfa_offset 32;" SPIN
+                  "add %rdx, %rsp; .cfi_def_cfa_offset 8; ret");
+
 /* Nothing tells where this frame ends, and rbp leads to a record that is none. */
 BARE(hidden,
      "push %rbp; mov $16, %edx; sub %rdx, %rsp; lea helper(%rip), %rax; mov %rax, 8(%rsp);"
@@ -89,9 +93,9 @@ int main(int argc, char **argv)
 #name, name                                                                                \
     }
     static const struct target_case functions[] = {
-        CASE(pushes),    CASE(realigns), CASE(frameless),  CASE(switches),
-        CASE(may_abort), CASE(sizeless), CASE(in_rax),     CASE(in_r12),
-        CASE(indexed),   CASE(hidden),   CASE(finds_null),
+        CASE(pushes),    CASE(realigns), CASE(frameless), CASE(switches),
+        CASE(may_abort), CASE(sizeless), CASE(in_rax),    CASE(in_r12),
+        CASE(indexed),   CASE(varies),   CASE(hidden),    CASE(finds_null),
     };
     static const struct {
         const char *name;
