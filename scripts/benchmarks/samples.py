@@ -49,7 +49,7 @@ def walk_probe(trial: Trial) -> Path:
     return trial.probe("walk", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE",
                        f'-DHC_LIBUNWIND_PATH="{folder}/libunwind-{platform.machine()}.so.8"',
                        f"-I{ROOT}/src", *sorted(ROOT.glob("src/unwind/*.c")),
-                       ROOT / "src/arch/instruction.c", *libunwind)
+                       ROOT / "src/arch/instruction.c", ROOT / "src/core/pages.c", *libunwind)
 
 
 def walk(trial: Trial) -> None:

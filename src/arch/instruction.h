@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HC_LONGEST_INSTRUCTION = 15, HC_DECODED_REGISTERS = 16, HC_NO_REGISTER = -1 };
+enum { HC_LONGEST_INSTRUCTION = 15, HC_NO_REGISTER = -1 };
 
 /* "The operand" is `base` plus `number`. With no base, it is a value that cannot be known. */
 enum hc_effect {

@@ -65,7 +65,7 @@ bool hc_value_distance(struct hc_value first, struct hc_value second, int64_t *d
 
 static struct hc_value unknown_value(const struct search *search)
 {
-    return (struct hc_value){.origin = HC_DECODED_REGISTERS + search->steps};
+    return (struct hc_value){.origin = HC_GENERAL_REGISTERS + search->steps};
 }
 
 static struct hc_slot *slot_at(struct hc_machine *machine, struct hc_value address)
@@ -344,7 +344,7 @@ static void begin(struct search *search, struct hc_dry_run *run, bool is_in_help
     search->run = run;
     search->is_in_helper = is_in_helper;
     search->path.address = run->start;
-    for (int i = 0; i < HC_DECODED_REGISTERS; i++)
+    for (int i = 0; i < HC_GENERAL_REGISTERS; i++)
         search->path.machine.registers[i].origin = i;
     if (run->is_after_call)
         note_call(&search->path, hc_call_before(run->module, run->start));

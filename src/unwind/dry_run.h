@@ -8,14 +8,16 @@
  */
 #pragma once
 
+#include "arch/arch.h"
 #include "arch/instruction.h"
 #include "unwind/module.h"
 
+enum { HC_GENERAL_REGISTERS = HC_PROGRAM_COUNTER }; /* which is numbered after them */
 enum { HC_MOST_VALUE_LOADS = 2, HC_MOST_SLOTS = 12, HC_CALL_ALIGNMENT = 16 };
 
 /* origin + offsets[0]; then for each load, the word there plus the next offset. */
 struct hc_value {
-    uint16_t origin; /* a register; from HC_DECODED_REGISTERS on, the number of an unknown value */
+    uint16_t origin; /* a register; from HC_GENERAL_REGISTERS on, the number of an unknown value */
     uint16_t loads;
     int32_t offsets[HC_MOST_VALUE_LOADS + 1];
 };
@@ -26,7 +28,7 @@ struct hc_slot {
 };
 
 struct hc_machine {
-    struct hc_value registers[HC_DECODED_REGISTERS];
+    struct hc_value registers[HC_GENERAL_REGISTERS];
     struct hc_slot slots[HC_MOST_SLOTS]; /* the words of the stack that were written */
     int slot_count;
 };

@@ -9,7 +9,7 @@ static const struct hc_source lost = {.base = HC_BASE_ZERO};
 
 static bool is_known(struct hc_value value)
 {
-    return value.origin < HC_DECODED_REGISTERS;
+    return value.origin < HC_GENERAL_REGISTERS;
 }
 
 static struct hc_source source_of(struct hc_value value, struct hc_value cfa)

@@ -84,7 +84,10 @@ static bool is_return_address(struct walk *walk, uintptr_t address)
         return true;
 
     struct hc_rule rule = find_rule(walk, address - 1, true);
-    return rule.kind == HC_RULE_SIGNAL || (rule.kind == HC_RULE_OUTERMOST && rule.is_inferred);
+    bool is_planted = rule.kind == HC_RULE_OUTERMOST && rule.is_inferred;
+    /* On the thread's own stack, it is more likely a pointer to a function that never returns. */
+    return rule.kind == HC_RULE_SIGNAL ||
+           (is_planted && !is_trusted(walk, walk->bases[HC_BASE_STACK_POINTER]));
 }
 
 /* Gives the followed registers their values in the caller. The CFA must be known. */
@@ -193,6 +196,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
         uintptr_t cfa = (rule.cfa_base == HC_BASE_STACK_POINTER ? stack_pointer : frame_pointer) +
                         (uintptr_t)rule.cfa_offset;
 
+        fill_frame(frame, address, &rule); /* early, to free the registers that hold it */
         if (cfa < stack_pointer || cfa > highest_cfa)
             break;
 
@@ -204,7 +208,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
         if (rule.spare_register.words)
             spare_register = pushed_at(cfa, rule.spare_register.words);
         stack_pointer = cfa;
-        fill_frame(frame++, address, &rule);
+        frame++;
         address = caller - 1;
     }
     walk->bases[HC_BASE_STACK_POINTER] = stack_pointer;
@@ -270,7 +274,12 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
     int guessed_depth = -1; /* the depth that the last guess led to */
     int interrupted_depth = 0;
 
-    for (stack->depth = 0; stack->depth < HC_MOST_FRAMES;) {
+    stack->depth = 0;
+    if (!is_following(walk, 0))
+        address = pass_plain_frames(walk, address, stack);
+    if (stack->depth > 0)
+        walk->innermost = NULL;
+    while (stack->depth < HC_MOST_FRAMES) {
         enum hc_guess last_guess = stack->depth == guessed_depth ? guess : HC_GUESS_FAILED;
         struct hc_question question = {address, stack->depth != interrupted_depth,
                                        HC_SPARE_REGISTER};
