@@ -153,17 +153,50 @@ static void start_collector(struct run *run, const char *not_preloaded)
     hc_channel_detach(&run->job.channel);
 }
 
-static void await_report(const struct run *run, const struct rusage *usage)
+static volatile sig_atomic_t collector_to_interrupt;
+
+static void interrupt_collector(int number G_GNUC_UNUSED)
 {
+    int saved_errno = errno;
+
+    kill(collector_to_interrupt, SIGINT);
+    errno = saved_errno;
+}
+
+/* The terminal does not reach the collector, which may be waiting for a debuginfod server. */
+static char receive_farewell(const struct run *run)
+{
+    struct sigaction action = {.sa_handler = interrupt_collector, .sa_flags = SA_RESTART};
+    sigset_t interrupts;
     char farewell = 0;
 
-    if (waitpid(run->collector, NULL, WNOHANG) == 0)
-        kill(run->collector, SIGCONT); /* in case someone has stopped it */
-    send(run->collector_socket, usage, sizeof *usage, MSG_NOSIGNAL);
+    collector_to_interrupt = run->collector;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
 
     /* A collector that ends without reading what we sent resets the socket, once. */
     if (recv(run->collector_socket, &farewell, 1, 0) < 0)
         recv(run->collector_socket, &farewell, 1, 0);
+    sigprocmask(SIG_BLOCK, &interrupts, NULL);
+    return farewell;
+}
+
+static void await_report(const struct run *run, int status, const struct rusage *usage)
+{
+    bool is_alive = waitpid(run->collector, NULL, WNOHANG) == 0;
+
+    if (is_alive)
+        kill(run->collector, SIGCONT); /* in case someone has stopped it */
+    if (is_alive && WIFSIGNALED(status) &&
+        (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM))
+        kill(run->collector, SIGINT);
+    send(run->collector_socket, usage, sizeof *usage, MSG_NOSIGNAL);
+
+    char farewell = receive_farewell(run);
     if (!farewell)
         hc_say("the collector was killed, so there is no report and the log stops early");
     if (farewell != HC_COLLECTOR_GOES_ON)
@@ -210,7 +243,7 @@ static int profile_command(struct run *run)
 
     int status = hc_child_wait(&run->child, &usage);
     if (run->collector > 0)
-        await_report(run, &usage);
+        await_report(run, status, &usage);
     return hc_imitate_ending(status);
 }
 

@@ -11,7 +11,7 @@
 
 #define BUILD_STRIPPED                                                                             \
     "gcc -O2 -g -Wl,--build-id=0x0123456789abcdef -o full " PROGRAMS "busy.c && strip -o busy "    \
-                                                                     "full"
+    "full"
 #define PROGRESS "fetching debug files"
 #define ABANDONED "stopped waiting"
 
@@ -103,9 +103,26 @@ START_TEST(a_preloaded_program_does_not_wait_for_a_server)
     assert_ends_before_deadline("LD_PRELOAD=$LIBHOTCHARGE ./busy");
 }
 
+START_TEST(an_interrupt_skips_the_wait_and_keeps_the_report)
+{
+    start_server();
+    assert_ends_before_deadline("$HOTCHARGE run -- ./busy 2>said & "
+                                "until [ -s said ]; do sleep 0.02; done; "
+                                "kill -INT $! && wait $! && cat said >&2");
+}
+
+START_TEST(a_command_that_is_interrupted_is_not_followed_by_a_wait)
+{
+    start_server();
+    assert_ends_before_deadline(
+        "env --default-signal $HOTCHARGE run -- sh -c './busy; kill -INT $$'; [ $? = 130 ]");
+}
+
 TEST_CASE("servers")
 {
     tcase_add_test(tests, a_fetched_file_gives_names_and_is_kept_for_the_next_run);
     tcase_add_test(tests, a_silent_server_is_waited_for_once);
     tcase_add_test(tests, a_preloaded_program_does_not_wait_for_a_server);
+    tcase_add_test(tests, an_interrupt_skips_the_wait_and_keeps_the_report);
+    tcase_add_test(tests, a_command_that_is_interrupted_is_not_followed_by_a_wait);
 }
