@@ -49,6 +49,7 @@ struct hc_process_record {
     int32_t parent_pid;
     uint32_t forked_from;    /* the parent's number after a fork; 0 after an exec */
     uint32_t pid_is_foreign; /* in another pid namespace: the collector cannot look it up */
+    uint64_t pid_namespace;  /* if foreign, its inode, which fits 32 bits; 0 if unknown */
     struct hc_cpu_usage usage;
     double settings[HC_NUMERIC_SETTINGS];
     char command[]; /* the arguments, joined by spaces */

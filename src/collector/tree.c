@@ -13,8 +13,9 @@ enum { DEATHS_AT_ONCE = 256 };
 struct hc_member {
     pid_t pid;
     pid_t parent_pid;
-    uint32_t image; /* 0 if none has been heard from */
-    int pidfd;      /* -1 if the member is polled, or foreign */
+    uint32_t pid_namespace; /* 0 unless it is foreign, and could tell */
+    uint32_t image;         /* 0 if none has been heard from */
+    int pidfd;              /* -1 if the member is polled, or foreign */
     bool foreign;
     bool exited;
     bool dead;
@@ -27,7 +28,7 @@ struct hc_member {
 
 struct hc_tree {
     GHashTable *members;
-    GHashTable *by_pid; /* the latest member with each pid; foreign pids are negated */
+    GHashTable *by_pid; /* the latest member with each key_of() */
     int deaths;         /* an epoll set of the pidfds */
     hc_image_end_fn *on_image_end;
     void *context;
@@ -101,22 +102,27 @@ static void unwatch(struct hc_tree *tree, struct hc_member *member)
     member->pidfd = -1;
 }
 
-static void *key_of(pid_t pid, bool foreign)
+static void *key_of(pid_t pid, bool foreign, uint32_t pid_namespace)
 {
-    return GINT_TO_POINTER(foreign ? -pid : pid);
+    return GSIZE_TO_POINTER((uint64_t)pid_namespace << 32 | (uint32_t)(foreign ? -pid : pid));
 }
 
-static struct hc_member *add_member(struct hc_tree *tree, pid_t pid, bool foreign)
+static struct hc_member *add_member(struct hc_tree *tree, pid_t pid, bool foreign,
+                                    uint32_t pid_namespace)
 {
     struct hc_member *member = g_new(struct hc_member, 1);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = member};
 
     *member = (struct hc_member){
-        .pid = pid, .foreign = foreign, .pidfd = foreign ? -1 : hc_open_pidfd(pid)};
+        .pid = pid,
+        .pid_namespace = pid_namespace,
+        .foreign = foreign,
+        .pidfd = foreign ? -1 : hc_open_pidfd(pid),
+    };
     if (member->pidfd >= 0 && epoll_ctl(tree->deaths, EPOLL_CTL_ADD, member->pidfd, &event) < 0)
         unwatch(tree, member);
     g_hash_table_add(tree->members, member);
-    g_hash_table_insert(tree->by_pid, key_of(pid, foreign), member);
+    g_hash_table_insert(tree->by_pid, key_of(pid, foreign, pid_namespace), member);
     return member;
 }
 
@@ -129,7 +135,7 @@ struct hc_tree *hc_tree_new(pid_t first_pid, hc_image_end_fn *on_image_end, void
     tree->deaths = epoll_create1(EPOLL_CLOEXEC);
     tree->on_image_end = on_image_end;
     tree->context = context;
-    tree->first = add_member(tree, first_pid, false);
+    tree->first = add_member(tree, first_pid, false, 0);
     return tree;
 }
 
@@ -137,7 +143,7 @@ static gboolean release(void *key, void *value G_GNUC_UNUSED, void *context)
 {
     struct hc_tree *tree = context;
     struct hc_member *member = key;
-    void *pid = key_of(member->pid, member->foreign);
+    void *pid = key_of(member->pid, member->foreign, member->pid_namespace);
 
     unwatch(tree, member);
     if (g_hash_table_lookup(tree->by_pid, pid) == member)
@@ -173,13 +179,15 @@ static bool continues(const struct hc_member *member, const struct hc_process_re
 struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record)
 {
     bool foreign = record->pid_is_foreign;
-    struct hc_member *member = g_hash_table_lookup(tree->by_pid, key_of(record->pid, foreign));
+    uint32_t pid_namespace = foreign ? record->pid_namespace : 0;
+    struct hc_member *member =
+        g_hash_table_lookup(tree->by_pid, key_of(record->pid, foreign, pid_namespace));
 
     if (!continues(member, record)) {
-        /* Two namespaces can use one pid at once. */
+        /* Two namespaces that could not tell their inodes can use one pid at once. */
         if (member && !foreign)
             member->dead = true;
-        member = add_member(tree, record->pid, foreign);
+        member = add_member(tree, record->pid, foreign, pid_namespace);
     }
     if (member->image)
         tree->on_image_end(member->image, tree->context);
@@ -214,7 +222,7 @@ bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member
 
 uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid)
 {
-    const struct hc_member *member = g_hash_table_lookup(tree->by_pid, key_of(pid, false));
+    const struct hc_member *member = g_hash_table_lookup(tree->by_pid, key_of(pid, false, 0));
 
     return member ? member->image : 0;
 }

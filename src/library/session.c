@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* A collector that is stopped or dead has no heartbeat, and holds the host up only so long. */
@@ -64,6 +65,13 @@ const struct hc_channel *hc_session_shared_memory(void)
     return channel.shared ? channel.shared : panel_only.shared;
 }
 
+static uint64_t pid_namespace(void)
+{
+    struct stat status;
+
+    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
+}
+
 static void introduce_process(uint32_t forked_from)
 {
     struct hc_process_record record = {
@@ -78,6 +86,7 @@ static void introduce_process(uint32_t forked_from)
     pid_is_foreign |=
         (forked_from && record.parent_pid == 0) || hc_channel_is_from_outside(&channel);
     record.pid_is_foreign = pid_is_foreign;
+    record.pid_namespace = pid_is_foreign ? pid_namespace() : 0;
     put_up_panel(channel.shared);
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         record.settings[id] = hc_books_setting(id);

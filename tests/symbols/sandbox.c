@@ -5,7 +5,7 @@
 
 static const char *const build_id_flags[] = {"-Wl,--build-id", "-Wl,--build-id=none"};
 
-/* Both have the same pid and the same path. */
+/* Both have the same pid and the same path, at the same time. */
 START_TEST(programs_in_two_sandboxes_have_their_own_names)
 {
     if (shell("mkdir inside && " SANDBOX "true").status != 0)
@@ -14,11 +14,13 @@ START_TEST(programs_in_two_sandboxes_have_their_own_names)
              "busy.c || exit; done",
              build_id_flags[_i]);
 
-    const char *report = shell("$HOTCHARGE run -- sh -c 'for name in first second; do " SANDBOX
-                               "--ro-bind $name \"$PWD/inside/busy\" \"$PWD/inside/busy\"; done'")
-                             .err;
+    const char *report =
+        shell("$HOTCHARGE run -- sh -c 'for name in first second; do " SANDBOX
+              "--ro-bind $name \"$PWD/inside/busy\" \"$PWD/inside/busy\" & done; wait'")
+            .err;
     assert_contains(report, "in_first");
     assert_contains(report, "in_second");
+    assert_lacks(report, "damaged");
 }
 
 TEST_CASE("sandbox")
