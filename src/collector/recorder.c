@@ -269,8 +269,9 @@ static const struct hc_node *node_of(struct hc_recorder *recorder, const struct 
     static const struct hc_frame nowhere;
     const struct hc_frame *frames = record->depth ? record->innermost_first : &nowhere;
     const struct hc_node *node = NULL;
+    size_t hidden = hc_code_map_hidden_frames(image->code, frames, record->depth);
 
-    for (int i = MAX(record->depth, 1); i-- > 0;) {
+    for (size_t i = MAX(record->depth, 1); i-- > hidden;) {
         if (frames[i].kind == HC_FRAME_NATIVE && frames[i].module == 0 && frames[i].address != 0) {
             node = hc_anonymous_code_node(image->anonymous, node, frames[i].address, record->end,
                                           recorder->start_ns + event->time_ns);

@@ -33,8 +33,8 @@ struct hc_loaded_module {
 
 /* There is one for each function, so the pointer, like `start` within a binary, identifies it. */
 struct hc_native_function {
-    const char *name; /* demangled, "module+0xSTART", "module+?" or "module@plt"; not unique */
-    uint64_t start;   /* file addresses, leaving out any cold part; both 0 for "module+?" */
+    const char *name; /* demangled, "module+0xSTART" or "module@plt"; not unique */
+    uint64_t start;   /* file addresses, leaving out any cold part */
     uint64_t end;
 };
 

@@ -1,6 +1,6 @@
 /* system_calls.c - time in glibc's helpers goes to the call above them. */
 #include "collector/system_calls.h"
-#include "support/support.h"
+#include "collector/target.h"
 
 #define UNNAMED "libc.so.6+0x8f620"
 
@@ -29,8 +29,21 @@ START_TEST(only_helpers_under_a_known_call_are_left_out)
                       stacks[_i].helpers);
 }
 
+START_TEST(a_profile_shows_the_call_and_not_its_helper)
+{
+    struct outcome run =
+        shell("echo 'void __syscall_cancel(void) { for (int i = 0; i < 1e8; i++); }' "
+              "'void fetch(void) { __syscall_cancel(); }' "
+              "'int main(void) { fetch(); }' | cc -o calls -x c - && " RUN
+              "--jitlog log -- ./calls && \"$HOTCHARGE\" export --format folded log");
+
+    assert_contains(run.out, "main;fetch ");
+    ck_assert_int_eq(occurrences(run.out, "__syscall_cancel"), 0);
+}
+
 TEST_CASE("system_calls")
 {
+    tcase_add_test(tests, a_profile_shows_the_call_and_not_its_helper);
     tcase_add_loop_test(tests, only_helpers_under_a_known_call_are_left_out, 0,
                         G_N_ELEMENTS(stacks));
 }
