@@ -121,7 +121,8 @@ static void set_all_again(bool adapts)
     struct sigaction action;
 
     for (int number = 1; number < NSIG; number++) {
-        if (number == hc_tick_signal || set_with_changes(number, NULL, 0, &action) < 0)
+        if (number == hc_tick_signal || number == hc_spare_signal ||
+            set_with_changes(number, NULL, 0, &action) < 0)
             continue;
 
         unsigned changes = adapts ? changes_for(&action) : 0;

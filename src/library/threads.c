@@ -183,7 +183,7 @@ static void end_thread(void *record)
         return;
     }
     hc_clock_bequeath(&thread->clock);
-    thread->clock.is_wanted = false;
+    thread->clock.is_forbidden = true;
     hc_clock_update(&thread->clock);
 
     /* Whoever else was updating the clock holds the lock until it has stopped. */
@@ -263,7 +263,8 @@ void hc_threads_after_fork(void)
     host_threads = self && !self->is_ours;
     main_has_ended = false;
     if (self) {
-        self->clock = (struct hc_clock){.perf_descriptor = -1};
+        self->clock = (struct hc_clock){.perf_descriptor = -1,
+                                        .wants_spare_signal = self->clock.wants_spare_signal};
         self->host.held = (struct hc_held_signal){0};
         self->samples = 0;
         start_clock(self);

@@ -19,6 +19,7 @@ static int set_action(int signal_number, const struct sigaction *action, struct 
 
     if (!hc_host_signal_is_installed())
         return hc_next()->sigaction(signal_number, action, old);
+    hc_host_uses_action(signal_number);
     if (signal_number == hc_tick_signal)
         set_shared_action(action, old);
     else if (hc_other_action_set(signal_number, action, old) < 0)
@@ -41,6 +42,8 @@ static sighandler_t set_handler(int signal_number, sighandler_t handler, int fla
     struct sigaction old;
 
     if (signal_number != hc_tick_signal || handler == SIG_ERR) {
+        hc_host_uses_action(signal_number);
+
         sighandler_t previous = next(signal_number, handler);
 
         return previous == SIG_ERR ? SIG_ERR : hc_other_action_replaced(signal_number, previous);

@@ -1,6 +1,7 @@
 #include "library/wrap_threads.h"
 
 #include "library/next.h"
+#include "library/signal_choice.h"
 #include "library/stack_bounds.h"
 #include "library/startup.h"
 #include "library/threads.h"
@@ -35,6 +36,8 @@ static struct hc_thread *prepare(const pthread_attr_t *attributes, void *routine
     /* Another library's constructor may start threads before ours has run. */
     if (hc_startup() != 0 || getpid() != hc_own_pid)
         return NULL;
+    if (!is_ours)
+        hc_host_makes_thread();
 
     struct hc_thread *creator = hc_this_thread;
     struct hc_thread *thread = hc_thread_prepare(stack_size_of(attributes), is_ours);

@@ -153,8 +153,7 @@ HC_WRAPPER int signalfd(int descriptor, const sigset_t *set, int flags)
 
     if (result < 0)
         return result;
-    hc_host_signal_note_signalfd(hc_signal_set_of(set));
-    hc_host_awaits_signals(hc_signal_set_of(set));
+    hc_host_reads_signals(hc_signal_set_of(set));
     if (hc_this_thread && sigismember(set, hc_tick_signal))
         hc_host_signal_release(hc_this_thread);
     return result;

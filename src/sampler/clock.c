@@ -13,6 +13,7 @@ enum { NS_A_SECOND = 1000000000, FAMILIES = 61 };
 #define TIMER_COOKIE ((void *)0x686f7463686b)
 
 _Atomic int hc_tick_signal = SIGURG;
+_Atomic int hc_spare_signal;
 
 static _Atomic bool perf_is_allowed;
 static _Atomic uint64_t asked_period_ns;
@@ -62,7 +63,7 @@ static int start_timer(struct hc_clock *clock, uint64_t period_ns)
 {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = hc_tick_signal,
+        .sigev_signo = clock->signal_number,
         .sigev_value.sival_ptr = TIMER_COOKIE,
         ._sigev_un._tid = clock->tid,
     };
@@ -86,6 +87,7 @@ static int start_perf(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_
     bool is_phase = kind == HC_CLOCK_PERF_PHASE && hc_perf_event_can_fire_once();
     struct hc_perf_request request = {
         .tid = clock->tid,
+        .signal_number = clock->signal_number,
         .period_ns = is_phase ? random_below(period_ns) + 1 : period_ns,
         .fires_once = is_phase,
         .descriptor = &clock->perf_descriptor,
@@ -129,14 +131,25 @@ static void start(struct hc_clock *clock, uint64_t period_ns, enum hc_clock_kind
     clock->failure_was_noted = true;
 }
 
+/* 0 if the clock should be off. */
+static int signal_for(const struct hc_clock *clock)
+{
+    if (clock->is_forbidden)
+        return 0;
+    return clock->is_wanted ? hc_tick_signal : clock->wants_spare_signal ? hc_spare_signal : 0;
+}
+
 static void bring_up_to_date(struct hc_clock *clock)
 {
-    uint64_t period_ns = clock->is_wanted && !clock->is_forbidden ? asked_period_ns : 0;
+    int signal_number = signal_for(clock);
+    uint64_t period_ns = signal_number ? asked_period_ns : 0;
     bool phase_is_over = atomic_exchange(&clock->phase_is_over, false);
 
     if (period_ns == 0) {
         stop(clock);
-    } else if (clock->kind == HC_CLOCK_OFF) {
+    } else if (clock->kind == HC_CLOCK_OFF || clock->signal_number != signal_number) {
+        stop(clock);
+        clock->signal_number = signal_number;
         start(clock, period_ns, HC_CLOCK_PERF_PHASE);
     } else if (clock->kind == HC_CLOCK_PERF_PHASE && phase_is_over) {
         /* An event's period cannot be changed without its descriptor. */

@@ -19,6 +19,9 @@
 /* The signal that clocks send: "our signal". library/signal_choice.h says when it changes. */
 extern _Atomic int hc_tick_signal;
 
+/* The signal of clocks that cannot use the one above; 0 if there is none. */
+extern _Atomic int hc_spare_signal;
+
 enum hc_clock_kind {
     HC_CLOCK_OFF,
     HC_CLOCK_TIMER,
@@ -30,10 +33,12 @@ struct hc_clock {
     pid_t tid;
     uintptr_t family; /* threads with the same start routine make up for each other's luck */
     _Atomic bool is_wanted;
-    _Atomic bool is_forbidden; /* the thread may not make the system calls that a tick needs */
+    _Atomic bool wants_spare_signal; /* while it is not wanted on ours */
+    _Atomic bool is_forbidden;       /* the thread is ending, or may make no system call */
     _Atomic bool phase_is_over;
     _Atomic uint32_t updates; /* asked for and not yet done */
     _Atomic enum hc_clock_kind kind;
+    int signal_number;
     int timer;
     void *perf_page;
     _Atomic int perf_descriptor; /* long closed, but its number marks the event's signals */

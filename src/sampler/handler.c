@@ -104,8 +104,9 @@ void hc_on_signal(int signal_number, siginfo_t *info, void *context)
     struct interruption interruption = {thread, info, context};
     int saved_errno = errno;
 
-    (void)signal_number;
     if (!hc_clock_sent(thread ? &thread->clock : NULL, info)) {
+        if (signal_number != hc_tick_signal) /* the spare one, which the host ignores */
+            return;
         if (thread && getpid() == hc_own_pid)
             call_on_work_stack(thread, before_host_signal, &interruption);
         hc_host_signal_receive(thread, info, context);

@@ -265,6 +265,7 @@ static void nudge_a_taker(void)
 static void set_handed_over(struct hc_thread *thread, bool handed_over)
 {
     thread->host.is_handed_over = handed_over;
+    thread->clock.wants_spare_signal = false;
     thread->clock.is_wanted = !handed_over;
     hc_clock_update(&thread->clock);
 }
@@ -279,6 +280,11 @@ static void leave_to_kernel(struct hc_thread *thread, const siginfo_t *info, uco
         send_to_thread(thread->identity.tid, info);
     else
         send_to_process(thread, info);
+
+    int spare = hc_spare_signal;
+    thread->clock.wants_spare_signal =
+        spare && !(hc_signal_set_of(&context->uc_sigmask) & hc_signal_bit(spare));
+    hc_clock_update(&thread->clock);
 }
 
 void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)

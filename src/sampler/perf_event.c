@@ -1,6 +1,5 @@
 #include "sampler/perf_event.h"
 
-#include "sampler/clock.h"
 #include "sampler/libc.h"
 
 #include <errno.h>
@@ -34,7 +33,7 @@ static bool arm(int event, struct hc_perf_request *request)
 
     *request->descriptor = event;
     return syscall(SYS_fcntl, event, F_SETOWN_EX, &owner) == 0 &&
-           syscall(SYS_fcntl, event, F_SETSIG, hc_tick_signal) == 0 &&
+           syscall(SYS_fcntl, event, F_SETSIG, request->signal_number) == 0 &&
            syscall(SYS_fcntl, event, F_SETFL, O_ASYNC) == 0 &&
            syscall(SYS_ioctl, event,
                    request->fires_once ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE,

@@ -13,6 +13,7 @@
 
 struct hc_perf_request {
     pid_t tid;
+    int signal_number;
     uint64_t period_ns;
     bool fires_once;
     _Atomic int *descriptor; /* gets the number that the signals will carry, before any is sent */

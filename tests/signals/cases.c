@@ -14,7 +14,7 @@ static const struct {
     {"children", "forked spawned vforked"},
     {"actions", "read_back"},
     {"claims", "latch latch_with_all_blocked own_handler moves_back survives_raw_reset "
-               "survives_raw_exec"},
+               "survives_raw_exec latch_after_threads latch_blocked_before_threads"},
     {"confined", "no_timestamps dispatch strict"},
 };
 
@@ -65,9 +65,23 @@ START_TEST(the_report_says_why_a_confined_thread_is_unseen)
                     "syscall user dispatch");
 }
 
+START_TEST(only_a_chosen_rate_asks_for_the_perf_clock)
+{
+    build_host("slow_tick", "-shared -fPIC && mv host libslow_tick.so");
+    build_host("claims", "-Wl,--no-as-needed \"$PWD/libslow_tick.so\"");
+
+    json_t *report = profile_unharmed(_i ? "HOTCHARGE_HZ=250" : "", "./host latch");
+    g_autofree char *warnings = json_dumps(json_object_get(report, "warnings"), 0);
+
+    ck_assert_msg((strstr(warnings, "perf clock") != NULL) == _i, "%s", warnings);
+    if (!_i)
+        ck_assert_double_eq_tol(number_at(report, "hz_reached"), 100, 1);
+}
+
 TEST_CASE("signals")
 {
     tcase_add_loop_test(tests, host_is_unharmed_and_profiled, 0, G_N_ELEMENTS(targets));
     tcase_add_loop_test(tests, go_loses_no_preemption, 0, 2);
+    tcase_add_loop_test(tests, only_a_chosen_rate_asks_for_the_perf_clock, 0, 2);
     tcase_add_test(tests, the_report_says_why_a_confined_thread_is_unseen);
 }

@@ -54,6 +54,33 @@ static void latch_with_all_blocked(void)
     REQUIRE(received == 1);
 }
 
+static void *sleep_on(void *unused)
+{
+    change_mask(SIG_BLOCK, only(SIGURG));
+    received++;
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void latch_after_threads(void)
+{
+    start_thread(sleep_on);
+    await_received(1);
+    work_between_wakeups(open_descriptor(SIGURG));
+    REQUIRE(raise(SIGWINCH) == 0 && signal(SIGWINCH, count) == SIG_DFL);
+    burn(20);
+    REQUIRE(received == 1 && raise(SIGWINCH) == 0 && received == 2);
+}
+
+static void latch_blocked_before_threads(void)
+{
+    handle(SIGWINCH, count, 0);
+    change_mask(SIG_BLOCK, only(SIGURG));
+    start_thread(sleep_on);
+    work_between_wakeups(open_descriptor(SIGURG));
+}
+
 static void work_in_handler(int number)
 {
     work(WORK_MS);
@@ -115,6 +142,8 @@ int main(int argc, char **argv)
     static const struct target_case cases[] = {
         {"latch", latch},
         {"latch_with_all_blocked", latch_with_all_blocked},
+        {"latch_after_threads", latch_after_threads},
+        {"latch_blocked_before_threads", latch_blocked_before_threads},
         {"own_handler", own_handler},
         {"moves_back", moves_back},
         {"survives_raw_reset", survives_raw_reset},
