@@ -132,6 +132,26 @@ static bool returns_to_trap(const struct hc_module *module, struct hc_question q
            hc_instruction_in(module, question.address + 1).effect == HC_EFFECT_TRAP;
 }
 
+/* If it does not, the frame pointer is a caller's, and a step by it would leave that caller out. */
+static bool may_set_frame_pointer(const struct hc_module *module, uintptr_t start, size_t size)
+{
+    enum { MOST_INSTRUCTIONS = 256 };
+    uintptr_t address = start;
+
+    for (int i = 0; i < MOST_INSTRUCTIONS && size != 0; i++) {
+        struct hc_instruction instruction = hc_instruction_in(module, address);
+
+        if (instruction.effect == HC_EFFECT_UNKNOWN ||
+            (instruction.effect == HC_EFFECT_SET && instruction.subject == HC_FRAME_POINTER &&
+             instruction.base == HC_STACK_POINTER))
+            return true;
+        address += instruction.length;
+        if (address - start >= size)
+            return false;
+    }
+    return true;
+}
+
 void hc_infer_rule(const struct hc_module *module, struct hc_question question,
                    struct hc_rule *rule)
 {
@@ -141,6 +161,9 @@ void hc_infer_rule(const struct hc_module *module, struct hc_question question,
     rule->may_be_first = rule->is_inferred && returns_to_trap(module, question);
     rule->kind =
         rule->is_inferred && infer(module, question, rule) ? HC_RULE_CALL : HC_RULE_UNKNOWN;
+    rule->keeps_no_record =
+        rule->is_inferred && rule->kind == HC_RULE_UNKNOWN &&
+        !may_set_frame_pointer(module, question.address - rule->offset, rule->size);
 }
 
 bool hc_is_planted_return(const struct hc_module *module, uintptr_t return_address)

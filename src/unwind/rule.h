@@ -17,7 +17,7 @@ enum hc_base {
     HC_BASES = 64,
 };
 
-enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6, HC_RANGE_SIZE_BITS = 24 };
+enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6, HC_RANGE_SIZE_BITS = 23 };
 
 /* One of the caller's registers: base + words, or the word stored there. */
 struct hc_source {
@@ -38,8 +38,9 @@ struct hc_rule {
     uint32_t offset; /* into the function's range, which is its unwind data's or its symbol's */
     uint32_t size : HC_RANGE_SIZE_BITS; /* of that range, or 0 */
     uint32_t is_inferred : 1;           /* from the instructions, so what it finds needs a check */
-    uint32_t may_be_first : 1; /* on a fiber, it is the outermost unless a caller is found */
-    uint32_t cfa_index : 6;    /* a base that counts words to add to the offset, or 0 */
+    uint32_t may_be_first : 1;    /* on a fiber, it is the outermost unless a caller is found */
+    uint32_t keeps_no_record : 1; /* so the frame pointer is no guide to its caller */
+    uint32_t cfa_index : 6;       /* a base that counts words to add to the offset, or 0 */
     /* CFA = base + offset, or if it is stored, *(base + offset) + words. */
     int32_t cfa_offset;
     uint8_t cfa_base : 6;

@@ -247,6 +247,8 @@ static enum hc_guess guess_caller(struct walk *walk, uintptr_t address, const st
     struct walk guessed = *walk;
     enum hc_guess guess = hc_guess_caller(&guessed, address, link_has_unwind_data(walk));
 
+    if (guess == HC_GUESS_BY_FRAME_POINTER && rule->keeps_no_record)
+        return HC_GUESS_FAILED;
     if (guess && rule->is_inferred && !is_return_address(&guessed, guessed.return_address))
         return HC_GUESS_FAILED;
     *walk = guessed;

@@ -75,12 +75,13 @@ END_TEST
 
 START_TEST(a_stack_that_cannot_be_followed_is_counted_as_cut)
 {
-    const char *name = _i ? "hidden" : "finds_null";
-    g_autofree char *leaf = g_strconcat(name, " ", NULL);
-    json_t *report = profile(name);
+    static const char *const names[] = {"hidden", "finds_null", "lends"};
+    json_t *report = profile(names[_i]);
 
-    ck_assert_int_gt(assert_stacks_match(leaf, "^(\\[[^;]*;|_start;.*;main;repeat;)?\\w+ \\d+$"),
-                     0);
+    ck_assert_int_gt(
+        assert_stacks_match("(hidden|finds_null|borrows) ",
+                            "^(\\[[^;]*;)?\\w+ |;main;repeat;(hidden|finds_null|lends;borrows) "),
+        0);
     ck_assert_double_gt(number_at(json_object_get(report, "stacks"), "broken"),
                         0.8 * number_at(report, "samples"));
 }
@@ -99,7 +100,7 @@ TEST_CASE("assembly")
     tcase_add_loop_test(tests, every_stack_is_exactly_right, 0, G_N_ELEMENTS(cases));
     tcase_add_loop_test(tests, unwind_data_may_be_in_debug_frame_alone, 0,
                         G_N_ELEMENTS(debug_frame_builds));
-    tcase_add_loop_test(tests, a_stack_that_cannot_be_followed_is_counted_as_cut, 0, 2);
+    tcase_add_loop_test(tests, a_stack_that_cannot_be_followed_is_counted_as_cut, 0, 3);
     tcase_add_loop_test(tests, code_with_only_a_symbol_fires, 0, 2);
 }
 

@@ -59,6 +59,12 @@ BARE(hidden,
      "movq $0, (%rsp); mov %rsp, %rbp; mov $2000, %ecx; 1: dec %ecx; jnz 1b; add %rdx, %rsp;"
      "pop %rbp; ret");
 
+/* The same, but rbp leads to its caller's record. */
+BARE(borrows,
+     "mov $16, %edx; sub %rdx, %rsp; movq $0, (%rsp); mov $2000, %ecx; 1: dec %ecx; jnz 1b;"
+     "add %rdx, %rsp; ret");
+BARE(lends, "push %rbp; mov %rsp, %rbp; call borrows; pop %rbp; ret");
+
 /* Its unwind data points at a zero. */
 DESCRIBED(finds_null, "push $0; mov $2000, %ecx; 1: dec %ecx; jnz 1b; pop %rax; ret");
 
@@ -93,9 +99,9 @@ int main(int argc, char **argv)
 #name, name                                                                                \
     }
     static const struct target_case functions[] = {
-        CASE(pushes),    CASE(realigns), CASE(frameless), CASE(switches),
-        CASE(may_abort), CASE(sizeless), CASE(in_rax),    CASE(in_r12),
-        CASE(indexed),   CASE(varies),   CASE(hidden),    CASE(finds_null),
+        CASE(pushes),   CASE(realigns), CASE(frameless),  CASE(switches), CASE(may_abort),
+        CASE(sizeless), CASE(in_rax),   CASE(in_r12),     CASE(indexed),  CASE(varies),
+        CASE(hidden),   CASE(lends),    CASE(finds_null),
     };
     static const struct {
         const char *name;
