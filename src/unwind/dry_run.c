@@ -25,6 +25,9 @@ struct path {
     struct hc_machine machine;
     struct shallowest_call call;
     bool has_just_popped;
+    uintptr_t straight_from; /* it has taken no jump since this address */
+    uintptr_t
+        stack_moves[2]; /* just past the last two changes to the stack pointer, newest first */
 };
 
 struct search {
@@ -149,8 +152,11 @@ static void move_data(struct search *search, struct hc_instruction instruction)
         *top = registers[HC_FRAME_POINTER];
         registers[HC_FRAME_POINTER] = pop(search);
     }
-    if (!hc_value_distance(*top, old_top, &rise) || rise != 0)
+    if (!hc_value_distance(*top, old_top, &rise) || rise != 0) {
         search->path.has_just_popped = rise > 0 || instruction.effect == HC_EFFECT_LEAVE;
+        search->path.stack_moves[1] = search->path.stack_moves[0];
+        search->path.stack_moves[0] = search->path.address;
+    }
 }
 
 /* A host may have made its code unreadable, so each page is probed. */
@@ -265,6 +271,21 @@ static bool is_new_target(struct search *search, uintptr_t address)
     return true;
 }
 
+static void go_to(struct path *path, uintptr_t address)
+{
+    if (address == path->address)
+        return;
+    path->address = path->straight_from = address;
+    path->stack_moves[0] = path->stack_moves[1] = 0;
+}
+
+/* Such a loop goes round an unknown number of times, and the path has been round it once. */
+static bool closes_loop_that_moves_stack(const struct path *path, uintptr_t target)
+{
+    return path->straight_from <= target && path->stack_moves[1] <= target &&
+           target < path->stack_moves[0];
+}
+
 static void add_waiting_path(struct search *search, uintptr_t address)
 {
     struct path *path = &search->waiting[search->newest++ % MOST_WAITING_PATHS];
@@ -274,7 +295,7 @@ static void add_waiting_path(struct search *search, uintptr_t address)
         lose_path(search);
     }
     *path = search->path;
-    path->address = address;
+    go_to(path, address);
 }
 
 /* Of two ways, the one that leads towards the goal is tried first. */
@@ -282,11 +303,13 @@ static void branch(struct search *search, uintptr_t target)
 {
     struct path *path = &search->path;
 
+    if (closes_loop_that_moves_stack(path, target))
+        path->machine.registers[HC_STACK_POINTER] = unknown_value(search);
     if (!is_new_target(search, target))
         return;
     if (path->address < target && target <= search->run->goal) {
         add_waiting_path(search, path->address);
-        path->address = target;
+        go_to(path, target);
     } else {
         add_waiting_path(search, target);
     }
@@ -317,7 +340,7 @@ static enum progress step(struct search *search)
         note_call(path, instruction);
         return path->address == search->run->end ? ENDED : GOES_ON;
     case HC_EFFECT_JUMP:
-        path->address += instruction.number;
+        go_to(path, path->address + instruction.number);
         return is_new_target(search, path->address) ? GOES_ON : ENDED;
     case HC_EFFECT_BRANCH:
         branch(search, path->address + instruction.number);
@@ -327,7 +350,9 @@ static enum progress step(struct search *search)
     case HC_EFFECT_COMPUTED_JUMP:
         if (!search->run->guesses_jumps)
             return lose_path(search);
-        return path->has_just_popped ? take_return(search, 0) : GOES_ON;
+        if (path->has_just_popped)
+            return take_return(search, 0);
+        return path->address == search->run->end ? lose_path(search) : GOES_ON;
     case HC_EFFECT_RETURN:
         return take_return(search, instruction.number);
     case HC_EFFECT_TRAP:
@@ -343,7 +368,7 @@ static void begin(struct search *search, struct hc_dry_run *run, bool is_in_help
     memset(search, 0, sizeof *search);
     search->run = run;
     search->is_in_helper = is_in_helper;
-    search->path.address = run->start;
+    go_to(&search->path, run->start);
     for (int i = 0; i < HC_GENERAL_REGISTERS; i++)
         search->path.machine.registers[i].origin = i;
     if (run->is_after_call)

@@ -39,8 +39,9 @@ bool hc_follows_call(struct walk *walk, uintptr_t return_address)
            hc_follows_indirect_call(before + sizeof before);
 }
 
-/* Whether `return_address` follows a call that may have led to `address`. */
-static bool is_in_callee(struct walk *walk, uintptr_t address, uintptr_t return_address)
+/* Whether `return_address` follows a call to less than `reach` bytes before `address`. */
+static bool is_in_callee(struct walk *walk, uintptr_t address, size_t reach,
+                         uintptr_t return_address)
 {
     unsigned char call[HC_CODE_BYTES];
 
@@ -51,7 +52,7 @@ static bool is_in_callee(struct walk *walk, uintptr_t address, uintptr_t return_
 
     uintptr_t callee = hc_direct_callee(call, return_address);
     bool is_own_call = HC_HAS_LINK_REGISTER && callee < return_address && return_address <= address;
-    return address - callee < LARGEST_LEAF && !is_own_call;
+    return address - callee < reach && !is_own_call;
 }
 
 /* The return address in the record that the frame pointer leads to, or 0. */
@@ -63,12 +64,14 @@ static uintptr_t recorded_return(struct walk *walk)
 }
 
 /* In a stub, a leaf, a prologue or an epilogue, the frame pointer is still the caller's. */
-static bool step_by_top_of_stack(struct walk *walk, uintptr_t address)
+static bool step_by_top_of_stack(struct walk *walk, uintptr_t address, const struct hc_rule *rule)
 {
+    /* A stale return address may well follow a call to a neighbour. */
+    size_t reach = rule->is_inferred && rule->size ? rule->offset + 1 : LARGEST_LEAF;
     uintptr_t top = walk->bases[HC_BASE_STACK_POINTER];
     int words = words_pushed(walk, address);
 
-    if (words < 0 && !(load(walk, &top) && is_in_callee(walk, address, top)))
+    if (words < 0 && !(load(walk, &top) && is_in_callee(walk, address, reach, top)))
         return false;
 
     uintptr_t slot = walk->bases[HC_BASE_STACK_POINTER] + (words > 0 ? words * WORD : 0);
@@ -86,8 +89,8 @@ static bool step_by_link(struct walk *walk, uintptr_t address, bool link_is_live
     uintptr_t link = link_of(walk->innermost);
     int words = words_pushed(walk, address);
 
-    if (words < 0 &&
-        (recorded_return(walk) == link || !(link_is_live || is_in_callee(walk, address, link))))
+    if (words < 0 && (recorded_return(walk) == link ||
+                      !(link_is_live || is_in_callee(walk, address, LARGEST_LEAF, link))))
         return false;
     walk->return_address = link;
     walk->bases[HC_BASE_STACK_POINTER] += words > 0 ? words * WORD : 0;
@@ -108,10 +111,11 @@ static bool step_by_frame_pointer(struct walk *walk)
     return walk->return_address != 0;
 }
 
-enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, bool link_is_live)
+enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, const struct hc_rule *rule,
+                              bool link_is_live)
 {
     if (walk->innermost && (HC_HAS_LINK_REGISTER ? step_by_link(walk, address, link_is_live)
-                                                 : step_by_top_of_stack(walk, address)))
+                                                 : step_by_top_of_stack(walk, address, rule)))
         return HC_GUESS_BY_LAST_CALL;
     return step_by_frame_pointer(walk) ? HC_GUESS_BY_FRAME_POINTER : HC_GUESS_FAILED;
 }

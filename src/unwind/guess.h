@@ -9,7 +9,8 @@ bool hc_follows_call(struct walk *walk, uintptr_t return_address);
 enum hc_guess { HC_GUESS_FAILED, HC_GUESS_BY_LAST_CALL, HC_GUESS_BY_FRAME_POINTER };
 
 /* `link_is_live` says that the link register is known to point outside the running function. */
-enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, bool link_is_live);
+enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, const struct hc_rule *rule,
+                              bool link_is_live);
 
 /*
  * With a link register, a function may keep its frame record anywhere in its frame, so a guess

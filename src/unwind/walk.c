@@ -245,7 +245,7 @@ static bool link_has_unwind_data(struct walk *walk)
 static enum hc_guess guess_caller(struct walk *walk, uintptr_t address, const struct hc_rule *rule)
 {
     struct walk guessed = *walk;
-    enum hc_guess guess = hc_guess_caller(&guessed, address, link_has_unwind_data(walk));
+    enum hc_guess guess = hc_guess_caller(&guessed, address, rule, link_has_unwind_data(walk));
 
     if (guess == HC_GUESS_BY_FRAME_POINTER && rule->keeps_no_record)
         return HC_GUESS_FAILED;

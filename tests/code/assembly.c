@@ -87,6 +87,15 @@ START_TEST(a_stack_that_cannot_be_followed_is_counted_as_cut)
 }
 END_TEST
 
+START_TEST(a_stale_return_address_makes_no_frame)
+{
+    json_t *report = profile(_i ? "pops_in_loop" : "leaves_stale");
+
+    ck_assert_double_gt(number_at(json_object_get(report, "stacks"), "broken"),
+                        0.8 * number_at(report, "samples"));
+}
+END_TEST
+
 START_TEST(code_with_only_a_symbol_fires)
 {
     const char *name = _i ? "pushes" : "sizeless";
@@ -101,6 +110,7 @@ TEST_CASE("assembly")
     tcase_add_loop_test(tests, unwind_data_may_be_in_debug_frame_alone, 0,
                         G_N_ELEMENTS(debug_frame_builds));
     tcase_add_loop_test(tests, a_stack_that_cannot_be_followed_is_counted_as_cut, 0, 3);
+    tcase_add_loop_test(tests, a_stale_return_address_makes_no_frame, 0, 2);
     tcase_add_loop_test(tests, code_with_only_a_symbol_fires, 0, 2);
 }
 

@@ -65,6 +65,18 @@ BARE(borrows,
      "add %rdx, %rsp; ret");
 BARE(lends, "push %rbp; mov %rsp, %rbp; call borrows; pop %rbp; ret");
 
+#define LONG_SPIN "mov $20000, %ecx; 1: dec %ecx; jnz 1b;"
+
+/* It builds its frame and takes it down in loops, and the frame is full of return addresses. */
+BARE(pops_in_loop,
+     "mov (%rsp), %rax; mov $3, %edx; 3: push %rax; dec %edx; jnz 3b; mov $3, %edx;" LONG_SPIN
+     "2: pop %rax; dec %edx; jnz 2b; ret");
+
+/* It holds its return address in a register, over a stale one from a call to its neighbour. */
+BARE(neighbour, "mov (%rsp), %rax; ret");
+BARE(pops_return, "pop %r11;" LONG_SPIN "jmp *%r11");
+BARE(leaves_stale, "call neighbour; push %rax; call pops_return; pop %rax; ret");
+
 /* Its unwind data points at a zero. */
 DESCRIBED(finds_null, "push $0; mov $2000, %ecx; 1: dec %ecx; jnz 1b; pop %rax; ret");
 
@@ -99,9 +111,9 @@ int main(int argc, char **argv)
 #name, name                                                                                \
     }
     static const struct target_case functions[] = {
-        CASE(pushes),   CASE(realigns), CASE(frameless),  CASE(switches), CASE(may_abort),
-        CASE(sizeless), CASE(in_rax),   CASE(in_r12),     CASE(indexed),  CASE(varies),
-        CASE(hidden),   CASE(lends),    CASE(finds_null),
+        CASE(pushes),   CASE(realigns), CASE(frameless),  CASE(switches),     CASE(may_abort),
+        CASE(sizeless), CASE(in_rax),   CASE(in_r12),     CASE(indexed),      CASE(varies),
+        CASE(hidden),   CASE(lends),    CASE(finds_null), CASE(pops_in_loop), CASE(leaves_stale),
     };
     static const struct {
         const char *name;
