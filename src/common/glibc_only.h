@@ -8,8 +8,8 @@
 
 #include <stdbool.h>
 
-/* Goes before an absolute path. */
-#define HC_GLIBC_ONLY "/$LIB/../../../.."
+/* Goes before an absolute path. Without the braces, a makefile that expands it would get /IB. */
+#define HC_GLIBC_ONLY "/${LIB}/../../../.."
 
 /* Whether glibc's loader finds the library at `path`: some systems have no folder at /$LIB. */
 bool hc_loader_finds(const char *path);

@@ -54,11 +54,22 @@ START_TEST(a_musl_child_runs_and_its_glibc_child_is_profiled)
     assert_work(report_when_complete("log"), 1);
 }
 
+START_TEST(a_makefile_may_pass_on_the_preload_list)
+{
+    struct outcome run =
+        shell("echo 'all: ; @LD_PRELOAD=\"$(LD_PRELOAD)\" ./host work' >Makefile; " RUN
+              "--jitlog log env MAKEFLAGS= make -s");
+
+    ck_assert_msg(run.status == 0 && !strstr(run.err, "cannot be preloaded"), "%.2000s", run.err);
+    assert_work(report_when_complete("log"), 1);
+}
+
 TEST_CASE("harm")
 {
     tcase_add_checked_fixture(tests, link_host, NULL);
     tcase_add_loop_test(tests, a_host_keeps_its_limit_on_locked_memory, 0, G_N_ELEMENTS(lockers));
     tcase_add_test(tests, a_host_may_call_the_api_under_a_lock_that_its_fork_handlers_take);
+    tcase_add_test(tests, a_makefile_may_pass_on_the_preload_list);
     tcase_add_test(tests, a_musl_command_runs_and_is_named);
     tcase_add_loop_test(tests, a_musl_child_runs_and_its_glibc_child_is_profiled, 0,
                         G_N_ELEMENTS(launchers));
