@@ -11,6 +11,7 @@
 enum claim { UNCLAIMED, HANDLED, AWAITED };
 
 static _Atomic hc_signal_set awaited;
+static _Atomic bool move_is_put_off;
 static struct sigaction action_before_spare;
 
 static enum claim claim_on(int signal_number)
@@ -115,10 +116,40 @@ void hc_host_makes_thread(void)
         hc_host_awaits_signals(hc_signal_bit(SIGURG));
 }
 
+static bool host_blocks_either(void)
+{
+    return hc_this_thread->host.blocks ||
+           hc_change_mask(SIG_BLOCK, 0) & (hc_signal_bit(SIGURG) | hc_signal_bit(SIGWINCH));
+}
+
+/*
+ * A handler's return and siglongjmp() bring back a real mask from before the move. That means the
+ * same afterwards only if the host blocks neither signal, and a handler loses little by the wait.
+ */
+static void choose_again_when_unblocked(void)
+{
+    int saved_errno = errno;
+
+    if (getpid() == hc_own_pid) {
+        bool must_wait = hc_thread_is_alone() && host_blocks_either();
+
+        move_is_put_off = must_wait;
+        if (!must_wait)
+            choose_again();
+    }
+    errno = saved_errno;
+}
+
 void hc_host_handles_signal(int signal_number)
 {
-    if (signal_number == hc_tick_signal)
-        choose_again();
+    if (signal_number == hc_tick_signal && least_claimed() != hc_tick_signal)
+        choose_again_when_unblocked();
+}
+
+void hc_host_changed_mask(void)
+{
+    if (move_is_put_off)
+        choose_again_when_unblocked();
 }
 
 void hc_host_awaits_signals(hc_signal_set set)

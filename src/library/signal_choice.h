@@ -24,6 +24,9 @@ void hc_host_makes_thread(void);
 /* After the host has set a handler. */
 void hc_host_handles_signal(int signal_number);
 
+/* After the host has changed its mask. */
+void hc_host_changed_mask(void);
+
 /* Before the host waits for these signals. */
 void hc_host_awaits_signals(hc_signal_set set);
 

@@ -2,6 +2,7 @@
 
 #include "library/next.h"
 #include "library/other_actions.h"
+#include "library/signal_choice.h"
 
 #include <errno.h>
 
@@ -97,6 +98,7 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
     int error = 0;
     if (getpid() == hc_own_pid) {
         error = change_host_mask(thread, set ? how : SIG_BLOCK, set ? set : &nothing, old);
+        hc_host_changed_mask();
     } else {
         hc_make_mask_real_in_child(thread);
         error = hc_libc.pthread_sigmask(how, set, old);

@@ -14,6 +14,7 @@ static const struct {
     {"children", "forked spawned vforked"},
     {"actions", "read_back"},
     {"claims", "latch latch_with_all_blocked own_handler moves_back survives_raw_reset "
+               "own_handler_set_while_blocked set_in_handler set_before_jump "
                "survives_raw_exec latch_after_threads latch_blocked_before_threads"},
     {"confined", "no_timestamps dispatch strict"},
 };

@@ -1,6 +1,7 @@
 /* claims.c - a target that makes heavy use of the signals that the clocks can send. */
 #include "signals/host.h"
 
+#include <setjmp.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
 
@@ -93,6 +94,43 @@ static void own_handler(void)
     REQUIRE(raise(SIGURG) == 0 && received == 1 && !is_blocked(SIGURG) && !is_blocked(SIGWINCH));
 }
 
+static void own_handler_set_while_blocked(void)
+{
+    change_mask(SIG_BLOCK, everything());
+    handle_masked(SIGURG, work_in_handler, 0, everything());
+    change_mask(SIG_UNBLOCK, everything());
+    REQUIRE(raise(SIGURG) == 0 && received == 1);
+}
+
+static void set_handler(int number)
+{
+    (void)number;
+    handle(SIGURG, count, 0);
+}
+
+static void set_in_handler(void)
+{
+    handle(SIGUSR1, set_handler, 0);
+    change_mask(SIG_BLOCK, only(SIGWINCH));
+    REQUIRE(raise(SIGUSR1) == 0);
+    work(WORK_MS);
+    REQUIRE(is_blocked(SIGWINCH) && !is_pending(SIGWINCH) && received == 0);
+}
+
+static void set_before_jump(void)
+{
+    static sigjmp_buf back;
+
+    change_mask(SIG_BLOCK, only(SIGURG));
+    if (!sigsetjmp(back, true)) {
+        handle(SIGURG, count, 0);
+        siglongjmp(back, 1);
+    }
+    REQUIRE(raise(SIGURG) == 0);
+    work(WORK_MS);
+    REQUIRE(is_blocked(SIGURG) && is_pending(SIGURG) && received == 0);
+}
+
 static void moves_back(void)
 {
     struct sigaction action;
@@ -145,6 +183,9 @@ int main(int argc, char **argv)
         {"latch_after_threads", latch_after_threads},
         {"latch_blocked_before_threads", latch_blocked_before_threads},
         {"own_handler", own_handler},
+        {"own_handler_set_while_blocked", own_handler_set_while_blocked},
+        {"set_in_handler", set_in_handler},
+        {"set_before_jump", set_before_jump},
         {"moves_back", moves_back},
         {"survives_raw_reset", survives_raw_reset},
         {"survives_raw_exec", survives_raw_exec},
