@@ -27,7 +27,7 @@ libhotcharge_la_SOURCES = \
 	src/library/wrap_confinement.c \
 	src/library/wrap_exec.c \
 	src/library/wrap_masks.c src/library/wrap_masks.h \
-	src/library/wrap_mlockall.c \
+	src/library/wrap_mlockall.c src/library/wrap_mlockall.h \
 	src/library/wrap_threads.c src/library/wrap_threads.h \
 	src/library/wrap_waits.c
 libhotcharge_la_CFLAGS = $(GUEST_CFLAGS)

@@ -7,6 +7,7 @@
  * can end in a tail call, which keeps them out of stacks and lets a raw vfork return twice.
  */
 #include "library/next.h"
+#include "library/wrap_mlockall.h"
 #include "sampler/feed.h"
 #include "sampler/thread.h"
 
@@ -98,6 +99,8 @@ HC_WRAPPER int hc_wrap_prctl(int option, long second, long third, long fourth,
 long hc_wrap_syscall(long number, long first, long second, long third, long fourth, long fifth,
                      long sixth)
 {
+    if (number == SYS_mlockall)
+        return hc_lock_all_memory((int)first);
     if (request_of(number, first, second) != OTHER_REQUEST)
         return meet_request(number, first, second, third, fourth, fifth);
     return hc_next()->syscall(number, first, second, third, fourth, fifth, sixth);

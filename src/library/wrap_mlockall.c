@@ -4,6 +4,8 @@
  * The kernel refuses MCL_CURRENT when the whole address space exceeds RLIMIT_MEMLOCK. Where only
  * our part makes it so, the host's mappings are locked one at a time.
  */
+#include "library/wrap_mlockall.h"
+
 #include "core/pages.h"
 #include "library/next.h"
 #include "library/session.h"
@@ -131,6 +133,12 @@ static bool host_alone_fits_limit(void)
            size <= limit.rlim_cur;
 }
 
+/* Our own syscall() would lead back here. */
+static long ask_kernel(int flags)
+{
+    return hc_next()->syscall(SYS_mlockall, flags);
+}
+
 /* Returns 0 or an errno value. */
 static int lock_host_alone(int flags)
 {
@@ -139,15 +147,15 @@ static int lock_host_alone(int flags)
     if (!host_alone_fits_limit())
         return ENOMEM;
     /* MCL_CURRENT alone also ends an earlier MCL_FUTURE, which only munlockall() can do here. */
-    if (flags & MCL_FUTURE ? syscall(SYS_mlockall, flags & ~MCL_CURRENT) : syscall(SYS_munlockall))
+    if (flags & MCL_FUTURE ? ask_kernel(flags & ~MCL_CURRENT) : syscall(SYS_munlockall))
         return errno;
     return visit_hosts_ranges(lock_range, &range_flags) ? 0 : ENOMEM;
 }
 
-HC_WRAPPER int mlockall(int flags)
+int hc_lock_all_memory(int flags)
 {
     int saved_errno = errno;
-    int error = syscall(SYS_mlockall, flags) < 0 ? errno : 0;
+    int error = ask_kernel(flags) < 0 ? errno : 0;
 
     if (!error && flags & MCL_CURRENT)
         visit_our_ranges(unlock_range, NULL);
@@ -157,4 +165,9 @@ HC_WRAPPER int mlockall(int flags)
         hc_expect_locked_mappings();
     errno = error ? error : saved_errno;
     return error ? -1 : 0;
+}
+
+HC_WRAPPER int mlockall(int flags)
+{
+    return hc_lock_all_memory(flags);
 }

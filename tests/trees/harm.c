@@ -3,7 +3,8 @@
 
 #define AS_A_USER "unshare -U prlimit --memlock=8388608 "
 
-static const char *const lockers[] = {"lock-all", "lock-current", "lock-too-much"};
+static const char *const lockers[] = {"lock-all", "lock-current", "lock-by-number",
+                                      "lock-too-much"};
 
 START_TEST(a_host_keeps_its_limit_on_locked_memory)
 {

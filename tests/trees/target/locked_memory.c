@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 static const size_t MEGABYTE = 1 << 20;
 
@@ -52,6 +53,12 @@ static void lock_current(void)
     do_work();
 }
 
+static void lock_by_number(void)
+{
+    REQUIRE(syscall(SYS_mlockall, MCL_CURRENT) == 0 && is_locked(secret));
+    do_work();
+}
+
 static void lock_too_much(void)
 {
     REQUIRE(map(16 * MEGABYTE) != MAP_FAILED);
@@ -63,6 +70,7 @@ static void lock_too_much(void)
 const struct target_case locked_memory_cases[] = {
     {"lock-all", lock_all},
     {"lock-current", lock_current},
+    {"lock-by-number", lock_by_number},
     {"lock-too-much", lock_too_much},
     {NULL, NULL},
 };
