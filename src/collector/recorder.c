@@ -3,6 +3,7 @@
 #include "collector/anonymous.h"
 #include "collector/attempts.h"
 #include "collector/clock.h"
+#include "unwind/failure.h"
 
 #include <sys/sysinfo.h>
 
@@ -358,6 +359,8 @@ static void take_note(struct hc_recorder *recorder, const struct event *event)
     const struct hc_note_record *record = event->record;
     const char *detail = record->error ? g_strerror(record->error) : "";
 
+    if (record->note == HC_NOTE_NO_LIBUNWIND)
+        detail = hc_libunwind_failure_text(record->error);
     hc_profile_note(recorder->profile, keys[record->note], detail)->count++;
 }
 

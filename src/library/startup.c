@@ -11,6 +11,7 @@
 #include "sampler/books.h"
 #include "sampler/feed.h"
 #include "sampler/handler.h"
+#include "unwind/failure.h"
 #include "unwind/learn.h"
 #include "unwind/private_libunwind.h"
 
@@ -35,7 +36,7 @@ static int make_ready_to_sample(bool speaks)
     /* With a collector, the first sample finds this out, and the report says it. */
     if (speaks && !hc_feed_channel() && !hc_learner_prepare())
         hc_say("stacks will be cut and nothing native will fire: cannot use %s: %s",
-               HC_LIBUNWIND_PATH, strerror(hc_learner_failure()));
+               HC_LIBUNWIND_PATH, hc_libunwind_failure_text(hc_learner_failure()));
 
     int error = hc_threads_init();
     if (!error)

@@ -67,7 +67,7 @@ static void assert_named_once(const char *messages, int error)
     g_autofree char *unwrapped = g_regex_replace_literal(spaces, messages, -1, 0, " ", 0, NULL);
 
     ck_assert_msg(g_strv_length(parts) == 2, "%s", messages);
-    assert_contains(unwrapped, g_strerror(error));
+    assert_contains(unwrapped, hc_libunwind_failure_text(error));
     assert_lacks(unwrapped, "wrong unwind data");
 }
 
