@@ -75,8 +75,8 @@ static bool is_newer(const struct hc_fingerprint *fingerprint, const struct hc_m
 /* Runs that saw one text may still have been built from several. */
 static bool has_other_builds(const struct hc_profile *profile, const struct hc_module *module)
 {
-    for (guint i = 0; module && i < profile->modules->len; i++) {
-        const struct hc_module *other = profile->modules->pdata[i];
+    for (guint i = 0; module && i < profile->catalog->modules->len; i++) {
+        const struct hc_module *other = profile->catalog->modules->pdata[i];
 
         if (other->name == module->name && other->build_id != module->build_id)
             return true;
@@ -160,7 +160,8 @@ struct hc_source_file *hc_source_file_read(const struct hc_profile *profile, con
                                            const struct hc_module *module,
                                            const struct hc_source_search *search)
 {
-    const struct hc_fingerprint *fingerprint = hc_profile_find_fingerprint(profile, recorded);
+    const struct hc_fingerprint *fingerprint =
+        hc_catalog_find_fingerprint(profile->catalog, recorded);
     g_autoptr(GPtrArray) paths = places_to_look(recorded, search->folder);
     struct hc_source_file source = {.status = HC_SOURCE_MISSING};
     const char *found = recorded;

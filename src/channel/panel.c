@@ -28,5 +28,6 @@ struct hc_panel *hc_panel_find(struct hc_panel panels[HC_PANELS], pid_t pid)
 
 bool hc_panel_can_set(enum hc_setting_id id)
 {
-    return id < HC_NUMERIC_SETTINGS && hc_settings[id].variable && id != HC_HZ;
+    return id < HC_NUMERIC_SETTINGS && hc_settings[id].variable && !hc_settings[id].is_fixed &&
+           id != HC_HZ;
 }

@@ -4,14 +4,36 @@
 #include "collector/clock.h"
 #include "collector/collector.h"
 #include "collector/descriptors.h"
+#include "common/setting_text.h"
 
 #include <signal.h>
 
-static struct hc_output *open_from_environment(enum hc_setting_id id, pid_t first_pid)
+/* The library has told the user of a bad value. */
+static void read_settings(double values[HC_NUMERIC_SETTINGS])
 {
-    const char *path = getenv(hc_settings[id].variable);
+    char message[256];
 
-    return path && *path ? hc_output_open(id, path, first_pid, first_pid) : NULL;
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
+        const char *text = hc_settings[id].variable ? getenv(hc_settings[id].variable) : NULL;
+
+        if (!text || !hc_setting_parse(id, text, &values[id], message, sizeof message))
+            values[id] = hc_settings[id].initial;
+    }
+}
+
+static void open_outputs(struct hc_collection *job)
+{
+    const char *log = getenv(hc_settings[HC_JITLOG].variable);
+    const char *report = getenv(hc_settings[HC_REPORT].variable);
+    double settings[HC_NUMERIC_SETTINGS];
+
+    read_settings(settings);
+    if (log && *log)
+        job->logs = hc_log_files_open(log, job->first_pid, job->first_pid, settings);
+    else if (settings[HC_ROTATE] > 0)
+        hc_say("there is no log to rotate; set HOTCHARGE_JITLOG to a path with %%t in it");
+    if (report && *report)
+        job->report = hc_output_open(HC_REPORT, report, job->first_pid, job->first_pid);
 }
 
 int hc_command_collect(int argc, char **argv)
@@ -31,8 +53,7 @@ int hc_command_collect(int argc, char **argv)
         return EXIT_FAILURE;
     }
     job.first_pid = atomic_load(&job.channel.shared->first_pid);
-    job.log = open_from_environment(HC_JITLOG, job.first_pid);
-    job.report = open_from_environment(HC_REPORT, job.first_pid);
+    open_outputs(&job);
     hc_announce_collector(job.channel.shared, HC_COLLECTOR_RUNNING);
     hc_drop_inherited_descriptors();
     return hc_collect(&job);

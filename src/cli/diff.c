@@ -48,7 +48,7 @@ static int status_of(const struct hc_comparison *comparison)
     hc_flush_or_exit(EXIT_TROUBLE);
     if (!isnan(comparison->rules.threshold) && !comparison->complete) {
         hc_complain("--threshold needs the logs of two whole runs, and the %s one is incomplete",
-                    hc_side_names[comparison->profiles[HC_OLD]->run.ended ? HC_NEW : HC_OLD]);
+                    hc_side_names[comparison->profiles[HC_OLD]->sum.ended ? HC_NEW : HC_OLD]);
         return EXIT_TROUBLE;
     }
     return comparison->regressions > 0 ? EXIT_REGRESSION : EXIT_SUCCESS;

@@ -139,7 +139,7 @@ int hc_command_export(int argc, char **argv)
         return EXIT_FAILURE;
     hc_logs_print_notices(profile);
     tell_of_unseen_time(format, profile);
-    if (profile->sampled.count == 0)
+    if (profile->sum.sampled.count == 0)
         hc_complain("there are no samples to export");
 
     bool written = true;

@@ -23,7 +23,7 @@ struct flags {
 
 static size_t usual_rows(const struct hc_profile *profile)
 {
-    double rows_at_exit = profile->settings[HC_TOP];
+    double rows_at_exit = profile->sum.settings[HC_TOP];
 
     return (size_t)(rows_at_exit > 0 ? rows_at_exit : hc_settings[HC_TOP].initial);
 }

@@ -70,13 +70,32 @@ static char *take_path(const struct hc_setting_flags *settings, enum hc_setting_
     return path;
 }
 
-static bool open_output(struct hc_output **output, enum hc_setting_id id, const char *path,
-                        pid_t pid)
+static bool open_outputs(struct run *run)
 {
-    if (!*path)
-        return true;
-    *output = hc_output_open(id, path, pid, getpid());
-    return *output != NULL;
+    struct hc_collection *job = &run->job;
+
+    if (*run->log_path) {
+        job->logs =
+            hc_log_files_open(run->log_path, job->first_pid, getpid(), run->settings.values);
+        if (!job->logs)
+            return false;
+    }
+    if (*run->report_path)
+        job->report = hc_output_open(HC_REPORT, run->report_path, job->first_pid, getpid());
+    return job->report || !*run->report_path;
+}
+
+/* Only flags are refused: a variable may have been meant for an outer run. */
+static void check_rotation(const struct run *run)
+{
+    const struct hc_setting_flags *settings = &run->settings;
+    bool rotates = settings->values[HC_ROTATE] > 0;
+
+    if (settings->text[HC_ROTATE] && rotates && !strstr(run->log_path, "%t"))
+        hc_usage_error(
+            "run", "--rotate needs a log with %%t in its path, such as --jitlog 'app-%%t.jitlog'");
+    if (settings->text[HC_KEEP] && settings->values[HC_KEEP] > 0 && !rotates)
+        hc_usage_error("run", "--keep needs --rotate, as a run has only one log without it");
 }
 
 /* execvp() gives EACCES for a folder that it may not search, even if the command is nowhere. */
@@ -108,8 +127,7 @@ static int start_command(struct run *run)
     struct hc_collection *job = &run->job;
 
     job->first_pid = run->child.pid;
-    if (!open_output(&job->log, HC_JITLOG, run->log_path, job->first_pid) ||
-        !open_output(&job->report, HC_REPORT, run->report_path, job->first_pid))
+    if (!open_outputs(run))
         return EXIT_FAILURE;
     atomic_store(&job->channel.shared->first_pid, job->first_pid);
     hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
@@ -148,7 +166,7 @@ static void start_collector(struct run *run, const char *not_preloaded)
         exit(be_collector(run, self, not_preloaded));
     if (run->collector < 0)
         hc_say("cannot start the collector: %s", g_strerror(errno));
-    hc_output_forget(run->job.log);
+    hc_log_files_forget(run->job.logs);
     hc_output_forget(run->job.report);
     hc_channel_detach(&run->job.channel);
 }
@@ -233,7 +251,7 @@ static int profile_command(struct run *run)
 
     int failure = start_command(run);
     if (failure) {
-        hc_output_close(run->job.log);
+        hc_log_files_close(run->job.logs);
         hc_output_close(run->job.report);
         hc_child_wait(&run->child, &usage);
         return failure;
@@ -266,8 +284,11 @@ int hc_command_run(int argc, char **argv)
     settle_numbers(&run.settings);
     warn_of_settings(&run.settings);
     hc_reserve_standard_descriptors();
-    run.log_path = take_path(&run.settings, HC_JITLOG, "hotcharge.jitlog");
+    run.log_path =
+        take_path(&run.settings, HC_JITLOG,
+                  run.settings.values[HC_ROTATE] > 0 ? "hotcharge-%t.jitlog" : "hotcharge.jitlog");
     run.report_path = take_path(&run.settings, HC_REPORT, "");
+    check_rotation(&run);
     if (*run.log_path && g_str_equal(run.log_path, run.report_path) &&
         !g_str_equal(run.log_path, "/dev/null"))
         hc_usage_error(argv[0], "the log and the report cannot both go to %s", run.log_path);

@@ -14,7 +14,9 @@ struct spot {
 };
 
 struct hc_anonymous_code {
-    struct hc_profile *profile;
+    struct hc_catalog *catalog;
+    struct hc_window *window;
+    GHashTable *noted; /* the details of its notes, which it gives only once */
     struct hc_perf_map_file *file;
     struct hc_perf_map_ranges *ranges;
     GTree *unnamed; /* struct spot -> struct hc_node */
@@ -42,7 +44,8 @@ static int by_spot(const void *left, const void *right, void *context G_GNUC_UNU
 
 static void note(struct hc_anonymous_code *code, const char *detail)
 {
-    hc_profile_note(code->profile, HC_KEY_PERF_MAP, detail)->count = 1;
+    if (g_hash_table_add(code->noted, g_strdup(detail)))
+        hc_notes_add(&code->window->notes, HC_KEY_PERF_MAP, detail, 1);
 }
 
 static void name_waiting_nodes(struct hc_anonymous_code *code,
@@ -57,8 +60,9 @@ static void name_waiting_nodes(struct hc_anonymous_code *code,
         if (spot->address >= entry->end)
             break;
         if (!object)
-            object = hc_perf_map_object(code->profile, entry->name);
-        hc_profile_name_node(code->profile, g_tree_node_value(found), object);
+            object = hc_perf_map_object(code->catalog, entry->name);
+        hc_catalog_name_node(code->catalog, g_tree_node_value(found), object);
+        g_ptr_array_add(code->window->named_nodes, g_tree_node_value(found));
         g_tree_remove(code->unnamed, spot);
     }
 }
@@ -75,14 +79,17 @@ static void take_line(const char *line, void *context)
     name_waiting_nodes(code, &entry);
 }
 
-struct hc_anonymous_code *hc_anonymous_code_new(struct hc_profile *profile,
+struct hc_anonymous_code *hc_anonymous_code_new(struct hc_catalog *catalog,
+                                                struct hc_window *window,
                                                 const struct hc_process_record *process,
                                                 uint64_t time_ns,
                                                 struct hc_anonymous_code *forked_from)
 {
     struct hc_anonymous_code *code = g_rc_box_new0(struct hc_anonymous_code);
 
-    code->profile = profile;
+    code->catalog = catalog;
+    code->window = window;
+    code->noted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     code->file = hc_perf_map_file_new(process, time_ns, take_line, code);
     code->ranges = hc_perf_map_ranges_new();
     code->unnamed = g_tree_new_full(by_spot, NULL, g_free, NULL);
@@ -102,6 +109,7 @@ static void clear(void *data)
     hc_perf_map_file_free(code->file);
     hc_perf_map_ranges_free(code->ranges);
     g_tree_unref(code->unnamed);
+    g_hash_table_unref(code->noted);
 }
 
 void hc_anonymous_code_release(struct hc_anonymous_code *code)
@@ -135,19 +143,19 @@ static const struct hc_node *unnamed_node(struct hc_anonymous_code *code,
                                           const struct hc_node *parent, uint64_t address,
                                           enum hc_stack_end end)
 {
-    struct hc_profile *profile = code->profile;
+    struct hc_catalog *catalog = code->catalog;
     struct spot spot = {address, (uintptr_t)parent, end};
     const struct hc_node *node = g_tree_lookup(code->unnamed, &spot);
     if (node)
         return node;
 
     const struct hc_object *object =
-        hc_profile_object(profile, &(struct hc_object){.name = HC_NAME_ANONYMOUS});
-    if (profile->provisional_nodes >= MOST_PROVISIONAL_NODES) {
+        hc_catalog_object(catalog, &(struct hc_object){.name = HC_NAME_ANONYMOUS});
+    if (catalog->provisional_nodes >= MOST_PROVISIONAL_NODES) {
         note(code, "over 250,000 frames awaited names, so a late map cannot name the later ones");
-        return hc_profile_node(profile, parent, object, 0, NULL, end);
+        return hc_catalog_node(catalog, parent, object, 0, NULL, end);
     }
-    node = hc_profile_add_provisional_node(profile, parent, object, end);
+    node = hc_catalog_add_provisional_node(catalog, parent, object, end);
     g_tree_insert(code->unnamed, g_memdup2(&spot, sizeof spot), (void *)node);
     return node;
 }
@@ -160,8 +168,8 @@ const struct hc_node *hc_anonymous_code_node(struct hc_anonymous_code *code,
     hc_perf_map_file_read_until(code->file, time_ns);
     note_refusal(code);
 
-    const struct hc_object *object = hc_perf_map_ranges_find(code->ranges, code->profile, address);
-    return object ? hc_profile_node(code->profile, parent, object, 0, NULL, end)
+    const struct hc_object *object = hc_perf_map_ranges_find(code->ranges, code->catalog, address);
+    return object ? hc_catalog_node(code->catalog, parent, object, 0, NULL, end)
                   : unnamed_node(code, parent, address, end);
 }
 
@@ -179,4 +187,14 @@ void hc_anonymous_code_finish(struct hc_anonymous_code *code)
         return;
     hc_perf_map_file_finish(code->file);
     note_refusal(code);
+}
+
+void hc_anonymous_code_keep(const struct hc_anonymous_code *code, struct hc_sweep *sweep)
+{
+    for (; code; code = code->forked_from) {
+        hc_perf_map_ranges_keep(code->ranges, sweep);
+        for (GTreeNode *node = g_tree_node_first(code->unnamed); node;
+             node = g_tree_node_next(node))
+            hc_sweep_keep(sweep, HC_NODES, g_tree_node_value(node));
+    }
 }

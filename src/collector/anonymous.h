@@ -8,12 +8,13 @@
 #pragma once
 
 #include "channel/records.h"
-#include "profile/profile.h"
+#include "profile/window.h"
 
 struct hc_anonymous_code;
 
 /* `forked_from` may be NULL. The child starts with the names that it had. */
-struct hc_anonymous_code *hc_anonymous_code_new(struct hc_profile *profile,
+struct hc_anonymous_code *hc_anonymous_code_new(struct hc_catalog *catalog,
+                                                struct hc_window *window,
                                                 const struct hc_process_record *process,
                                                 uint64_t time_ns,
                                                 struct hc_anonymous_code *forked_from);
@@ -29,3 +30,5 @@ void hc_anonymous_code_catch_up(struct hc_anonymous_code *code, uint64_t time_ns
 
 /* The same, once the image has ended. */
 void hc_anonymous_code_finish(struct hc_anonymous_code *code);
+
+void hc_anonymous_code_keep(const struct hc_anonymous_code *code, struct hc_sweep *sweep);

@@ -2,18 +2,21 @@
 #pragma once
 
 #include "collector/naming.h"
+#include "profile/window.h"
 
 struct hc_attempts;
 
 /* How an image's attempts ended. Its forks may replace or free that code, even after its end. */
-struct hc_outcomes {
-    GHashTable *by_id; /* hotcharge_compile -> struct hc_compile; NULL until there is one */
-    const struct hc_outcomes *forked_from; /* or NULL */
-};
+struct hc_outcomes;
 
-/* All three must outlive the result. */
-struct hc_attempts *hc_attempts_new(struct hc_profile *profile, struct hc_code_map *code,
-                                    struct hc_outcomes *outcomes);
+/* `forked_from` may be NULL. */
+struct hc_outcomes *hc_outcomes_new(struct hc_outcomes *forked_from);
+void hc_outcomes_release(struct hc_outcomes *outcomes);
+void hc_outcomes_keep(const struct hc_outcomes *outcomes, struct hc_sweep *sweep);
+
+/* All four must outlive the result. */
+struct hc_attempts *hc_attempts_new(struct hc_catalog *catalog, struct hc_window *window,
+                                    struct hc_code_map *code, struct hc_outcomes *outcomes);
 void hc_attempts_free(struct hc_attempts *attempts);
 
 /* Code with a piece missing, or too much for the memory set aside, is logged without its bytes. */

@@ -6,11 +6,11 @@
 #include "collector/fetch_watch.h"
 #include "collector/procfs.h"
 #include "collector/recorder.h"
-#include "collector/viewers.h"
+#include "collector/sinks.h"
 #include "core/futex.h"
-#include "profile/log_writer.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -28,6 +28,9 @@ enum {
     LINGER_IN_DOUBT_MS = 30, /* the first process could not say whether it had any */
     GRACE_MS = 50,           /* for processes that end along with the first */
 
+    RECORDS_BETWEEN_CHECKS = 1024,
+    RECORDS_BETWEEN_TRIMS = 4096,
+
     STACK_BYTES = 8 << 20, /* libdw keeps large tables on the stack */
 };
 
@@ -37,14 +40,14 @@ struct collector {
     struct hc_drain *drain;
     struct hc_recorder recorder;
     struct hc_fetch_watch fetch_watch;
-    struct hc_log_writer *writer; /* NULL without a log, and once that is complete */
-    struct hc_viewers *viewers;
+    struct hc_sinks sinks;
     struct hc_tree_state tree;
     int termination; /* a signalfd */
     bool terminated;
     struct hc_output *messages; /* stderr, until it is closed */
     bool outlived;              /* some process was still running when the report fell due */
     bool reported;
+    bool has_ended; /* the last window has been closed */
 
     /* Times since the start. */
     uint64_t now_ns;
@@ -53,7 +56,10 @@ struct collector {
     uint64_t grace_until_ns;
     uint64_t next_flush_ns;
     uint64_t next_snapshot_ns;
+
     uint64_t samples_at_snapshot;
+    uint64_t records;
+    uint64_t records_at_trim;
 };
 
 void hc_announce_collector(struct hc_channel *channel, enum hc_collector_state state)
@@ -68,6 +74,64 @@ static uint64_t in_ms(const struct collector *collector, uint64_t milliseconds)
     return collector->now_ns + milliseconds * HC_NS_A_MS;
 }
 
+static struct hc_output *log_of(const struct collector *collector)
+{
+    return hc_log_files_output(collector->job->logs);
+}
+
+static void update_window(struct collector *collector)
+{
+    /* The run ends with its last record or its last death, however long we take afterwards. */
+    bool all_exited = collector->tree.first_exited && collector->tree.running == 0;
+
+    hc_tree_poll_usage(collector->recorder.tree);
+    hc_recorder_update_window(&collector->recorder,
+                              all_exited ? 0 : collector->last_seen_running_ns);
+}
+
+static void close_window(struct collector *collector, bool with_charges)
+{
+    struct hc_recorder *recorder = &collector->recorder;
+
+    if (with_charges) {
+        collector->next_snapshot_ns = in_ms(collector, SNAPSHOT_MS);
+        collector->samples_at_snapshot = recorder->sampled.count;
+    }
+    hc_sinks_take(&collector->sinks, &recorder->window, &recorder->heat, with_charges);
+}
+
+/* The open window must be empty: what only it holds would pass for alive. */
+static void sweep_if_due(struct collector *collector)
+{
+    /* With the first process, its functions end; but the report is about to list them. */
+    bool report_is_near =
+        (collector->tree.first_exited || collector->tree.first_died) && !collector->reported;
+
+    if (report_is_near || !hc_sinks_want_sweep(&collector->sinks))
+        return;
+
+    struct hc_sweep *sweep = hc_sweep_begin(collector->recorder.catalog);
+    hc_recorder_keep(&collector->recorder, sweep);
+    hc_sinks_sweep(&collector->sinks, sweep);
+    hc_recorder_sweep(&collector->recorder, sweep);
+    hc_sinks_finish_sweep(&collector->sinks, sweep);
+}
+
+static void take_record(const struct hc_record *record, struct hc_binary *binary, void *context)
+{
+    struct collector *collector = context;
+    struct hc_recorder *recorder = &collector->recorder;
+
+    hc_recorder_take(record, binary, recorder);
+    if (++collector->records % RECORDS_BETWEEN_CHECKS == 0 &&
+        hc_sinks_want_window(&collector->sinks, &recorder->window)) {
+        hc_tree_poll_usage(recorder->tree);
+        hc_recorder_update_window(recorder, 0);
+        close_window(collector, false);
+        sweep_if_due(collector);
+    }
+}
+
 static void catch_up(struct collector *collector)
 {
     struct hc_recorder *recorder = &collector->recorder;
@@ -76,56 +140,43 @@ static void catch_up(struct collector *collector)
     if (collector->tree.running > 0)
         collector->last_seen_running_ns = collector->now_ns;
     hc_tree_notice_deaths(recorder->tree);
-    hc_recorder_count_damage(recorder, hc_drain_take(collector->drain, hc_recorder_take, recorder));
+    hc_recorder_count_damage(recorder, hc_drain_take(collector->drain, take_record, collector));
     hc_tree_bury(recorder->tree);
     collector->tree = hc_tree_state(recorder->tree);
 }
 
-static void update_profile(struct collector *collector)
-{
-    /* The run ends with its last record or its last death, however long we take afterwards. */
-    bool all_exited = collector->tree.first_exited && collector->tree.running == 0;
-
-    hc_tree_poll_usage(collector->recorder.tree);
-    hc_recorder_update_run(&collector->recorder, all_exited ? 0 : collector->last_seen_running_ns);
-}
-
-static void flush_log(struct collector *collector, enum hc_flush what)
-{
-    struct hc_profile *profile = collector->recorder.profile;
-
-    if (what != HC_FLUSH_NEWS) {
-        hc_heat_publish(&collector->recorder.heat, profile);
-        collector->next_snapshot_ns = in_ms(collector, SNAPSHOT_MS);
-        collector->samples_at_snapshot = profile->sampled.count;
-    }
-    if (collector->writer) {
-        g_autoptr(GByteArray) bytes = g_byte_array_new();
-
-        hc_log_writer_flush(collector->writer, what, bytes);
-        hc_output_write(collector->job->log, bytes->data, bytes->len);
-    }
-    hc_viewers_flush(collector->viewers, what);
-    hc_profile_compact(profile);
-    collector->next_flush_ns = in_ms(collector, FLUSH_MS);
-}
-
 static void flush_if_due(struct collector *collector)
 {
-    const struct hc_profile *profile = collector->recorder.profile;
-    bool first_news = collector->next_flush_ns == 0;
-
     /* The log opens with the first process's command and settings. */
-    if (first_news && !collector->recorder.first_process &&
+    if (collector->next_flush_ns == 0 && !collector->recorder.first_process &&
         collector->now_ns < FLUSH_MS * HC_NS_A_MS)
         return;
     if (collector->now_ns < collector->next_flush_ns)
         return;
 
-    bool snapshot_is_due = collector->now_ns >= collector->next_snapshot_ns &&
-                           profile->sampled.count != collector->samples_at_snapshot;
-    update_profile(collector);
-    flush_log(collector, snapshot_is_due ? HC_FLUSH_SNAPSHOT : HC_FLUSH_NEWS);
+    update_window(collector);
+    close_window(collector,
+                 collector->now_ns >= collector->next_snapshot_ns &&
+                     collector->recorder.sampled.count != collector->samples_at_snapshot);
+    sweep_if_due(collector);
+    collector->next_flush_ns = CLAMP(hc_log_files_due_ns(collector->job->logs), in_ms(collector, 1),
+                                     in_ms(collector, FLUSH_MS));
+    /* A burst leaves free memory in the middle of the heap, which malloc would keep for ever. */
+    if (collector->records - collector->records_at_trim >= RECORDS_BETWEEN_TRIMS) {
+        malloc_trim(0);
+        collector->records_at_trim = collector->records;
+    }
+}
+
+static int ms_to_next_flush(const struct collector *collector)
+{
+    uint64_t now_ns = hc_monotonic_ns() - collector->job->start_ns;
+
+    if (collector->next_flush_ns == 0)
+        return FLUSH_MS;
+    return (
+        int)((collector->next_flush_ns - MIN(now_ns, collector->next_flush_ns) + HC_NS_A_MS - 1) /
+             HC_NS_A_MS);
 }
 
 static struct pollfd room_in(const struct hc_output *output)
@@ -138,25 +189,37 @@ static void wait_for_news(struct collector *collector)
 {
     struct pollfd sources[] = {
         {.fd = collector->termination, .events = POLLIN},
-        {.fd = hc_viewers_descriptor(collector->viewers), .events = POLLIN},
+        {.fd = hc_viewers_descriptor(collector->sinks.viewers), .events = POLLIN},
         {.fd = hc_drain_descriptor(collector->drain), .events = POLLIN},
         {.fd = hc_tree_descriptor(collector->recorder.tree), .events = POLLIN},
-        room_in(collector->job->log),
+        room_in(log_of(collector)),
     };
     bool must_poll = collector->tree.polled > 0 || collector->tree.running == 0 ||
                      collector->now_ns < collector->grace_until_ns;
 
-    poll(sources, G_N_ELEMENTS(sources), must_poll ? POLL_MS : FLUSH_MS);
+    poll(sources, G_N_ELEMENTS(sources),
+         MIN(must_poll ? POLL_MS : FLUSH_MS, ms_to_next_flush(collector)));
     collector->terminated = sources[0].revents != 0;
     if (sources[1].revents)
-        hc_viewers_serve(collector->viewers);
+        hc_viewers_serve(collector->sinks.viewers);
 }
 
-/* Closes an output that will get no more, once it has been read or never will be. */
-static void close_when_sent(struct hc_output **output, int wait_ms)
+/* Whether an output that will get no more has been read, or never will be. */
+static bool is_done_with(struct hc_output *output, int wait_ms)
 {
-    if (hc_output_send(*output, wait_ms) || hc_output_is_abandoned(*output))
+    return hc_output_send(output, wait_ms) || hc_output_is_abandoned(output);
+}
+
+static void close_when_sent(struct hc_output **output)
+{
+    if (is_done_with(*output, 0))
         hc_output_close(g_steal_pointer(output));
+}
+
+static void close_log_when_sent(struct collector *collector, int wait_ms)
+{
+    if (is_done_with(log_of(collector), wait_ms))
+        hc_log_files_close(g_steal_pointer(&collector->job->logs));
 }
 
 static void send_text(struct collector *collector)
@@ -164,15 +227,15 @@ static void send_text(struct collector *collector)
     hc_output_send(collector->messages, 0);
     if (!collector->reported)
         return;
-    close_when_sent(&collector->job->report, 0);
-    close_when_sent(&collector->messages, 0);
+    close_when_sent(&collector->job->report);
+    close_when_sent(&collector->messages);
 }
 
 static void work_until(struct collector *collector, bool (*done)(struct collector *collector))
 {
     for (catch_up(collector); !done(collector) && !collector->terminated; catch_up(collector)) {
         flush_if_due(collector);
-        hc_output_send(collector->job->log, 0);
+        hc_output_send(log_of(collector), 0);
         send_text(collector);
         wait_for_news(collector);
     }
@@ -236,7 +299,7 @@ static void work_until_report_is_due(struct collector *collector)
     const struct hc_supervisor *supervisor = collector->job->supervisor;
 
     work_until(collector, first_has_ended);
-    update_profile(collector);
+    update_window(collector);
     if (supervisor && collector->tree.first_died)
         receive_first_usage(collector);
     if (collector->tree.first_left_children)
@@ -250,19 +313,18 @@ static void work_until_report_is_due(struct collector *collector)
 
 static void finish_log(struct collector *collector)
 {
-    update_profile(collector);
-    collector->recorder.profile->run.ended = true;
-    flush_log(collector, HC_FLUSH_FINAL);
-    g_clear_pointer(&collector->writer, hc_log_writer_free);
-    close_when_sent(&collector->job->log, HC_READER_MS);
+    update_window(collector);
+    collector->has_ended = collector->recorder.window.ended = true;
+    close_window(collector, true);
+    close_log_when_sent(collector, HC_READER_MS);
 }
 
 static enum hc_survivors survivors_of(const struct collector *collector)
 {
     if (!collector->outlived)
         return HC_NO_SURVIVORS;
-    return hc_output_descriptor(collector->job->log) >= 0 ? HC_SURVIVORS_LOGGED
-                                                          : HC_SURVIVORS_UNLOGGED;
+    return hc_output_descriptor(log_of(collector)) >= 0 ? HC_SURVIVORS_LOGGED
+                                                        : HC_SURVIVORS_UNLOGGED;
 }
 
 static void release_waiters(const struct hc_collection *job, enum hc_farewell farewell)
@@ -276,7 +338,7 @@ static void release_waiters(const struct hc_collection *job, enum hc_farewell fa
 
 static bool has_outputs(const struct collector *collector)
 {
-    return collector->job->log || collector->job->report || collector->messages;
+    return collector->job->logs || collector->job->report || collector->messages;
 }
 
 static void serve(struct collector *collector)
@@ -285,16 +347,15 @@ static void serve(struct collector *collector)
     if (collector->terminated || !collector->outlived) {
         finish_log(collector);
     } else {
-        update_profile(collector);
-        flush_log(collector, HC_FLUSH_SNAPSHOT);
+        update_window(collector);
+        close_window(collector, true);
     }
-    hc_print_exit_report(collector->recorder.profile, survivors_of(collector),
-                         collector->job->report);
+    hc_print_exit_report(collector->sinks.totals, survivors_of(collector), collector->job->report);
     collector->reported = true;
     send_text(collector);
     release_waiters(collector->job,
                     has_outputs(collector) ? HC_COLLECTOR_GOES_ON : HC_COLLECTOR_ENDS);
-    if (collector->writer) {
+    if (!collector->has_ended && collector->job->logs) {
         work_until(collector, run_is_over);
         finish_log(collector);
     }
@@ -306,12 +367,12 @@ static void wait_for_readers(struct collector *collector)
     struct hc_collection *job = collector->job;
 
     for (;;) {
-        close_when_sent(&job->log, 0);
+        close_log_when_sent(collector, 0);
         send_text(collector);
 
         struct pollfd sources[] = {
             {.fd = collector->termination, .events = POLLIN},
-            room_in(job->log),
+            room_in(log_of(collector)),
             room_in(job->report),
             room_in(collector->messages),
         };
@@ -339,7 +400,7 @@ static void record_what_supervisor_knows(struct hc_recorder *recorder,
     if (!supervisor->not_preloaded)
         return;
     hc_recorder_assume_first(recorder, supervisor->command);
-    hc_profile_note(recorder->profile, HC_KEY_NOT_PRELOADED, supervisor->not_preloaded)->count++;
+    hc_notes_add(&recorder->window.notes, HC_KEY_NOT_PRELOADED, supervisor->not_preloaded, 1);
 }
 
 static void watch_fetches(struct collector *collector)
@@ -349,7 +410,7 @@ static void watch_fetches(struct collector *collector)
     /* A fetch forks, and its child must not count among the channel's users. */
     madvise(job->channel.shared, sizeof *job->channel.shared, MADV_DONTFORK);
     collector->fetch_watch = (struct hc_fetch_watch){
-        .profile = collector->recorder.profile,
+        .notes = &collector->recorder.window.notes,
         .drain = collector->drain,
         .messages = &collector->messages,
         .first_pid = job->first_pid,
@@ -363,19 +424,17 @@ static void *profile_tree(void *context)
     struct collector *collector = context;
     struct hc_collection *job = collector->job;
 
-    hc_recorder_init(&collector->recorder, job->channel.shared, job->first_pid, job->start_ns);
+    hc_sinks_init(&collector->sinks, job->logs, job->channel.shared->token);
+    hc_recorder_init(&collector->recorder, collector->sinks.totals->catalog, job->channel.shared,
+                     job->first_pid, job->start_ns);
     collector->tree = hc_tree_state(collector->recorder.tree);
     if (job->supervisor)
         record_what_supervisor_knows(&collector->recorder, job->supervisor);
-    if (job->log)
-        collector->writer = hc_log_writer_new(collector->recorder.profile);
-    collector->viewers = hc_viewers_new(collector->recorder.profile, &collector->recorder.heat,
-                                        job->channel.shared->token);
     watch_fetches(collector);
     serve(collector);
-    hc_viewers_free(collector->viewers);
     g_clear_pointer(&collector->drain, hc_drain_stop);
     hc_recorder_clear(&collector->recorder);
+    hc_sinks_clear(&collector->sinks);
     return NULL;
 }
 
@@ -418,7 +477,7 @@ int hc_collect(struct hc_collection *job)
     int error = collector.drain ? profile_on_own_stack(&collector) : errno;
     if (error) {
         hc_say("cannot start the collector: %s", g_strerror(error));
-        hc_output_close(g_steal_pointer(&job->log));
+        hc_log_files_close(g_steal_pointer(&job->logs));
         hc_output_close(g_steal_pointer(&job->report));
         release_waiters(job, HC_COLLECTOR_ENDS);
     }

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "collector/output.h"
+#include "collector/log_files.h"
 #include "common/channel_handle.h"
 
 /*
@@ -28,7 +28,7 @@ struct hc_collection {
     struct hc_channel_handle channel;
     pid_t first_pid;
     uint64_t start_ns;
-    struct hc_output *log;                  /* or NULL */
+    struct hc_log_files *logs;              /* or NULL */
     struct hc_output *report;               /* NULL for stderr */
     const struct hc_supervisor *supervisor; /* NULL under a bare preload */
 };

@@ -7,6 +7,6 @@
 /* What becomes of the processes that are still running. */
 enum hc_survivors { HC_NO_SURVIVORS, HC_SURVIVORS_LOGGED, HC_SURVIVORS_UNLOGGED };
 
-/* It goes to stderr if `report` is NULL or fails. The profile is left as it was. */
-void hc_print_exit_report(struct hc_profile *profile, enum hc_survivors survivors,
+/* It goes to stderr if `report` is NULL or fails. */
+void hc_print_exit_report(const struct hc_profile *totals, enum hc_survivors survivors,
                           struct hc_output *report);

@@ -77,7 +77,7 @@ static void end(const char *module_name, bool is_abandoned, void *context)
         "stopped waiting for the debug file of %s, so names or lines may be missing; fetch it "
         "with debuginfod-find, or unset DEBUGINFOD_URLS",
         name);
-    hc_profile_note(watch->profile, "debuginfod", detail)->count++;
+    hc_notes_add(watch->notes, "debuginfod", detail, 1);
     watch->has_noted = true;
 }
 

@@ -9,11 +9,11 @@
 
 #include "collector/drain.h"
 #include "collector/output.h"
-#include "profile/profile.h"
+#include "profile/notes.h"
 #include "symbols/debuginfod.h"
 
 struct hc_fetch_watch {
-    struct hc_profile *profile;
+    struct hc_notes *notes;
     const struct hc_drain *drain;
     struct hc_output *const *messages; /* NULL is there once stderr has been closed */
     pid_t first_pid;

@@ -1,5 +1,6 @@
 #include "collector/naming.h"
 
+#include "collector/id_table.h"
 #include "collector/system_calls.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@
 enum { MOST_INLINED_LINES = 32 };
 
 struct hc_namer {
-    struct hc_profile *profile;
+    struct hc_catalog *catalog;
     GHashTable *files; /* struct hc_binary -> struct file */
 };
 
@@ -24,7 +25,7 @@ struct mapping {
 
 /* It joins the profile only when a sample or a trigger names it. */
 struct registration {
-    struct hc_object *object;
+    const struct hc_object *object;
     guint32 line;
     char *name;
     char *file;
@@ -32,9 +33,9 @@ struct registration {
 
 struct hc_code_map {
     struct hc_namer *namer;
-    GHashTable *mappings;      /* by stamp */
-    GHashTable *registrations; /* by hotcharge_code */
-    GHashTable *compiled;      /* hotcharge_compile -> struct hc_object */
+    GHashTable *mappings;             /* by stamp */
+    struct hc_id_table registrations; /* by hotcharge_code */
+    struct hc_id_table compiled;      /* hotcharge_compile -> struct hc_object */
 };
 
 static void free_file(void *data)
@@ -55,11 +56,11 @@ static void free_registration(void *data)
     g_free(registration);
 }
 
-struct hc_namer *hc_namer_new(struct hc_profile *profile)
+struct hc_namer *hc_namer_new(struct hc_catalog *catalog)
 {
     struct hc_namer *namer = g_new(struct hc_namer, 1);
 
-    *namer = (struct hc_namer){profile, g_hash_table_new_full(NULL, NULL, NULL, free_file)};
+    *namer = (struct hc_namer){catalog, g_hash_table_new_full(NULL, NULL, NULL, free_file)};
     return namer;
 }
 
@@ -75,16 +76,16 @@ struct hc_code_map *hc_code_map_new(struct hc_namer *namer)
 
     map->namer = namer;
     map->mappings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    map->registrations = g_hash_table_new_full(NULL, NULL, NULL, free_registration);
-    map->compiled = g_hash_table_new(NULL, NULL);
+    hc_id_table_init(&map->registrations, free_registration);
+    hc_id_table_init(&map->compiled, NULL);
     return map;
 }
 
 void hc_code_map_free(struct hc_code_map *map)
 {
     g_hash_table_unref(map->mappings);
-    g_hash_table_unref(map->registrations);
-    g_hash_table_unref(map->compiled);
+    hc_id_table_clear(&map->registrations);
+    hc_id_table_clear(&map->compiled);
     g_free(map);
 }
 
@@ -120,14 +121,14 @@ void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_reco
         .file = g_strdup(name + strlen(name) + 1),
     };
 
-    g_hash_table_insert(map->registrations, GSIZE_TO_POINTER(record->code),
-                        g_memdup2(&registration, sizeof registration));
+    hc_id_table_put(&map->registrations, record->code,
+                    g_memdup2(&registration, sizeof registration));
 }
 
-static struct hc_object *object_of(struct hc_profile *profile, struct file *file,
-                                   const struct hc_native_function *function)
+static const struct hc_object *object_of(struct hc_catalog *catalog, struct file *file,
+                                         const struct hc_native_function *function)
 {
-    struct hc_object *object = g_hash_table_lookup(file->objects, function);
+    const struct hc_object *object = g_hash_table_lookup(file->objects, function);
     if (object)
         return object;
 
@@ -135,19 +136,19 @@ static struct hc_object *object_of(struct hc_profile *profile, struct file *file
     struct hc_object like = {
         .kind = HC_OBJECT_NATIVE,
         .name = function->name,
-        .module = hc_profile_module(profile, hc_binary_name(file->binary),
+        .module = hc_catalog_module(catalog, hc_binary_name(file->binary),
                                     hc_binary_path(file->binary), hc_binary_build_id(file->binary)),
         .file = declaration.file,
         .line = declaration.line,
         .start = function->start,
         .end = function->end,
     };
-    object = hc_profile_object(profile, &like);
-    g_hash_table_insert(file->objects, (void *)function, object);
+    object = hc_catalog_object(catalog, &like);
+    g_hash_table_insert(file->objects, (void *)function, (void *)object);
     return object;
 }
 
-static void add_source_lines(struct hc_profile *profile, struct hc_binary *binary, uint64_t address,
+static void add_source_lines(struct hc_catalog *catalog, struct hc_binary *binary, uint64_t address,
                              struct hc_place *place)
 {
     struct hc_source_line lines[MOST_INLINED_LINES];
@@ -160,10 +161,10 @@ static void add_source_lines(struct hc_profile *profile, struct hc_binary *binar
         return;
     for (size_t i = count; i-- > 0;)
         place->site =
-            hc_profile_site(profile, lines[i].function, lines[i].file, lines[i].line, place->site);
+            hc_catalog_site(catalog, lines[i].function, lines[i].file, lines[i].line, place->site);
 }
 
-static struct hc_place find_in_file(struct hc_profile *profile, const struct mapping *mapping,
+static struct hc_place find_in_file(struct hc_catalog *catalog, const struct mapping *mapping,
                                     const struct hc_frame *frame)
 {
     struct file *file = mapping->file;
@@ -174,14 +175,14 @@ static struct hc_place find_in_file(struct hc_profile *profile, const struct map
 
     place = g_new0(struct hc_place, 1);
     place->object =
-        object_of(profile, file,
+        object_of(catalog, file,
                   hc_binary_function(file->binary, address, address - frame->offset, frame->size));
-    add_source_lines(profile, file->binary, address, place);
+    add_source_lines(catalog, file->binary, address, place);
     g_hash_table_insert(file->places, GSIZE_TO_POINTER(address), place);
     return *place;
 }
 
-static struct hc_place find_registered(struct hc_profile *profile,
+static struct hc_place find_registered(struct hc_catalog *catalog,
                                        struct registration *registration,
                                        const struct hc_frame *frame)
 {
@@ -193,42 +194,41 @@ static struct hc_place find_registered(struct hc_profile *profile,
             .line = registration->line,
         };
 
-        registration->object = hc_profile_object(profile, &like);
+        registration->object = hc_catalog_object(catalog, &like);
     }
     return (struct hc_place){.object = registration->object, .line = frame->offset};
 }
 
-static struct hc_place place_called(struct hc_profile *profile, const char *name)
+static struct hc_place place_called(struct hc_catalog *catalog, const char *name)
 {
     return (struct hc_place){.object =
-                                 hc_profile_object(profile, &(struct hc_object){.name = name})};
+                                 hc_catalog_object(catalog, &(struct hc_object){.name = name})};
 }
 
 struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame)
 {
-    struct hc_profile *profile = map->namer->profile;
+    struct hc_catalog *catalog = map->namer->catalog;
 
     if (frame->kind == HC_FRAME_OUTSIDE)
-        return place_called(profile, HC_NAME_OUTSIDE);
+        return place_called(catalog, HC_NAME_OUTSIDE);
     if (frame->kind == HC_FRAME_COMPILED) {
-        struct hc_object *object = hc_code_map_compiled(map, frame->address);
+        const struct hc_object *object = hc_code_map_compiled(map, frame->address);
 
         if (object)
             return (struct hc_place){.object = object};
     } else if (frame->kind == HC_FRAME_REGISTERED) {
-        struct registration *registration =
-            g_hash_table_lookup(map->registrations, GSIZE_TO_POINTER(frame->address));
+        struct registration *registration = hc_id_table_get(&map->registrations, frame->address);
 
         if (registration)
-            return find_registered(profile, registration, frame);
+            return find_registered(catalog, registration, frame);
     } else {
         const struct mapping *mapping =
             g_hash_table_lookup(map->mappings, GUINT_TO_POINTER(frame->module));
 
         if (mapping)
-            return find_in_file(profile, mapping, frame);
+            return find_in_file(catalog, mapping, frame);
     }
-    return place_called(profile, "[unknown]");
+    return place_called(catalog, "[unknown]");
 }
 
 struct stack {
@@ -279,11 +279,49 @@ void hc_code_map_add_compiled(struct hc_code_map *map, const struct hc_compiled_
         .end = record->start + record->size,
         .origin = origin,
     };
-    g_hash_table_insert(map->compiled, GSIZE_TO_POINTER(record->compile),
-                        hc_profile_object(map->namer->profile, &like));
+    hc_id_table_put(&map->compiled, record->compile, hc_catalog_object(map->namer->catalog, &like));
 }
 
-struct hc_object *hc_code_map_compiled(const struct hc_code_map *map, uint64_t compile)
+const struct hc_object *hc_code_map_compiled(const struct hc_code_map *map, uint64_t compile)
 {
-    return g_hash_table_lookup(map->compiled, GSIZE_TO_POINTER(compile));
+    return hc_id_table_get(&map->compiled, compile);
+}
+
+static void keep_object(void *object, void *sweep)
+{
+    hc_sweep_keep(sweep, HC_OBJECTS, object);
+}
+
+static void keep_registered(void *registration, void *sweep)
+{
+    hc_sweep_keep(sweep, HC_OBJECTS, ((const struct registration *)registration)->object);
+}
+
+void hc_code_map_keep(const struct hc_code_map *map, struct hc_sweep *sweep)
+{
+    hc_id_table_visit(&map->registrations, keep_registered, sweep);
+    hc_id_table_visit(&map->compiled, keep_object, sweep);
+}
+
+/* Each of the file's objects is in one of its places. */
+static void keep_file(const struct file *file, struct hc_sweep *sweep)
+{
+    GHashTableIter places;
+
+    g_hash_table_iter_init(&places, file->places);
+    for (void *value; g_hash_table_iter_next(&places, NULL, &value);) {
+        const struct hc_place *place = value;
+
+        hc_sweep_keep(sweep, HC_OBJECTS, place->object);
+        hc_sweep_keep(sweep, HC_SITES, place->site);
+    }
+}
+
+void hc_namer_keep(const struct hc_namer *namer, struct hc_sweep *sweep)
+{
+    GHashTableIter files;
+
+    g_hash_table_iter_init(&files, namer->files);
+    for (void *file; g_hash_table_iter_next(&files, NULL, &file);)
+        keep_file(file, sweep);
 }

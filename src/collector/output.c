@@ -21,6 +21,8 @@ struct hc_output {
     char *absolute_path; /* the collector leaves the folder that it starts in */
     int fd;              /* -1 for a FIFO with no reader yet, and after a failure */
     bool failed;
+    bool is_quiet;
+    struct stat opened; /* all zero unless it is a file that we opened by its path */
     bool created;
     bool holds_old_bytes;
     bool may_block; /* shared with the target, so not ours to make non-blocking */
@@ -62,7 +64,7 @@ static void let_go(struct hc_output *output)
 static void fail(struct hc_output *output, const char *reason)
 {
     let_go(output);
-    if (output->role)
+    if (output->role && !output->is_quiet)
         hc_say("cannot write the %s %s: %s", output->role, output->path, reason);
 }
 
@@ -92,6 +94,8 @@ static int open_and_lock(struct hc_output *output)
         return error == ENXIO && is_fifo ? 0 : error;
     }
     output->holds_old_bytes = fstat(output->fd, &status) == 0 && S_ISREG(status.st_mode);
+    if (output->holds_old_bytes)
+        output->opened = status;
     if (output->holds_old_bytes && flock(output->fd, LOCK_EX | LOCK_NB) < 0 &&
         errno == EWOULDBLOCK) {
         close(output->fd);
@@ -133,8 +137,8 @@ static void probe_device(struct hc_output *output)
         fail(output, g_strerror(errno));
 }
 
-struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
-                                 pid_t owner)
+static struct hc_output *open_output(enum hc_setting_id setting, const char *pattern,
+                                     pid_t first_pid, pid_t owner, bool is_quiet)
 {
     struct hc_output *output = g_new0(struct hc_output, 1);
     g_autofree char *pid = g_strdup_printf("%d", first_pid);
@@ -144,6 +148,7 @@ struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern
 
     g_string_replace(path, "%p", pid, 0);
     output->role = setting == HC_JITLOG ? "log" : "report";
+    output->is_quiet = is_quiet;
     output->kept = g_string_new(NULL);
     set_path(output, g_string_free(path, FALSE));
     if (number >= 0) {
@@ -166,10 +171,33 @@ struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern
     return NULL;
 }
 
+struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
+                                 pid_t owner)
+{
+    return open_output(setting, pattern, first_pid, owner, false);
+}
+
+struct hc_output *hc_output_open_next(const char *pattern, pid_t first_pid, bool is_quiet)
+{
+    return open_output(HC_JITLOG, pattern, first_pid, 0, is_quiet);
+}
+
+/* Writes to it would succeed, and fill the disk with what nobody can read. */
+static bool was_deleted(const struct hc_output *output)
+{
+    struct stat status;
+
+    return output->opened.st_nlink > 0 && fstat(output->fd, &status) == 0 && status.st_nlink == 0;
+}
+
 void hc_output_write(struct hc_output *output, const void *bytes, size_t size)
 {
     if (!output || output->failed)
         return;
+    if (was_deleted(output)) {
+        fail(output, "it has been deleted, or its folder has");
+        return;
+    }
     output->created = false;
     if (output->holds_old_bytes && ftruncate(output->fd, 0) < 0) {
         fail(output, g_strerror(errno));
@@ -232,6 +260,22 @@ bool hc_output_send(struct hc_output *output, int wait_ms)
 bool hc_output_is_behind(const struct hc_output *output)
 {
     return output && output->kept->len > 0;
+}
+
+bool hc_output_has_failed(const struct hc_output *output)
+{
+    return output && output->failed;
+}
+
+const char *hc_output_path(const struct hc_output *output)
+{
+    return output->absolute_path;
+}
+
+bool hc_output_file_status(const struct hc_output *output, struct stat *status)
+{
+    return lstat(output->absolute_path, status) == 0 && status->st_dev == output->opened.st_dev &&
+           status->st_ino == output->opened.st_ino;
 }
 
 bool hc_output_is_abandoned(const struct hc_output *output)

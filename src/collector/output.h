@@ -10,7 +10,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 struct hc_output;
 
@@ -24,6 +24,10 @@ enum { HC_READER_MS = 250 };
  */
 struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
                                  pid_t owner);
+
+/* The same for a later log of a rotation. A quiet one fails in silence, as the one before it did.
+ */
+struct hc_output *hc_output_open_next(const char *pattern, pid_t first_pid, bool is_quiet);
 
 /* Closing this one points descriptor 2 at /dev/null. */
 struct hc_output *hc_output_stderr(void);
@@ -40,6 +44,11 @@ bool hc_output_is_abandoned(const struct hc_output *output);
 /* The descriptor, or -1 while there is none. */
 int hc_output_descriptor(const struct hc_output *output);
 bool hc_output_is_behind(const struct hc_output *output);
+bool hc_output_has_failed(const struct hc_output *output);
+
+/* An absolute path, and the status of the file there if that is still the one that was opened. */
+const char *hc_output_path(const struct hc_output *output);
+bool hc_output_file_status(const struct hc_output *output, struct stat *status);
 
 /* Says so if bytes go unsent. A file that hc_output_open() made is removed if never written. */
 void hc_output_close(struct hc_output *output);

@@ -21,13 +21,13 @@ static const GRegex *styles(void)
     return compiled;
 }
 
-const struct hc_object *hc_perf_map_object(struct hc_profile *profile, const char *name)
+const struct hc_object *hc_perf_map_object(struct hc_catalog *catalog, const char *name)
 {
     struct hc_object like = {.kind = HC_OBJECT_JIT, .name = name};
     g_autoptr(GMatchInfo) match = NULL;
 
     if (!g_regex_match(styles(), name, 0, &match))
-        return hc_profile_object(profile, &like);
+        return hc_catalog_object(catalog, &like);
 
     g_autofree char *function = g_match_info_fetch_named(match, "name");
     g_autofree char *file = g_match_info_fetch_named(match, "file");
@@ -37,5 +37,5 @@ const struct hc_object *hc_perf_map_object(struct hc_profile *profile, const cha
     like.name = function && *function ? function : HC_NAME_NAMELESS;
     like.file = path ? path : file;
     like.line = line ? g_ascii_strtoull(line, NULL, 10) : 0;
-    return hc_profile_object(profile, &like);
+    return hc_catalog_object(catalog, &like);
 }

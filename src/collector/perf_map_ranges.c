@@ -109,11 +109,17 @@ void hc_perf_map_ranges_add_all(struct hc_perf_map_ranges *ranges,
 }
 
 const struct hc_object *hc_perf_map_ranges_find(struct hc_perf_map_ranges *ranges,
-                                                struct hc_profile *profile, uint64_t address)
+                                                struct hc_catalog *catalog, uint64_t address)
 {
     struct range *range = first_within(ranges, address, address);
 
     if (range && !range->object)
-        range->object = hc_perf_map_object(profile, range->name);
+        range->object = hc_perf_map_object(catalog, range->name);
     return range ? range->object : NULL;
+}
+
+void hc_perf_map_ranges_keep(const struct hc_perf_map_ranges *ranges, struct hc_sweep *sweep)
+{
+    for (GTreeNode *node = g_tree_node_first(ranges->by_end); node; node = g_tree_node_next(node))
+        hc_sweep_keep(sweep, HC_OBJECTS, ((const struct range *)g_tree_node_value(node))->object);
 }

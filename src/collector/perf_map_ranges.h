@@ -1,7 +1,7 @@
 /* perf_map_ranges.h - the name that each address has now, as later lines cover earlier ones. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/sweep.h"
 
 struct hc_perf_map_ranges;
 
@@ -25,4 +25,6 @@ void hc_perf_map_ranges_add_all(struct hc_perf_map_ranges *ranges,
 
 /* NULL for an address with no name. */
 const struct hc_object *hc_perf_map_ranges_find(struct hc_perf_map_ranges *ranges,
-                                                struct hc_profile *profile, uint64_t address);
+                                                struct hc_catalog *catalog, uint64_t address);
+
+void hc_perf_map_ranges_keep(const struct hc_perf_map_ranges *ranges, struct hc_sweep *sweep);

@@ -10,10 +10,12 @@
 /* A thread may have been running for a while when the collector starts. */
 static const uint64_t HEAD_START_NS = 10ULL * HC_NS_A_SECOND;
 
-/* What is kept of an image after its end, as a child may speak later. */
-struct legacy {
+enum { MOST_ENDED_IMAGES = 256 };
+
+/* What a child needs of an image. It outlasts the image, as the child may first speak later. */
+struct ancestor {
     const struct hc_process *process;
-    struct hc_outcomes outcomes;
+    struct hc_outcomes *outcomes;
 };
 
 /* A process between one fork or exec and the next. */
@@ -34,12 +36,12 @@ struct event {
     uint64_t time_ns; /* since the start */
 };
 
-static void free_legacy(void *data)
+static void free_ancestor(void *data)
 {
-    struct legacy *legacy = data;
+    struct ancestor *ancestor = data;
 
-    g_clear_pointer(&legacy->outcomes.by_id, g_hash_table_unref);
-    g_free(legacy);
+    hc_outcomes_release(ancestor->outcomes);
+    g_free(ancestor);
 }
 
 static void free_image(void *data)
@@ -60,42 +62,47 @@ static void end_image(uint32_t number, void *context)
 
     hc_ring_free_lanes(&recorder->channel->ring, number);
     g_hash_table_remove(recorder->images, GUINT_TO_POINTER(number));
+    g_queue_push_tail(&recorder->ended_images, GUINT_TO_POINTER(number));
+    if (recorder->ended_images.length > MOST_ENDED_IMAGES)
+        g_hash_table_remove(recorder->ancestors, g_queue_pop_head(&recorder->ended_images));
 }
 
-void hc_recorder_init(struct hc_recorder *recorder, struct hc_channel *channel, pid_t first_pid,
-                      uint64_t start_ns)
+void hc_recorder_init(struct hc_recorder *recorder, struct hc_catalog *catalog,
+                      struct hc_channel *channel, pid_t first_pid, uint64_t start_ns)
 {
     *recorder = (struct hc_recorder){
-        .profile = hc_profile_new(),
+        .catalog = catalog,
         .tree = hc_tree_new(first_pid, end_image, recorder),
         .channel = channel,
         .images = g_hash_table_new_full(NULL, NULL, NULL, free_image),
-        .legacies = g_hash_table_new_full(NULL, NULL, NULL, free_legacy),
+        .ancestors = g_hash_table_new_full(NULL, NULL, NULL, free_ancestor),
         .first_pid = first_pid,
         .start_ns = start_ns,
         .processors = get_nprocs_conf(),
     };
-    recorder->namer = hc_namer_new(recorder->profile);
-    recorder->sources = hc_sources_new(recorder->profile);
+    hc_window_init(&recorder->window);
+    recorder->namer = hc_namer_new(catalog);
+    recorder->fingerprints = hc_fingerprints_new(catalog);
     hc_heat_init(&recorder->heat);
-    hc_recorder_adopt_settings(recorder, 0, recorder->profile->settings);
+    hc_recorder_adopt_settings(recorder, 0, recorder->window.settings);
 }
 
 void hc_recorder_clear(struct hc_recorder *recorder)
 {
     g_hash_table_unref(recorder->images);
-    g_hash_table_unref(recorder->legacies);
+    g_hash_table_unref(recorder->ancestors);
     hc_heat_clear(&recorder->heat);
-    hc_sources_free(recorder->sources);
+    hc_fingerprints_free(recorder->fingerprints);
     hc_namer_free(recorder->namer);
     hc_tree_free(recorder->tree);
-    hc_profile_free(recorder->profile);
+    g_queue_clear(&recorder->ended_images);
+    hc_window_clear(&recorder->window);
 }
 
 void hc_recorder_count_damage(struct hc_recorder *recorder, uint64_t records)
 {
     if (records > 0)
-        hc_profile_loss(recorder->profile, "damaged")->count += records;
+        hc_notes_add(&recorder->window.losses, "damaged", NULL, records);
 }
 
 static uint64_t elapsed_ns(const struct hc_recorder *recorder)
@@ -116,9 +123,9 @@ static void change_setting(struct hc_recorder *recorder, uint64_t time_ns, enum 
                            double value)
 {
     hc_ledger_set(&recorder->heat.ledger, id, value);
-    hc_profile_set(recorder->profile, time_ns, id, value);
+    hc_window_set(&recorder->window, time_ns, id, value);
     if (id == HC_HZ)
-        recorder->profile->run.period_ns = (uint64_t)(HC_NS_A_SECOND / value);
+        recorder->window.period_ns = (uint64_t)(HC_NS_A_SECOND / value);
 }
 
 void hc_recorder_adopt_settings(struct hc_recorder *recorder, uint64_t time_ns,
@@ -129,17 +136,27 @@ void hc_recorder_adopt_settings(struct hc_recorder *recorder, uint64_t time_ns,
             change_setting(recorder, time_ns, id, settings[id]);
 }
 
+static const struct hc_process *add_process(struct hc_recorder *recorder,
+                                            const struct hc_process *parent, pid_t pid,
+                                            const char *command)
+{
+    const struct hc_process *process =
+        hc_catalog_add_process(recorder->catalog, parent, pid, command);
+
+    g_ptr_array_add(recorder->window.processes, (void *)process);
+    return process;
+}
+
 static void set_first_process(struct hc_recorder *recorder, const struct hc_process *process)
 {
     recorder->first_process = process;
-    recorder->profile->run.command = process->command;
+    recorder->window.command = process->command;
 }
 
 void hc_recorder_assume_first(struct hc_recorder *recorder, const char *command)
 {
     if (!recorder->first_process)
-        set_first_process(recorder, hc_profile_add_process(recorder->profile, NULL,
-                                                           recorder->first_pid, command));
+        set_first_process(recorder, add_process(recorder, NULL, recorder->first_pid, command));
 }
 
 /* The image that forked or execed this one; for a spawned process, the one that spawned it. */
@@ -155,22 +172,23 @@ static const struct hc_process *parent_of(const struct hc_recorder *recorder,
     }
 
     /* What has an unknown parent still descends from the first process. */
-    const struct legacy *parent = g_hash_table_lookup(recorder->legacies, GUINT_TO_POINTER(number));
+    const struct ancestor *parent =
+        g_hash_table_lookup(recorder->ancestors, GUINT_TO_POINTER(number));
     return parent ? parent->process : recorder->first_process;
 }
 
-static struct legacy *add_legacy(struct hc_recorder *recorder,
-                                 const struct hc_process_record *record)
+static struct ancestor *add_ancestor(struct hc_recorder *recorder,
+                                     const struct hc_process_record *record)
 {
-    const struct legacy *forked_from =
-        g_hash_table_lookup(recorder->legacies, GUINT_TO_POINTER(record->forked_from));
-    struct legacy *legacy = g_new0(struct legacy, 1);
+    const struct ancestor *forked_from =
+        g_hash_table_lookup(recorder->ancestors, GUINT_TO_POINTER(record->forked_from));
+    struct ancestor *ancestor = g_new0(struct ancestor, 1);
 
-    legacy->process = hc_profile_add_process(recorder->profile, parent_of(recorder, record),
-                                             record->pid, record->command);
-    legacy->outcomes.forked_from = forked_from ? &forked_from->outcomes : NULL;
-    g_hash_table_insert(recorder->legacies, GUINT_TO_POINTER(record->head.process), legacy);
-    return legacy;
+    ancestor->process =
+        add_process(recorder, parent_of(recorder, record), record->pid, record->command);
+    ancestor->outcomes = hc_outcomes_new(forked_from ? forked_from->outcomes : NULL);
+    g_hash_table_insert(recorder->ancestors, GUINT_TO_POINTER(record->head.process), ancestor);
+    return ancestor;
 }
 
 static struct hc_anonymous_code *anonymous_code_of(struct hc_recorder *recorder,
@@ -180,20 +198,22 @@ static struct hc_anonymous_code *anonymous_code_of(struct hc_recorder *recorder,
     const struct image *parent =
         g_hash_table_lookup(recorder->images, GUINT_TO_POINTER(record->forked_from));
 
-    return hc_anonymous_code_new(recorder->profile, record, recorder->start_ns + event->time_ns,
+    return hc_anonymous_code_new(recorder->catalog, &recorder->window, record,
+                                 recorder->start_ns + event->time_ns,
                                  parent ? parent->anonymous : NULL);
 }
 
 static void take_process(struct hc_recorder *recorder, const struct event *event)
 {
     const struct hc_process_record *record = event->record;
-    struct legacy *legacy = add_legacy(recorder, record);
+    struct ancestor *ancestor = add_ancestor(recorder, record);
     struct image *image = g_new(struct image, 1);
 
-    image->process = legacy->process;
+    image->process = ancestor->process;
     image->member = hc_tree_join(recorder->tree, record);
     image->code = hc_code_map_new(recorder->namer);
-    image->attempts = hc_attempts_new(recorder->profile, image->code, &legacy->outcomes);
+    image->attempts =
+        hc_attempts_new(recorder->catalog, &recorder->window, image->code, ancestor->outcomes);
     image->anonymous = anonymous_code_of(recorder, event);
     image->local_pid = record->pid_is_foreign ? 0 : record->pid;
     image->threads = g_hash_table_new(NULL, NULL);
@@ -255,10 +275,11 @@ static const struct hc_thread *thread_of(struct hc_recorder *recorder, struct im
 
     memcpy(name, identity->name, HC_THREAD_NAME_BYTES);
     if (thread) {
-        hc_profile_rename_thread(recorder->profile, thread, name);
+        if (hc_catalog_rename_thread(recorder->catalog, thread, name))
+            g_ptr_array_add(recorder->window.renamed_threads, (void *)thread);
         return thread;
     }
-    thread = hc_profile_add_thread(recorder->profile, image->process, identity->tid, name);
+    thread = hc_catalog_add_thread(recorder->catalog, image->process, identity->tid, name);
     g_hash_table_insert(image->threads, number, (void *)thread);
     return thread;
 }
@@ -279,7 +300,7 @@ static const struct hc_node *node_of(struct hc_recorder *recorder, const struct 
             continue;
         }
         struct hc_place place = hc_code_map_find(image->code, &frames[i]);
-        node = hc_profile_node(recorder->profile, node, place.object, place.line, place.site,
+        node = hc_catalog_node(recorder->catalog, node, place.object, place.line, place.site,
                                record->end);
     }
     return node;
@@ -289,23 +310,21 @@ static void take_sample(struct hc_recorder *recorder, const struct event *event)
 {
     const struct hc_sample_record *record = event->record;
 
-    if (!is_possible(recorder, record->count, record->cpu_ns)) {
+    if (!is_possible(recorder, record->count, record->cpu_ns) ||
+        record->cpu_ns > G_MAXINT64 - recorder->sampled.cpu_ns) {
         hc_recorder_count_damage(recorder, 1);
         return;
     }
-    struct hc_row row = {
+    struct hc_sample sample = {
         .time_ns = event->time_ns,
         .node = node_of(recorder, event),
         .thread = thread_of(recorder, event->image, &record->thread),
         .weight = {record->count, record->cpu_ns},
     };
-    if (!hc_profile_add_row(recorder->profile, &row)) {
-        hc_recorder_count_damage(recorder, 1);
-        return;
-    }
-    if (record->depth == 0 || record->innermost_first[0].kind != HC_FRAME_OUTSIDE)
-        hc_heat_charge(&recorder->heat, row.node, record->cpu_ns);
-    hc_sources_notice(recorder->sources, row.node, event->image->local_pid);
+    hc_window_add_sample(&recorder->window, &sample);
+    hc_weight_add(&recorder->sampled, sample.weight);
+    hc_heat_charge(&recorder->heat, recorder->catalog, &sample);
+    hc_fingerprints_notice(recorder->fingerprints, sample.node, event->image->local_pid);
     hc_member_add_sample(event->image->member, recorder->start_ns + event->time_ns, record->cpu_ns);
 }
 
@@ -328,7 +347,7 @@ static void take_trigger(struct hc_recorder *recorder, const struct event *event
         .share = MIN(record->share, 1),
     };
 
-    hc_profile_add_trigger(recorder->profile, &trigger);
+    g_array_append_vals(recorder->window.triggers, &trigger, 1);
 }
 
 static void take_setting(struct hc_recorder *recorder, const struct event *event)
@@ -361,7 +380,7 @@ static void take_note(struct hc_recorder *recorder, const struct event *event)
 
     if (record->note == HC_NOTE_NO_LIBUNWIND)
         detail = hc_libunwind_failure_text(record->error);
-    hc_profile_note(recorder->profile, keys[record->note], detail)->count++;
+    hc_notes_add(&recorder->window.notes, keys[record->note], detail, 1);
 }
 
 static void (*const takers[])(struct hc_recorder *recorder, const struct event *event) = {
@@ -394,7 +413,7 @@ void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, 
     };
 
     /* An image announces itself once, before anything else. */
-    if (record->type == HC_RECORD_PROCESS ? g_hash_table_contains(recorder->legacies, number)
+    if (record->type == HC_RECORD_PROCESS ? g_hash_table_contains(recorder->ancestors, number)
                                           : !event.image) {
         hc_recorder_count_damage(recorder, 1);
         return;
@@ -403,12 +422,15 @@ void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, 
     takers[record->type](recorder, &event);
 }
 
-/* Returns 0 in place of a count that has been scribbled on. */
-static uint64_t lost_samples(const struct hc_recorder *recorder, enum hc_loss_cause cause)
+/* How many more have been lost since the last call. A count that was scribbled on gives none. */
+static uint64_t newly_lost(struct hc_recorder *recorder, enum hc_loss_cause cause)
 {
     uint64_t count = atomic_load(&recorder->channel->lost_samples[cause]);
+    uint64_t before = recorder->lost_samples[cause];
 
-    return is_possible(recorder, count, 0) ? count : 0;
+    if (count > before && is_possible(recorder, count, 0))
+        recorder->lost_samples[cause] = count;
+    return recorder->lost_samples[cause] - before;
 }
 
 static void seek_late_names(void *number G_GNUC_UNUSED, void *value, void *time_ns)
@@ -418,30 +440,62 @@ static void seek_late_names(void *number G_GNUC_UNUSED, void *value, void *time_
     hc_anonymous_code_catch_up(image->anonymous, *(const uint64_t *)time_ns);
 }
 
-void hc_recorder_update_run(struct hc_recorder *recorder, uint64_t wall_ns)
+void hc_recorder_update_window(struct hc_recorder *recorder, uint64_t wall_ns)
 {
-    struct hc_profile *profile = recorder->profile;
+    struct hc_window *window = &recorder->window;
     struct hc_cpu_time cpu = hc_tree_cpu_time(recorder->tree);
-    uint64_t dropped = lost_samples(recorder, HC_LOST_RING_FULL);
-    uint64_t uncharged = lost_samples(recorder, HC_LOST_LEDGER_BUSY);
+    uint64_t dropped = newly_lost(recorder, HC_LOST_RING_FULL);
+    uint64_t uncharged = newly_lost(recorder, HC_LOST_LEDGER_BUSY);
+    uint64_t end_ns = MAX(hc_window_end_ns(window), MAX(wall_ns, recorder->latest_record_ns));
     uint64_t now_ns = hc_monotonic_ns();
 
     g_hash_table_foreach(recorder->images, seek_late_names, &now_ns);
-    hc_sources_gather(recorder->sources);
-    profile->run.wall_ns = MAX(profile->run.wall_ns, MAX(wall_ns, recorder->latest_record_ns));
-    profile->run.user_ns = cpu.user_ns;
-    profile->run.system_ns = cpu.system_ns;
-    profile->run.has_kernel_times = true;
-    if (dropped > 0) {
-        struct hc_loss *loss = hc_profile_loss(profile, "ring full");
+    hc_fingerprints_gather(recorder->fingerprints);
+    window->wall_ns = end_ns - window->start_ns;
+    window->user_ns += (gint64)(cpu.user_ns - recorder->cpu.user_ns);
+    window->system_ns += (gint64)(cpu.system_ns - recorder->cpu.system_ns);
+    window->has_kernel_times = true;
+    recorder->cpu = cpu;
+    if (dropped > 0)
+        hc_notes_add(&window->losses, "ring full", NULL, dropped);
+    if (uncharged > 0)
+        hc_notes_add(&window->notes, HC_KEY_LEDGER_BUSY,
+                     "some samples are in the profile, but no trigger saw them", uncharged);
+}
 
-        loss->count = MAX(loss->count, dropped);
-    }
-    if (uncharged > 0) {
-        struct hc_run_note *note =
-            hc_profile_note(profile, HC_KEY_LEDGER_BUSY,
-                            "some samples are in the profile, but no trigger saw them");
+static void keep_thread(void *number G_GNUC_UNUSED, void *thread, void *sweep)
+{
+    hc_sweep_keep(sweep, HC_THREADS, thread);
+}
 
-        note->count = MAX(note->count, uncharged);
-    }
+static void keep_image(void *number G_GNUC_UNUSED, void *value, void *sweep)
+{
+    const struct image *image = value;
+
+    hc_code_map_keep(image->code, sweep);
+    hc_anonymous_code_keep(image->anonymous, sweep);
+    g_hash_table_foreach(image->threads, keep_thread, sweep);
+}
+
+static void keep_ancestor(void *number G_GNUC_UNUSED, void *value, void *sweep)
+{
+    const struct ancestor *ancestor = value;
+
+    hc_sweep_keep(sweep, HC_PROCESSES, ancestor->process);
+    hc_outcomes_keep(ancestor->outcomes, sweep);
+}
+
+void hc_recorder_keep(const struct hc_recorder *recorder, struct hc_sweep *sweep)
+{
+    hc_window_keep(&recorder->window, sweep);
+    hc_sweep_keep(sweep, HC_PROCESSES, recorder->first_process);
+    hc_namer_keep(recorder->namer, sweep);
+    g_hash_table_foreach(recorder->images, keep_image, sweep);
+    g_hash_table_foreach(recorder->ancestors, keep_ancestor, sweep);
+}
+
+void hc_recorder_sweep(struct hc_recorder *recorder, const struct hc_sweep *sweep)
+{
+    hc_heat_sweep(&recorder->heat, sweep);
+    hc_fingerprints_sweep(recorder->fingerprints, sweep);
 }

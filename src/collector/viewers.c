@@ -1,5 +1,7 @@
 #include "collector/viewers.h"
 
+#include "profile/log_writer.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <stddef.h>
@@ -22,8 +24,7 @@ struct viewer {
 };
 
 struct hc_viewers {
-    struct hc_profile *profile;
-    const struct hc_heat *heat;
+    const struct hc_profile *totals;
     int listener;
     int events; /* an edge-triggered epoll over every socket */
     GPtrArray *all;
@@ -89,12 +90,10 @@ static void free_viewer(void *data)
     g_free(viewer);
 }
 
-struct hc_viewers *hc_viewers_new(struct hc_profile *profile, const struct hc_heat *heat,
-                                  uint64_t token)
+struct hc_viewers *hc_viewers_new(const struct hc_profile *totals, uint64_t token)
 {
     struct hc_viewers viewers = {
-        .profile = profile,
-        .heat = heat,
+        .totals = totals,
         .listener = open_socket(getpid(), token, true),
         .events = epoll_create1(EPOLL_CLOEXEC),
         .all = g_ptr_array_new_with_free_func(free_viewer),
@@ -132,7 +131,7 @@ static void admit_newcomers(struct hc_viewers *viewers)
             continue;
         }
         struct viewer viewer = {.socket = socket,
-                                .writer = hc_log_writer_new(viewers->profile),
+                                .writer = hc_log_writer_new(viewers->totals->catalog, 0),
                                 .unsent = g_byte_array_new()};
         g_ptr_array_add(viewers->all, g_memdup2(&viewer, sizeof viewer));
         watch(viewers, socket, EPOLLOUT);
@@ -178,22 +177,52 @@ static void send_until(struct viewer *viewer, gint64 deadline)
     }
 }
 
-void hc_viewers_flush(struct hc_viewers *viewers, enum hc_flush what)
+static bool is_new(const struct viewer *viewer)
+{
+    return viewer->allowance == 0;
+}
+
+bool hc_viewers_have_newcomer(const struct hc_viewers *viewers)
+{
+    for (guint i = 0; i < viewers->all->len; i++)
+        if (is_new(viewers->all->pdata[i]))
+            return true;
+    return false;
+}
+
+static void write_window(struct viewer *viewer, const struct hc_window *totals,
+                         const struct hc_window *window)
+{
+    enum hc_flush what = is_new(viewer) ? HC_FLUSH_FULL : HC_FLUSH_NEWS;
+
+    if (is_new(viewer))
+        hc_log_writer_flush(viewer->writer, totals, HC_FLUSH_NEWS, viewer->unsent);
+    hc_log_writer_flush(viewer->writer, window, window->ended ? HC_FLUSH_LAST : what,
+                        viewer->unsent);
+    if (is_new(viewer))
+        viewer->allowance = viewer->unsent->len + MOST_BYTES_BEHIND;
+}
+
+void hc_viewers_write(struct hc_viewers *viewers, const struct hc_window *window)
 {
     gint64 deadline = g_get_monotonic_time() + LAST_FLUSH_MS * G_TIME_SPAN_MILLISECOND;
 
     for (guint i = 0; i < viewers->all->len; i++) {
         struct viewer *viewer = viewers->all->pdata[i];
-        bool is_new = viewer->allowance == 0;
         bool keeps_up = viewer->unsent->len == 0;
 
-        if (is_new)
-            hc_heat_publish(viewers->heat, viewers->profile);
-        hc_log_writer_flush(viewer->writer, is_new ? HC_FLUSH_FINAL : what, viewer->unsent);
-        if (is_new)
-            viewer->allowance = viewer->unsent->len + MOST_BYTES_BEHIND;
-        if (what == HC_FLUSH_FINAL && keeps_up)
+        write_window(viewer, &viewers->totals->sum, window);
+        if (window->ended && keeps_up)
             send_until(viewer, deadline);
     }
     send_to_all(viewers);
+}
+
+void hc_viewers_sweep(struct hc_viewers *viewers, const struct hc_sweep *sweep)
+{
+    for (guint i = 0; i < viewers->all->len; i++) {
+        struct viewer *viewer = viewers->all->pdata[i];
+
+        hc_log_writer_sweep(viewer->writer, sweep, viewer->unsent);
+    }
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 const struct hc_unit hc_seconds_units[] = {
-    {"us", 1, 1e6}, {"ms", 1, 1e3}, {"s", 1, 1},    {"sec", 1, 1},
-    {"m", 60, 1},   {"min", 60, 1}, {"h", 3600, 1}, {0},
+    {"us", 1, 1e6}, {"ms", 1, 1e3}, {"s", 1, 1},     {"sec", 1, 1}, {"m", 60, 1},
+    {"min", 60, 1}, {"h", 3600, 1}, {"d", 86400, 1}, {0},
 };
 static const struct hc_unit milliseconds_units[] = {
     {"us", 1, 1e3}, {"ms", 1, 1}, {"s", 1e3, 1}, {0}};
@@ -46,9 +46,15 @@ const struct hc_setting hc_settings[HC_SETTINGS] = {
                .initial = 250, .least = 1, .most = 10000, .units = rate_units},
     [HC_TOP] = {"top", "HOTCHARGE_TOP", "rows in the report; 0 for no report",
                 "a whole number from 0 to 1000000000", .initial = 10, .most = 1e9, .whole = true},
+    [HC_ROTATE] = {"rotate", "HOTCHARGE_ROTATE",
+                   "seconds after which a new log starts; 0 for never",
+                   "0, or a number of seconds from 0.01 to 1000000000", .least = 0.01, .most = 1e9,
+                   .zero_is_off = true, .is_fixed = true, .units = hc_seconds_units},
+    [HC_KEEP] = {"keep", "HOTCHARGE_KEEP", "how many of a run's rotated logs to keep; 0 for all",
+                 "a whole number from 0 to 1000000", .most = 1e6, .whole = true, .is_fixed = true},
     [HC_REPORT] = {"report", "HOTCHARGE_REPORT", "file for the report; %p is the pid",
                    .range = "a path"},
-    [HC_JITLOG] = {"jitlog", "HOTCHARGE_JITLOG", "file for the log; %p is the pid",
+    [HC_JITLOG] = {"jitlog", "HOTCHARGE_JITLOG", "file for the log; %p is the pid, and %t the time",
                    .range = "a path"},
 };
 
@@ -67,7 +73,7 @@ bool hc_setting_accepts(enum hc_setting_id id, double value)
 
     const struct hc_setting *setting = &hc_settings[id];
     bool high_enough = setting->above_least ? value > setting->least : value >= setting->least;
-    return high_enough && value <= setting->most &&
+    return (high_enough || (setting->zero_is_off && value == 0)) && value <= setting->most &&
            (!setting->whole || value == (double)(long)value);
 }
 

@@ -79,7 +79,7 @@ static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[H
         return;
 
     enum hc_side side = runs[HC_OLD].samples_system_time ? HC_OLD : HC_NEW;
-    double seconds = hc_seconds(comparison->profiles[side]->run.system_ns);
+    double seconds = hc_seconds(comparison->profiles[side]->sum.system_ns);
     runs[side].incomparable =
         hc_system_time_locate(pairs, side, (struct hc_measure){seconds, runs[side].hz});
     hc_warn(comparison->warnings, "different_clocks",
@@ -118,7 +118,7 @@ static void judge_whole(struct hc_comparison *comparison, const struct run runs[
 {
     const struct hc_profile *const *profiles = comparison->profiles;
     struct hc_difference *whole = &comparison->whole;
-    bool counted = profiles[HC_OLD]->run.has_kernel_times && profiles[HC_NEW]->run.has_kernel_times;
+    bool counted = profiles[HC_OLD]->sum.has_kernel_times && profiles[HC_NEW]->sum.has_kernel_times;
 
     /* The kernel's count misses processes that nobody waited for, and samples miss unseen time. */
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++) {
@@ -260,7 +260,7 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
         .profiles = {old, new},
         .rules = rules,
         .functions = g_array_new(FALSE, FALSE, sizeof(struct hc_difference)),
-        .complete = old->run.ended && new->run.ended,
+        .complete = old->sum.ended && new->sum.ended,
         .warnings = hc_warning_list_new(),
     };
     g_autoptr(GArray) pairs = hc_pairs_of(comparison.profiles);

@@ -196,13 +196,15 @@ GArray *hc_pairs_of(const struct hc_profile *const profiles[HC_SIDES])
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct hc_pair));
 
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
-        for (guint i = 0; i < profiles[side]->modules->len; i++)
-            g_ptr_array_add(modules, new_module_item(profiles[side]->modules->pdata[i], side));
+        for (guint i = 0; i < profiles[side]->catalog->modules->len; i++)
+            g_ptr_array_add(modules,
+                            new_module_item(profiles[side]->catalog->modules->pdata[i], side));
     pair_off(modules);
     number_modules(modules);
 
     add_functions(functions, profiles[HC_OLD], modules, 0, HC_OLD);
-    add_functions(functions, profiles[HC_NEW], modules, profiles[HC_OLD]->modules->len, HC_NEW);
+    add_functions(functions, profiles[HC_NEW], modules, profiles[HC_OLD]->catalog->modules->len,
+                  HC_NEW);
     pair_off(functions);
 
     for (guint i = 0; i < functions->len; i++) {

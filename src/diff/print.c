@@ -26,13 +26,13 @@ static void append_run(const struct hc_comparison *comparison, enum hc_side side
 {
     const struct hc_profile *profile = comparison->profiles[side];
     struct hc_summary summary = hc_summary_of(profile);
-    g_autofree char *command = hc_text_harmless(profile->run.command);
+    g_autofree char *command = hc_text_harmless(profile->sum.command);
     g_autofree char *short_command = hc_text_shorten(command, WIDEST_COMMAND);
     g_autofree char *label = g_strdup_printf("%s: ", hc_side_names[side]);
     g_autofree char *line = g_strdup_printf(
         "%s%s%.2f s CPU, %" PRIu64 " sample%s at %.0f Hz", terminal.width ? short_command : command,
-        *command ? ", " : "", comparison->whole.seconds[side], profile->sampled.count,
-        hc_plural(profile->sampled.count), summary.hz);
+        *command ? ", " : "", comparison->whole.seconds[side], profile->sum.sampled.count,
+        hc_plural(profile->sum.sampled.count), summary.hz);
 
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, label, line);
 }

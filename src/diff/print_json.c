@@ -6,9 +6,9 @@
 
 static void put_run(json_t *entry, const struct hc_profile *profile)
 {
-    hc_json_put_text(entry, "command", profile->run.command);
-    hc_json_put_bool(entry, "complete", profile->run.ended);
-    hc_page_put_weight(entry, profile->sampled);
+    hc_json_put_text(entry, "command", profile->sum.command);
+    hc_json_put_bool(entry, "complete", profile->sum.ended);
+    hc_page_put_weight(entry, profile->sum.sampled);
     hc_json_put_number(entry, "hz_reached", hc_summary_of(profile).hz_reached);
 }
 

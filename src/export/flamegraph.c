@@ -30,15 +30,16 @@ static json_t *describe(const struct hc_object *object)
 static bool *shown_functions(const struct hc_profile *profile, const guint *function_of)
 {
     g_autofree bool *sampled = hc_sampled_nodes(profile);
-    bool *is_shown = g_new0(bool, profile->objects->len);
+    bool *is_shown = g_new0(bool, profile->catalog->objects->len);
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         is_shown[function_of[node->object->index]] |= sampled[i];
     }
-    for (guint i = 0; i < profile->triggers->len; i++) {
-        const struct hc_trigger *trigger = &g_array_index(profile->triggers, struct hc_trigger, i);
+    for (guint i = 0; i < profile->sum.triggers->len; i++) {
+        const struct hc_trigger *trigger =
+            &g_array_index(profile->sum.triggers, struct hc_trigger, i);
 
         is_shown[function_of[trigger->object->index]] = true;
     }
@@ -50,13 +51,13 @@ static guint *list_functions(const struct hc_profile *profile, json_t *list)
 {
     g_autofree guint *function_of = hc_functions_by_object(profile);
     g_autofree bool *is_shown = shown_functions(profile, function_of);
-    guint *places = g_new0(guint, profile->objects->len);
+    guint *places = g_new0(guint, profile->catalog->objects->len);
 
     json_array_append_new(list, json_pack("{ss ss}", "name", "(callers unknown)", "kind", "cut"));
-    for (guint i = 0; i < profile->objects->len; i++) {
+    for (guint i = 0; i < profile->catalog->objects->len; i++) {
         places[i] = is_shown[i] ? json_array_size(list) : places[function_of[i]];
         if (is_shown[i])
-            json_array_append_new(list, describe(profile->objects->pdata[i]));
+            json_array_append_new(list, describe(profile->catalog->objects->pdata[i]));
     }
     return places;
 }
@@ -94,24 +95,25 @@ static json_t *list_warnings(const struct hc_profile *profile, const struct hc_s
 
     for (guint i = 0; i < warnings->len; i++)
         json_array_append_new(list, text_of(g_array_index(warnings, struct hc_warning, i).message));
-    if (profile->triggers->len > MOST_TRIGGERS)
+    if (profile->sum.triggers->len > MOST_TRIGGERS)
         json_array_append_new(list, json_sprintf("only the first %d of %u triggers are marked",
-                                                 MOST_TRIGGERS, profile->triggers->len));
+                                                 MOST_TRIGGERS, profile->sum.triggers->len));
     return list;
 }
 
 void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
 {
     struct hc_summary summary = hc_summary_of(profile);
-    json_t *data = json_pack("{so sI sf sf s[]}", "command", text_of(profile->run.command), "logs",
-                             (json_int_t)profile->logs, "wall", hc_seconds(profile->run.wall_ns),
+    json_t *data = json_pack("{so sI sf sf s[]}", "command", text_of(profile->sum.command), "logs",
+                             (json_int_t)profile->logs, "wall", hc_seconds(profile->sum.wall_ns),
                              "unseen", summary.unseen_seconds, "functions");
     g_autofree guint *functions = list_functions(profile, json_object_get(data, "functions"));
     struct hc_stacks stacks = hc_stacks_of(profile, functions, CUT_FUNCTION);
 
-    json_object_set_new(data, "partial", json_boolean(hc_has_note(profile, HC_KEY_SELECTION)));
+    json_object_set_new(data, "partial",
+                        json_boolean(hc_notes_have(&profile->sum.notes, HC_KEY_SELECTION)));
     json_object_set_new(data, "warnings", list_warnings(profile, &summary));
-    json_object_set_new(data, "triggers", list_triggers(profile->triggers, functions));
+    json_object_set_new(data, "triggers", list_triggers(profile->sum.triggers, functions));
     json_object_set_new(data, "stacks", list_stacks(&stacks));
     json_object_set_new(data, "slices", hc_timeline_of(profile, &stacks));
     hc_html_print(data, stream);

@@ -3,6 +3,7 @@
 
 #include "display/text.h"
 #include "export/stacks.h"
+#include "profile/tally.h"
 
 #include <string.h>
 
@@ -29,10 +30,10 @@ static char *frame_name(const char *name)
 static guint *name_functions(const struct hc_profile *profile, GPtrArray *names)
 {
     g_autoptr(GHashTable) indexes = g_hash_table_new(g_str_hash, g_str_equal);
-    guint *functions = g_new(guint, profile->objects->len);
+    guint *functions = g_new(guint, profile->catalog->objects->len);
 
-    for (guint i = 0; i < profile->objects->len; i++) {
-        const struct hc_object *object = profile->objects->pdata[i];
+    for (guint i = 0; i < profile->catalog->objects->len; i++) {
+        const struct hc_object *object = profile->catalog->objects->pdata[i];
         g_autofree char *name = frame_name(object->name);
         void *index = GUINT_TO_POINTER(names->len);
 
@@ -120,15 +121,16 @@ void hc_export_folded(const struct hc_profile *profile, FILE *stream)
     g_autofree guint64 *cpu_ns = g_new0(guint64, folding.stacks.all->len);
     g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
-        cpu_ns[folding.stacks.of_node[i]] += node->self.cpu_ns;
+        cpu_ns[folding.stacks.of_node[i]] += self[node->index].cpu_ns;
     }
     for (guint i = 0; i < folding.stacks.all->len; i++)
         if (cpu_ns[i] > 0)
             g_array_append_val(order, i);
     g_array_sort_with_data(order, by_text, &folding);
-    print_lines(&folding, order, cpu_ns, profile->sampled, stream);
+    print_lines(&folding, order, cpu_ns, profile->sum.sampled, stream);
     hc_stacks_clear(&folding.stacks);
 }

@@ -183,7 +183,7 @@ static const char *id_text(guint32 id)
     return g_intern_string(text);
 }
 
-static void add_sample(struct writer *writer, const struct hc_row *row)
+static void add_sample(struct writer *writer, const struct hc_sample *row)
 {
     GByteArray *sample = g_byte_array_new();
     GByteArray *locations = g_byte_array_new();
@@ -202,7 +202,7 @@ static void add_sample(struct writer *writer, const struct hc_row *row)
     hc_protobuf_take(writer->pending, PROFILE_SAMPLE, sample);
 }
 
-static void add_header(struct writer *writer, const struct hc_run *run, const GArray *warnings)
+static void add_header(struct writer *writer, const struct hc_window *run, const GArray *warnings)
 {
     hc_protobuf_bytes(writer->pending, PROFILE_STRING, "", 0);
     add_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
@@ -221,12 +221,12 @@ void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
 {
     struct hc_summary summary = hc_summary_of(profile);
     g_autoptr(GArray) warnings = hc_warnings_of(profile, &summary);
-    g_autoptr(GArray) rows = hc_profile_sum_rows(profile, 0);
+    g_autoptr(GArray) samples = hc_window_group_samples(&profile->sum);
     g_autoptr(GByteArray) pending = g_byte_array_new();
     g_autoptr(GHashTable) strings = hc_numbering_new();
     g_autoptr(GHashTable) functions = hc_numbering_new();
     g_autoptr(GHashTable) locations = hc_numbering_new();
-    g_autofree guint *location_of_node = g_new0(guint, profile->nodes->len);
+    g_autofree guint *location_of_node = g_new0(guint, profile->catalog->nodes->len);
     g_autofree const char **file_of_node = hc_files_by_node(profile);
     struct writer writer = {stream,    {0},       pending,          strings,
                             functions, locations, location_of_node, file_of_node};
@@ -234,11 +234,16 @@ void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
     if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
                      USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("out of memory");
-    add_header(&writer, &profile->run, warnings);
-    add_mappings(&writer, profile->modules, true);
-    add_mappings(&writer, profile->modules, false);
-    for (guint i = 0; i < rows->len && !ferror(stream); i++) {
-        add_sample(&writer, &g_array_index(rows, struct hc_row, i));
+    add_header(&writer, &profile->sum, warnings);
+    add_mappings(&writer, profile->catalog->modules, true);
+    add_mappings(&writer, profile->catalog->modules, false);
+    for (guint i = 0; i < samples->len && !ferror(stream); i++) {
+        struct hc_sample *sample = &g_array_index(samples, struct hc_sample, i);
+
+        if (i + 1 < samples->len && hc_samples_are_one_group(sample, sample + 1))
+            hc_weight_add(&sample[1].weight, sample->weight);
+        else
+            add_sample(&writer, sample);
         if (pending->len >= CHUNK_BYTES)
             compress_pending(&writer, Z_NO_FLUSH);
     }

@@ -14,10 +14,10 @@ static guint extend(struct hc_stacks *stacks, GHashTable *numbering, guint paren
 
 bool *hc_sampled_nodes(const struct hc_profile *profile)
 {
-    bool *sampled = g_new0(bool, profile->nodes->len);
+    bool *sampled = g_new0(bool, profile->catalog->nodes->len);
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct hc_node *node = g_array_index(profile->rows, struct hc_row, i).node;
+    for (guint i = 0; i < profile->sum.samples->len; i++) {
+        const struct hc_node *node = g_array_index(profile->sum.samples, struct hc_sample, i).node;
 
         for (; node && !sampled[node->index]; node = node->parent)
             sampled[node->index] = true;
@@ -31,11 +31,11 @@ struct hc_stacks hc_stacks_of(const struct hc_profile *profile, const guint *fun
     g_autofree bool *sampled = hc_sampled_nodes(profile);
     struct hc_stacks stacks = {
         .all = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct hc_stack)), 1),
-        .of_node = g_new0(guint, profile->nodes->len),
+        .of_node = g_new0(guint, profile->catalog->nodes->len),
     };
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
         guint parent = 0;
 
         if (!sampled[i])

@@ -6,7 +6,7 @@
 
 #include "views/summary.h"
 
-enum { MOST_SLICES = 400, MOST_CELLS = 300000 };
+enum { MOST_SLICES = 400, MOST_CELLS = 300000, LEAST_SLICE_NS = 100000000 };
 
 struct entry {
     guint64 time_ns;
@@ -38,10 +38,11 @@ static const struct entry *entry_at(const GArray *entries, guint index)
 
 static GArray *entries_of(const struct hc_profile *profile, const struct hc_stacks *stacks)
 {
-    GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(struct entry), profile->rows->len);
+    GArray *entries =
+        g_array_sized_new(FALSE, FALSE, sizeof(struct entry), profile->sum.samples->len);
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct hc_row *row = &g_array_index(profile->rows, struct hc_row, i);
+    for (guint i = 0; i < profile->sum.samples->len; i++) {
+        const struct hc_sample *row = &g_array_index(profile->sum.samples, struct hc_sample, i);
         struct entry entry = {row->time_ns, stacks->of_node[row->node->index], row->weight};
 
         g_array_append_val(entries, entry);
@@ -136,7 +137,7 @@ static GArray *slices_of(const GArray *entries, guint stacks)
 
     guint64 gap_ns = usual_gap_ns(entries);
     guint64 span_ns = entry_at(entries, entries->len - 1)->time_ns - entry_at(entries, 0)->time_ns;
-    guint64 length_ns = span_ns / MOST_SLICES + 1;
+    guint64 length_ns = MAX(span_ns / MOST_SLICES + 1, LEAST_SLICE_NS);
     do {
         cut(entries, gap_ns, length_ns, slices);
         length_ns += length_ns / 2 + 1;

@@ -120,7 +120,8 @@ int hotcharge_set(const char *name, double value)
 
     hc_threads_lock();
     struct hc_ledger *ledger = hc_books_open();
-    bool is_fixed = id == HC_HZ && starts > 0 && value != ledger->settings[HC_HZ];
+    bool is_fixed =
+        (hc_settings[id].is_fixed || (id == HC_HZ && starts > 0)) && value != ledger->settings[id];
     if (id == HC_HZ && starts == 0)
         hc_clocks_allow_perf();
     if (!is_fixed)

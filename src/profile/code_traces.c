@@ -37,7 +37,7 @@ void hc_emit_object(struct hc_emitter *emitter, const struct hc_object *object)
 {
     const char *kind = hc_object_kind_names[object->kind];
     guint64 id = hc_emit_trace(emitter, "loop", 0, kind);
-    g_array_append_val(emitter->object_ids, id);
+    hc_set_id(emitter, HC_OBJECTS, object, id);
     hc_jitlog_trace(emitter->out, id);
     emit_position(emitter, object);
 
@@ -51,8 +51,8 @@ void hc_emit_object(struct hc_emitter *emitter, const struct hc_object *object)
     hc_arg_number(emitter, object->line);
     hc_arg_address(emitter, object->start);
     hc_arg_address(emitter, object->end);
-    hc_arg_option(emitter, "module", object->module ? object->module->index + 1 : 0);
-    hc_arg_option(emitter, "origin", object->origin ? hc_object_id(emitter, object->origin) : 0);
+    hc_arg_option(emitter, "module", hc_id_of(emitter, HC_MODULES, object->module));
+    hc_arg_option(emitter, "origin", hc_object_id(emitter, object->origin));
     hc_emit(emitter, HC_OP_OBJECT);
 
     hc_jitlog_trace_asm(emitter->out, id);
@@ -76,34 +76,33 @@ static void emit_code(struct hc_emitter *emitter, const struct hc_compile *compi
     hc_emit(emitter, HC_OP_FINISH);
 }
 
-guint64 hc_emit_compile(struct hc_emitter *emitter, const struct hc_compile *compile,
-                        guint64 replaced)
+void hc_emit_compile(struct hc_emitter *emitter, const struct hc_compile *compile)
 {
+    guint64 replaced = hc_id_of(emitter, HC_COMPILES, compile->replaces);
     guint64 object = hc_object_id(emitter, compile->object);
     guint64 id = hc_emit_trace(emitter, "bridge", hc_guard_descr(object), "compile");
+    hc_set_id(emitter, HC_COMPILES, compile, id);
     hc_jitlog_trace(emitter->out, id);
     emit_position(emitter, compile->object);
 
     hc_jitlog_trace_opt(emitter->out, id);
     emit_position(emitter, compile->object);
-    hc_arg_number(emitter, compile->begin_ns);
+    hc_arg_number(emitter, hc_log_time(emitter, compile->begin_ns));
     hc_arg_number(emitter, object);
     hc_arg_text(emitter, compile->object->name);
     hc_arg_text(emitter, compile->done ? "done" : "declined");
     hc_arg_text(emitter, compile->reason);
     hc_arg_option(emitter, "cost_ns", compile->cost_ns);
-    hc_arg_option(emitter, "jit_object",
-                  compile->jit_object ? hc_object_id(emitter, compile->jit_object) : 0);
+    hc_arg_option(emitter, "jit_object", hc_object_id(emitter, compile->jit_object));
     hc_emit(emitter, HC_OP_COMPILE);
 
     if (!compile->done) {
         hc_jitlog_abort_trace(emitter->out, id);
-        return id;
+        return;
     }
     emit_code(emitter, compile, id);
     hc_jitlog_stitch_bridge(emitter->out, hc_guard_descr(object), compile->start);
     if (replaced)
         hc_jitlog_redirect_assembler(emitter->out, hc_entry_descr(replaced), hc_entry_descr(id),
                                      id);
-    return id;
 }

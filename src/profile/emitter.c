@@ -9,6 +9,34 @@
 /* Values are escaped, so only hc_arg_key() leaves this byte at the end of the text. */
 #define AWAITS_VALUE '\n'
 
+void hc_emitter_init(struct hc_emitter *emitter)
+{
+    *emitter = (struct hc_emitter){.text = g_string_new("?")};
+    for (int kind = 0; kind < HC_ENTRY_KINDS; kind++)
+        emitter->ids[kind] = g_array_new(FALSE, TRUE, sizeof(guint32));
+}
+
+void hc_emitter_clear(struct hc_emitter *emitter)
+{
+    g_string_free(emitter->text, TRUE);
+    for (int kind = 0; kind < HC_ENTRY_KINDS; kind++)
+        g_array_unref(emitter->ids[kind]);
+}
+
+guint32 hc_id_of(const struct hc_emitter *emitter, enum hc_entry_kind kind, const void *entry)
+{
+    const GArray *ids = emitter->ids[kind];
+    return entry && hc_index_of(entry) < ids->len ? g_array_index(ids, guint32, hc_index_of(entry))
+                                                  : 0;
+}
+
+void hc_set_id(struct hc_emitter *emitter, enum hc_entry_kind kind, const void *entry, guint32 id)
+{
+    if (hc_index_of(entry) >= emitter->ids[kind]->len)
+        g_array_set_size(emitter->ids[kind], hc_index_of(entry) + 1);
+    g_array_index(emitter->ids[kind], guint32, hc_index_of(entry)) = id;
+}
+
 static GString *next_argument(struct hc_emitter *emitter)
 {
     GString *text = emitter->text;
@@ -18,11 +46,21 @@ static GString *next_argument(struct hc_emitter *emitter)
     return text;
 }
 
-void hc_arg_number(struct hc_emitter *emitter, guint64 number)
+static void append_number(GString *text, guint64 number)
 {
     char digits[24];
     g_snprintf(digits, sizeof digits, "%" G_GUINT64_FORMAT, number);
-    g_string_append(next_argument(emitter), digits);
+    g_string_append(text, digits);
+}
+
+void hc_arg_number(struct hc_emitter *emitter, guint64 number)
+{
+    append_number(next_argument(emitter), number);
+}
+
+void hc_arg_extend(struct hc_emitter *emitter, char separator, guint64 number)
+{
+    append_number(g_string_append_c(emitter->text, separator), number);
 }
 
 void hc_arg_address(struct hc_emitter *emitter, guint64 address)

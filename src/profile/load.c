@@ -9,7 +9,7 @@
 enum { MOST_MEMORY_GIB = 2 };
 
 /* A generous guess at one module, object, node or the like, with its places in the tables. */
-enum { BYTES_PER_THING = 192 };
+enum { BYTES_AN_ENTRY = 192 };
 
 static bool starts_with(struct hc_span text, const char *start)
 {
@@ -39,9 +39,10 @@ static bool learn_ops(struct hc_loader *loader, const struct hc_op_name *names, 
 
 static void start_trace(struct hc_loader *loader, guint64 id, struct hc_span driver)
 {
-    hc_load_snapshot_end(loader);
-    loader->trace = id;
     loader->compile = NULL;
+    if (hc_load_snapshot_end(loader))
+        hc_load_window_end(loader);
+    loader->trace = id;
     loader->in_our_trace = starts_with(driver, HC_DRIVER_PREFIX);
     loader->seen_our_trace |= loader->in_our_trace;
 }
@@ -52,8 +53,8 @@ static bool take_op(struct hc_loader *loader, enum hc_op op, struct hc_span text
         return true;
     hc_arguments_split(&loader->arguments, hc_op_names[op], text);
     hc_load_op(loader, op);
-    if (op != HC_OP_SAMPLES && op != HC_OP_CHARGE && op != HC_OP_TICK && op != HC_OP_CPU)
-        loader->bytes_kept += text.size;
+    if (op == HC_OP_NOTE || op == HC_OP_LOST)
+        loader->note_bytes += text.size;
     if (!loader->arguments.error)
         return true;
     g_propagate_error(error, g_steal_pointer(&loader->arguments.error));
@@ -68,21 +69,21 @@ static void take_compile_detail(struct hc_loader *loader, const struct hc_jitlog
         compile->start = record->asm_addr.start;
         compile->end = record->asm_addr.end;
     } else if (record->mark == HC_MARK_ASM && !compile->code && record->code.bytes.size) {
-        compile->code = g_bytes_new(record->code.bytes.bytes, record->code.bytes.size);
-        loader->bytes_kept += record->code.bytes.size;
+        g_autoptr(GBytes) code = g_bytes_new(record->code.bytes.bytes, record->code.bytes.size);
+        hc_catalog_set_code(loader->catalog, compile, code);
     } else if (record->mark == HC_MARK_REDIRECT_ASSEMBLER &&
                record->redirect.new_descr == hc_entry_descr(loader->trace)) {
         guint32 trace = (record->redirect.old_descr - hc_entry_descr(0)) / 2;
         const struct hc_compile *replaced =
-            g_hash_table_lookup(loader->ids[HC_ID_COMPILE], GUINT_TO_POINTER(trace));
+            g_hash_table_lookup(loader->ids[HC_COMPILES], GUINT_TO_POINTER(trace));
         if (replaced != compile)
             compile->replaces = replaced;
     }
 }
 
-static bool apply_record(struct hc_loader *loader, const struct hc_jitlog_record *record,
-                         GError **error)
+static bool take_record(const struct hc_jitlog_record *record, void *context, GError **error)
 {
+    struct hc_loader *loader = context;
     switch (record->mark) {
     case HC_MARK_RESOP_META:
         return learn_ops(loader, record->resop_meta.names, record->resop_meta.count, error);
@@ -101,14 +102,13 @@ static bool apply_record(struct hc_loader *loader, const struct hc_jitlog_record
 
 static guint64 bytes_used(const struct hc_loader *loader)
 {
-    const struct hc_profile *profile = loader->profile;
-    guint64 things = (guint64)profile->modules->len + profile->objects->len + profile->sites->len +
-                     profile->fingerprints->len + profile->nodes->len + profile->processes->len +
-                     profile->threads->len + profile->named_nodes->len + profile->compiles->len +
-                     profile->losses->len + profile->notes->len + profile->triggers->len +
-                     loader->pending_charges->len;
-    return things * BYTES_PER_THING + profile->rows->len * sizeof(struct hc_row) +
-           loader->bytes_kept;
+    const struct hc_catalog *catalog = loader->catalog;
+    const struct hc_window *sum = &loader->profile->sum;
+    guint64 entries = hc_catalog_size(catalog) + sum->named_nodes->len + sum->losses.all->len +
+                      sum->notes.all->len + sum->triggers->len +
+                      (loader->snapshot ? loader->snapshot->len : 0);
+    return entries * BYTES_AN_ENTRY + sum->samples->len * sizeof(struct hc_sample) +
+           catalog->text_bytes + catalog->code_bytes + loader->note_bytes;
 }
 
 static bool check_memory(struct hc_loader *loader, GError **error)
@@ -126,50 +126,17 @@ static bool check_memory(struct hc_loader *loader, GError **error)
     return false;
 }
 
-static void publish_run(struct hc_loader *loader)
-{
-    const struct hc_run *earlier = &loader->earlier;
-    const struct hc_run *own = &loader->run;
-    bool first = loader->profile->logs == 1;
-    loader->profile->run = (struct hc_run){
-        .command = *earlier->command || !own->command ? earlier->command : own->command,
-        .period_ns = earlier->period_ns ? earlier->period_ns : own->period_ns,
-        .wall_ns = earlier->wall_ns + own->wall_ns,
-        .user_ns = earlier->user_ns + own->user_ns,
-        .system_ns = earlier->system_ns + own->system_ns,
-        .has_kernel_times = own->has_kernel_times && (first || earlier->has_kernel_times),
-        .ended = own->ended && (first || earlier->ended),
-    };
-}
-
-static bool take_record(const struct hc_jitlog_record *record, void *context, GError **error)
-{
-    struct hc_loader *loader = context;
-    guint64 clock_ns = loader->run.wall_ns;
-    bool was_in_snapshot = loader->in_snapshot;
-    if (!apply_record(loader, record, error))
-        return false;
-    if (loader->observer &&
-        (loader->run.wall_ns > clock_ns || (was_in_snapshot && !loader->in_snapshot))) {
-        hc_load_batch_end(loader);
-        publish_run(loader);
-        loader->observer(loader->observer_context);
-    }
-    return true;
-}
-
-void hc_loader_observe(struct hc_loader *loader, void (*observer)(void *context), void *context)
+void hc_loader_observe(struct hc_loader *loader, struct hc_log_observer observer)
 {
     loader->observer = observer;
-    loader->observer_context = context;
 }
 
 bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, GError **error)
 {
-    bool ok = hc_jitlog_reader_feed(loader->reader, bytes, size, error);
-    hc_load_batch_end(loader);
-    publish_run(loader);
-    return ok && check_memory(loader, error);
+    if (!hc_jitlog_reader_feed(loader->reader, bytes, size, error))
+        return false;
+    hc_load_window_end(loader);
+    return check_memory(loader, error);
 }
 
 static bool finish(struct hc_loader *loader, bool has_writer, GError **error)
@@ -179,15 +146,15 @@ static bool finish(struct hc_loader *loader, bool has_writer, GError **error)
         return false;
     if (loader->trace && !loader->seen_our_trace)
         return refuse_foreign(error);
-    if (loader->run.ended ? partial_record : !has_writer) {
+    if (loader->has_ended ? partial_record : !has_writer) {
         g_autofree char *detail = g_strdup_printf(
             "%s stops at byte offset %" G_GUINT64_FORMAT ", %s", loader->name,
             hc_jitlog_reader_offset(loader->reader),
             partial_record ? "where a partial record was dropped" : "before its end");
-        hc_profile_note(loader->profile, HC_KEY_LOG_CUT, detail)->count++;
-        loader->run.ended = false;
+        hc_notes_add(&loader->window.notes, HC_KEY_LOG_CUT, detail, 1);
+        loader->has_ended = false;
     }
-    publish_run(loader);
+    hc_load_window_end(loader);
     return true;
 }
 
@@ -196,34 +163,49 @@ bool hc_loader_finish(struct hc_loader *loader, GError **error)
     return finish(loader, false, error);
 }
 
-/* Charges are one run's view of its last moments; there is no sum of them. */
-static void forget_charges(struct hc_profile *profile)
+void hc_loader_keep(const struct hc_loader *loader, struct hc_sweep *sweep)
 {
-    profile->has_charges = false;
-    for (guint i = 0; i < profile->objects->len; i++) {
-        struct hc_object *object = profile->objects->pdata[i];
-        object->charge = object->share = 0;
+    for (int kind = 0; kind < HC_FINGERPRINTS; kind++) {
+        GHashTableIter ids;
+        g_hash_table_iter_init(&ids, loader->ids[kind]);
+        for (void *entry; g_hash_table_iter_next(&ids, NULL, &entry);)
+            hc_sweep_keep(sweep, kind, entry);
     }
+    for (guint i = 0; loader->snapshot && i < loader->snapshot->len; i++)
+        hc_sweep_keep(sweep, HC_OBJECTS,
+                      g_array_index(loader->snapshot, struct hc_charge, i).object);
+    hc_sweep_keep(sweep, HC_COMPILES, loader->compile);
+}
+
+static void continue_from(struct hc_loader *loader, const struct hc_window *earlier, bool is_first)
+{
+    hc_window_init(&loader->window);
+    loader->window.command = earlier->command;
+    loader->window.period_ns = earlier->period_ns;
+    memcpy(loader->window.settings, earlier->settings, sizeof earlier->settings);
+    loader->keeps_earlier_command = *earlier->command;
+    loader->keeps_earlier_period = earlier->period_ns;
+    loader->earlier_have_ended = is_first || earlier->ended;
+    loader->earlier_have_kernel_times = is_first || earlier->has_kernel_times;
+    loader->lost_earlier = hc_notes_total(&earlier->losses);
+    loader->note_counts = hc_notes_total(&earlier->notes);
 }
 
 struct hc_loader *hc_loader_new(struct hc_profile *profile, const char *name)
 {
     struct hc_loader *loader = g_new0(struct hc_loader, 1);
     loader->profile = profile;
+    loader->catalog = profile->catalog;
     loader->name = g_strdup(name);
     loader->reader = hc_jitlog_reader_new(take_record, loader);
     loader->arguments.storage = g_string_new(NULL);
     memset(loader->ops, HC_OPS, sizeof loader->ops);
-    for (int kind = 0; kind < HC_ID_KINDS; kind++)
+    for (int kind = 0; kind < HC_FINGERPRINTS; kind++)
         loader->ids[kind] = g_hash_table_new(NULL, NULL);
     loader->nodes_in_order = g_ptr_array_new();
-    loader->merge = hc_merge_new(profile);
-    loader->earlier = profile->run;
-    loader->lost_earlier = hc_profile_lost(profile);
-    loader->pending_charges = g_array_new(FALSE, FALSE, sizeof(struct hc_pending_charge));
-    loader->charges = g_array_new(FALSE, FALSE, sizeof(struct hc_pending_charge));
-    profile->logs++;
-    forget_charges(profile);
+    loader->merge = hc_merge_new(profile->catalog);
+    continue_from(loader, &profile->sum, profile->logs++ == 0);
+    g_clear_pointer(&profile->sum.charges, g_array_unref);
     return loader;
 }
 
@@ -232,14 +214,14 @@ void hc_loader_free(struct hc_loader *loader)
     if (!loader)
         return;
     g_free(loader->name);
+    hc_window_clear(&loader->window);
     hc_jitlog_reader_free(loader->reader);
     g_string_free(loader->arguments.storage, TRUE);
-    for (int kind = 0; kind < HC_ID_KINDS; kind++)
+    for (int kind = 0; kind < HC_FINGERPRINTS; kind++)
         g_hash_table_unref(loader->ids[kind]);
     g_ptr_array_unref(loader->nodes_in_order);
     hc_merge_free(loader->merge);
-    g_array_unref(loader->pending_charges);
-    g_array_unref(loader->charges);
+    g_clear_pointer(&loader->snapshot, g_array_unref);
     g_free(loader);
 }
 
@@ -248,16 +230,18 @@ static bool feed_loader(const guint8 *bytes, size_t size, void *loader, GError *
     return hc_loader_feed(loader, bytes, size, error);
 }
 
-static bool load_path(struct hc_profile *profile, const char *path,
-                      const struct hc_progress *progress, GError **error)
+static bool load_path(struct hc_profile *profile, struct hc_series_set *series_set,
+                      const char *path, const struct hc_progress *progress, GError **error)
 {
     const char *name = hc_input_name(path);
     struct hc_loader *loader = hc_loader_new(profile, name);
     struct hc_input_ending ending = {0};
+    loader->series_set = series_set;
     bool ok = hc_input_read(path, feed_loader, loader, progress, &ending, error);
     if (ending.is_cut)
-        loader->run.ended = false;
+        loader->has_ended = false;
     ok = ok && finish(loader, ending.has_writer, error);
+    hc_series_add_log(series_set, profile, loader->series, loader->start_ns);
     hc_loader_free(loader);
     if (!ok)
         g_prefix_error(error, "%s: ", name);
@@ -268,11 +252,13 @@ struct hc_profile *hc_profile_load(const char *const *paths, const struct hc_pro
                                    GError **error)
 {
     struct hc_profile *profile = hc_profile_new();
-    for (; *paths; paths++) {
-        if (!load_path(profile, *paths, progress, error)) {
-            hc_profile_free(profile);
-            return NULL;
-        }
-    }
+    struct hc_series_set *series_set = hc_series_set_new();
+    while (*paths && load_path(profile, series_set, *paths, progress, error))
+        paths++;
+    if (*paths)
+        g_clear_pointer(&profile, hc_profile_free);
+    else
+        hc_series_align(series_set, profile);
+    hc_series_set_free(series_set);
     return profile;
 }

@@ -1,30 +1,27 @@
-/* log_writer.c - finds what is new in a profile, and writes each thing before any that names it. */
 #include "profile/log_writer.h"
 
 #include "jitlog/writer.h"
-#include "profile/code_traces.h"
+#include "profile/definitions.h"
 #include "profile/snapshot.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/utsname.h>
 
+enum { MOST_SAMPLES_AN_OP = 4096 };
+
 struct hc_log_writer {
-    const struct hc_profile *profile;
+    struct hc_catalog *catalog;
+    guint64 series;
     struct hc_emitter emitter;
-    struct hc_running_tally *running_tally;
+    struct hc_definitions definitions;
+    struct hc_log_tally tally;
 
-    /* How much of each array is in the log. */
-    guint modules, sites, fingerprints, nodes, processes, threads;
-    guint triggers, setting_changes, renamed_threads, named_nodes, freed_compiles;
-    guint64 rows; /* counting those compacted away */
-    GArray *compile_ids;
-    GHashTable *site_by_file; /* the first in each file: the others refer to it for the path */
-
-    /* What the log last said of the things that change. */
-    GArray *loss_counts;
-    GArray *note_counts;
-    struct hc_run run;
+    /* What the log has said so far. */
+    const char *command;
+    guint64 period_ns;
+    gint64 user_ns;
+    gint64 system_ns;
+    bool has_kernel_times;
 };
 
 static void write_meta_number(struct hc_emitter *emitter, const char *key, guint64 value)
@@ -40,240 +37,166 @@ static void write_setting(struct hc_emitter *emitter, struct hc_setting_change c
     hc_emit_journal(emitter, "events");
     hc_arg_text(emitter, hc_settings[change.id].name);
     hc_arg_real(emitter, change.value);
-    hc_arg_option(emitter, "time", change.time_ns);
+    hc_arg_option(emitter, "time", hc_log_time(emitter, change.time_ns));
     hc_emit(emitter, HC_OP_META);
 }
 
-static void write_start(struct hc_log_writer *writer)
+static double setting_at_start(const struct hc_window *window, enum hc_setting_id id)
+{
+    for (guint i = 0; i < window->setting_changes->len; i++) {
+        struct hc_setting_change change =
+            g_array_index(window->setting_changes, struct hc_setting_change, i);
+        if (change.id == id)
+            return change.previous;
+    }
+    return window->settings[id];
+}
+
+static void write_start(struct hc_log_writer *writer, const struct hc_window *window)
 {
     struct hc_emitter *emitter = &writer->emitter;
     struct utsname system = {0};
     uname(&system);
+    emitter->start_ns = window->start_ns;
     hc_jitlog_header(emitter->out, system.machine);
     hc_jitlog_resop_meta(emitter->out, hc_op_names, HC_OPS);
     /* With no source in the log, upload tools would read each object's file as Python. */
     hc_jitlog_source_code(emitter->out, "(hotcharge)", &(struct hc_source_code_line){1, 0, "#"}, 1);
 
     write_meta_number(emitter, "format", HC_LOG_FORMAT);
+    if (writer->series) {
+        write_meta_number(emitter, "series", writer->series);
+        write_meta_number(emitter, "start_ns", window->start_ns);
+    }
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
-        write_setting(emitter, (struct hc_setting_change){0, id, hc_settings[id].initial});
-    writer->rows = writer->profile->rows_compacted_away;
+        write_setting(emitter,
+                      (struct hc_setting_change){.id = id, .value = setting_at_start(window, id)});
 }
 
-static void write_meta_changes(struct hc_log_writer *writer)
+static void write_meta_changes(struct hc_log_writer *writer, const struct hc_window *window)
 {
     struct hc_emitter *emitter = &writer->emitter;
-    const struct hc_profile *profile = writer->profile;
-    if (profile->run.period_ns != writer->run.period_ns)
-        write_meta_number(emitter, "period_ns", profile->run.period_ns);
-    if (profile->run.command != writer->run.command) {
+    if (window->period_ns != writer->period_ns)
+        write_meta_number(emitter, "period_ns", window->period_ns);
+    if (window->command != writer->command) {
         hc_emit_journal(emitter, "events");
         hc_arg_text(emitter, "command");
-        hc_arg_text(emitter, profile->run.command);
+        hc_arg_text(emitter, window->command);
         hc_emit(emitter, HC_OP_META);
     }
-    while (writer->setting_changes < profile->setting_changes->len)
-        write_setting(emitter, g_array_index(profile->setting_changes, struct hc_setting_change,
-                                             writer->setting_changes++));
+    writer->period_ns = window->period_ns;
+    writer->command = window->command;
+    for (guint i = 0; i < window->setting_changes->len; i++)
+        write_setting(emitter, g_array_index(window->setting_changes, struct hc_setting_change, i));
 }
 
-typedef void (*write_fn)(struct hc_log_writer *writer, const void *item);
-
-static void write_new(struct hc_log_writer *writer, const char *journal, const GPtrArray *items,
-                      guint *written, write_fn write_item)
+static void write_new_names(struct hc_log_writer *writer, const struct hc_window *window)
 {
-    while (*written < items->len) {
-        hc_emit_journal(&writer->emitter, journal);
-        write_item(writer, items->pdata[(*written)++]);
-    }
-}
-
-static void write_module(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_module *module = item;
-    hc_arg_number(&writer->emitter, module->index + 1);
-    hc_arg_text(&writer->emitter, module->name);
-    hc_arg_text(&writer->emitter, module->path);
-    hc_arg_text(&writer->emitter, module->build_id);
-    hc_emit(&writer->emitter, HC_OP_MODULE);
-}
-
-static void write_fingerprint(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_fingerprint *fingerprint = item;
-    hc_arg_text(&writer->emitter, fingerprint->path);
-    hc_arg_number(&writer->emitter, fingerprint->size);
-    hc_arg_number(&writer->emitter, fingerprint->mtime_ns);
-    hc_arg_text(&writer->emitter, fingerprint->sha256);
-    hc_emit(&writer->emitter, HC_OP_FINGERPRINT);
-}
-
-static void write_site(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_site *site = item;
-    guint file = GPOINTER_TO_UINT(g_hash_table_lookup(writer->site_by_file, site->file));
-    if (!file && strlen(site->file) < PATH_MAX)
-        g_hash_table_insert(writer->site_by_file, (char *)site->file,
-                            GUINT_TO_POINTER(site->index + 1));
-    hc_arg_number(&writer->emitter, site->index + 1);
-    hc_arg_number(&writer->emitter, site->outer ? site->outer->index + 1 : 0);
-    hc_arg_text(&writer->emitter, site->inlined);
-    hc_arg_text(&writer->emitter, file ? "" : site->file);
-    hc_arg_number(&writer->emitter, site->line);
-    hc_arg_option(&writer->emitter, "file_of", file);
-    hc_emit(&writer->emitter, HC_OP_SITE);
-}
-
-static void write_node(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_node *node = item;
     struct hc_emitter *emitter = &writer->emitter;
-    hc_arg_number(emitter, node->index + 1);
-    hc_arg_number(emitter, node->parent ? node->parent->index + 1 : 0);
-    hc_arg_number(emitter, hc_object_id(emitter, node->object));
-    hc_arg_number(emitter, node->line);
-    hc_arg_option(emitter, "site", node->site ? node->site->index + 1 : 0);
-    hc_arg_option(emitter, "provisional", node->provisional);
-    if (!node->parent && node->end != HC_STACK_WHOLE) {
-        hc_arg_key(emitter, "cut");
-        hc_arg_text(emitter, hc_stack_end_names[node->end]);
+    for (guint i = 0; i < window->named_nodes->len; i++) {
+        const struct hc_node *node = window->named_nodes->pdata[i];
+        if (hc_id_of(emitter, HC_NODES, node)) {
+            hc_arg_number(emitter, hc_id_of(emitter, HC_NODES, node));
+            hc_arg_number(emitter, hc_object_id(emitter, node->object));
+            hc_emit(emitter, HC_OP_NODE_OBJECT);
+        }
     }
-    hc_emit(emitter, HC_OP_NODE);
-}
-
-static void write_node_object(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_node *node = item;
-    hc_arg_number(&writer->emitter, node->index + 1);
-    hc_arg_number(&writer->emitter, hc_object_id(&writer->emitter, node->object));
-    hc_emit(&writer->emitter, HC_OP_NODE_OBJECT);
-}
-
-static void write_process(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_process *process = item;
-    hc_arg_number(&writer->emitter, process->index + 1);
-    hc_arg_number(&writer->emitter, process->parent ? process->parent->index + 1 : 0);
-    hc_arg_number(&writer->emitter, process->pid);
-    hc_arg_text(&writer->emitter, process->command);
-    hc_emit(&writer->emitter, HC_OP_PROCESS);
-}
-
-static void write_thread(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_thread *thread = item;
-    hc_arg_number(&writer->emitter, thread->index + 1);
-    hc_arg_number(&writer->emitter, thread->process->index + 1);
-    hc_arg_number(&writer->emitter, thread->tid);
-    hc_arg_text(&writer->emitter, thread->name);
-    hc_emit(&writer->emitter, HC_OP_THREAD);
-}
-
-static void write_thread_name(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_thread *thread = item;
-    hc_arg_number(&writer->emitter, thread->index + 1);
-    hc_arg_text(&writer->emitter, thread->name);
-    hc_emit(&writer->emitter, HC_OP_THREAD_NAME);
-}
-
-static guint64 compile_id(const struct hc_log_writer *writer, const struct hc_compile *compile)
-{
-    return compile ? g_array_index(writer->compile_ids, guint64, compile->index) : 0;
-}
-
-static void write_freed(struct hc_log_writer *writer, const void *item)
-{
-    const struct hc_compile *compile = item;
-    hc_arg_number(&writer->emitter, compile->freed_ns);
-    hc_arg_number(&writer->emitter, compile_id(writer, compile));
-    hc_emit(&writer->emitter, HC_OP_FREED);
-}
-
-static void write_traces(struct hc_log_writer *writer)
-{
-    const struct hc_profile *profile = writer->profile;
-    for (guint i = writer->emitter.object_ids->len; i < profile->objects->len; i++)
-        hc_emit_object(&writer->emitter, profile->objects->pdata[i]);
-    for (guint i = writer->compile_ids->len; i < profile->compiles->len; i++) {
-        const struct hc_compile *compile = profile->compiles->pdata[i];
-        guint64 id =
-            hc_emit_compile(&writer->emitter, compile, compile_id(writer, compile->replaces));
-        g_array_append_val(writer->compile_ids, id);
+    for (guint i = 0; i < window->renamed_threads->len; i++) {
+        const struct hc_thread *thread = window->renamed_threads->pdata[i];
+        if (hc_id_of(emitter, HC_THREADS, thread)) {
+            hc_arg_number(emitter, hc_id_of(emitter, HC_THREADS, thread));
+            hc_arg_text(emitter, thread->name);
+            hc_emit(emitter, HC_OP_THREAD_NAME);
+        }
     }
+}
+
+/* The samples have one node and thread. Returns them as one. */
+static struct hc_sample write_group(struct hc_emitter *emitter, const struct hc_sample *samples,
+                                    guint count, guint64 tick_ns)
+{
+    const struct hc_weight usual = samples[count - 1].weight;
+    struct hc_sample sum = {.node = samples->node};
+    for (guint i = 0; i < count; i++)
+        hc_weight_add(&sum.weight, samples[i].weight);
+
+    hc_arg_number(emitter, hc_id_of(emitter, HC_NODES, sum.node));
+    hc_arg_number(emitter, sum.weight.count);
+    hc_arg_number(emitter, hc_id_of(emitter, HC_THREADS, samples->thread));
+    hc_arg_number(emitter, sum.weight.cpu_ns);
+    hc_arg_key(emitter, "ago");
+    for (guint i = 0; i < count; i++) {
+        struct hc_weight weight = samples[i].weight;
+        guint64 ago_us = (tick_ns - MIN(samples[i].time_ns, tick_ns)) / 1000;
+        if (i == 0)
+            hc_arg_number(emitter, ago_us);
+        else
+            hc_arg_extend(emitter, ' ', ago_us);
+        if (weight.count != usual.count || weight.cpu_ns != usual.cpu_ns) {
+            hc_arg_extend(emitter, ':', weight.count);
+            hc_arg_extend(emitter, ':', weight.cpu_ns);
+        }
+    }
+    hc_emit(emitter, HC_OP_SAMPLES);
+    return sum;
 }
 
 static int by_object(gconstpointer one, gconstpointer other)
 {
-    guint first = ((const struct hc_row *)one)->node->object->index;
-    guint second = ((const struct hc_row *)other)->node->object->index;
+    guint first = ((const struct hc_sample *)one)->node->object->index;
+    guint second = ((const struct hc_sample *)other)->node->object->index;
     return (first > second) - (first < second);
 }
 
 /* The stock viewer ranks traces by these, and so shows the flat profile. */
-static void write_counters(struct hc_emitter *emitter, GArray *rows)
+static void write_counters(struct hc_emitter *emitter, GArray *sums)
 {
-    g_array_sort(rows, by_object);
-    for (guint i = 0; i < rows->len; i++) {
-        struct hc_row *row = &g_array_index(rows, struct hc_row, i);
-        if (i + 1 < rows->len && by_object(row, row + 1) == 0)
-            hc_weight_add(&row[1].weight, row->weight);
+    g_array_sort(sums, by_object);
+    for (guint i = 0; i < sums->len; i++) {
+        struct hc_sample *sum = &g_array_index(sums, struct hc_sample, i);
+        if (i + 1 < sums->len && by_object(sum, sum + 1) == 0)
+            hc_weight_add(&sum[1].weight, sum->weight);
         else
-            hc_jitlog_counter(emitter->out, hc_object_id(emitter, row->node->object), 'e',
-                              row->weight.count);
+            hc_jitlog_counter(emitter->out, hc_object_id(emitter, sum->node->object), 'e',
+                              sum->weight.count);
     }
 }
 
-static void write_rows(struct hc_log_writer *writer)
+static void write_samples(struct hc_log_writer *writer, const struct hc_window *window)
 {
-    struct hc_emitter *emitter = &writer->emitter;
-    const struct hc_profile *profile = writer->profile;
-    g_autoptr(GArray) rows =
-        hc_profile_sum_rows(profile, writer->rows - profile->rows_compacted_away);
-    writer->rows = profile->rows_compacted_away + profile->rows->len;
+    g_autoptr(GArray) grouped = hc_window_group_samples(window);
+    g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(struct hc_sample));
+    const struct hc_sample *samples = (const void *)grouped->data;
 
-    for (guint i = 0; i < rows->len; i++) {
-        const struct hc_row *row = &g_array_index(rows, struct hc_row, i);
-        hc_arg_number(emitter, row->node->index + 1);
-        hc_arg_number(emitter, row->weight.count);
-        hc_arg_number(emitter, row->thread->index + 1);
-        hc_arg_number(emitter, row->weight.cpu_ns);
-        hc_emit(emitter, HC_OP_SAMPLES);
+    for (guint first = 0, count = 0; first < grouped->len; first += count) {
+        for (count = 1; first + count < grouped->len && count < MOST_SAMPLES_AN_OP &&
+                        hc_samples_are_one_group(&samples[first], &samples[first + count]);)
+            count++;
+        struct hc_sample sum =
+            write_group(&writer->emitter, &samples[first], count, hc_window_end_ns(window));
+        hc_log_tally_add(&writer->tally, writer->catalog, &sum);
+        g_array_append_val(sums, sum);
     }
-    hc_running_tally_add(writer->running_tally, profile, rows);
-    write_counters(emitter, rows);
+    write_counters(&writer->emitter, sums);
 }
 
-static void write_stacks(struct hc_log_writer *writer)
+static void write_cpu(struct hc_log_writer *writer, const struct hc_window *window)
 {
-    const struct hc_profile *profile = writer->profile;
-    hc_emit_journal(&writer->emitter, "stacks");
-    hc_arg_number(&writer->emitter, profile->run.wall_ns);
-    hc_emit(&writer->emitter, HC_OP_TICK);
-
-    write_new(writer, "stacks", profile->fingerprints, &writer->fingerprints, write_fingerprint);
-    write_new(writer, "stacks", profile->sites, &writer->sites, write_site);
-    write_new(writer, "stacks", profile->nodes, &writer->nodes, write_node);
-    write_new(writer, "stacks", profile->named_nodes, &writer->named_nodes, write_node_object);
-    write_new(writer, "stacks", profile->processes, &writer->processes, write_process);
-    write_new(writer, "stacks", profile->threads, &writer->threads, write_thread);
-    write_new(writer, "stacks", profile->renamed_threads, &writer->renamed_threads,
-              write_thread_name);
-    write_rows(writer);
-
-    if (profile->run.has_kernel_times &&
-        (!writer->run.has_kernel_times || profile->run.user_ns != writer->run.user_ns ||
-         profile->run.system_ns != writer->run.system_ns)) {
-        hc_arg_number(&writer->emitter, profile->run.user_ns);
-        hc_arg_number(&writer->emitter, profile->run.system_ns);
+    writer->user_ns += window->user_ns;
+    writer->system_ns += window->system_ns;
+    if (window->has_kernel_times &&
+        (!writer->has_kernel_times || window->user_ns || window->system_ns)) {
+        hc_arg_number(&writer->emitter, MAX(writer->user_ns, 0));
+        hc_arg_number(&writer->emitter, MAX(writer->system_ns, 0));
         hc_emit(&writer->emitter, HC_OP_CPU);
     }
+    writer->has_kernel_times = window->has_kernel_times;
 }
 
 static void write_trigger(struct hc_emitter *emitter, const struct hc_trigger *trigger)
 {
     hc_emit_journal(emitter, "events");
-    hc_arg_number(emitter, trigger->time_ns);
+    hc_arg_number(emitter, hc_log_time(emitter, trigger->time_ns));
     hc_arg_number(emitter, hc_object_id(emitter, trigger->object));
     hc_arg_text(emitter, trigger->object->name);
     hc_arg_real(emitter, trigger->charge);
@@ -281,107 +204,107 @@ static void write_trigger(struct hc_emitter *emitter, const struct hc_trigger *t
         hc_arg_key(emitter, "share");
         hc_arg_real(emitter, trigger->share);
     }
-    hc_arg_option(emitter, "process", trigger->process ? trigger->process->index + 1 : 0);
+    hc_arg_option(emitter, "process", hc_id_of(emitter, HC_PROCESSES, trigger->process));
+    hc_arg_option(emitter, "repeats", trigger->repeats);
     hc_emit(emitter, HC_OP_TRIGGER);
 }
 
-/* If count number `i` is new or has risen, begins an op with the rise as its first argument. */
-static bool begin_op_if_risen(struct hc_emitter *emitter, GArray *written, guint i, guint64 count)
+/* Code that an earlier log of the series holds cannot be named here. */
+static void write_freed(struct hc_emitter *emitter, const struct hc_compile *compile)
 {
-    if (i == written->len)
-        g_array_set_size(written, i + 1);
-    else if (count <= g_array_index(written, guint64, i))
-        return false;
+    if (!hc_id_of(emitter, HC_COMPILES, compile))
+        return;
     hc_emit_journal(emitter, "events");
-    hc_arg_number(emitter, count - g_array_index(written, guint64, i));
-    g_array_index(written, guint64, i) = count;
-    return true;
+    hc_arg_number(emitter, hc_log_time(emitter, compile->freed_ns));
+    hc_arg_number(emitter, hc_id_of(emitter, HC_COMPILES, compile));
+    hc_emit(emitter, HC_OP_FREED);
 }
 
-static void write_events(struct hc_log_writer *writer)
+static void write_notes(struct hc_emitter *emitter, const struct hc_notes *notes, enum hc_op op)
 {
-    struct hc_emitter *emitter = &writer->emitter;
-    const struct hc_profile *profile = writer->profile;
-    while (writer->triggers < profile->triggers->len)
-        write_trigger(emitter,
-                      &g_array_index(profile->triggers, struct hc_trigger, writer->triggers++));
-    write_new(writer, "events", profile->freed_compiles, &writer->freed_compiles, write_freed);
-
-    for (guint i = 0; i < profile->losses->len; i++) {
-        const struct hc_loss *loss = profile->losses->pdata[i];
-        if (begin_op_if_risen(emitter, writer->loss_counts, i, loss->count)) {
-            hc_arg_text(emitter, loss->cause);
-            hc_emit(emitter, HC_OP_LOST);
-        }
-    }
-    for (guint i = 0; i < profile->notes->len; i++) {
-        const struct hc_run_note *note = profile->notes->pdata[i];
-        if (begin_op_if_risen(emitter, writer->note_counts, i, note->count)) {
-            hc_arg_text(emitter, note->key);
+    for (guint i = 0; i < notes->all->len; i++) {
+        const struct hc_run_note *note = notes->all->pdata[i];
+        hc_emit_journal(emitter, "events");
+        hc_arg_number(emitter, note->count);
+        hc_arg_text(emitter, note->key);
+        if (op == HC_OP_NOTE)
             hc_arg_text(emitter, note->detail);
-            hc_emit(emitter, HC_OP_NOTE);
-        }
+        hc_emit(emitter, op);
     }
 }
 
-void hc_log_writer_flush(struct hc_log_writer *writer, enum hc_flush what, GByteArray *out)
+static void write_events(struct hc_log_writer *writer, const struct hc_window *window)
 {
     struct hc_emitter *emitter = &writer->emitter;
-    const struct hc_profile *profile = writer->profile;
+    for (guint i = 0; i < window->triggers->len; i++)
+        write_trigger(emitter, &g_array_index(window->triggers, struct hc_trigger, i));
+    for (guint i = 0; i < window->freed_compiles->len; i++)
+        write_freed(emitter, window->freed_compiles->pdata[i]);
+    write_notes(emitter, &window->losses, HC_OP_LOST);
+    write_notes(emitter, &window->notes, HC_OP_NOTE);
+    writer->tally.lost += hc_notes_total(&window->losses);
+}
+
+void hc_log_writer_flush(struct hc_log_writer *writer, const struct hc_window *window,
+                         enum hc_flush what, GByteArray *out)
+{
+    struct hc_emitter *emitter = &writer->emitter;
     emitter->out = out;
     if (emitter->trace == 0)
-        write_start(writer);
-    write_meta_changes(writer);
-    write_new(writer, "events", profile->modules, &writer->modules, write_module);
-    write_traces(writer);
-    write_stacks(writer);
-    write_events(writer);
-    writer->run = profile->run;
-    if (what == HC_FLUSH_NEWS)
+        write_start(writer, window);
+    write_meta_changes(writer, window);
+    hc_definitions_find(&writer->definitions, writer->catalog, window);
+    hc_definitions_write_traces(&writer->definitions);
+
+    guint64 time_ns = hc_log_time(emitter, hc_window_end_ns(window));
+    hc_emit_journal(emitter, "stacks");
+    hc_arg_number(emitter, time_ns);
+    hc_emit(emitter, HC_OP_TICK);
+    hc_definitions_write_stacks(&writer->definitions);
+    write_new_names(writer, window);
+    write_samples(writer, window);
+    write_cpu(writer, window);
+    write_events(writer, window);
+    if (what != HC_FLUSH_NEWS)
+        hc_emit_full_snapshot(emitter, &writer->tally, writer->catalog, window);
+    else if (window->charges)
+        hc_emit_interim_snapshot(emitter, &writer->tally, window);
+    else
         return;
 
-    if (what == HC_FLUSH_FINAL)
-        hc_emit_full_snapshot(emitter, profile);
-    else
-        hc_emit_interim_snapshot(emitter, profile, writer->running_tally);
     /* A snapshot counts only once another trace has started. */
-    bool ends = what == HC_FLUSH_FINAL && profile->run.ended;
-    hc_emit_journal(emitter, ends ? "events" : "stacks");
-    if (ends) {
-        hc_arg_number(emitter, profile->run.wall_ns);
+    hc_emit_journal(emitter, what == HC_FLUSH_LAST ? "events" : "stacks");
+    if (what == HC_FLUSH_LAST) {
+        hc_arg_number(emitter, time_ns);
         hc_emit(emitter, HC_OP_END);
     }
 }
 
-static GArray *new_numbers(void)
+void hc_log_writer_sweep(struct hc_log_writer *writer, const struct hc_sweep *sweep,
+                         GByteArray *out)
 {
-    return g_array_new(FALSE, TRUE, sizeof(guint64));
+    writer->emitter.out = out;
+    hc_definitions_sweep(&writer->definitions, sweep);
+    hc_log_tally_sweep(&writer->tally, sweep);
 }
 
-struct hc_log_writer *hc_log_writer_new(const struct hc_profile *profile)
+struct hc_log_writer *hc_log_writer_new(struct hc_catalog *catalog, guint64 series)
 {
-    struct hc_log_writer writer = {
-        .profile = profile,
-        .emitter = {.text = g_string_new("?"), .object_ids = new_numbers()},
-        .running_tally = hc_running_tally_new(),
-        .compile_ids = new_numbers(),
-        .site_by_file = g_hash_table_new(NULL, NULL),
-        .loss_counts = new_numbers(),
-        .note_counts = new_numbers(),
-    };
-    return g_memdup2(&writer, sizeof writer);
+    struct hc_log_writer *writer = g_new0(struct hc_log_writer, 1);
+    writer->catalog = catalog;
+    writer->series = series;
+    hc_emitter_init(&writer->emitter);
+    hc_definitions_init(&writer->definitions, &writer->emitter, series != 0);
+    hc_log_tally_init(&writer->tally);
+    return writer;
 }
 
 void hc_log_writer_free(struct hc_log_writer *writer)
 {
     if (!writer)
         return;
-    g_string_free(writer->emitter.text, TRUE);
-    g_array_unref(writer->emitter.object_ids);
-    hc_running_tally_free(writer->running_tally);
-    g_array_unref(writer->compile_ids);
-    g_hash_table_unref(writer->site_by_file);
-    g_array_unref(writer->loss_counts);
-    g_array_unref(writer->note_counts);
+    hc_log_tally_clear(&writer->tally);
+    hc_definitions_clear(&writer->definitions);
+    hc_emitter_clear(&writer->emitter);
     g_free(writer);
 }

@@ -7,7 +7,7 @@
 enum { MOST_NAMESAKES_TRIED = 256 };
 
 struct hc_merge {
-    struct hc_profile *profile;
+    struct hc_catalog *catalog;
     GHashTable *unpaired; /* an object stands for its namesakes, and gives a queue of them */
 };
 
@@ -32,14 +32,14 @@ static gboolean are_namesakes(gconstpointer one, gconstpointer other)
            strcmp(module_name(first), module_name(second)) == 0;
 }
 
-struct hc_merge *hc_merge_new(struct hc_profile *profile)
+struct hc_merge *hc_merge_new(struct hc_catalog *catalog)
 {
     struct hc_merge merge = {
-        profile,
+        catalog,
         g_hash_table_new_full(hash_namesake, are_namesakes, NULL, (GDestroyNotify)g_queue_free),
     };
-    for (guint i = 0; i < profile->objects->len; i++) {
-        struct hc_object *object = profile->objects->pdata[i];
+    for (guint i = 0; i < catalog->objects->len; i++) {
+        struct hc_object *object = catalog->objects->pdata[i];
         GQueue *namesakes = g_hash_table_lookup(merge.unpaired, object);
         if (!namesakes) {
             namesakes = g_queue_new();
@@ -56,11 +56,11 @@ void hc_merge_free(struct hc_merge *merge)
     g_free(merge);
 }
 
-struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like)
+const struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like)
 {
     GQueue *namesakes = g_hash_table_lookup(merge->unpaired, like);
     if (!namesakes || !namesakes->head)
-        return hc_profile_object(merge->profile, like);
+        return hc_catalog_object(merge->catalog, like);
 
     GList *link = namesakes->head;
     for (guint place = 0; link && place < MOST_NAMESAKES_TRIED; place++, link = link->next)

@@ -6,12 +6,12 @@
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/catalog.h"
 
 struct hc_merge;
 
-struct hc_merge *hc_merge_new(struct hc_profile *profile);
+struct hc_merge *hc_merge_new(struct hc_catalog *catalog);
 void hc_merge_free(struct hc_merge *merge);
 
 /* The earlier object that `like` matches, or else a new one. */
-struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like);
+const struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like);

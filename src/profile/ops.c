@@ -28,7 +28,11 @@ const char *const hc_op_names[HC_OPS] = {
     [HC_OP_LOST] = "hc_lost",
     [HC_OP_NOTE] = "hc_note",
     [HC_OP_NODE_OBJECT] = "hc_node_object",
+    [HC_OP_FORGET] = "hc_forget",
 };
+
+const char *const hc_entry_kind_names[HC_FINGERPRINTS] = {"module",  "object", "site",   "node",
+                                                          "process", "thread", "compile"};
 
 const char *const hc_stack_end_names[HC_STACK_ENDS] = {
     [HC_STACK_WHOLE] = "",

@@ -1,7 +1,7 @@
 /* ops.h - the ops that hold a profile in a jitlog; docs/log-format.md describes each. */
 #pragma once
 
-#include "core/frame.h"
+#include "profile/catalog.h"
 
 enum { HC_LOG_FORMAT = 1 };
 
@@ -34,10 +34,14 @@ enum hc_op {
     HC_OP_LOST,
     HC_OP_NOTE,
     HC_OP_NODE_OBJECT,
+    HC_OP_FORGET,
     HC_OPS,
 };
 
 extern const char *const hc_op_names[HC_OPS];
+
+/* The first argument of hc_forget(). */
+extern const char *const hc_entry_kind_names[HC_FINGERPRINTS];
 
 /* The values of a node's `cut`. */
 extern const char *const hc_stack_end_names[HC_STACK_ENDS];

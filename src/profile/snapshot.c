@@ -1,88 +1,93 @@
-/*
- * snapshot.c - ranks objects by charge.
- *
- * The sample counts and call edges here are for the stock tools; the loader takes only the charges.
- */
+/* snapshot.c - the counts and call edges are for the stock tools; the loader takes only charges. */
 #include "profile/snapshot.h"
 
 #include "profile/tally.h"
 
 enum { TOP_ROWS = 20 };
 
+struct object_tally {
+    struct hc_tally tally;
+    guint64 last_addition; /* so that recursion counts once */
+};
+
 struct edge {
     guint64 pair; /* the caller's index above the callee's */
     guint64 samples;
 };
 
-/* Both arrays go by object. */
-struct hc_running_tally {
-    GArray *tallies;
-    GArray *last_rows; /* the number of the last row counted, so that recursion counts once */
-    guint64 rows;
-};
-
-struct hc_running_tally *hc_running_tally_new(void)
+void hc_log_tally_init(struct hc_log_tally *tally)
 {
-    struct hc_running_tally running = {g_array_new(FALSE, TRUE, sizeof(struct hc_tally)),
-                                       g_array_new(FALSE, TRUE, sizeof(guint64)), 0};
-    return g_memdup2(&running, sizeof running);
+    *tally = (struct hc_log_tally){g_array_new(FALSE, TRUE, sizeof(struct object_tally)),
+                                   .by_node = g_array_new(FALSE, TRUE, sizeof(struct hc_weight))};
 }
 
-void hc_running_tally_free(struct hc_running_tally *running)
+void hc_log_tally_clear(struct hc_log_tally *tally)
 {
-    g_array_unref(running->tallies);
-    g_array_unref(running->last_rows);
-    g_free(running);
+    g_array_unref(tally->by_object);
+    g_array_unref(tally->by_node);
 }
 
-void hc_running_tally_add(struct hc_running_tally *running, const struct hc_profile *profile,
-                          const GArray *rows)
+void hc_log_tally_add(struct hc_log_tally *tally, const struct hc_catalog *catalog,
+                      const struct hc_sample *sample)
 {
-    struct hc_tally *tallies =
-        (void *)g_array_set_size(running->tallies, profile->objects->len)->data;
-    guint64 *last_rows = (void *)g_array_set_size(running->last_rows, profile->objects->len)->data;
-    for (guint i = 0; i < rows->len; i++) {
-        const struct hc_row *row = &g_array_index(rows, struct hc_row, i);
-        running->rows++;
-        hc_weight_add(&tallies[row->node->object->index].self, row->weight);
-        for (const struct hc_node *node = row->node; node; node = node->parent) {
-            if (last_rows[node->object->index] != running->rows)
-                hc_weight_add(&tallies[node->object->index].total, row->weight);
-            last_rows[node->object->index] = running->rows;
-        }
+    struct object_tally *objects =
+        (void *)g_array_set_size(tally->by_object, catalog->objects->len)->data;
+    struct hc_weight *nodes = (void *)g_array_set_size(tally->by_node, catalog->nodes->len)->data;
+
+    tally->additions++;
+    tally->samples += sample->weight.count;
+    hc_weight_add(&nodes[sample->node->index], sample->weight);
+    hc_weight_add(&objects[sample->node->object->index].tally.self, sample->weight);
+    for (const struct hc_node *node = sample->node; node; node = node->parent) {
+        struct object_tally *object = &objects[node->object->index];
+        if (object->last_addition != tally->additions)
+            hc_weight_add(&object->tally.total, sample->weight);
+        object->last_addition = tally->additions;
     }
 }
 
-static struct hc_tally *tally_objects(const struct hc_profile *profile)
+void hc_log_tally_sweep(struct hc_log_tally *tally, const struct hc_sweep *sweep)
 {
-    g_autofree guint *object_of = g_new(guint, profile->nodes->len);
-    for (guint i = 0; i < profile->nodes->len; i++)
-        object_of[i] = ((const struct hc_node *)profile->nodes->pdata[i])->object->index;
-    return hc_tally_groups(profile, object_of, profile->objects->len);
+    for (guint i = 0; i < tally->by_node->len; i++)
+        tally->lacks_nodes |= g_array_index(tally->by_node, struct hc_weight, i).count > 0 &&
+                              !hc_sweep_is_kept(sweep, HC_NODES, i);
+    hc_sweep_reindex(sweep, HC_OBJECTS, tally->by_object);
+    hc_sweep_reindex(sweep, HC_NODES, tally->by_node);
+}
+
+static struct hc_tally running_tally(const struct hc_log_tally *tally, guint object)
+{
+    return object < tally->by_object->len
+               ? g_array_index(tally->by_object, struct object_tally, object).tally
+               : (struct hc_tally){0};
 }
 
 static int by_falling_charge(gconstpointer one, gconstpointer other)
 {
-    double first = (*(const struct hc_object *const *)one)->charge;
-    double second = (*(const struct hc_object *const *)other)->charge;
+    double first = ((const struct hc_charge *)one)->charge;
+    double second = ((const struct hc_charge *)other)->charge;
     return (first < second) - (first > second);
 }
 
-static void emit_charges(struct hc_emitter *emitter, const struct hc_profile *profile,
-                         const struct hc_tally *tallies, guint most)
+/* `recounted` goes by object, and may be NULL. */
+static void emit_ranking(struct hc_emitter *emitter, const struct hc_log_tally *tally,
+                         const struct hc_tally *recounted, GArray *charges, guint most)
 {
-    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
-    g_ptr_array_extend(ranked, profile->objects, NULL, NULL);
-    g_ptr_array_sort(ranked, by_falling_charge);
-    for (guint i = 0; i < MIN(most, ranked->len); i++) {
-        const struct hc_object *object = ranked->pdata[i];
-        hc_arg_number(emitter, hc_object_id(emitter, object));
-        hc_arg_text(emitter, object->name);
-        hc_arg_number(emitter, tallies[object->index].self.count);
-        hc_arg_number(emitter, tallies[object->index].total.count);
-        hc_arg_real(emitter, object->charge);
-        hc_arg_real(emitter, object->share);
+    g_array_sort(charges, by_falling_charge);
+    for (guint i = 0; i < charges->len && most > 0; i++) {
+        const struct hc_charge *charge = &g_array_index(charges, struct hc_charge, i);
+        guint index = charge->object->index;
+        struct hc_tally samples = recounted ? recounted[index] : running_tally(tally, index);
+        if (!hc_object_id(emitter, charge->object))
+            continue;
+        hc_arg_number(emitter, hc_object_id(emitter, charge->object));
+        hc_arg_text(emitter, charge->object->name);
+        hc_arg_number(emitter, samples.self.count);
+        hc_arg_number(emitter, samples.total.count);
+        hc_arg_real(emitter, charge->charge);
+        hc_arg_real(emitter, charge->share);
         hc_emit(emitter, HC_OP_CHARGE);
+        most--;
     }
 }
 
@@ -93,28 +98,30 @@ static int by_pair(gconstpointer one, gconstpointer other)
     return (first > second) - (first < second);
 }
 
-static void emit_edge(struct hc_emitter *emitter, const struct hc_profile *profile,
+/* Both arrays go by object. */
+static void emit_edge(struct hc_emitter *emitter, const struct hc_charge *charges,
                       const double *frames, struct edge edge)
 {
-    const struct hc_object *caller = profile->objects->pdata[edge.pair >> 32];
-    const struct hc_object *callee = profile->objects->pdata[(guint32)edge.pair];
-    guint64 id = hc_object_id(emitter, callee);
+    const struct hc_charge *callee = &charges[(guint32)edge.pair];
+    guint64 id = hc_object_id(emitter, callee->object);
     g_autofree char *link = g_strdup_printf("<Loop%" G_GUINT64_FORMAT ">", id);
-    hc_arg_number(emitter, hc_object_id(emitter, caller));
+    hc_arg_number(emitter, hc_object_id(emitter, charges[edge.pair >> 32].object));
     hc_arg_number(emitter, id);
     hc_arg_number(emitter, edge.samples);
-    hc_arg_real(emitter, callee->charge * (edge.samples / frames[callee->index]));
+    hc_arg_real(emitter, callee->charge * (edge.samples / frames[callee->object->index]));
     hc_emit_with_descr(emitter, HC_OP_CALL, link, hc_entry_descr(id));
 }
 
-static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *profile)
+static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *log,
+                       const struct hc_charge *charges)
 {
-    g_autofree struct hc_weight *below = hc_tally_below(profile);
+    const struct hc_catalog *catalog = log->catalog;
+    g_autofree struct hc_weight *below = hc_tally_below(log);
     /* An object's samples, once for each of its frames in their stacks. */
-    g_autofree double *frames = g_new0(double, profile->objects->len);
+    g_autofree double *frames = g_new0(double, catalog->objects->len);
     g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < catalog->nodes->len; i++) {
+        const struct hc_node *node = catalog->nodes->pdata[i];
         frames[node->object->index] += below[i].count;
         if (node->parent && below[i].count) {
             struct edge edge = {(guint64)node->parent->object->index << 32 | node->object->index,
@@ -128,31 +135,59 @@ static void emit_edges(struct hc_emitter *emitter, const struct hc_profile *prof
         if (i + 1 < edges->len && edge[1].pair == edge->pair)
             edge[1].samples += edge->samples;
         else
-            emit_edge(emitter, profile, frames, *edge);
+            emit_edge(emitter, charges, frames, *edge);
     }
 }
 
-static void emit_ranking(struct hc_emitter *emitter, const struct hc_profile *profile,
-                         const struct hc_tally *tallies, guint most)
+static void emit_head(struct hc_emitter *emitter, const struct hc_log_tally *tally,
+                      const struct hc_window *window)
 {
     hc_emit_journal(emitter, "snapshot");
-    hc_arg_number(emitter, profile->run.wall_ns);
-    hc_arg_number(emitter, profile->sampled.count);
-    hc_arg_number(emitter, hc_profile_lost(profile));
+    hc_arg_number(emitter, hc_log_time(emitter, hc_window_end_ns(window)));
+    hc_arg_number(emitter, tally->samples);
+    hc_arg_number(emitter, tally->lost);
     hc_emit(emitter, HC_OP_SNAPSHOT);
-    if (profile->has_charges)
-        emit_charges(emitter, profile, tallies, most);
 }
 
-void hc_emit_interim_snapshot(struct hc_emitter *emitter, const struct hc_profile *profile,
-                              const struct hc_running_tally *running)
+void hc_emit_interim_snapshot(struct hc_emitter *emitter, const struct hc_log_tally *tally,
+                              const struct hc_window *window)
 {
-    emit_ranking(emitter, profile, (const void *)running->tallies->data, TOP_ROWS);
+    g_autoptr(GArray) charges = g_array_copy(window->charges);
+    emit_head(emitter, tally, window);
+    emit_ranking(emitter, tally, NULL, charges, TOP_ROWS);
 }
 
-void hc_emit_full_snapshot(struct hc_emitter *emitter, const struct hc_profile *profile)
+/* A new array with a charge for each object of the catalog, by index. */
+static GArray *all_charges(const struct hc_catalog *catalog, const GArray *some)
 {
-    g_autofree struct hc_tally *tallies = tally_objects(profile);
-    emit_ranking(emitter, profile, tallies, G_MAXUINT);
-    emit_edges(emitter, profile);
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(struct hc_charge));
+    for (guint i = 0; i < catalog->objects->len; i++)
+        g_array_append_vals(all, &(struct hc_charge){.object = catalog->objects->pdata[i]}, 1);
+    for (guint i = 0; some && i < some->len; i++) {
+        struct hc_charge charge = g_array_index(some, struct hc_charge, i);
+        g_array_index(all, struct hc_charge, charge.object->index) = charge;
+    }
+    return all;
+}
+
+void hc_emit_full_snapshot(struct hc_emitter *emitter, const struct hc_log_tally *tally,
+                           struct hc_catalog *catalog, const struct hc_window *window)
+{
+    struct hc_profile log = {.catalog = catalog};
+    hc_window_init(&log.sum);
+    for (guint i = 0; i < tally->by_node->len; i++)
+        hc_window_add_sample(&log.sum,
+                             &(struct hc_sample){
+                                 .node = catalog->nodes->pdata[i],
+                                 .weight = g_array_index(tally->by_node, struct hc_weight, i),
+                             });
+
+    /* Counting again takes in the names that came late. */
+    g_autofree struct hc_tally *recounted = tally->lacks_nodes ? NULL : hc_tally_objects(&log);
+    g_autoptr(GArray) by_object = all_charges(catalog, window->charges);
+    g_autoptr(GArray) ranked = g_array_copy(by_object);
+    emit_head(emitter, tally, window);
+    emit_ranking(emitter, tally, recounted, ranked, window->charges ? G_MAXUINT : 0);
+    emit_edges(emitter, &log, (const void *)by_object->data);
+    hc_window_clear(&log.sum);
 }

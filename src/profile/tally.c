@@ -5,12 +5,15 @@ struct branch {
     const struct hc_node *next_sibling;
 };
 
-static struct hc_weight *own_weights(const struct hc_profile *profile)
+struct hc_weight *hc_tally_self(const struct hc_profile *profile)
 {
-    struct hc_weight *weights = g_new0(struct hc_weight, profile->nodes->len + 1);
+    struct hc_weight *weights = g_new0(struct hc_weight, profile->catalog->nodes->len + 1);
 
-    for (guint i = 0; i < profile->nodes->len; i++)
-        weights[i] = ((const struct hc_node *)profile->nodes->pdata[i])->self;
+    for (guint i = 0; i < profile->sum.samples->len; i++) {
+        const struct hc_sample *sample = hc_window_sample(&profile->sum, i);
+
+        hc_weight_add(&weights[sample->node->index], sample->weight);
+    }
     return weights;
 }
 
@@ -26,9 +29,9 @@ static void add_to_callers(const GPtrArray *nodes, struct hc_weight *weights)
 
 struct hc_weight *hc_tally_below(const struct hc_profile *profile)
 {
-    struct hc_weight *weights = own_weights(profile);
+    struct hc_weight *weights = hc_tally_self(profile);
 
-    add_to_callers(profile->nodes, weights);
+    add_to_callers(profile->catalog->nodes, weights);
     return weights;
 }
 
@@ -53,14 +56,14 @@ struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const guint *
     /* The nodes of no group share one more, at the end. */
     struct hc_tally *tallies = g_new0(struct hc_tally, (gsize)groups + 1);
     g_autofree guint *frames_on_path = g_new0(guint, (gsize)groups + 1);
-    g_autofree struct hc_weight *weights = own_weights(profile);
-    g_autofree struct branch *branches = link_branches(profile->nodes);
+    g_autofree struct hc_weight *weights = hc_tally_self(profile);
+    g_autofree struct branch *branches = link_branches(profile->catalog->nodes);
 
-    for (guint i = 0; i < profile->nodes->len; i++)
+    for (guint i = 0; i < profile->catalog->nodes->len; i++)
         hc_weight_add(&tallies[MIN(group_of[i], groups)].self, weights[i]);
-    add_to_callers(profile->nodes, weights);
+    add_to_callers(profile->catalog->nodes, weights);
 
-    const struct hc_node *node = branches[profile->nodes->len].first_child;
+    const struct hc_node *node = branches[profile->catalog->nodes->len].first_child;
     while (node) {
         const struct hc_node *next = branches[node->index].first_child;
         guint group = MIN(group_of[node->index], groups);
@@ -76,12 +79,22 @@ struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const guint *
     return tallies;
 }
 
+struct hc_tally *hc_tally_objects(const struct hc_profile *profile)
+{
+    const GPtrArray *nodes = profile->catalog->nodes;
+    g_autofree guint *object_of = g_new(guint, nodes->len);
+
+    for (guint i = 0; i < nodes->len; i++)
+        object_of[i] = ((const struct hc_node *)nodes->pdata[i])->object->index;
+    return hc_tally_groups(profile, object_of, profile->catalog->objects->len);
+}
+
 struct hc_weight *hc_tally_threads(const struct hc_profile *profile)
 {
-    struct hc_weight *weights = g_new0(struct hc_weight, profile->threads->len + 1);
+    struct hc_weight *weights = g_new0(struct hc_weight, profile->catalog->threads->len + 1);
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct hc_row *row = &g_array_index(profile->rows, struct hc_row, i);
+    for (guint i = 0; i < profile->sum.samples->len; i++) {
+        const struct hc_sample *row = &g_array_index(profile->sum.samples, struct hc_sample, i);
 
         hc_weight_add(&weights[row->thread->index], row->weight);
     }
@@ -90,11 +103,11 @@ struct hc_weight *hc_tally_threads(const struct hc_profile *profile)
 
 struct hc_weight *hc_tally_processes(const struct hc_profile *profile)
 {
-    struct hc_weight *weights = g_new0(struct hc_weight, profile->processes->len + 1);
+    struct hc_weight *weights = g_new0(struct hc_weight, profile->catalog->processes->len + 1);
     g_autofree struct hc_weight *by_thread = hc_tally_threads(profile);
 
-    for (guint i = 0; i < profile->threads->len; i++) {
-        const struct hc_thread *thread = profile->threads->pdata[i];
+    for (guint i = 0; i < profile->catalog->threads->len; i++) {
+        const struct hc_thread *thread = profile->catalog->threads->pdata[i];
 
         hc_weight_add(&weights[thread->process->index], by_thread[i]);
     }

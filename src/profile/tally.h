@@ -26,12 +26,18 @@ static inline int hc_weight_compare(struct hc_weight a, struct hc_weight b)
     return (a.cpu_ns < b.cpu_ns) - (a.cpu_ns > b.cpu_ns);
 }
 
+/* For each node, its own samples. */
+struct hc_weight *hc_tally_self(const struct hc_profile *profile);
+
 /* For each node, its own samples and its callees'. */
 struct hc_weight *hc_tally_below(const struct hc_profile *profile);
 
 /* A tally for each group. `group_of` gives each node a number below `groups`, or HC_NO_GROUP. */
 struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const guint *group_of,
                                  guint groups);
+
+/* A tally for each object. */
+struct hc_tally *hc_tally_objects(const struct hc_profile *profile);
 
 /* The samples of each thread, and of each process. */
 struct hc_weight *hc_tally_threads(const struct hc_profile *profile);

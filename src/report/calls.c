@@ -70,13 +70,14 @@ static void find_subjects(struct calls *calls, const struct hc_profile *profile,
     g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
-        struct hc_object *function = profile->objects->pdata[function_of[i]];
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
+        struct hc_object *function = profile->catalog->objects->pdata[function_of[i]];
 
         if (!is_subject(names, node) || hc_weight_is_zero(below[i]))
             continue;
-        hc_weight_add(&calls->tally.self, node->self);
+        hc_weight_add(&calls->tally.self, self[node->index]);
         if (g_hash_table_add(seen, function))
             g_ptr_array_add(calls->subjects, function);
     }
@@ -85,13 +86,14 @@ static void find_subjects(struct calls *calls, const struct hc_profile *profile,
 static struct calls calls_of(const struct hc_profile *profile, GHashTable *names,
                              enum hc_direction direction)
 {
-    guint none = profile->objects->len;
+    guint none = profile->catalog->objects->len;
     g_autofree guint *function_of = hc_functions_by_node(profile);
-    g_autofree guint *call_of = g_new(guint, profile->nodes->len);
-    g_autofree guint *row_of = g_new(guint, profile->nodes->len); /* takes a node's own samples */
+    g_autofree guint *call_of = g_new(guint, profile->catalog->nodes->len);
+    g_autofree guint *row_of =
+        g_new(guint, profile->catalog->nodes->len); /* takes a node's own samples */
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
         guint inherited = node->parent ? row_of[node->parent->index] : HC_NO_GROUP;
 
         call_of[i] = other_end(names, direction, function_of, node);
@@ -116,8 +118,9 @@ static struct calls calls_of(const struct hc_profile *profile, GHashTable *names
     for (guint i = 0; i < none; i++) {
         struct hc_weight own = by_row[i].self;
         struct hc_weight all = by_call[i].total;
-        struct call call = {
-            profile->objects->pdata[i], own, {all.count - own.count, all.cpu_ns - own.cpu_ns}};
+        struct call call = {profile->catalog->objects->pdata[i],
+                            own,
+                            {all.count - own.count, all.cpu_ns - own.cpu_ns}};
 
         hc_weight_add(&calls.tally.total, own);
         if (!hc_weight_is_zero(all))

@@ -52,7 +52,7 @@ static void add_function(struct hc_table *table, const struct hc_compiled_functi
 
 static void say_totals(struct hc_page *page)
 {
-    const GPtrArray *compiles = page->profile->compiles;
+    const GPtrArray *compiles = page->profile->sum.compiles;
     double seconds = 0;
     guint done = 0;
 
@@ -68,7 +68,7 @@ static void say_totals(struct hc_page *page)
 
 void hc_append_compiles(struct hc_page *page, size_t most_rows)
 {
-    if (page->profile->compiles->len == 0)
+    if (page->profile->sum.compiles->len == 0)
         return;
 
     g_autoptr(GArray) functions = hc_compiled_functions_of(page->profile);

@@ -69,16 +69,16 @@ static void put_line(json_t *entry, const struct group *group)
 static void find_modules(const struct hc_profile *profile, GArray *groups)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    g_autofree guint *module_of = g_new(guint, profile->nodes->len);
-    guint none = profile->modules->len;
+    g_autofree guint *module_of = g_new(guint, profile->catalog->nodes->len);
+    guint none = profile->catalog->modules->len;
 
-    for (guint i = 0; i < profile->modules->len; i++) {
-        struct hc_module *module = profile->modules->pdata[i];
+    for (guint i = 0; i < profile->catalog->modules->len; i++) {
+        struct hc_module *module = profile->catalog->modules->pdata[i];
 
         g_hash_table_insert(by_name, (char *)module->name, GUINT_TO_POINTER(i));
     }
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
         const struct hc_module *module = node->object->module;
 
         module_of[i] = module ? GPOINTER_TO_UINT(g_hash_table_lookup(by_name, module->name)) : none;
@@ -86,7 +86,8 @@ static void find_modules(const struct hc_profile *profile, GArray *groups)
 
     g_autofree struct hc_tally *tallies = hc_tally_groups(profile, module_of, none + 1);
     for (guint i = 0; i <= none; i++) {
-        struct group group = {tallies[i], .module = i < none ? profile->modules->pdata[i] : NULL};
+        struct group group = {tallies[i],
+                              .module = i < none ? profile->catalog->modules->pdata[i] : NULL};
 
         if (!hc_weight_is_zero(group.tally.total))
             g_array_append_val(groups, group);
@@ -108,8 +109,9 @@ static void find_threads(const struct hc_profile *profile, GArray *groups)
 {
     g_autofree struct hc_weight *weights = hc_tally_threads(profile);
 
-    for (guint i = 0; i < profile->threads->len; i++) {
-        struct group group = {{weights[i], weights[i]}, .thread = profile->threads->pdata[i]};
+    for (guint i = 0; i < profile->catalog->threads->len; i++) {
+        struct group group = {{weights[i], weights[i]},
+                              .thread = profile->catalog->threads->pdata[i]};
 
         if (!hc_weight_is_zero(weights[i]))
             g_array_append_val(groups, group);
@@ -120,8 +122,9 @@ static void find_processes(const struct hc_profile *profile, GArray *groups)
 {
     g_autofree struct hc_weight *weights = hc_tally_processes(profile);
 
-    for (guint i = 0; i < profile->processes->len; i++) {
-        struct group group = {{weights[i], weights[i]}, .process = profile->processes->pdata[i]};
+    for (guint i = 0; i < profile->catalog->processes->len; i++) {
+        struct group group = {{weights[i], weights[i]},
+                              .process = profile->catalog->processes->pdata[i]};
 
         if (!hc_weight_is_zero(weights[i]))
             g_array_append_val(groups, group);

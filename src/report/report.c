@@ -22,7 +22,7 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
     hc_table_add_row(table);
     hc_cell_heat(table, SELF, hc_summary_share(&page->summary, function->tally.self));
     hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->tally.total));
-    if (page->profile->has_charges)
+    if (page->profile->sum.charges)
         hc_cell_heat(table, HOT_NOW, function->share);
     if (function->triggers > 0)
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);

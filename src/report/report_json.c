@@ -28,7 +28,7 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
         }
         hc_page_put_identity(entry, function->object);
         hc_page_put_tally(entry, summary, function->tally);
-        hc_json_put_number(entry, "share", profile->has_charges ? function->share : NAN);
+        hc_json_put_number(entry, "share", profile->sum.charges ? function->share : NAN);
         put_triggers(entry, function);
     }
 }
@@ -76,8 +76,8 @@ static void append_processes(json_t *array, const struct hc_profile *profile)
     g_autofree struct hc_weight *by_process = hc_tally_processes(profile);
     g_autofree struct hc_weight *by_thread = hc_tally_threads(profile);
 
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct hc_process *process = profile->processes->pdata[i];
+    for (guint i = 0; i < profile->catalog->processes->len; i++) {
+        const struct hc_process *process = profile->catalog->processes->pdata[i];
         json_t *entry = hc_json_append_object(array);
 
         hc_json_put_count(entry, "pid", process->pid);
@@ -85,8 +85,8 @@ static void append_processes(json_t *array, const struct hc_profile *profile)
         hc_page_put_weight(entry, by_process[i]);
         hc_json_put_array(entry, "threads");
     }
-    for (guint i = 0; i < profile->threads->len; i++) {
-        const struct hc_thread *thread = profile->threads->pdata[i];
+    for (guint i = 0; i < profile->catalog->threads->len; i++) {
+        const struct hc_thread *thread = profile->catalog->threads->pdata[i];
         json_t *process = json_array_get(array, thread->process->index);
         json_t *entry = hc_json_append_object(json_object_get(process, "threads"));
 

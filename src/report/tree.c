@@ -54,13 +54,14 @@ static GPtrArray *merge_frames(const struct hc_profile *profile)
     g_autoptr(GHashTable) known = g_hash_table_new(hash_call, is_same_call);
     g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree guint *function_of = hc_functions_by_node(profile);
-    g_autofree guint *call_of = g_new0(guint, profile->nodes->len);
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
+    g_autofree guint *call_of = g_new0(guint, profile->catalog->nodes->len);
 
     g_ptr_array_add(calls, g_new0(struct call, 1));
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
         struct call *caller = calls->pdata[node->parent ? call_of[node->parent->index] : 0];
-        struct call like = {caller, profile->objects->pdata[function_of[i]],
+        struct call like = {caller, profile->catalog->objects->pdata[function_of[i]],
                             .is_cut = !node->parent && node->end != HC_STACK_WHOLE,
                             .index = calls->len, .depth = caller->depth + 1};
 
@@ -78,7 +79,7 @@ static GPtrArray *merge_frames(const struct hc_profile *profile)
             call->recurses = true;
         else
             hc_weight_add(&call->tally.total, below[i]);
-        hc_weight_add(&call->tally.self, node->self);
+        hc_weight_add(&call->tally.self, self[node->index]);
         call_of[i] = call->index;
     }
     return calls;

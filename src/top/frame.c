@@ -23,7 +23,7 @@ static int count_lines(const GString *text)
 static const char *state_of(const struct hc_watch *watch)
 {
     if (watch->is_over)
-        return watch->profile->run.ended ? "ended" : "cut short";
+        return watch->profile->sum.ended ? "ended" : "cut short";
     if (watch->is_paused)
         return "paused";
     return watch->time_ns > 0 ? "running" : "waiting";
@@ -39,11 +39,11 @@ static void append_headline(const struct hc_canvas *canvas, GString *out)
     if (!watch->is_over && !isnan(watch->load))
         g_string_append_printf(figures, ", %.0f%% CPU", 100 * watch->load);
     g_string_append_printf(figures, ", %" PRIu64 " sample%s, %" PRIu64 " lost",
-                           profile->sampled.count, hc_plural(profile->sampled.count),
+                           profile->sum.sampled.count, hc_plural(profile->sum.sampled.count),
                            hc_profile_lost(profile));
 
     g_autofree char *command =
-        hc_canvas_fit(canvas, *profile->run.command ? profile->run.command : watch->name,
+        hc_canvas_fit(canvas, *profile->sum.command ? profile->sum.command : watch->name,
                       MAX(canvas->width - (int)(strlen("hotcharge: ") + figures->len), 12));
     hc_terminal_append(canvas->outlook->terminal, out, HC_BOLD, "hotcharge: ");
     hc_terminal_append(canvas->outlook->terminal, out, HC_BOLD, command);

@@ -88,7 +88,7 @@ static double percent_of_run(const struct hc_canvas *canvas, guint64 cpu_ns)
 
     if (watch->is_over)
         return 100 * hc_summary_fraction(&canvas->summary, hc_seconds(cpu_ns));
-    return 100 * (double)cpu_ns / (double)MAX(watch->profile->sampled.cpu_ns, 1);
+    return 100 * (double)cpu_ns / (double)MAX(watch->profile->sum.sampled.cpu_ns, 1);
 }
 
 static const char *module_of(const struct hc_object *object)

@@ -40,7 +40,7 @@ static void append_callers(const struct hc_canvas *canvas, GString *out,
 
 static void append_triggers(const struct hc_canvas *canvas, GString *out, guint room)
 {
-    const GArray *triggers = canvas->watch->profile->triggers;
+    const GArray *triggers = canvas->watch->profile->sum.triggers;
     g_autofree char *title = g_strdup_printf("triggers: %" PRIu64, canvas->watch->triggers);
 
     hc_canvas_append_rule(canvas, out, HC_PLAIN, title);
@@ -52,7 +52,7 @@ static void append_triggers(const struct hc_canvas *canvas, GString *out, guint 
         g_string_printf(figures, "  %7.2f s  ", hc_seconds(trigger->time_ns));
         if (!isnan(trigger->share))
             g_string_append_printf(figures, "at %5.1f%%  ", 100 * CLAMP(trigger->share, 0, 1));
-        if (trigger->process && canvas->watch->profile->processes->len > 1)
+        if (trigger->process && canvas->watch->profile->catalog->processes->len > 1)
             g_string_append_printf(figures, "pid %u  ", trigger->process->pid);
         g_string_append(out, figures->str);
         append_name(canvas, out, hc_canvas_style_of_trigger(canvas, trigger->time_ns),

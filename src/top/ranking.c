@@ -77,9 +77,10 @@ static guint place_of_caller(struct hc_watch *watch, const struct hc_node *node,
 
 GArray *hc_rank_callers(struct hc_watch *watch, const struct hc_track *callee)
 {
-    const GPtrArray *nodes = watch->profile->nodes;
+    const GPtrArray *nodes = watch->profile->catalog->nodes;
     GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autofree struct hc_weight *self = hc_tally_self(watch->profile);
     g_autofree guint *entered_from = g_new0(guint, nodes->len); /* 0 outside the callee */
 
     for (guint i = 0; i < nodes->len; i++) {
@@ -89,7 +90,7 @@ GArray *hc_rank_callers(struct hc_watch *watch, const struct hc_track *callee)
         if (!place && hc_track_of(&watch->tracks, node->object) == callee)
             place = place_of_caller(watch, node, callers, places);
         if (place)
-            g_array_index(callers, struct hc_ranked, place - 1).total_ns += node->self.cpu_ns;
+            g_array_index(callers, struct hc_ranked, place - 1).total_ns += self[i].cpu_ns;
         entered_from[i] = place;
     }
     g_array_sort_with_data(callers, compare, &(enum hc_order){HC_BY_TOTAL});

@@ -53,7 +53,7 @@ static struct hc_track *warm_track_of(struct hc_tracks *tracks, const struct hc_
     return track;
 }
 
-static double ticks_of(const struct hc_row *row)
+static double ticks_of(const struct hc_sample *row)
 {
     return g_str_equal(row->node->object->name, HC_NAME_OUTSIDE)
                ? 0
@@ -75,7 +75,7 @@ double hc_flushed_rows_halvings(const struct hc_flushed_rows *flushed)
     double ticks = 0;
 
     for (guint i = 0; i < flushed->rows->len; i++)
-        ticks += ticks_of(&g_array_index(flushed->rows, struct hc_row, i));
+        ticks += ticks_of(&g_array_index(flushed->rows, struct hc_sample, i));
     return flushed->halflife > 0 ? MIN(ticks / (1000 * flushed->halflife), G_MAXFLOAT) : 0;
 }
 
@@ -92,7 +92,7 @@ void hc_tracks_charge(struct hc_tracks *tracks, const struct hc_flushed_rows *fl
     hc_ledger_set(ledger, HC_TOTAL, ledger->settings[HC_TOTAL] * exp(-decay));
     hc_ledger_set(ledger, HC_PARENT2, flushed->parent2);
     for (guint i = 0; i < flushed->rows->len; i++) {
-        const struct hc_row *row = &g_array_index(flushed->rows, struct hc_row, i);
+        const struct hc_sample *row = &g_array_index(flushed->rows, struct hc_sample, i);
 
         charge_stack(tracks, row->node, ticks_of(row) * kept);
     }
@@ -104,20 +104,21 @@ static void charge_alone(struct hc_tracks *tracks, struct hc_account *account, d
         hc_ledger_charge(&tracks->ledger, &account, 1, ticks);
 }
 
-struct hc_charge_snapshot hc_charge_snapshot_of(const struct hc_profile *profile)
+struct hc_charge_snapshot hc_charge_snapshot_of(const struct hc_window *window)
 {
     struct hc_charge_snapshot snapshot = {
         .listed = g_array_new(FALSE, FALSE, sizeof(struct hc_listed_charge))};
 
-    for (guint i = 0; i < profile->objects->len; i++) {
-        const struct hc_object *object = profile->objects->pdata[i];
-        struct hc_listed_charge charge = {object, object->charge / profile->settings[HC_UNIT]};
+    for (guint i = 0; i < window->charges->len; i++) {
+        const struct hc_charge *logged = &g_array_index(window->charges, struct hc_charge, i);
+        struct hc_listed_charge charge = {logged->object,
+                                          logged->charge / window->settings[HC_UNIT]};
 
-        if (!(charge.ticks > 0 && object->share > 0))
+        if (!(charge.ticks > 0 && logged->share > 0))
             continue;
         g_array_append_val(snapshot.listed, charge);
-        if (snapshot.total == 0 || object->share > LEAST_WARM_SHARE) /* the least have few digits */
-            snapshot.total = charge.ticks / object->share;
+        if (snapshot.total == 0 || logged->share > LEAST_WARM_SHARE) /* the least have few digits */
+            snapshot.total = charge.ticks / logged->share;
     }
     return snapshot;
 }

@@ -52,8 +52,8 @@ double hc_flushed_rows_halvings(const struct hc_flushed_rows *flushed);
 
 void hc_tracks_charge(struct hc_tracks *tracks, const struct hc_flushed_rows *flushed);
 
-/* The charges that are in the profile now. The caller frees `listed`. */
-struct hc_charge_snapshot hc_charge_snapshot_of(const struct hc_profile *profile);
+/* The charges of a window that has them. The caller frees `listed`. */
+struct hc_charge_snapshot hc_charge_snapshot_of(const struct hc_window *window);
 
 /* Takes the charges of a snapshot, whose writer saw the samples' order, and any reset. */
 void hc_tracks_adopt_snapshot(struct hc_tracks *tracks, const struct hc_charge_snapshot *snapshot);

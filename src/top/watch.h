@@ -28,7 +28,6 @@ struct hc_watch {
     void (*after_flush)(struct hc_watch *watch, void *context);
     void *context;
 
-    guint triggers_counted;
     guint64 load_since_ns;
     guint64 cpu_before_ns;
 };

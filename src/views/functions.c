@@ -31,11 +31,11 @@ guint *hc_functions_by_object(const struct hc_profile *profile)
 {
     g_autoptr(GHashTable) sources = g_hash_table_new(hc_function_hash, hc_function_equal);
     g_autofree const struct hc_object **first_compiled =
-        g_new0(const struct hc_object *, profile->objects->len);
-    guint *function_of = g_new0(guint, profile->objects->len);
+        g_new0(const struct hc_object *, profile->catalog->objects->len);
+    guint *function_of = g_new0(guint, profile->catalog->objects->len);
 
-    for (guint i = 0; i < profile->objects->len; i++) {
-        struct hc_object *object = profile->objects->pdata[i];
+    for (guint i = 0; i < profile->catalog->objects->len; i++) {
+        struct hc_object *object = profile->catalog->objects->pdata[i];
         guint origin = object->origin ? function_of[object->origin->index] : 0;
         const struct hc_object *first =
             object->origin ? first_compiled[origin] : g_hash_table_lookup(sources, object);
@@ -51,10 +51,10 @@ guint *hc_functions_by_object(const struct hc_profile *profile)
 
 static guint *group_nodes(const struct hc_profile *profile, const guint *function_of)
 {
-    guint *group_of = g_new(guint, profile->nodes->len);
+    guint *group_of = g_new(guint, profile->catalog->nodes->len);
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         group_of[i] = function_of[node->object->index];
     }
@@ -70,31 +70,37 @@ guint *hc_functions_by_node(const struct hc_profile *profile)
 
 static void count_triggers(const struct hc_profile *profile, struct census *census)
 {
-    for (guint i = 0; i < profile->triggers->len; i++) {
-        const struct hc_trigger *trigger = &g_array_index(profile->triggers, struct hc_trigger, i);
+    for (guint i = 0; i < profile->sum.triggers->len; i++) {
+        const struct hc_trigger *trigger =
+            &g_array_index(profile->sum.triggers, struct hc_trigger, i);
         struct hc_function *function =
             &census->functions[census->function_of[trigger->object->index]];
 
-        if (function->triggers++ == 0 || trigger->time_ns < function->first_trigger_ns)
+        if (function->triggers == 0 || trigger->time_ns < function->first_trigger_ns)
             function->first_trigger_ns = trigger->time_ns;
+        function->triggers += 1 + trigger->repeats;
     }
 }
 
 static struct census take_census(const struct hc_profile *profile)
 {
-    guint objects = profile->objects->len;
+    guint objects = profile->catalog->objects->len;
     struct census census = {hc_functions_by_object(profile), g_new0(struct hc_function, objects),
                             g_new0(struct hc_tally, objects)};
     g_autofree guint *group_of = group_nodes(profile, census.function_of);
     g_autofree struct hc_tally *tallies = hc_tally_groups(profile, group_of, objects);
 
     for (guint i = 0; i < objects; i++) {
-        const struct hc_object *object = profile->objects->pdata[i];
+        const struct hc_object *object = profile->catalog->objects->pdata[i];
 
         census.functions[i] = (struct hc_function){.object = object, .tally = tallies[i]};
-        census.functions[census.function_of[i]].share += object->share;
         if (object->origin && census.function_of[i] == i)
             census.compiled[census.function_of[object->origin->index]] = tallies[i];
+    }
+    for (guint i = 0; profile->sum.charges && i < profile->sum.charges->len; i++) {
+        const struct hc_charge *charge = &g_array_index(profile->sum.charges, struct hc_charge, i);
+
+        census.functions[census.function_of[charge->object->index]].share += charge->share;
     }
     count_triggers(profile, &census);
     return census;
@@ -130,9 +136,9 @@ GArray *hc_functions_of(const struct hc_profile *profile)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_function));
     struct census census = take_census(profile);
-    g_autofree bool *is_listed = g_new0(bool, profile->objects->len);
+    g_autofree bool *is_listed = g_new0(bool, profile->catalog->objects->len);
 
-    for (guint i = 0; i < profile->objects->len; i++)
+    for (guint i = 0; i < profile->catalog->objects->len; i++)
         if (has_row(&census, i))
             g_array_append_val(functions, census.functions[i]);
     g_array_sort(functions, by_falling_time);
@@ -171,13 +177,13 @@ GArray *hc_compiled_functions_of(const struct hc_profile *profile)
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_compiled_function));
 
     g_array_set_clear_func(functions, clear_compiled_function);
-    if (profile->compiles->len == 0)
+    if (profile->sum.compiles->len == 0)
         return functions;
 
     struct census census = take_census(profile);
-    g_autofree GPtrArray **attempts = g_new0(GPtrArray *, profile->objects->len);
-    for (guint i = 0; i < profile->compiles->len; i++) {
-        struct hc_compile *compile = profile->compiles->pdata[i];
+    g_autofree GPtrArray **attempts = g_new0(GPtrArray *, profile->catalog->objects->len);
+    for (guint i = 0; i < profile->sum.compiles->len; i++) {
+        struct hc_compile *compile = profile->sum.compiles->pdata[i];
         guint index = census.function_of[compile->object->index];
 
         if (!attempts[index]) {

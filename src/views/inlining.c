@@ -34,11 +34,11 @@ static const struct hc_object *inlined_function(struct expansion *expansion,
 {
     struct hc_object like = {
         .kind = host->kind, .name = site->inlined, .module = host->module, .file = site->file};
-    struct hc_object *object = g_hash_table_lookup(expansion->functions, &like);
+    const struct hc_object *object = g_hash_table_lookup(expansion->functions, &like);
 
     if (!object) {
-        object = hc_profile_object(expansion->profile, &like);
-        g_hash_table_add(expansion->functions, object);
+        object = hc_catalog_object(expansion->profile->catalog, &like);
+        g_hash_table_add(expansion->functions, (void *)object);
     }
     return object;
 }
@@ -53,14 +53,14 @@ static const struct hc_node *expand_node(struct expansion *expansion, const stru
     for (; own && (own->outer || *own->inlined); own = own->outer)
         if (*own->inlined)
             g_ptr_array_add(expansion->chain, (void *)own);
-    parent = hc_profile_node(profile, parent, node->object, node->line, own, node->end);
+    parent = hc_catalog_node(profile->catalog, parent, node->object, node->line, own, node->end);
     while (expansion->chain->len > 0) {
         const struct hc_site *site =
             g_ptr_array_steal_index(expansion->chain, expansion->chain->len - 1);
 
-        parent = hc_profile_node(
-            profile, parent, inlined_function(expansion, node->object, site), site->line,
-            hc_profile_site(profile, "", site->file, site->line, NULL), node->end);
+        parent = hc_catalog_node(
+            profile->catalog, parent, inlined_function(expansion, node->object, site), site->line,
+            hc_catalog_site(profile->catalog, "", site->file, site->line, NULL), node->end);
     }
     return parent;
 }
@@ -69,8 +69,8 @@ static guint64 count_inlined_frames(const struct hc_profile *profile)
 {
     guint64 frames = 0;
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         frames += node->site ? node->site->depth - (*node->site->inlined ? 0 : 1) : 0;
     }
@@ -90,25 +90,24 @@ bool hc_inlining_expand(struct hc_profile *profile, GError **error)
     g_autoptr(GHashTable) functions = g_hash_table_new(hash_function, is_same_function);
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     struct expansion expansion = {profile, functions, chain};
-    guint count = frames > 0 ? profile->nodes->len : 0;
+    guint count = frames > 0 ? profile->catalog->nodes->len : 0;
     g_autofree const struct hc_node **expanded = g_new0(const struct hc_node *, count + 1);
 
-    for (guint i = profile->objects->len; i-- > 0;)
-        g_hash_table_add(functions, profile->objects->pdata[i]);
+    for (guint i = profile->catalog->objects->len; i-- > 0;)
+        g_hash_table_add(functions, profile->catalog->objects->pdata[i]);
     for (guint i = 0; i < count; i++) {
-        struct hc_node *node = profile->nodes->pdata[i];
+        struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         expanded[i] =
             expand_node(&expansion, node, node->parent ? expanded[node->parent->index] : NULL);
-        node->self = (struct hc_weight){0};
     }
-    for (guint i = 0; count > 0 && i < profile->rows->len; i++) {
-        struct hc_row *row = &g_array_index(profile->rows, struct hc_row, i);
+    for (guint i = 0; count > 0 && i < profile->sum.samples->len; i++) {
+        struct hc_sample *sample = &g_array_index(profile->sum.samples, struct hc_sample, i);
 
-        row->node = expanded[row->node->index];
-        hc_weight_add(&((struct hc_node *)row->node)->self, row->weight);
+        sample->node = expanded[sample->node->index];
     }
-    profile->has_charges &= frames == 0;
+    if (frames > 0)
+        g_clear_pointer(&profile->sum.charges, g_array_unref);
     return true;
 }
 
@@ -117,8 +116,8 @@ bool hc_inlining_hides(const struct hc_profile *profile, GHashTable *names)
     g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree bool *holds_name = hc_names_find_in_sites(profile, names);
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         if (node->site && holds_name[node->site->index] && !hc_weight_is_zero(below[i]))
             return true;

@@ -32,16 +32,16 @@ static int by_falling_time(const void *left, const void *right)
 
 const char **hc_files_by_node(const struct hc_profile *profile)
 {
-    g_autofree const char **outermost = g_new0(const char *, profile->sites->len + 1);
-    const char **files = g_new0(const char *, profile->nodes->len);
+    g_autofree const char **outermost = g_new0(const char *, profile->catalog->sites->len + 1);
+    const char **files = g_new0(const char *, profile->catalog->nodes->len);
 
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const struct hc_site *site = profile->sites->pdata[i];
+    for (guint i = 0; i < profile->catalog->sites->len; i++) {
+        const struct hc_site *site = profile->catalog->sites->pdata[i];
 
         outermost[i] = site->outer ? outermost[site->outer->index] : site->file;
     }
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         files[i] = node->site && node->line ? outermost[node->site->index] : node->object->file;
     }
@@ -55,12 +55,12 @@ GArray *hc_lines_of(const struct hc_profile *profile, GHashTable *names)
     g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree const char **files = hc_files_by_node(profile);
     g_autofree guint *function_of = hc_functions_by_node(profile);
-    g_autofree guint *line_of = g_new(guint, profile->nodes->len);
+    g_autofree guint *line_of = g_new(guint, profile->catalog->nodes->len);
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
         struct hc_line line = {
-            .function = profile->objects->pdata[function_of[i]],
+            .function = profile->catalog->objects->pdata[function_of[i]],
             .file = files[i],
             .number = node->line,
         };

@@ -138,10 +138,10 @@ static GHashTable *sampled_functions(const struct hc_profile *profile)
 {
     GHashTable *names = g_hash_table_new(NULL, NULL);
     g_autofree struct hc_weight *below = hc_tally_below(profile);
-    g_autofree bool *seen_site = g_new0(bool, profile->sites->len);
+    g_autofree bool *seen_site = g_new0(bool, profile->catalog->sites->len);
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         if (hc_weight_is_zero(below[i]))
             continue;
@@ -187,10 +187,10 @@ GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const 
 
 bool *hc_names_find_in_sites(const struct hc_profile *profile, GHashTable *names)
 {
-    bool *found = g_new0(bool, profile->sites->len + 1);
+    bool *found = g_new0(bool, profile->catalog->sites->len + 1);
 
-    for (guint i = 0; i < profile->sites->len; i++) {
-        const struct hc_site *site = profile->sites->pdata[i];
+    for (guint i = 0; i < profile->catalog->sites->len; i++) {
+        const struct hc_site *site = profile->catalog->sites->pdata[i];
 
         found[i] = (*site->inlined && g_hash_table_contains(names, site->inlined)) ||
                    (site->outer && found[site->outer->index]);

@@ -10,7 +10,7 @@ enum { WIDEST_COMMAND = 60, WIDEST_NAME = 160 };
 static void append_headline(const struct hc_profile *profile, const struct hc_summary *summary,
                             struct hc_terminal terminal, GString *out)
 {
-    const struct hc_run *run = &profile->run;
+    const struct hc_window *run = &profile->sum;
     g_autofree char *command = hc_text_harmless(run->command);
     g_autofree char *short_command = hc_text_shorten(command, WIDEST_COMMAND);
     g_autoptr(GString) line = g_string_new(terminal.width ? short_command : command);
@@ -22,8 +22,8 @@ static void append_headline(const struct hc_profile *profile, const struct hc_su
         g_string_append_printf(line, " (%.0f%% user)",
                                100 * hc_seconds(run->user_ns) / summary->cpu_seconds);
     g_string_append_printf(line, " in %.2f s, %" PRIu64 " sample%s at %.0f Hz, %" PRIu64 " lost",
-                           hc_seconds(run->wall_ns), profile->sampled.count,
-                           hc_plural(profile->sampled.count), summary->hz,
+                           hc_seconds(run->wall_ns), profile->sum.sampled.count,
+                           hc_plural(profile->sum.sampled.count), summary->hz,
                            hc_profile_lost(profile));
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, "hotcharge: ", line->str);
 }

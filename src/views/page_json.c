@@ -13,11 +13,11 @@ void hc_page_put_weight(json_t *object, struct hc_weight weight)
 static void put_run(json_t *report, const struct hc_profile *profile,
                     const struct hc_summary *summary)
 {
-    const struct hc_run *run = &profile->run;
+    const struct hc_window *run = &profile->sum;
 
     hc_json_put_text(report, "command", run->command);
     hc_json_put_bool(report, "complete", run->ended);
-    hc_page_put_weight(report, profile->sampled);
+    hc_page_put_weight(report, profile->sum.sampled);
     hc_json_put_count(report, "lost", hc_profile_lost(profile));
     hc_json_put_number(report, "cpu_seconds", summary->cpu_seconds);
     hc_json_put_number(report, "user_seconds",
@@ -42,13 +42,13 @@ static void put_stacks(json_t *report, const guint64 counts[HC_STACK_ENDS])
 
 static void append_losses(json_t *array, const struct hc_profile *profile)
 {
-    for (guint i = 0; i < profile->losses->len; i++) {
-        const struct hc_loss *loss = profile->losses->pdata[i];
+    for (guint i = 0; i < profile->sum.losses.all->len; i++) {
+        const struct hc_run_note *loss = profile->sum.losses.all->pdata[i];
 
         if (loss->count > 0) {
             json_t *entry = hc_json_append_object(array);
 
-            hc_json_put_text(entry, "cause", loss->cause);
+            hc_json_put_text(entry, "cause", loss->key);
             hc_json_put_count(entry, "samples", loss->count);
         }
     }

@@ -31,9 +31,9 @@ static bool drop_stacks(const struct hc_profile *profile, const char *const *typ
     }
 
     g_autofree bool *is_inlined_at = hc_names_find_in_sites(profile, names);
-    g_autofree bool *through = g_new0(bool, profile->nodes->len);
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    g_autofree bool *through = g_new0(bool, profile->catalog->nodes->len);
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         through[i] = (node->parent && through[node->parent->index]) ||
                      (node->site && is_inlined_at[node->site->index]) ||
@@ -102,32 +102,30 @@ static bool drop_other_tasks(const GPtrArray *all, struct task (*task_of)(const 
     return true;
 }
 
-/* A row is timed by the end of the stretch that it covers. */
+/* A sum of samples is timed by the end of the stretch that it covers. */
 static bool is_in_time(const struct hc_selection *selection, guint64 time_ns)
 {
     return (!selection->from_ns || time_ns > selection->from_ns) &&
            (!selection->to_ns || time_ns <= selection->to_ns);
 }
 
-static void keep_rows(const struct hc_selection *selection, const struct dropped *dropped,
-                      struct hc_profile *profile)
+static void keep_samples(const struct hc_selection *selection, const struct dropped *dropped,
+                         struct hc_window *sum)
 {
     guint kept = 0;
 
-    profile->sampled = (struct hc_weight){0};
-    for (guint i = 0; i < profile->nodes->len; i++)
-        ((struct hc_node *)profile->nodes->pdata[i])->self = (struct hc_weight){0};
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct hc_row row = g_array_index(profile->rows, struct hc_row, i);
+    sum->sampled = (struct hc_weight){0};
+    for (guint i = 0; i < sum->samples->len; i++) {
+        struct hc_sample sample = *hc_window_sample(sum, i);
 
-        if (dropped->nodes[row.node->index] || dropped->threads[row.thread->index] ||
-            dropped->processes[row.thread->process->index] || !is_in_time(selection, row.time_ns))
+        if (dropped->nodes[sample.node->index] || dropped->threads[sample.thread->index] ||
+            dropped->processes[sample.thread->process->index] ||
+            !is_in_time(selection, sample.time_ns))
             continue;
-        hc_weight_add(&((struct hc_node *)row.node)->self, row.weight);
-        hc_weight_add(&profile->sampled, row.weight);
-        g_array_index(profile->rows, struct hc_row, kept++) = row;
+        hc_weight_add(&sum->sampled, sample.weight);
+        g_array_index(sum->samples, struct hc_sample, kept++) = sample;
     }
-    g_array_set_size(profile->rows, kept);
+    g_array_set_size(sum->samples, kept);
 }
 
 /* A trigger stays if it fired in the range, for a function that still has samples. */
@@ -135,22 +133,22 @@ static void keep_triggers(const struct hc_selection *selection, const struct dro
                           struct hc_profile *profile)
 {
     g_autofree struct hc_weight *below = hc_tally_below(profile);
-    g_autofree bool *is_sampled = g_new0(bool, profile->objects->len);
+    g_autofree bool *is_sampled = g_new0(bool, profile->catalog->objects->len);
     guint kept = 0;
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         is_sampled[hc_object_source(node->object)->index] |= below[i].count > 0;
     }
-    for (guint i = 0; i < profile->triggers->len; i++) {
-        struct hc_trigger trigger = g_array_index(profile->triggers, struct hc_trigger, i);
+    for (guint i = 0; i < profile->sum.triggers->len; i++) {
+        struct hc_trigger trigger = g_array_index(profile->sum.triggers, struct hc_trigger, i);
 
         if (is_sampled[trigger.object->index] && is_in_time(selection, trigger.time_ns) &&
             !(trigger.process && dropped->processes[trigger.process->index]))
-            g_array_index(profile->triggers, struct hc_trigger, kept++) = trigger;
+            g_array_index(profile->sum.triggers, struct hc_trigger, kept++) = trigger;
     }
-    g_array_set_size(profile->triggers, kept);
+    g_array_set_size(profile->sum.triggers, kept);
 }
 
 static void describe_names(GString *flags, const char *flag, const char *const *names)
@@ -178,7 +176,7 @@ static char *describe(const struct hc_selection *selection)
 static void note_selection(struct hc_profile *profile, const char *flags,
                            const struct hc_summary *whole)
 {
-    double kept = hc_seconds(profile->sampled.cpu_ns);
+    double kept = hc_seconds(profile->sum.sampled.cpu_ns);
     g_autoptr(GString) detail = g_string_new(flags);
 
     g_string_append_printf(
@@ -189,30 +187,30 @@ static void note_selection(struct hc_profile *profile, const char *flags,
     if (whole->unseen_seconds > 0)
         g_string_append_printf(detail, "; %.2f s of the run is unseen, and in no selection",
                                whole->unseen_seconds);
-    hc_profile_note(profile, HC_KEY_SELECTION, detail->str)->count++;
+    hc_notes_add(&profile->sum.notes, HC_KEY_SELECTION, detail->str, 1);
 }
 
 static bool filter(const struct hc_selection *selection, const char *flags,
                    struct hc_profile *profile, GError **error)
 {
-    g_autofree bool *nodes = g_new0(bool, profile->nodes->len);
-    g_autofree bool *threads = g_new0(bool, profile->threads->len);
-    g_autofree bool *processes = g_new0(bool, profile->processes->len);
+    g_autofree bool *nodes = g_new0(bool, profile->catalog->nodes->len);
+    g_autofree bool *threads = g_new0(bool, profile->catalog->threads->len);
+    g_autofree bool *processes = g_new0(bool, profile->catalog->processes->len);
     struct dropped dropped = {nodes, threads, processes};
     struct hc_summary whole = hc_summary_of(profile);
 
     if (!drop_stacks(profile, selection->focus, false, nodes, error) ||
         !drop_stacks(profile, selection->ignore, true, nodes, error) ||
-        !drop_other_tasks(profile->threads, task_of_thread, "thread", selection->thread, threads,
-                          error) ||
-        !drop_other_tasks(profile->processes, task_of_process, "process", selection->process,
-                          processes, error))
+        !drop_other_tasks(profile->catalog->threads, task_of_thread, "thread", selection->thread,
+                          threads, error) ||
+        !drop_other_tasks(profile->catalog->processes, task_of_process, "process",
+                          selection->process, processes, error))
         return false;
-    keep_rows(selection, &dropped, profile);
+    keep_samples(selection, &dropped, &profile->sum);
     keep_triggers(selection, &dropped, profile);
     note_selection(profile, flags, &whole);
-    profile->run.has_kernel_times = false;
-    profile->has_charges = false;
+    profile->sum.has_kernel_times = false;
+    g_clear_pointer(&profile->sum.charges, g_array_unref);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "views/warnings.h"
 
+#include "profile/tally.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -40,16 +42,9 @@ static const struct note_wording note_wordings[] = {
     {HC_KEY_LEDGER_BUSY, "the ledger was in use when samples came", NULL, true},
     {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
      NULL, false},
+    {HC_KEY_FOLDED, "the run passed a limit of this report, though not of the log", NULL, false},
     {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
 };
-
-bool hc_has_note(const struct hc_profile *profile, const char *key)
-{
-    for (guint i = 0; i < profile->notes->len; i++)
-        if (g_str_equal(((const struct hc_run_note *)profile->notes->pdata[i])->key, key))
-            return true;
-    return false;
-}
 
 static struct note_wording wording_of(const struct hc_run_note *note)
 {
@@ -62,8 +57,8 @@ static struct note_wording wording_of(const struct hc_run_note *note)
 static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
                           const struct hc_summary *summary)
 {
-    for (guint i = 0; i < profile->notes->len; i++) {
-        const struct hc_run_note *note = profile->notes->pdata[i];
+    for (guint i = 0; i < profile->sum.notes.all->len; i++) {
+        const struct hc_run_note *note = profile->sum.notes.all->pdata[i];
 
         /* A program that links the library is always unsampled for a moment, at either end. */
         if (g_str_equal(note->key, HC_KEY_STOPPED) && summary->unseen_seconds == 0)
@@ -78,7 +73,7 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
             g_string_append_printf(message, ": %s", note->detail);
         hc_warn(warnings, note->key, "%s", message->str);
     }
-    if (!profile->run.ended && !hc_has_note(profile, HC_KEY_LOG_CUT))
+    if (!profile->sum.ended && !hc_notes_have(&profile->sum.notes, HC_KEY_LOG_CUT))
         hc_warn(warnings, "incomplete",
                 "the run had not ended, so these figures cover only its start");
 }
@@ -97,12 +92,12 @@ static void warn_of_few_samples(GArray *warnings, guint64 samples)
 
 static void warn_of_losses(GArray *warnings, const struct hc_profile *profile)
 {
-    for (guint i = 0; i < profile->losses->len; i++) {
-        const struct hc_loss *loss = profile->losses->pdata[i];
+    for (guint i = 0; i < profile->sum.losses.all->len; i++) {
+        const struct hc_run_note *loss = profile->sum.losses.all->pdata[i];
 
         if (loss->count > 0)
             hc_warn(warnings, "lost_samples", "%" PRIu64 " %s lost: %s", loss->count,
-                    loss->count == 1 ? "sample was" : "samples were", loss->cause);
+                    loss->count == 1 ? "sample was" : "samples were", loss->key);
     }
 }
 
@@ -129,10 +124,12 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
 {
     double half = summary->unseen_seconds / 2;
 
-    if (hc_has_note(profile, HC_KEY_PERF_CLOCK) && hc_seconds(profile->run.system_ns) > half)
+    if (hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK) &&
+        hc_seconds(profile->sum.system_ns) > half)
         return "system time";
     for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
-        if (note_wordings[i].cause_of_unseen_time && hc_has_note(profile, note_wordings[i].key))
+        if (note_wordings[i].cause_of_unseen_time &&
+            hc_notes_have(&profile->sum.notes, note_wordings[i].key))
             return note_wordings[i].cause_of_unseen_time;
     if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
         return "the lost samples";
@@ -144,15 +141,15 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
                                  const struct hc_summary *summary)
 {
     double cpu = summary->cpu_seconds;
-    double wall = hc_seconds(profile->run.wall_ns);
-    double system = hc_seconds(profile->run.system_ns);
+    double wall = hc_seconds(profile->sum.wall_ns);
+    double system = hc_seconds(profile->sum.system_ns);
 
     if (summary->unseen_seconds > 0)
         hc_warn(warnings, "unseen_time",
                 "%.2f s of CPU time is unseen: the kernel counted it, but no sample saw it; the "
                 "likely cause is %s",
                 summary->unseen_seconds, cause_of_unseen_time(profile, summary));
-    if (profile->run.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
+    if (profile->sum.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
         hc_warn(warnings, "excess_time",
                 "the samples add up to %.2f s, more than the kernel counted; percentages are "
                 "of the samples",
@@ -166,22 +163,23 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
     if (system > cpu / 2 && system > summary->noise_seconds)
         hc_warn(warnings, "mostly_kernel",
                 "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
-                hc_has_note(profile, HC_KEY_PERF_CLOCK)
+                hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK)
                     ? ""
                     : "; that time goes to the functions that made system calls or faulted");
 }
 
 static void warn_of_anonymous_code(GArray *warnings, const struct hc_profile *profile)
 {
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
     guint64 anonymous_ns = 0;
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
-        if (node->self.cpu_ns > 0 && g_str_equal(node->object->name, HC_NAME_ANONYMOUS))
-            anonymous_ns += node->self.cpu_ns;
+        if (self[node->index].cpu_ns > 0 && g_str_equal(node->object->name, HC_NAME_ANONYMOUS))
+            anonymous_ns += self[node->index].cpu_ns;
     }
-    double fraction = (double)anonymous_ns / (double)MAX(profile->sampled.cpu_ns, 1);
+    double fraction = (double)anonymous_ns / (double)MAX(profile->sum.sampled.cpu_ns, 1);
     if (fraction >= LEAST_ANONYMOUS_FRACTION)
         hc_warn(warnings, "anonymous_code",
                 "%.0f%% of the sampled time is in generated code that no perf map names; give "
@@ -195,15 +193,15 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
     GArray *warnings = hc_warning_list_new();
 
     warn_of_notes(warnings, profile, summary);
-    warn_of_few_samples(warnings, profile->sampled.count);
+    warn_of_few_samples(warnings, profile->sum.sampled.count);
     warn_of_losses(warnings, profile);
-    if (!hc_has_note(profile, HC_KEY_NO_LIBUNWIND))
-        warn_of_cut_stacks(warnings, summary, profile->sampled.count);
+    if (!hc_notes_have(&profile->sum.notes, HC_KEY_NO_LIBUNWIND))
+        warn_of_cut_stacks(warnings, summary, profile->sum.sampled.count);
     /* Merged logs may each have asked for another rate. */
     if (profile->logs <= 1 && summary->hz != summary->hz_asked)
         hc_warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
                 summary->hz_reached, summary->hz_asked);
-    if (profile->run.has_kernel_times)
+    if (profile->sum.has_kernel_times)
         warn_of_kernel_times(warnings, profile, summary);
     warn_of_anonymous_code(warnings, profile);
     return warnings;

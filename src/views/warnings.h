@@ -9,5 +9,3 @@
 
 /* A new warning list. Each kind is a word of ours, or the key of one of the profile's notes. */
 GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary);
-
-bool hc_has_note(const struct hc_profile *profile, const char *key);

@@ -13,8 +13,8 @@ START_TEST(a_log_gives_the_report_that_its_run_gave)
     struct hc_profile *profile = known_profile();
     FILE *at_exit = fopen("at-exit", "w");
 
-    hc_profile_set(profile, 0, HC_TOP, 2);
-    hc_profile_loss(profile, "ring full")->count = 3;
+    hc_window_set(&profile->sum, 0, HC_TOP, 2);
+    hc_notes_add(&profile->sum.losses, "ring full", NULL, 3);
     hc_report_print(profile, 2, at_exit);
     fclose(at_exit);
     known_write_log(profile);

@@ -104,7 +104,7 @@ static void load_when_reported(void)
     await_state(HC_COLLECTOR_REPORTED);
     profile = hc_profile_load((const char *[]){"log", NULL}, NULL, &error);
     ck_assert_msg(profile, "%s", error->message);
-    ck_assert(profile->run.ended);
+    ck_assert(profile->sum.ended);
     ck_assert_int_eq(waitpid(collector, &status, 0), collector);
     ck_assert_int_eq(status, 0);
 }
@@ -120,13 +120,24 @@ static void finish(uint32_t process)
 
 static const struct hc_object *object_named(const char *name)
 {
-    for (guint i = 0; i < profile->objects->len; i++) {
-        const struct hc_object *object = profile->objects->pdata[i];
+    for (guint i = 0; i < profile->catalog->objects->len; i++) {
+        const struct hc_object *object = profile->catalog->objects->pdata[i];
 
         if (g_str_equal(object->name, name))
             return object;
     }
     ck_abort_msg("no object called %s", name);
+}
+
+static double share_of(const char *name)
+{
+    for (guint i = 0; i < profile->sum.charges->len; i++) {
+        const struct hc_charge *charge = &g_array_index(profile->sum.charges, struct hc_charge, i);
+
+        if (charge->object == object_named(name))
+            return charge->share;
+    }
+    ck_abort_msg("no charge for %s", name);
 }
 
 START_TEST(samples_and_triggers_reach_the_log_and_the_report)
@@ -139,13 +150,13 @@ START_TEST(samples_and_triggers_reach_the_log_and_the_report)
     channel.shared->lost_samples[HC_LOST_RING_FULL] = 5;
     finish(FIRST);
 
-    ck_assert_uint_eq(profile->sampled.count, 200);
+    ck_assert_uint_eq(profile->sum.sampled.count, 200);
     ck_assert_uint_eq(hc_profile_lost(profile), 5);
-    ck_assert_uint_eq(profile->run.user_ns, 900 * MS);
+    ck_assert_uint_eq(profile->sum.user_ns, 900 * MS);
     ck_assert_int_eq(object_named("inner")->kind, HC_OBJECT_INTERP);
-    ck_assert_double_eq_tol(object_named("inner")->share, 0.8, 1e-4);
-    ck_assert_double_eq_tol(object_named("outer")->share, 0.2, 1e-4);
-    ck_assert_uint_eq(profile->triggers->len, 1);
+    ck_assert_double_eq_tol(share_of("inner"), 0.8, 1e-4);
+    ck_assert_double_eq_tol(share_of("outer"), 0.2, 1e-4);
+    ck_assert_uint_eq(profile->sum.triggers->len, 1);
     ck_assert_str_eq(shell("cat report").out, shell("\"$HOTCHARGE\" report log").out);
 }
 
@@ -197,8 +208,8 @@ START_TEST(attempts_reach_the_log)
     SEND(lost);
     finish(FIRST);
 
-    struct hc_compile **compiles = (struct hc_compile **)profile->compiles->pdata;
-    ck_assert_uint_eq(profile->compiles->len, 3);
+    struct hc_compile **compiles = (struct hc_compile **)profile->sum.compiles->pdata;
+    ck_assert_uint_eq(profile->sum.compiles->len, 3);
     ck_assert_uint_eq(hc_profile_lost(profile), 0);
     ck_assert(compiles[0]->freed && !compiles[0]->replaces);
     ck_assert_mem_eq(g_bytes_get_data(compiles[0]->code, NULL), "code", 4);
@@ -225,8 +236,8 @@ START_TEST(a_fork_replaces_and_frees_the_code_of_a_parent_that_has_gone)
     send_freed(EXECED, 2);
     finish(EXECED);
 
-    struct hc_compile **compiles = (struct hc_compile **)profile->compiles->pdata;
-    ck_assert_uint_eq(profile->compiles->len, 3);
+    struct hc_compile **compiles = (struct hc_compile **)profile->sum.compiles->pdata;
+    ck_assert_uint_eq(profile->sum.compiles->len, 3);
     ck_assert_ptr_eq(compiles[2]->replaces, compiles[0]);
     ck_assert(compiles[0]->freed && !compiles[1]->freed && compiles[2]->freed);
 }
@@ -261,8 +272,8 @@ START_TEST(compiled_time_is_told_apart_and_charges_its_origin)
     ck_assert_double_eq_tol(number_at(inner, "compiled_seconds"), 0.4, 1e-9);
     ck_assert_double_eq(
         number_at(json_array_get(json_object_get(inner, "attempts"), 1), "replaces"), 1);
-    ck_assert_double_eq_tol(object_named("inner")->share, 1, 1e-4);
-    ck_assert_double_eq(object_named(HC_NAME_OUTSIDE)->share, 0);
+    ck_assert_double_eq_tol(share_of("inner"), 1, 1e-4);
+    ck_assert_double_eq(share_of(HC_NAME_OUTSIDE), 0);
     assert_contains(shell("cat report").out, "100.0%  inner [compiled]      a.lua:3");
     ck_assert_str_eq(shell("cat report").out, shell("\"$HOTCHARGE\" report log").out);
 }
@@ -282,8 +293,8 @@ START_TEST(shares_follow_the_first_process_alone)
     send_sample(sample(2));
     finish(FIRST);
 
-    ck_assert_uint_eq(profile->sampled.count, 2);
-    ck_assert_double_eq_tol(object_named("inner")->share, 0.5, 1e-4);
+    ck_assert_uint_eq(profile->sum.sampled.count, 2);
+    ck_assert_double_eq_tol(share_of("inner"), 0.5, 1e-4);
 }
 
 START_TEST(each_image_and_thread_is_logged)
@@ -297,14 +308,14 @@ START_TEST(each_image_and_thread_is_logged)
     send_sample(sample(2));
     finish(2);
 
-    const struct hc_thread *thread = profile->threads->pdata[0];
-    const struct hc_process *execed = profile->processes->pdata[1];
-    ck_assert_uint_eq(profile->threads->len, 2);
+    const struct hc_thread *thread = profile->catalog->threads->pdata[0];
+    const struct hc_process *execed = profile->catalog->processes->pdata[1];
+    ck_assert_uint_eq(profile->catalog->threads->len, 2);
     ck_assert_str_eq(thread->name, "xxxxxxxxxxxxxxxx");
     ck_assert_str_eq(execed->command, "execed");
     ck_assert_str_eq(execed->parent->command, "vm script");
     /* The exec took the registered objects with it. */
-    ck_assert_double_gt(object_named("[unknown]")->share, 0.4);
+    ck_assert_double_gt(share_of("[unknown]"), 0.4);
 }
 
 START_TEST(unsound_records_are_counted_and_left_out)
@@ -334,9 +345,9 @@ START_TEST(unsound_records_are_counted_and_left_out)
     channel.shared->lost_samples[HC_LOST_RING_FULL] = UINT64_MAX;
     finish(FIRST);
 
-    ck_assert_uint_eq(profile->sampled.count, 1);
+    ck_assert_uint_eq(profile->sum.sampled.count, 1);
     ck_assert_uint_eq(hc_profile_lost(profile), G_N_ELEMENTS(bad) + 4);
-    ck_assert_uint_lt(profile->run.wall_ns, 60000ULL * MS);
+    ck_assert_uint_lt(profile->sum.wall_ns, 60000ULL * MS);
 }
 
 START_TEST(scribbled_records_leave_a_readable_log)
@@ -358,7 +369,7 @@ START_TEST(scribbled_records_leave_a_readable_log)
     }
     finish(FIRST);
     ck_assert_uint_gt(hc_profile_lost(profile), 1000);
-    ck_assert_uint_gt(profile->rows->len, 0);
+    ck_assert_uint_gt(profile->sum.samples->len, 0);
 }
 
 START_TEST(only_sigterm_ends_the_collector_and_it_finishes_the_log)
@@ -370,7 +381,7 @@ START_TEST(only_sigterm_ends_the_collector_and_it_finishes_the_log)
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
         kill(collector, signals[i]);
     load_when_reported();
-    ck_assert_uint_eq(profile->sampled.count, 1);
+    ck_assert_uint_eq(profile->sum.sampled.count, 1);
 }
 
 TEST_CASE("records")

@@ -103,7 +103,7 @@ START_TEST(unseen_time_counts_for_the_whole_program)
 {
     struct hc_profile *with_static_helper = run_of(500, "main", 500);
 
-    with_static_helper->run.user_ns *= 2;
+    with_static_helper->sum.user_ns *= 2;
     known_write_log_to("old", run_of(500, "main", 500));
     known_write_log_to("new", with_static_helper);
 
@@ -119,9 +119,9 @@ START_TEST(system_time_that_one_clock_misses_is_no_change)
     struct hc_profile *timer = run_of(1000, "main|write", 600);
     struct hc_profile *perf = run_of(1000, "main|write", 100);
 
-    timer->run.user_ns = perf->run.user_ns;
-    timer->run.system_ns = perf->run.system_ns = 510ULL * KNOWN_PERIOD_NS;
-    hc_profile_note(perf, HC_KEY_PERF_CLOCK, "")->count = 1;
+    timer->sum.user_ns = perf->sum.user_ns;
+    timer->sum.system_ns = perf->sum.system_ns = 510ULL * KNOWN_PERIOD_NS;
+    hc_notes_add(&perf->sum.notes, HC_KEY_PERF_CLOCK, "", 1);
     known_write_log_to("timer", timer);
     known_write_log_to("perf", perf);
 
@@ -140,12 +140,12 @@ static void save_writer(const char *path, const char *module, guint64 writes, gu
     struct hc_object write = *known_object(profile, "main");
 
     write.name = "__GI___libc_write";
-    write.module = hc_profile_module(profile, module, "", "");
+    write.module = hc_catalog_module(profile->catalog, module, "", "");
     known_row(profile, known_call(profile, NULL, &write, 0), known_weight(writes));
-    profile->run.system_ns = 1000ULL * KNOWN_PERIOD_NS;
-    profile->run.user_ns = (600 + parses) * KNOWN_PERIOD_NS;
+    profile->sum.system_ns = 1000ULL * KNOWN_PERIOD_NS;
+    profile->sum.user_ns = (600 + parses) * KNOWN_PERIOD_NS;
     if (uses_perf)
-        hc_profile_note(profile, HC_KEY_PERF_CLOCK, "")->count = 1;
+        hc_notes_add(&profile->sum.notes, HC_KEY_PERF_CLOCK, "", 1);
     known_write_log_to(path, profile);
 }
 
@@ -197,7 +197,7 @@ START_TEST(hostile_names_stay_text)
 {
     struct hc_profile *hostile = run_of(500, "\033[2J%n\n\xff\"", 500);
 
-    hostile->run.command = hc_profile_text(hostile, "\033]0;title\a");
+    hostile->sum.command = hc_catalog_text(hostile->catalog, "\033]0;title\a");
     known_write_log_to("old", run_of(500, "main", 500));
     known_write_log_to("new", hostile);
 

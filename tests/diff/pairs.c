@@ -52,7 +52,7 @@ static struct hc_profile *profile_of(const struct function *functions)
         const struct function *function = &functions[i];
         struct hc_object like = {
             .name = function->name,
-            .module = hc_profile_module(profile, function->module, "", function->build_id),
+            .module = hc_catalog_module(profile->catalog, function->module, "", function->build_id),
             .file = function->file,
             .line = (guint32)function->samples,
         };

@@ -30,7 +30,7 @@ START_TEST(threads_and_cut_stacks_of_the_same_names_share_a_line)
     struct hc_profile *profile = known_empty_profile();
 
     known_samples(profile, "run|step", 3, HC_STACK_WHOLE);
-    hc_profile_add_thread(profile, profile->processes->pdata[0], 71, "second");
+    hc_catalog_add_thread(profile->catalog, profile->catalog->processes->pdata[0], 71, "second");
     known_samples(profile, "run|step", 4, HC_STACK_WHOLE);
     known_samples(profile, "run|step", 5, HC_STACK_ENDS - 1);
     known_write_log(profile);

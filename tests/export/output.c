@@ -89,7 +89,7 @@ START_TEST(a_format_with_no_place_for_unseen_time_says_so)
     struct hc_profile *profile = known_profile();
 
     known_write_log_to("seen", profile);
-    profile->run.system_ns += 1500ULL * KNOWN_PERIOD_NS;
+    profile->sum.system_ns += 1500ULL * KNOWN_PERIOD_NS;
     known_write_log(profile);
 
     assert_contains(shell(EXPORT "-o out.folded log").err,

@@ -15,7 +15,7 @@ static void write_log_of_phases(void)
     struct known_log log = known_log_open("log", profile);
     struct hc_trigger trigger = {.time_ns = 2000000000, .object = known_object(profile, "walk")};
 
-    profile->run.command = hc_profile_text(profile, "</title>" HOSTILE);
+    profile->sum.command = hc_catalog_text(profile->catalog, "</title>" HOSTILE);
     known_samples(profile, "main|parse", 150, HC_STACK_WHOLE);
     known_samples(profile, "main|parse|lex", 100, HC_STACK_WHOLE);
     known_log_flush(&log);
@@ -23,7 +23,7 @@ static void write_log_of_phases(void)
     known_samples(profile, "main|walk|walk", 250, HC_STACK_WHOLE);
     add_callee_of_main(profile, HOSTILE LINE_SEPARATOR, (struct hc_weight){200, 800000000});
     add_callee_of_main(profile, "operator||", (struct hc_weight){50, 200000000});
-    hc_profile_add_trigger(profile, &trigger);
+    g_array_append_vals(profile->sum.triggers, &trigger, 1);
     known_log_flush(&log);
 
     for (int i = 0; i < LEAVES; i++) {

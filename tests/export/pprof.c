@@ -103,7 +103,7 @@ START_TEST(samples_are_innermost_first_with_counts_times_and_labels)
 {
     struct hc_profile *known = known_profile();
 
-    hc_profile_add_thread(known, known->processes->pdata[0], 71, "second");
+    hc_catalog_add_thread(known->catalog, known->catalog->processes->pdata[0], 71, "second");
     known_samples(known, "main|bad\xff\n", 2000, HC_STACK_WHOLE);
 
     struct value profile = exported(known);
@@ -146,10 +146,11 @@ START_TEST(a_location_has_its_source_and_a_symbolized_module)
 START_TEST(an_included_line_is_in_its_own_file)
 {
     struct hc_profile *known = known_empty_profile();
-    const struct hc_site *site = hc_profile_site(known, "", "cases.inc", 900, NULL);
+    const struct hc_site *site = hc_catalog_site(known->catalog, "", "cases.inc", 900, NULL);
 
     known_row(known,
-              hc_profile_node(known, NULL, known_object(known, "eval"), 900, site, HC_STACK_WHOLE),
+              hc_catalog_node(known->catalog, NULL, known_object(known, "eval"), 900, site,
+                              HC_STACK_WHOLE),
               known_weight(1));
 
     struct value profile = exported(known);
@@ -161,8 +162,8 @@ START_TEST(an_included_line_is_in_its_own_file)
 START_TEST(the_program_is_the_first_mapping)
 {
     struct hc_profile *known = known_profile();
-    struct hc_object like = {.name = "solve",
-                             .module = hc_profile_module(known, "a.solver", "/a.solver", "")};
+    struct hc_object like = {
+        .name = "solve", .module = hc_catalog_module(known->catalog, "a.solver", "/a.solver", "")};
 
     known_row(known, known_call(known, NULL, &like, 0), known_weight(1));
 

@@ -26,19 +26,19 @@ static const struct {
 
 START_TEST(names_are_taken_apart)
 {
-    struct hc_profile *profile = hc_profile_new();
-    const struct hc_object *object = hc_perf_map_object(profile, names[_i].text);
+    struct hc_catalog *catalog = hc_catalog_new();
+    const struct hc_object *object = hc_perf_map_object(catalog, names[_i].text);
 
     ck_assert_str_eq(object->name, names[_i].name);
     ck_assert_str_eq(object->file, names[_i].file);
     ck_assert_uint_eq(object->line, names[_i].line);
-    hc_profile_free(profile);
+    hc_catalog_free(catalog);
 }
 
 START_TEST(a_later_line_takes_only_the_addresses_it_covers)
 {
     static const char *const lines[] = {"1 a a", "0x3\t0x2\tb", "4 2 c", "c 1 d"};
-    struct hc_profile *profile = hc_profile_new();
+    struct hc_catalog *catalog = hc_catalog_new();
     struct hc_perf_map_ranges *ranges = hc_perf_map_ranges_new();
     struct hc_perf_map_entry entry;
     char found[15] = "";
@@ -47,13 +47,13 @@ START_TEST(a_later_line_takes_only_the_addresses_it_covers)
         ck_assert(hc_perf_map_entry_parse(lines[i], &entry) &&
                   hc_perf_map_ranges_add(ranges, &entry));
     for (size_t address = 0; address + 1 < sizeof found; address++) {
-        const struct hc_object *object = hc_perf_map_ranges_find(ranges, profile, address);
+        const struct hc_object *object = hc_perf_map_ranges_find(ranges, catalog, address);
 
         found[address] = *(object ? object->name : ".");
     }
     ck_assert_str_eq(found, ".aabccaaaaa.d.");
     hc_perf_map_ranges_free(ranges);
-    hc_profile_free(profile);
+    hc_catalog_free(catalog);
 }
 
 TEST_CASE("map_lines")

@@ -102,12 +102,13 @@ START_TEST(sampled_sources_are_fingerprinted)
                                    "add '@ JS:*g a.js:1:1\n' run 500");
     struct hc_profile *profile =
         hc_profile_load((const char *[]){"hotcharge.jitlog", NULL}, NULL, NULL);
-    const struct hc_fingerprint *fingerprint = hc_profile_find_fingerprint(profile, "a.js");
+    const struct hc_fingerprint *fingerprint =
+        hc_catalog_find_fingerprint(profile->catalog, "a.js");
 
     ck_assert_ptr_nonnull(fingerprint);
     ck_assert_uint_eq(fingerprint->size, 3);
     assert_contains(shell("sha256sum a.js").out, fingerprint->sha256);
-    ck_assert_ptr_null(hc_profile_find_fingerprint(profile, "b.js"));
+    ck_assert_ptr_null(hc_catalog_find_fingerprint(profile->catalog, "b.js"));
     hc_profile_free(profile);
 }
 

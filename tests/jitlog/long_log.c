@@ -7,6 +7,7 @@
  * every sample is a record of its own, and names a node that is not in the processor's cache.
  */
 #include "profile/log_writer.h"
+#include "profile/profile.h"
 
 #include <stdio.h>
 
@@ -20,12 +21,13 @@ static void *any_of(const GPtrArray *items, GRand *random)
 
 static void add_functions(struct hc_profile *profile)
 {
-    const struct hc_module *module = hc_profile_module(profile, "long", "/usr/bin/long", "");
+    const struct hc_module *module =
+        hc_catalog_module(profile->catalog, "long", "/usr/bin/long", "");
 
     for (int i = 0; i < FUNCTIONS; i++) {
         g_autofree char *name = g_strdup_printf("function_%d", i);
 
-        hc_profile_object(profile, &(struct hc_object){.name = name, .module = module});
+        hc_catalog_object(profile->catalog, &(struct hc_object){.name = name, .module = module});
     }
 }
 
@@ -35,13 +37,14 @@ static GPtrArray *add_stacks(struct hc_profile *profile, guint count, GRand *ran
     GPtrArray *stacks = g_ptr_array_new();
 
     while (stacks->len < count) {
-        const struct hc_node *node = stacks->len ? any_of(profile->nodes, random) : NULL;
+        const struct hc_node *node = stacks->len ? any_of(profile->catalog->nodes, random) : NULL;
 
         while (node && node->depth > MOST_SHARED_FRAMES)
             node = node->parent;
         for (int frames = g_rand_int_range(random, 0, MOST_NEW_FRAMES); frames >= 0; frames--)
-            node = hc_profile_node(profile, node, any_of(profile->objects, random), stacks->len + 1,
-                                   NULL, HC_STACK_WHOLE);
+            node =
+                hc_catalog_node(profile->catalog, node, any_of(profile->catalog->objects, random),
+                                stacks->len + 1, NULL, HC_STACK_WHOLE);
         g_ptr_array_add(stacks, (void *)node);
     }
     return stacks;
@@ -50,22 +53,23 @@ static GPtrArray *add_stacks(struct hc_profile *profile, guint count, GRand *ran
 static void write_samples(struct hc_profile *profile, const GPtrArray *stacks, guint64 samples,
                           GRand *random)
 {
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
+    struct hc_log_writer *writer = hc_log_writer_new(profile->catalog, 0);
     g_autoptr(GByteArray) out = g_byte_array_new();
 
     for (guint64 done = 1; done <= samples; done++) {
-        struct hc_row row = {.time_ns = done * PERIOD_NS, .weight = {1, PERIOD_NS}};
+        struct hc_sample row = {.time_ns = done * PERIOD_NS, .weight = {1, PERIOD_NS}};
 
         row.node = any_of(stacks, random);
-        row.thread = any_of(profile->threads, random);
-        hc_profile_add_row(profile, &row);
-        profile->run.wall_ns = row.time_ns;
-        profile->run.ended = done == samples;
-        if (done % SAMPLES_A_FLUSH == 0 || profile->run.ended) {
-            hc_log_writer_flush(writer, profile->run.ended ? HC_FLUSH_FINAL : HC_FLUSH_NEWS, out);
+        row.thread = any_of(profile->catalog->threads, random);
+        hc_window_add_sample(&profile->sum, &row);
+        profile->sum.wall_ns += PERIOD_NS;
+        profile->sum.ended = done == samples;
+        if (done % SAMPLES_A_FLUSH == 0 || profile->sum.ended) {
+            hc_log_writer_flush(writer, &profile->sum,
+                                profile->sum.ended ? HC_FLUSH_LAST : HC_FLUSH_NEWS, out);
             fwrite(out->data, 1, out->len, stdout);
             g_byte_array_set_size(out, 0);
-            hc_profile_compact(profile);
+            hc_window_advance(&profile->sum);
         }
     }
     hc_log_writer_free(writer);
@@ -83,13 +87,13 @@ int main(int argc, char **argv)
     }
 
     struct hc_profile *profile = hc_profile_new();
-    const struct hc_process *process = hc_profile_add_process(profile, NULL, 1, "long");
+    const struct hc_process *process = hc_catalog_add_process(profile->catalog, NULL, 1, "long");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
 
-    profile->run.command = process->command;
-    profile->run.period_ns = PERIOD_NS;
+    profile->sum.command = process->command;
+    profile->sum.period_ns = PERIOD_NS;
     for (int tid = 1; tid <= THREADS; tid++)
-        hc_profile_add_thread(profile, process, tid, "worker");
+        hc_catalog_add_thread(profile->catalog, process, tid, "worker");
     add_functions(profile);
 
     g_autoptr(GPtrArray) stacks = add_stacks(profile, stack_count, random);

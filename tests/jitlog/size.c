@@ -1,5 +1,6 @@
 /* size.c - a long log is read whole. */
 #include "profile/load.h"
+#include "profile/tally.h"
 #include "support/support.h"
 
 START_TEST(every_sample_of_a_long_log_reaches_its_stack)
@@ -10,12 +11,12 @@ START_TEST(every_sample_of_a_long_log_reaches_its_stack)
     guint64 samples = 0;
     guint stacks = 0;
 
-    ck_assert(profile && profile->run.ended);
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct hc_node *node = profile->nodes->pdata[i];
+    ck_assert(profile && profile->sum.ended);
 
-        samples += node->self.count;
-        stacks += node->self.count > 0;
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        samples += self[i].count;
+        stacks += self[i].count > 0;
     }
     ck_assert_uint_eq(samples, 50001);
     ck_assert_uint_eq(stacks, 500);

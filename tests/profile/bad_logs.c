@@ -18,9 +18,9 @@ static GByteArray *good_log(void)
 
 static bool says_cut(const struct hc_profile *profile)
 {
-    const GPtrArray *notes = profile->notes;
+    const GPtrArray *notes = profile->sum.notes.all;
     const struct hc_run_note *last = notes->len ? notes->pdata[notes->len - 1] : NULL;
-    return !profile->run.ended && last && strcmp(last->key, HC_KEY_LOG_CUT) == 0;
+    return !profile->sum.ended && last && strcmp(last->key, HC_KEY_LOG_CUT) == 0;
 }
 
 START_TEST(every_prefix_gives_what_came_before_the_cut)
@@ -30,10 +30,10 @@ START_TEST(every_prefix_gives_what_came_before_the_cut)
     guint64 samples = 0;
     for (guint size = header_size; size <= log->len; size++) {
         struct hc_profile *profile = load_bytes(log->data, size, NULL);
-        ck_assert_msg(profile && profile->sampled.count >= samples &&
+        ck_assert_msg(profile && profile->sum.sampled.count >= samples &&
                           says_cut(profile) == (size < log->len),
                       "cut at %u", size);
-        samples = profile->sampled.count;
+        samples = profile->sum.sampled.count;
         hc_profile_free(profile);
     }
     ck_assert_uint_eq(samples, 165);
@@ -157,7 +157,7 @@ START_TEST(a_profile_too_large_for_the_process_is_refused)
         continue;
     allow_any_memory();
     assert_contains(error->message, "more memory than this process may have");
-    ck_assert_uint_gt(profile->rows->len * sizeof(struct hc_row), SPARE_BYTES / 8);
+    ck_assert_uint_gt(profile->sum.samples->len * sizeof(struct hc_sample), SPARE_BYTES / 8);
     hc_loader_free(loader);
     hc_profile_free(profile);
 }
@@ -168,7 +168,7 @@ START_TEST(a_cut_gzip_stream_is_a_cut_log)
     save("good", log);
     ck_assert_int_eq(shell("gzip <good | head -c -100 >log").status, 0);
     struct hc_profile *profile = hc_profile_load((const char *[]){"log", NULL}, NULL, NULL);
-    ck_assert(profile && says_cut(profile) && profile->sampled.count > 0);
+    ck_assert(profile && says_cut(profile) && profile->sum.sampled.count > 0);
     hc_profile_free(profile);
 }
 

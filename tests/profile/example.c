@@ -20,27 +20,28 @@ static void *any_of(const GPtrArray *items, GRand *random)
     return items->len ? items->pdata[g_rand_int_range(random, 0, items->len)] : NULL;
 }
 
-static void grow_code(struct hc_profile *profile, GRand *random)
+static void grow_code(struct hc_catalog *catalog, struct hc_window *window, GRand *random)
 {
     struct hc_object like = {
         .kind = g_rand_int_range(random, 0, HC_OBJECT_KINDS),
         .name = any_name(random),
-        .module = hc_profile_module(profile, any_name(random), "/lib/a,b.so", "00ff"),
+        .module = hc_catalog_module(catalog, any_name(random), "/lib/a,b.so", "00ff"),
         .file = any_name(random),
         .line = g_rand_int(random),
         .start = g_rand_int(random),
         .end = G_MAXUINT64,
-        .origin = any_of(profile->objects, random),
+        .origin = any_of(catalog->objects, random),
     };
-    struct hc_object *object = hc_profile_object(profile, &like);
-    object->charge = g_rand_double(random) * 1000;
-    object->share = g_rand_double(random);
-    const struct hc_site *site = hc_profile_site(profile, any_name(random), any_name(random), 3,
-                                                 any_of(profile->sites, random));
-    hc_profile_node(profile, NULL, object, 0, NULL, g_rand_int_range(random, 0, HC_STACK_ENDS));
-    hc_profile_node(profile, any_of(profile->nodes, random), object, 5, site, HC_STACK_WHOLE);
-    hc_profile_add_fingerprint(profile,
-                               &(struct hc_fingerprint){site->file, 10, 20, .sha256 = "abcd"});
+    const struct hc_object *object = hc_catalog_object(catalog, &like);
+    const struct hc_site *site = hc_catalog_site(catalog, any_name(random), any_name(random), 3,
+                                                 any_of(catalog->sites, random));
+    hc_catalog_node(catalog, NULL, object, 0, NULL, g_rand_int_range(random, 0, HC_STACK_ENDS));
+    hc_catalog_node(catalog, any_of(catalog->nodes, random), object, 5, site, HC_STACK_WHOLE);
+    hc_catalog_add_fingerprint(catalog,
+                               &(struct hc_fingerprint){0, site->file, 10, 20, .sha256 = "abcd"});
+
+    struct hc_charge charge = {object, g_rand_double(random) * 1000, g_rand_double(random)};
+    window->charges = g_array_append_val(g_array_new(FALSE, FALSE, sizeof charge), charge);
 }
 
 GBytes *example_code(void)
@@ -48,62 +49,93 @@ GBytes *example_code(void)
     return g_bytes_new_static("\x90\0\xc3", 3);
 }
 
-static void grow_compiles(struct hc_profile *profile, GRand *random)
+static const struct hc_compile *add_compile(struct hc_catalog *catalog, struct hc_window *window,
+                                            const struct hc_compile *like)
+{
+    const struct hc_compile *compile = hc_catalog_add_compile(catalog, like);
+    g_ptr_array_add(window->compiles, (void *)compile);
+    return compile;
+}
+
+static void grow_compiles(struct hc_catalog *catalog, struct hc_window *window, GRand *random)
 {
     g_autoptr(GBytes) code = example_code();
-    struct hc_compile compile = {.object = any_of(profile->objects, random),
-                                 .begin_ns = profile->run.wall_ns,
+    struct hc_compile compile = {.object = any_of(catalog->objects, random),
+                                 .begin_ns = hc_window_end_ns(window),
                                  .cost_ns = 27,
                                  .reason = any_name(random)};
-    hc_profile_add_compile(profile, &compile);
+    add_compile(catalog, window, &compile);
     compile.done = true;
     compile.code = code;
-    compile.jit_object = any_of(profile->objects, random);
+    compile.jit_object = any_of(catalog->objects, random);
     for (int tier = 0; tier < 2; tier++) {
         compile.start = g_rand_int(random);
         compile.end = compile.start + 3;
-        compile.replaces = hc_profile_add_compile(profile, &compile);
+        compile.replaces = add_compile(catalog, window, &compile);
     }
-    hc_profile_free_compile(profile, compile.replaces->replaces, profile->run.wall_ns);
+    hc_catalog_free_compile(catalog, compile.replaces->replaces, compile.begin_ns);
+    g_ptr_array_add(window->freed_compiles, (void *)compile.replaces->replaces);
 }
 
-void grow(struct hc_profile *profile, GRand *random)
+static void grow_samples(struct hc_catalog *catalog, struct hc_window *window, GRand *random)
 {
-    guint64 now = profile->run.wall_ns += 250000000;
-    profile->run.command = hc_profile_text(profile, names[2]);
-    profile->run.period_ns = 4000000;
-    profile->run.user_ns += 200;
-    profile->run.system_ns += 30;
-    profile->run.has_kernel_times = profile->has_charges = true;
-    grow_code(profile, random);
-    grow_compiles(profile, random);
-
     const struct hc_process *process =
-        hc_profile_add_process(profile, any_of(profile->processes, random), 77, any_name(random));
-    hc_profile_add_thread(profile, process, 78, any_name(random));
-    hc_profile_rename_thread(profile, any_of(profile->threads, random), any_name(random));
-    for (guint64 i = 1; i <= 10; i++)
-        hc_profile_add_row(profile, &(struct hc_row){now,
-                                                     any_of(profile->nodes, random),
-                                                     any_of(profile->threads, random),
-                                                     {i, g_rand_int(random)}});
-    hc_profile_add_trigger(profile, &(struct hc_trigger){now, any_of(profile->objects, random),
-                                                         process, g_rand_double(random), 0.1});
-    hc_profile_set(profile, now, HC_WATERMARK, g_rand_double_range(random, 0.01, 1));
-    hc_profile_loss(profile, any_name(random))->count += 2;
-    hc_profile_note(profile, HC_KEY_PERF_DENIED, any_name(random))->count++;
+        hc_catalog_add_process(catalog, any_of(catalog->processes, random), 77, any_name(random));
+    const struct hc_thread *thread = hc_catalog_add_thread(catalog, process, 78, any_name(random));
+    const struct hc_thread *renamed = any_of(catalog->threads, random);
+    g_ptr_array_add(window->processes, (void *)process);
+    if (hc_catalog_rename_thread(catalog, renamed, any_name(random)))
+        g_ptr_array_add(window->renamed_threads, (void *)renamed);
+
+    /* The new nodes and thread come first, so that the log needs all that the catalog has. */
+    for (guint i = 1; i <= 10; i++)
+        hc_window_add_sample(
+            window, &(struct hc_sample){window->start_ns + i * 7000ULL,
+                                        i <= 2 ? catalog->nodes->pdata[catalog->nodes->len - i]
+                                               : any_of(catalog->nodes, random),
+                                        i <= 2 ? thread : any_of(catalog->threads, random),
+                                        {i, g_rand_int(random)}});
+}
+
+void grow(struct hc_catalog *catalog, struct hc_window *window, GRand *random)
+{
+    window->wall_ns = 250000000;
+    window->command = hc_catalog_text(catalog, names[2]);
+    window->period_ns = 4000000;
+    window->user_ns = 200;
+    window->system_ns = 30;
+    window->has_kernel_times = true;
+    grow_code(catalog, window, random);
+    grow_compiles(catalog, window, random);
+    grow_samples(catalog, window, random);
+
+    struct hc_trigger trigger = {hc_window_end_ns(window),
+                                 any_of(catalog->objects, random),
+                                 any_of(catalog->processes, random),
+                                 g_rand_double(random),
+                                 0.1,
+                                 0};
+    g_array_append_val(window->triggers, trigger);
+    hc_window_set(window, trigger.time_ns, HC_WATERMARK, g_rand_double_range(random, 0.01, 1));
+    hc_notes_add(&window->losses, any_name(random), NULL, 2);
+    hc_notes_add(&window->notes, HC_KEY_PERF_DENIED, any_name(random), 1);
 }
 
 GByteArray *record_run(struct hc_profile *profile, guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GByteArray *log = g_byte_array_new();
-    struct hc_log_writer *writer = hc_log_writer_new(profile);
-    for (enum hc_flush what = HC_FLUSH_NEWS; what <= HC_FLUSH_FINAL; what++) {
-        grow(profile, random);
-        profile->run.ended = what == HC_FLUSH_FINAL;
-        hc_log_writer_flush(writer, what, log);
+    struct hc_log_writer *writer = hc_log_writer_new(profile->catalog, 0);
+    struct hc_window window;
+    hc_window_init(&window);
+    for (enum hc_flush what = HC_FLUSH_NEWS; what <= HC_FLUSH_LAST; what++) {
+        grow(profile->catalog, &window, random);
+        window.ended = what == HC_FLUSH_LAST;
+        hc_log_writer_flush(writer, &window, what, log);
+        hc_window_add(&profile->sum, &window);
+        hc_window_advance(&window);
     }
+    hc_window_clear(&window);
     hc_log_writer_free(writer);
     return log;
 }

@@ -4,8 +4,8 @@
 #include "profile/load.h"
 #include "profile/log_writer.h"
 
-/* Adds some of everything that a profile can hold, with hostile names, and moves its clock on. */
-void grow(struct hc_profile *profile, GRand *random);
+/* Fills an empty window with some of everything that it can hold, with hostile names. */
+void grow(struct hc_catalog *catalog, struct hc_window *window, GRand *random);
 
 /* The machine code of every compile that grow() marks as done. */
 GBytes *example_code(void);

@@ -80,9 +80,9 @@ START_TEST(losses_and_warnings_keep_their_keys_and_kinds)
     struct hc_profile *profile = known_empty_profile();
 
     known_samples(profile, "main", 10, HC_STACK_BROKEN);
-    hc_profile_loss(profile, "ring full")->count = 3;
-    profile->run.system_ns = 1000000000;
-    profile->run.wall_ns = 9000000000;
+    hc_notes_add(&profile->sum.losses, "ring full", NULL, 3);
+    profile->sum.system_ns = 1000000000;
+    profile->sum.wall_ns = 9000000000;
     known_write_log(profile);
     assert_gives(
         "report log",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/log_writer.h"
+#include "profile/profile.h"
 
 #include <stdio.h>
 
@@ -13,7 +14,11 @@ struct hc_profile *known_empty_profile(void);
 /* 500 samples: 60% in parse, 30% in a recursive walk, 10% in main. Only parse fired. */
 struct hc_profile *known_profile(void);
 
-struct hc_object *known_object(struct hc_profile *profile, const char *name);
+const struct hc_object *known_object(struct hc_profile *profile, const char *name);
+void known_charge(struct hc_profile *profile, const struct hc_object *object, double charge,
+                  double share);
+const struct hc_compile *known_compile(struct hc_profile *profile, const struct hc_compile *like);
+void known_freed(struct hc_profile *profile, const struct hc_compile *compile, guint64 time_ns);
 
 static inline struct hc_weight known_weight(guint64 samples)
 {
@@ -39,11 +44,13 @@ void known_write_log_to(const char *path, struct hc_profile *profile);
 /* Writes the file "log". */
 void known_write_log(struct hc_profile *profile);
 
-/* A log that is written as its profile grows. A flush is timed at the end of the run so far. */
+/* A log that is written as its profile grows. A flush, and its untimed samples, come at the end of
+ * the run so far. */
 struct known_log {
     struct hc_profile *profile;
     struct hc_log_writer *writer;
     FILE *file;
+    guint64 flushed_ns;
 };
 
 struct known_log known_log_open(const char *path, struct hc_profile *profile);

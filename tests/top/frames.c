@@ -87,7 +87,7 @@ START_TEST(the_last_frame_does_not_depend_on_the_earlier_ones)
     struct known_log log = open_log_for_top("log");
     const char *stacks[] = {"main|a", "main|b", "main|a|c", "main|d"};
 
-    hc_profile_set(log.profile, 0, HC_PARENT2, 1);
+    hc_window_set(&log.profile->sum, 0, HC_PARENT2, 1);
     for (int flush = 0; flush < 1000; flush++) {
         known_samples(log.profile, stacks[g_rand_int_range(random, 0, 4)],
                       g_rand_int_range(random, 1, 120), HC_STACK_WHOLE);
@@ -118,9 +118,7 @@ START_TEST(a_snapshot_corrects_the_heat)
 
     known_samples(log.profile, "before_reset", 1000, HC_STACK_WHOLE);
     known_samples(log.profile, "after_reset", 10, HC_STACK_WHOLE);
-    known_object(log.profile, "after_reset")->charge = 36;
-    known_object(log.profile, "after_reset")->share = 0.9;
-    log.profile->has_charges = true;
+    known_charge(log.profile, known_object(log.profile, "after_reset"), 36, 0.9);
     known_log_end(&log);
     assert_matches(shell(LAST_FRAME "log").out, "^ +90.0% .* after_reset .*\n +10.0% .* before");
 }
@@ -132,7 +130,7 @@ START_TEST(the_deepest_stack_is_charged)
 
     for (int i = 1; i < 16384; i++)
         g_string_append(stack, "|deep");
-    hc_profile_set(log.profile, 0, HC_PARENT2, 2);
+    hc_window_set(&log.profile->sum, 0, HC_PARENT2, 2);
     known_samples(log.profile, stack->str, 10, HC_STACK_WHOLE);
     known_log_end(&log);
     assert_matches(shell(LAST_FRAME "--show-callers log").out, "^ +100.0% \\^ .* deep");
@@ -173,7 +171,7 @@ static long memory_kb_after(int flushes)
     for (int flush = 0; flush < flushes; flush++) {
         known_samples(log.profile, "hot", 50, HC_STACK_WHOLE);
         for (int i = 0; i < 4; i++)
-            hc_profile_add_trigger(log.profile, &trigger);
+            g_array_append_vals(log.profile->sum.triggers, &trigger, 1);
         known_log_flush(&log);
     }
     known_log_end(&log);

@@ -4,16 +4,17 @@ struct known_log open_log_for_top(const char *path)
 {
     struct known_log log = known_log_open(path, known_empty_profile());
 
-    hc_profile_set(log.profile, 0, HC_PARENT2, 0);
+    hc_window_set(&log.profile->sum, 0, HC_PARENT2, 0);
     return log;
 }
 
 static void fire(struct hc_profile *profile, const char *name)
 {
-    hc_profile_add_trigger(profile,
-                           &(struct hc_trigger){.time_ns = profile->run.wall_ns + 100000000,
-                                                .object = known_object(profile, name),
-                                                .share = 0.25});
+    struct hc_trigger trigger = {.time_ns = profile->sum.wall_ns + 100000000,
+                                 .object = known_object(profile, name),
+                                 .share = 0.25};
+
+    g_array_append_val(profile->sum.triggers, trigger);
 }
 
 void write_phases(const char *path, const char *early, const char *late)

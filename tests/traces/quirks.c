@@ -152,7 +152,7 @@ START_TEST(a_profile_shows_its_objects_and_compiles)
         declined += trace->aborted;
         replaced += trace->replaced_by != NULL;
     }
-    ck_assert_uint_eq(samples, profile->sampled.count);
+    ck_assert_uint_eq(samples, profile->sum.sampled.count);
     ck_assert(compiles == 9 && declined == 3 && replaced == 3 && !traces->cut);
     assert_lacks(shell("\"$HOTCHARGE\" traces log").out, "journal");
     hc_traces_free(traces);

@@ -28,15 +28,18 @@ static struct hc_profile *run_with_source(const char *source, bool has_fingerpri
     struct hc_object like = {.name = "work",
                              .file = path,
                              .line = 4,
-                             .module = hc_profile_module(profile, "program", "program", "")};
+                             .module =
+                                 hc_catalog_module(profile->catalog, "program", "program", "")};
     const struct hc_node *call = known_call(profile, NULL, &like, 7);
 
     known_row(profile, known_call(profile, NULL, &like, 6), known_weight(100));
     known_row(profile, known_call(profile, call, &like, 6), known_weight(50));
     known_row(profile, known_call(profile, call, &like, 7), known_weight(50));
     if (has_fingerprint)
-        hc_profile_add_fingerprint(
-            profile, &(struct hc_fingerprint){path, strlen(source), SAVED_NS, .sha256 = sha256});
+        hc_catalog_add_fingerprint(
+            profile->catalog,
+            &(struct hc_fingerprint){
+                .path = path, .size = strlen(source), .mtime_ns = SAVED_NS, .sha256 = sha256});
     shell("mkdir src");
     ck_assert(g_file_set_contents(path, source, -1, NULL));
     known_write_log(profile);
@@ -110,9 +113,9 @@ START_TEST(a_source_with_no_fingerprint_needs_trust)
 START_TEST(one_source_is_not_shown_for_two_builds)
 {
     struct hc_profile *profile = run_with_source(SOURCE, true);
-    struct hc_object rebuilt = *(struct hc_object *)profile->objects->pdata[0];
+    struct hc_object rebuilt = *(struct hc_object *)profile->catalog->objects->pdata[0];
 
-    rebuilt.module = hc_profile_module(profile, "program", "program", "b2");
+    rebuilt.module = hc_catalog_module(profile->catalog, "program", "program", "b2");
     known_row(profile, known_call(profile, NULL, &rebuilt, 5), known_weight(1));
     known_write_log(profile);
     assert_contains(known_view("annotate work"), "they are of several versions");

@@ -64,8 +64,8 @@ START_TEST(a_file_gets_whole_harmless_names_aligned_by_width)
 {
     struct hc_profile *profile = known_profile();
 
-    profile->run.command = "\033]0;title\a";
-    hc_profile_note(profile, "new_key", "\033[2J")->count++;
+    profile->sum.command = "\033]0;title\a";
+    hc_notes_add(&profile->sum.notes, "new_key", "\033[2J", 1);
     known_samples(profile, "main|\u8a08\u7b97", 10, HC_STACK_WHOLE);
     known_samples(profile, "main|\033[m", 10, HC_STACK_WHOLE);
     known_samples(profile, LONG_NAME, 10, HC_STACK_WHOLE);
@@ -118,7 +118,7 @@ START_TEST(losses_and_cut_stacks_are_given_by_cause)
 {
     struct hc_profile *profile = known_profile();
 
-    hc_profile_loss(profile, "ring full")->count = 12;
+    hc_notes_add(&profile->sum.losses, "ring full", NULL, 12);
     known_samples(profile, "walk|walk", 60, HC_STACK_TOO_DEEP);
     known_samples(profile, "parse", 40, HC_STACK_BROKEN);
 
@@ -133,9 +133,9 @@ START_TEST(an_idle_run_and_a_run_in_the_kernel_say_so)
 {
     struct hc_profile *profile = known_profile();
 
-    profile->run.wall_ns *= 10;
-    profile->run.user_ns /= 4;
-    profile->run.system_ns = 3 * profile->run.user_ns;
+    profile->sum.wall_ns *= 10;
+    profile->sum.user_ns /= 4;
+    profile->sum.system_ns = 3 * profile->sum.user_ns;
     assert_contains(report_of(profile, 10),
                     "on a CPU for only 10% of its time: it was idle, or other programs");
     assert_contains(printed, "mostly in the kernel (75%");
@@ -145,8 +145,8 @@ START_TEST(the_rate_is_the_one_reached)
 {
     struct hc_profile *profile = known_profile();
 
-    hc_profile_set(profile, 0, HC_HZ, 5000);
-    hc_profile_note(profile, HC_KEY_PERF_DENIED, "Permission denied")->count++;
+    hc_window_set(&profile->sum, 0, HC_HZ, 5000);
+    hc_notes_add(&profile->sum.notes, HC_KEY_PERF_DENIED, "Permission denied", 1);
     assert_contains(report_of(profile, 10), "500 samples at 250 Hz");
     assert_contains(printed, "250 Hz, not the 5000 Hz asked for");
     assert_contains(printed, "limits the rate: Permission denied");
@@ -156,14 +156,14 @@ START_TEST(unseen_time_has_a_row_and_a_likely_cause)
 {
     struct hc_profile *profile = known_profile();
 
-    profile->run.system_ns = profile->run.user_ns;
+    profile->sum.system_ns = profile->sum.user_ns;
     assert_contains(report_of(profile, 10), "\n   30.0%   30.0%    50.0%  0.31 s  parse");
     assert_contains(printed, "\n   50.0%                           (unseen)\n");
     assert_contains(printed, "2.00 s of CPU time is unseen");
     assert_contains(printed, "likely cause is static or setuid programs");
-    hc_profile_note(profile, HC_KEY_STOPPED, "")->count++;
+    hc_notes_add(&profile->sum.notes, HC_KEY_STOPPED, "", 1);
     assert_contains(report_of(profile, 10), "likely cause is the time when sampling was off");
-    hc_profile_note(profile, HC_KEY_PERF_CLOCK, "")->count++;
+    hc_notes_add(&profile->sum.notes, HC_KEY_PERF_CLOCK, "", 1);
     assert_contains(report_of(profile, 10), "likely cause is system time");
 }
 

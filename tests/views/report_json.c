@@ -107,12 +107,12 @@ START_TEST(unseen_time_beyond_noise_goes_to_no_function)
 {
     struct hc_profile *profile = known_profile();
 
-    profile->run.system_ns = profile->run.user_ns / 50;
+    profile->sum.system_ns = profile->sum.user_ns / 50;
     json_t *report = json_of(profile);
     assert_near(number_at(report, "unseen_seconds"), 0);
     assert_near(function_value(report, "main", "total"), 1);
 
-    profile->run.system_ns = profile->run.user_ns / 4;
+    profile->sum.system_ns = profile->sum.user_ns / 4;
     report = json_of(profile);
     assert_near(number_at(report, "unseen_seconds"), 0.5);
     assert_near(function_value(report, "main", "total"), 0.8);
@@ -123,10 +123,10 @@ START_TEST(unseen_time_beyond_noise_goes_to_no_function)
 START_TEST(each_process_and_thread_has_its_time)
 {
     struct hc_profile *profile = known_profile();
-    const struct hc_process *child = hc_profile_add_process(profile, NULL, 71, "child");
+    const struct hc_process *child = hc_catalog_add_process(profile->catalog, NULL, 71, "child");
 
-    hc_profile_add_thread(profile, child, 71, "idle");
-    hc_profile_add_thread(profile, child, 72, "worker");
+    hc_catalog_add_thread(profile->catalog, child, 71, "idle");
+    hc_catalog_add_thread(profile->catalog, child, 72, "worker");
     known_samples(profile, "work", 125, HC_STACK_WHOLE);
 
     json_t *process = entry(json_of(profile), "processes", 1);
@@ -152,7 +152,7 @@ START_TEST(a_function_that_ran_only_compiled_has_one_row)
     struct hc_object compiled = {
         .kind = HC_OBJECT_JIT, .name = "f", .origin = known_object(profile, "f")};
 
-    hc_profile_add_trigger(profile, &(struct hc_trigger){.object = compiled.origin});
+    g_array_append_vals(profile->sum.triggers, &(struct hc_trigger){.object = compiled.origin}, 1);
     assert_near(function_value(json_of(profile), "f", "triggers"), 1);
 
     known_row(profile, known_call(profile, NULL, &compiled, 0), known_weight(10));

@@ -7,13 +7,16 @@
 static struct hc_profile *two_processes(void)
 {
     struct hc_profile *profile = known_profile();
-    const struct hc_process *child = hc_profile_add_process(profile, NULL, 80, "child --fast");
-    struct hc_object copy = {.name = "copy", .module = hc_profile_module(profile, "libc", "", "")};
+    const struct hc_process *child =
+        hc_catalog_add_process(profile->catalog, NULL, 80, "child --fast");
+    struct hc_object copy = {.name = "copy",
+                             .module = hc_catalog_module(profile->catalog, "libc", "", "")};
 
-    hc_profile_add_thread(profile, child, 80, "reader");
+    hc_catalog_add_thread(profile->catalog, child, 80, "reader");
     known_samples(profile, "main|parse", 200, HC_STACK_WHOLE);
-    hc_profile_add_thread(profile, child, 81, "writer");
-    known_row(profile, known_call(profile, profile->nodes->pdata[0], &copy, 0), known_weight(300));
+    hc_catalog_add_thread(profile->catalog, child, 81, "writer");
+    known_row(profile, known_call(profile, profile->catalog->nodes->pdata[0], &copy, 0),
+              known_weight(300));
     return profile;
 }
 
@@ -82,10 +85,10 @@ START_TEST(adjacent_time_ranges_share_no_sample)
     struct hc_selection halves[] = {{.to_ns = 2000}, {.from_ns = 2000}};
     struct hc_profile *profile = known_profile();
 
-    for (guint i = 0; i < profile->rows->len; i++)
-        g_array_index(profile->rows, struct hc_row, i).time_ns = 1000ULL * i;
+    for (guint i = 0; i < profile->sum.samples->len; i++)
+        g_array_index(profile->sum.samples, struct hc_sample, i).time_ns = 1000ULL * i;
     ck_assert(hc_selection_apply(&halves[_i], profile, NULL));
-    ck_assert_uint_eq(profile->sampled.count, _i == 0 ? 400 : 100);
+    ck_assert_uint_eq(profile->sum.sampled.count, _i == 0 ? 400 : 100);
 }
 
 static const char *const views[] = {"report --tree",      "report --by line",

@@ -18,11 +18,11 @@ START_TEST(a_stop_is_told_only_when_time_is_unseen)
 {
     struct hc_profile *profile = known_profile();
 
-    hc_profile_note(profile, HC_KEY_STOPPED, "")->count++;
+    hc_notes_add(&profile->sum.notes, HC_KEY_STOPPED, "", 1);
     g_autofree char *all_seen = warnings_text(profile);
     ck_assert_str_eq(all_seen, "");
 
-    profile->run.user_ns *= 2;
+    profile->sum.user_ns *= 2;
     g_autofree char *half_seen = warnings_text(profile);
     assert_contains(half_seen, "sampling was off for part of the run");
 }
@@ -31,7 +31,7 @@ START_TEST(a_busy_ledger_is_told_in_words)
 {
     struct hc_profile *profile = known_profile();
 
-    hc_profile_note(profile, "ledger_busy", "")->count = 3;
+    hc_notes_add(&profile->sum.notes, "ledger_busy", "", 3);
     g_autofree char *text = warnings_text(profile);
     ck_assert_str_eq(text, "the ledger was in use when samples came (3 in all)\n");
 }

@@ -1,4 +1,4 @@
-#include "collector/sources.h"
+#include "collector/fingerprints.h"
 
 #include "collector/clock.h"
 
@@ -14,8 +14,8 @@ struct job {
     char *sha256; /* NULL if the file could not be read */
 };
 
-struct hc_sources {
-    struct hc_profile *profile;
+struct hc_fingerprints {
+    struct hc_catalog *catalog;
     GHashTable *seen; /* the profile's texts */
     guint nodes_seen;
     GThreadPool *reader; /* NULL until there is a file */
@@ -58,63 +58,79 @@ static void do_job(void *data, void *context G_GNUC_UNUSED)
     g_async_queue_push(finished, job);
 }
 
-struct hc_sources *hc_sources_new(struct hc_profile *profile)
+struct hc_fingerprints *hc_fingerprints_new(struct hc_catalog *catalog)
 {
-    struct hc_sources sources = {
-        .profile = profile,
+    struct hc_fingerprints fingerprints = {
+        .catalog = catalog,
         .seen = g_hash_table_new(NULL, NULL),
         .finished = g_async_queue_new_full(free_job),
     };
 
-    return g_memdup2(&sources, sizeof sources);
+    return g_memdup2(&fingerprints, sizeof fingerprints);
 }
 
-void hc_sources_free(struct hc_sources *sources)
+void hc_fingerprints_free(struct hc_fingerprints *fingerprints)
 {
-    if (sources->reader)
-        g_thread_pool_free(sources->reader, FALSE, FALSE);
-    g_async_queue_unref(sources->finished);
-    g_hash_table_unref(sources->seen);
-    g_free(sources);
+    if (fingerprints->reader)
+        g_thread_pool_free(fingerprints->reader, FALSE, FALSE);
+    g_async_queue_unref(fingerprints->finished);
+    g_hash_table_unref(fingerprints->seen);
+    g_free(fingerprints);
 }
 
-static void notice_file(struct hc_sources *sources, const char *name, guint32 pid)
+static void notice_file(struct hc_fingerprints *fingerprints, const char *name, guint32 pid)
 {
     bool is_absolute = g_path_is_absolute(name);
 
-    if (!*name || (!is_absolute && !pid) || g_hash_table_size(sources->seen) >= MOST_FILES ||
-        !g_hash_table_add(sources->seen, (void *)name))
+    if (!*name || (!is_absolute && !pid) || g_hash_table_size(fingerprints->seen) >= MOST_FILES ||
+        !g_hash_table_add(fingerprints->seen, (void *)name))
         return;
 
     /* With no thread to be had there are no fingerprints; GLib ends a caller who takes no error. */
     g_autoptr(GError) error = NULL;
-    if (!sources->reader)
-        sources->reader = g_thread_pool_new(do_job, NULL, 1, TRUE, &error);
+    if (!fingerprints->reader)
+        fingerprints->reader = g_thread_pool_new(do_job, NULL, 1, TRUE, &error);
     if (error)
         return;
 
     struct job job = {
-        .finished = g_async_queue_ref(sources->finished),
+        .finished = g_async_queue_ref(fingerprints->finished),
         .name = g_strdup(name),
         .path = is_absolute ? g_strdup(name) : g_strdup_printf("/proc/%u/cwd/%s", pid, name),
     };
-    g_thread_pool_push(sources->reader, g_memdup2(&job, sizeof job), NULL);
-    sources->unfinished++;
+    g_thread_pool_push(fingerprints->reader, g_memdup2(&job, sizeof job), NULL);
+    fingerprints->unfinished++;
 }
 
-void hc_sources_notice(struct hc_sources *sources, const struct hc_node *node, guint32 pid)
+void hc_fingerprints_notice(struct hc_fingerprints *fingerprints, const struct hc_node *node,
+                            guint32 pid)
 {
-    for (; node && node->index >= sources->nodes_seen; node = node->parent) {
+    for (; node && node->index >= fingerprints->nodes_seen; node = node->parent) {
         if (node->line > 0 || node->object->line > 0)
-            notice_file(sources, node->object->file,
+            notice_file(fingerprints, node->object->file,
                         node->object->kind == HC_OBJECT_NATIVE ? 0 : pid);
         for (const struct hc_site *site = node->site; site; site = site->outer)
-            notice_file(sources, site->file, 0);
+            notice_file(fingerprints, site->file, 0);
     }
-    sources->nodes_seen = sources->profile->nodes->len;
+    fingerprints->nodes_seen = fingerprints->catalog->nodes->len;
 }
 
-static void add_fingerprint(struct hc_profile *profile, const struct job *job)
+static gboolean is_dropped(void *name, void *unused G_GNUC_UNUSED, void *sweep)
+{
+    return !hc_sweep_is_text_kept(sweep, name);
+}
+
+void hc_fingerprints_sweep(struct hc_fingerprints *fingerprints, const struct hc_sweep *sweep)
+{
+    guint nodes_seen = 0;
+
+    for (guint i = 0; i < fingerprints->catalog->nodes->len; i++)
+        nodes_seen += hc_sweep_is_kept(sweep, HC_NODES, i);
+    fingerprints->nodes_seen = nodes_seen;
+    g_hash_table_foreach_remove(fingerprints->seen, is_dropped, (void *)sweep);
+}
+
+static void add_fingerprint(struct hc_catalog *catalog, const struct job *job)
 {
     struct hc_fingerprint fingerprint = {
         .path = job->name,
@@ -123,21 +139,21 @@ static void add_fingerprint(struct hc_profile *profile, const struct job *job)
         .sha256 = job->sha256,
     };
 
-    hc_profile_add_fingerprint(profile, &fingerprint);
+    hc_catalog_add_fingerprint(catalog, &fingerprint);
 }
 
-void hc_sources_gather(struct hc_sources *sources)
+void hc_fingerprints_gather(struct hc_fingerprints *fingerprints)
 {
     gint64 deadline = g_get_monotonic_time() + PATIENCE_US;
 
-    for (; sources->unfinished > 0; sources->unfinished--) {
+    for (; fingerprints->unfinished > 0; fingerprints->unfinished--) {
         gint64 left = deadline - g_get_monotonic_time();
-        struct job *job = g_async_queue_timeout_pop(sources->finished, MAX(left, 0));
+        struct job *job = g_async_queue_timeout_pop(fingerprints->finished, MAX(left, 0));
 
         if (!job)
             return;
         if (job->sha256)
-            add_fingerprint(sources->profile, job);
+            add_fingerprint(fingerprints->catalog, job);
         free_job(job);
     }
 }
