@@ -39,25 +39,25 @@ libtools_la_LIBADD = libcore.la $(GLIB_LIBS) $(JANSSON_LIBS) $(DW_LIBS) $(ZLIB_L
 # libtool copes with two folders that have a file of one name, but remarks on it even when silent.
 libtools_la_LINK = $(LINK) >/dev/null
 
-include src/core/local.mk
+include src/base/local.mk
 include src/channel/local.mk
-include src/sampler/local.mk
+include src/target/sampler/local.mk
 include src/common/local.mk
-include src/library/local.mk
-include src/symbols/local.mk
-include src/jitlog/local.mk
-include src/profile/local.mk
-include src/display/local.mk
-include src/views/local.mk
-include src/report/local.mk
-include src/annotate/local.mk
-include src/diff/local.mk
-include src/traces/local.mk
-include src/export/local.mk
+include src/target/library/local.mk
+include src/collector/symbols/local.mk
+include src/model/jitlog/local.mk
+include src/model/profile/local.mk
+include src/views/display/local.mk
+include src/views/shared/local.mk
+include src/views/report/local.mk
+include src/views/annotate/local.mk
+include src/views/diff/local.mk
+include src/views/traces/local.mk
+include src/views/export/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
-include src/top/local.mk
-include src/lua/local.mk
+include src/views/top/local.mk
+include src/bindings/lua/local.mk
 include docs/local.mk
 include examples/local.mk
 include examples/vm/local.mk
@@ -76,7 +76,7 @@ dist-hook:
 	chmod -R u+w '$(distdir)/scripts'
 	find '$(distdir)/scripts' -name __pycache__ -prune -exec rm -r {} +
 
-# `make tidy/src/core/ring.c` lints one file; scripts/lint does them all. The analyzer's budget for
+# `make tidy/src/base/ring.c` lints one file; scripts/lint does them all. The analyzer's budget for
 # one function is a tenth of its default, which Check's macros would use up in every test.
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
 # The analyzer ignores g_autofree and calls each use a leak, so GLib's allocators get other names.

@@ -48,8 +48,8 @@ def walk_probe(trial: Trial) -> Path:
     folder = trial.run(["pkg-config", "--variable=libdir", "libunwind"]).output.strip()
     return trial.probe("walk", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE",
                        f'-DHC_LIBUNWIND_PATH="{folder}/libunwind-{platform.machine()}.so.8"',
-                       f"-I{ROOT}/src", *sorted(ROOT.glob("src/unwind/*.c")),
-                       ROOT / "src/arch/instruction.c", ROOT / "src/core/pages.c", *libunwind)
+                       f"-I{ROOT}/src", *sorted(ROOT.glob("src/stacks/unwind/*.c")),
+                       ROOT / "src/stacks/arch/instruction.c", ROOT / "src/base/pages.c", *libunwind)
 
 
 def walk(trial: Trial) -> None:

@@ -1,9 +1,9 @@
 /* channel.h - the memory that a process tree shares with its collector. */
 #pragma once
 
+#include "base/futex.h"
+#include "base/ring.h"
 #include "channel/panel.h"
-#include "core/futex.h"
-#include "core/ring.h"
 
 #include <limits.h>
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "core/settings.h"
+#include "base/settings.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

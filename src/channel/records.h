@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "core/frame.h"
-#include "core/settings.h"
+#include "base/frame.h"
+#include "base/settings.h"
 
 enum hc_record_type {
     HC_RECORD_PROCESS = 1,

@@ -1,9 +1,9 @@
 /* annotate.c - hotcharge annotate: a function's source, with each line's share. */
 #include "cli/commands.h"
 
-#include "annotate/print.h"
 #include "cli/logs.h"
 #include "cli/values.h"
+#include "views/annotate/print.h"
 
 enum { USUAL_CONTEXT = 8 };
 

@@ -1,6 +1,6 @@
 #include "cli/child.h"
 
-#include "collector/descriptors.h"
+#include "collector/system/descriptors.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 /* collect.c - `hotcharge collect`, the collector that a preloaded library starts for itself. */
 #include "cli/commands.h"
 #include "cli/failure.h"
-#include "collector/clock.h"
 #include "collector/collector.h"
-#include "collector/descriptors.h"
+#include "collector/system/clock.h"
+#include "collector/system/descriptors.h"
 #include "common/setting_text.h"
 
 #include <signal.h>

@@ -3,7 +3,7 @@
 
 #include "cli/logs.h"
 #include "cli/values.h"
-#include "diff/print.h"
+#include "views/diff/print.h"
 
 #include <math.h>
 #include <string.h>

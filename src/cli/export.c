@@ -3,9 +3,9 @@
 
 #include "cli/logs.h"
 #include "cli/values.h"
-#include "export/destination.h"
-#include "export/formats.h"
-#include "views/summary.h"
+#include "views/export/destination.h"
+#include "views/export/formats.h"
+#include "views/shared/summary.h"
 
 #include <errno.h>
 #include <sys/stat.h>

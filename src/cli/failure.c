@@ -1,6 +1,6 @@
 #include "cli/failure.h"
 
-#include "display/text.h"
+#include "views/display/text.h"
 
 #include <errno.h>
 #include <glib.h>

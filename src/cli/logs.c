@@ -2,11 +2,11 @@
 
 #include "cli/progress.h"
 #include "cli/values.h"
-#include "profile/load.h"
-#include "views/inlining.h"
-#include "views/names.h"
-#include "views/selection.h"
-#include "views/warnings.h"
+#include "model/profile/load.h"
+#include "views/shared/inlining.h"
+#include "views/shared/names.h"
+#include "views/shared/selection.h"
+#include "views/shared/warnings.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "profile/profile.h"
+#include "model/profile/profile.h"
 
 /* As typed. */
 struct hc_selection_flags {

@@ -1,8 +1,8 @@
 /* options.h - reads a command's flags, and answers --help. */
 #pragma once
 
+#include "base/settings.h"
 #include "cli/failure.h"
-#include "core/settings.h"
 
 enum { HC_MOST_REPEATS = 64 };
 

@@ -1,6 +1,6 @@
 #include "cli/preload.h"
 
-#include "collector/output.h"
+#include "collector/system/output.h"
 #include "common/glibc_only.h"
 
 #include <stdlib.h>

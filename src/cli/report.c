@@ -3,10 +3,10 @@
 
 #include "cli/logs.h"
 #include "cli/values.h"
-#include "report/calls.h"
-#include "report/groups.h"
-#include "report/report.h"
-#include "report/tree.h"
+#include "views/report/calls.h"
+#include "views/report/groups.h"
+#include "views/report/report.h"
+#include "views/report/tree.h"
 
 static const double USUAL_LEAST_SHARE = 0.01;
 

@@ -9,9 +9,9 @@
 #include "cli/obstacles.h"
 #include "cli/options.h"
 #include "cli/preload.h"
-#include "collector/clock.h"
 #include "collector/collector.h"
-#include "collector/descriptors.h"
+#include "collector/system/clock.h"
+#include "collector/system/descriptors.h"
 #include "common/setting_text.h"
 
 #include <errno.h>

@@ -4,9 +4,9 @@
 #include "cli/options.h"
 #include "cli/values.h"
 #include "cli/watched_process.h"
-#include "top/interactive.h"
-#include "top/plain.h"
-#include "top/screen.h"
+#include "views/top/interactive.h"
+#include "views/top/plain.h"
+#include "views/top/screen.h"
 
 #include <locale.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/values.h"
-#include "traces/print.h"
+#include "views/traces/print.h"
 
 #include <stdint.h>
 

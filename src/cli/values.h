@@ -1,7 +1,7 @@
 /* values.h - numbers and words in flags, as people type them. */
 #pragma once
 
-#include "core/settings.h"
+#include "base/settings.h"
 
 #include <glib.h>
 #include <sys/types.h>

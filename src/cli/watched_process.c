@@ -1,7 +1,7 @@
 #include "cli/watched_process.h"
 
 #include "cli/remote.h"
-#include "collector/viewers.h"
+#include "collector/sinks/viewers.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* watched_process.h - top's ways to a running process: its collector's log, and its settings. */
 #pragma once
 
-#include "top/watch.h"
+#include "views/top/watch.h"
 
 #include <sys/types.h>
 

@@ -1,13 +1,13 @@
 #include "collector/collector.h"
 
-#include "collector/clock.h"
-#include "collector/drain.h"
-#include "collector/exit_report.h"
+#include "base/futex.h"
 #include "collector/fetch_watch.h"
-#include "collector/procfs.h"
-#include "collector/recorder.h"
-#include "collector/sinks.h"
-#include "core/futex.h"
+#include "collector/sinks/exit_report.h"
+#include "collector/sinks/sinks.h"
+#include "collector/sources/drain.h"
+#include "collector/sources/recorder.h"
+#include "collector/system/clock.h"
+#include "collector/system/procfs.h"
 
 #include <errno.h>
 #include <malloc.h>

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "collector/log_files.h"
+#include "collector/sinks/log_files.h"
 #include "common/channel_handle.h"
 
 /*

@@ -1,6 +1,6 @@
 #include "collector/fetch_watch.h"
 
-#include "collector/procfs.h"
+#include "collector/system/procfs.h"
 
 #include <math.h>
 #include <signal.h>

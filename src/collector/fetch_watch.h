@@ -7,10 +7,10 @@
  */
 #pragma once
 
-#include "collector/drain.h"
-#include "collector/output.h"
-#include "profile/notes.h"
-#include "symbols/debuginfod.h"
+#include "collector/sources/drain.h"
+#include "collector/symbols/debuginfod.h"
+#include "collector/system/output.h"
+#include "model/profile/notes.h"
 
 struct hc_fetch_watch {
     struct hc_notes *notes;

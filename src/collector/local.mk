@@ -1,24 +1,24 @@
 libtools_la_SOURCES += \
-	src/collector/anonymous.c src/collector/anonymous.h \
-	src/collector/attempts.c src/collector/attempts.h \
-	src/collector/clock.h \
+	src/collector/naming/anonymous.c src/collector/naming/anonymous.h \
+	src/collector/naming/attempts.c src/collector/naming/attempts.h \
+	src/collector/system/clock.h \
 	src/collector/collector.c src/collector/collector.h \
-	src/collector/descriptors.c src/collector/descriptors.h \
-	src/collector/drain.c src/collector/drain.h \
-	src/collector/exit_report.c src/collector/exit_report.h \
+	src/collector/system/descriptors.c src/collector/system/descriptors.h \
+	src/collector/sources/drain.c src/collector/sources/drain.h \
+	src/collector/sinks/exit_report.c src/collector/sinks/exit_report.h \
 	src/collector/fetch_watch.c src/collector/fetch_watch.h \
-	src/collector/fingerprints.c src/collector/fingerprints.h \
-	src/collector/id_table.c src/collector/id_table.h \
-	src/collector/log_files.c src/collector/log_files.h \
-	src/collector/naming.c src/collector/naming.h \
-	src/collector/output.c src/collector/output.h \
-	src/collector/perf_map_file.c src/collector/perf_map_file.h \
-	src/collector/perf_map_names.c src/collector/perf_map_names.h \
-	src/collector/perf_map_ranges.c src/collector/perf_map_ranges.h \
-	src/collector/procfs.c src/collector/procfs.h \
-	src/collector/recorder.c src/collector/recorder.h \
-	src/collector/sinks.c src/collector/sinks.h \
-	src/collector/system_calls.c src/collector/system_calls.h \
-	src/collector/tree.c src/collector/tree.h \
-	src/collector/validate.c src/collector/validate.h \
-	src/collector/viewers.c src/collector/viewers.h
+	src/collector/naming/fingerprints.c src/collector/naming/fingerprints.h \
+	src/collector/naming/id_table.c src/collector/naming/id_table.h \
+	src/collector/sinks/log_files.c src/collector/sinks/log_files.h \
+	src/collector/naming/naming.c src/collector/naming/naming.h \
+	src/collector/system/output.c src/collector/system/output.h \
+	src/collector/naming/perf_map_file.c src/collector/naming/perf_map_file.h \
+	src/collector/naming/perf_map_names.c src/collector/naming/perf_map_names.h \
+	src/collector/naming/perf_map_ranges.c src/collector/naming/perf_map_ranges.h \
+	src/collector/system/procfs.c src/collector/system/procfs.h \
+	src/collector/sources/recorder.c src/collector/sources/recorder.h \
+	src/collector/sinks/sinks.c src/collector/sinks/sinks.h \
+	src/collector/naming/system_calls.c src/collector/naming/system_calls.h \
+	src/collector/sources/tree.c src/collector/sources/tree.h \
+	src/collector/sources/validate.c src/collector/sources/validate.h \
+	src/collector/sinks/viewers.c src/collector/sinks/viewers.h

@@ -1,7 +1,7 @@
 /* setting_text.h - reads settings and other quantities as people type them. */
 #pragma once
 
-#include "core/settings.h"
+#include "base/settings.h"
 
 /* Reads a number, bare or with one of `units`, which is NULL or ends with one that has no name. */
 bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value);

@@ -1,5 +1,5 @@
 /* report.c - hotcharge report on the logs of known profiles. */
-#include "report/report.h"
+#include "views/report/report.h"
 #include "support/known.h"
 #include "support/support.h"
 

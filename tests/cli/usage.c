@@ -1,7 +1,7 @@
 /* usage.c - help, the version, and mistakes on the command line. */
 #include "config.h"
 
-#include "core/settings.h"
+#include "base/settings.h"
 #include "support/support.h"
 
 START_TEST(help_and_version_go_to_stdout)

@@ -1,9 +1,9 @@
 /* records.c - plays the library, well and badly, to a real collector over a real channel. */
 #include "channel/records.h"
-#include "collector/clock.h"
+#include "base/futex.h"
+#include "collector/system/clock.h"
 #include "common/channel_handle.h"
-#include "core/futex.h"
-#include "profile/load.h"
+#include "model/profile/load.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* system_calls.c - time in glibc's helpers goes to the call above them. */
-#include "collector/system_calls.h"
+#include "collector/naming/system_calls.h"
 #include "collector/target.h"
 
 #define UNNAMED "libc.so.6+0x8f620"

@@ -12,7 +12,7 @@ GStrv words_from(const char *command)
 static GStrv folders_in_rows_ending(const char *ending)
 {
     g_autofree char *command =
-        g_strdup_printf("sed -n '/^| Folder in/,/^$/s/^| `\\([a-z_]*\\)` .*%s$/\\1/p' "
+        g_strdup_printf("sed -n '/^| Folder in/,/^$/s/^| `\\([a-z_\\/]*\\)` .*%s$/\\1/p' "
                         "\"$SOURCE_DIR/docs/architecture.md\"",
                         ending);
 

@@ -10,7 +10,7 @@ static char *includes_against_the_order(void)
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *later = g_strjoinv("|", folder + 1);
         struct outcome search =
-            shell("grep -r --include='*.[chS]' -E '^\\s*#\\s*include\\s*[\"<](\\.\\.|%s)/' src/%s",
+            shell("grep -H -E '^\\s*#\\s*include\\s*[\"<](\\.\\./|(%s)/[^/]*[\">])' src/%s/*.[ch]",
                   later, *folder);
 
         ck_assert_str_eq(search.err, "");
@@ -28,14 +28,14 @@ START_TEST(includes_point_one_way)
 
 START_TEST(an_include_against_the_order_is_found)
 {
-    shell("echo '#include \"channel/panel.h\"' >src/core/new.h; "
-          "echo '#include <cli/logs.h>' >src/views/new.c; "
-          "echo '#include \"../cli/logs.h\"' >src/top/new.c");
+    shell("echo '#include \"channel/panel.h\"' >src/base/new.h; "
+          "echo '#include <cli/logs.h>' >src/views/shared/new.c; "
+          "echo '#include \"../../cli/logs.h\"' >src/views/top/new.c");
     g_autofree char *found = includes_against_the_order();
 
-    assert_contains(found, "src/core/new.h");
-    assert_contains(found, "src/views/new.c");
-    assert_contains(found, "src/top/new.c");
+    assert_contains(found, "src/base/new.h");
+    assert_contains(found, "src/views/shared/new.c");
+    assert_contains(found, "src/views/top/new.c");
 }
 
 TEST_CASE("includes")

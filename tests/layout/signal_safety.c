@@ -20,10 +20,11 @@ static const char *const allowed[] = {
     /* These are data. */
     "_GLOBAL_OFFSET_TABLE_", "__libc_single_threaded", "_cgo_topofstack", "_r_debug",
     /* Start-up alone calls these. */
-    "dl_iterate_phdr@unwind/module.c", "open@unwind/private_copy.c", "pread@unwind/private_copy.c",
-    "dl_iterate_phdr@unwind/file_sections.c", "open@unwind/file_sections.c",
-    "pread@unwind/file_sections.c", "close@unwind/file_sections.c", "close@unwind/private_copy.c",
-    "makecontext@unwind/walk.c", NULL};
+    "dl_iterate_phdr@stacks/unwind/module.c", "open@stacks/unwind/private_copy.c",
+    "pread@stacks/unwind/private_copy.c", "dl_iterate_phdr@stacks/unwind/file_sections.c",
+    "open@stacks/unwind/file_sections.c", "pread@stacks/unwind/file_sections.c",
+    "close@stacks/unwind/file_sections.c", "close@stacks/unwind/private_copy.c",
+    "makecontext@stacks/unwind/walk.c", NULL};
 
 /* Leaves each FILE.o beside its source. */
 static void compile(const char *folders)
@@ -74,8 +75,8 @@ START_TEST(signal_safe_code_calls_nothing_unsafe)
     ck_assert_msg(!*unsafe, "not known to be safe in a handler:\n%.2000s", unsafe);
 }
 
-static const char SPOILER[] = "#include \"library/waiting.h\"\n"
-                              "#include \"sampler/libc.h\"\n"
+static const char SPOILER[] = "#include \"target/library/waiting.h\"\n"
+                              "#include \"target/sampler/libc.h\"\n"
                               "#include <stdio.h>\n"
                               "#include <stdlib.h>\n"
                               "void spoil(void) {\n"
@@ -87,14 +88,14 @@ static const char SPOILER[] = "#include \"library/waiting.h\"\n"
 
 START_TEST(each_kind_of_unsafe_call_is_found)
 {
-    ck_assert(g_file_set_contents("src/sampler/new.c", SPOILER, -1, NULL));
+    ck_assert(g_file_set_contents("src/target/sampler/new.c", SPOILER, -1, NULL));
     g_autofree char *unsafe = unsafe_uses();
 
-    assert_contains(unsafe, "malloc@sampler/new.c");
-    assert_contains(unsafe, "snprintf@sampler/new.c");
-    assert_contains(unsafe, "close@sampler/new.c");
-    assert_contains(unsafe, "hc_books_open@sampler/new.c");
-    assert_contains(unsafe, "pthread_create@sampler/new.c");
+    assert_contains(unsafe, "malloc@target/sampler/new.c");
+    assert_contains(unsafe, "snprintf@target/sampler/new.c");
+    assert_contains(unsafe, "close@target/sampler/new.c");
+    assert_contains(unsafe, "hc_books_open@target/sampler/new.c");
+    assert_contains(unsafe, "pthread_create@target/sampler/new.c");
 }
 
 TEST_CASE("signal_safety")

@@ -65,8 +65,9 @@ START_TEST(the_readmes_table_has_every_page)
 
 START_TEST(the_architecture_has_every_folder)
 {
-    g_auto(GStrv) folders = matches("^(.+)/$", shell("cd \"$SOURCE_DIR\"/src && ls -d */").out);
-    g_auto(GStrv) listed = matches("^\\| `(\\w+)`", page("docs/architecture.md"));
+    g_auto(GStrv) folders = matches(
+        "^(.+)$", shell("cd \"$SOURCE_DIR\"/src && find * -name '*.c' -printf '%%h\\n'").out);
+    g_auto(GStrv) listed = matches("^\\| `([\\w/]+)`", page("docs/architecture.md"));
 
     for (char **folder = folders; *folder; folder++)
         ck_assert_msg(g_strv_contains((void *)listed, *folder), "it lacks src/%s", *folder);

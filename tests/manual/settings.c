@@ -1,5 +1,5 @@
 /* settings.c - --help, the man pages and the docs agree with the one table of settings. */
-#include "core/settings.h"
+#include "base/settings.h"
 #include "manual/pages.h"
 
 static void assert_is_default(const char *text, enum hc_setting_id id)

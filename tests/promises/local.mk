@@ -5,7 +5,7 @@ tests_promises_check_SOURCES = tests/promises/api.c tests/promises/commands.c \
 if WITH_LUA
 tests_promises_check_SOURCES += tests/promises/lua.c
 else
-tests_promises_check_SOURCES += tests/lua/left_out.c
+tests_promises_check_SOURCES += tests/bindings/lua/left_out.c
 endif
 tests_promises_check_CFLAGS = $(TEST_CFLAGS)
 tests_promises_check_LDADD = $(TEST_LIBS)

@@ -1,8 +1,8 @@
 /* logs.c - a log of format 1 gives the same figures, under the same keys. */
-#include "profile/ops.h"
+#include "model/profile/ops.h"
 #include "promises/promises.h"
 #include "support/known.h"
-#include "views/warnings.h"
+#include "views/shared/warnings.h"
 
 #include <math.h>
 

@@ -14,7 +14,7 @@
 static inline void fetch_logs(void)
 {
     ck_assert_int_eq(shell("gunzip <" V1 "/demo.jitlog.gz >demo && cp " V1 "/demo.c . && "
-                           "cp \"$SOURCE_DIR/tests/jitlog/pypy/loops.jitlog\" pypy")
+                           "cp \"$SOURCE_DIR/tests/model/jitlog/pypy/loops.jitlog\" pypy")
                          .status,
                      0);
 }

@@ -1,8 +1,8 @@
 /* known.h - profiles whose every figure is known, sampled at 250 Hz. */
 #pragma once
 
-#include "profile/log_writer.h"
-#include "profile/profile.h"
+#include "model/profile/log_writer.h"
+#include "model/profile/profile.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
-/* walk hotcharge|unw_backtrace DEPTH - times a warm walk. It is linked with src/unwind. */
-#include "unwind/walk.h"
+/* walk hotcharge|unw_backtrace DEPTH - times a warm walk. It is linked with src/stacks/unwind. */
+#include "stacks/unwind/walk.h"
 #include "probe.h"
-#include "unwind/learn.h"
-#include "unwind/private_libunwind.h"
+#include "stacks/unwind/learn.h"
+#include "stacks/unwind/private_libunwind.h"
 
 #include <pthread.h>
 

@@ -1,0 +1,352 @@
+#include "collector/sources/tree.h"
+
+#include "collector/system/clock.h"
+#include "collector/system/descriptors.h"
+#include "collector/system/procfs.h"
+
+#include <glib.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+enum { DEATHS_AT_ONCE = 256 };
+
+struct hc_member {
+    pid_t pid;
+    pid_t parent_pid;
+    uint32_t pid_namespace; /* 0 unless it is foreign, and could tell */
+    uint32_t image;         /* 0 if none has been heard from */
+    int pidfd;              /* -1 if the member is polled, or foreign */
+    bool foreign;
+    bool exited;
+    bool dead;
+    bool survived; /* it was running when the first process ended, or began later */
+    struct hc_cpu_time own;
+    struct hc_cpu_time children; /* those it has waited for */
+    uint64_t counted_at_ns;
+    uint64_t sampled_since_ns;
+};
+
+struct hc_tree {
+    GHashTable *members;
+    GHashTable *by_pid; /* the latest member with each key_of() */
+    int deaths;         /* an epoll set of the pidfds */
+    hc_image_end_fn *on_image_end;
+    void *context;
+
+    struct hc_member *first; /* kept after its burial */
+    struct hc_cpu_time children_before_start;
+    bool first_left_children;
+    struct hc_cpu_time reaped; /* the first's, with its children; 0 if nobody has told us */
+    struct hc_cpu_time buried; /* own time of the dead, the first apart */
+    struct hc_cpu_time buried_survivors; /* own time of those among them who outlived the first */
+};
+
+static uint64_t total_of(struct hc_cpu_time time)
+{
+    return time.user_ns + time.system_ns;
+}
+
+static struct hc_cpu_time sum(struct hc_cpu_time a, struct hc_cpu_time b)
+{
+    return (struct hc_cpu_time){a.user_ns + b.user_ns, a.system_ns + b.system_ns};
+}
+
+static struct hc_cpu_time difference(struct hc_cpu_time a, struct hc_cpu_time b)
+{
+    return (struct hc_cpu_time){a.user_ns - MIN(a.user_ns, b.user_ns),
+                                a.system_ns - MIN(a.system_ns, b.system_ns)};
+}
+
+static struct hc_cpu_time larger(struct hc_cpu_time a, struct hc_cpu_time b)
+{
+    return total_of(a) > total_of(b) ? a : b;
+}
+
+/* Time sampled since the last count is split between user and system as the counted time is. */
+static struct hc_cpu_time own_time(const struct hc_member *member)
+{
+    double system_part = (double)member->own.system_ns / (double)MAX(total_of(member->own), 1);
+    uint64_t system_ns = (uint64_t)((double)member->sampled_since_ns * system_part);
+
+    return sum(member->own, (struct hc_cpu_time){member->sampled_since_ns - system_ns, system_ns});
+}
+
+static void count(struct hc_member *member, const struct hc_cpu_usage *usage)
+{
+    struct hc_cpu_time own = {usage->user_ns, usage->system_ns};
+    struct hc_cpu_time children = {usage->children_user_ns, usage->children_system_ns};
+
+    member->children = larger(member->children, children);
+    if (total_of(own) < total_of(member->own))
+        return;
+    member->own = own;
+    member->sampled_since_ns = 0;
+}
+
+static void poll_usage(struct hc_member *member)
+{
+    struct hc_cpu_usage usage;
+
+    if (member->foreign || member->exited || !hc_read_usage(member->pid, &usage))
+        return;
+    count(member, &usage);
+    member->counted_at_ns = hc_monotonic_ns();
+}
+
+static void unwatch(struct hc_tree *tree, struct hc_member *member)
+{
+    if (member->pidfd < 0)
+        return;
+    epoll_ctl(tree->deaths, EPOLL_CTL_DEL, member->pidfd, NULL);
+    close(member->pidfd);
+    member->pidfd = -1;
+}
+
+static void *key_of(pid_t pid, bool foreign, uint32_t pid_namespace)
+{
+    return GSIZE_TO_POINTER((uint64_t)pid_namespace << 32 | (uint32_t)(foreign ? -pid : pid));
+}
+
+static struct hc_member *add_member(struct hc_tree *tree, pid_t pid, bool foreign,
+                                    uint32_t pid_namespace)
+{
+    struct hc_member *member = g_new(struct hc_member, 1);
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = member};
+
+    *member = (struct hc_member){
+        .pid = pid,
+        .pid_namespace = pid_namespace,
+        .foreign = foreign,
+        .pidfd = foreign ? -1 : hc_open_pidfd(pid),
+    };
+    if (member->pidfd >= 0 && epoll_ctl(tree->deaths, EPOLL_CTL_ADD, member->pidfd, &event) < 0)
+        unwatch(tree, member);
+    g_hash_table_add(tree->members, member);
+    g_hash_table_insert(tree->by_pid, key_of(pid, foreign, pid_namespace), member);
+    return member;
+}
+
+struct hc_tree *hc_tree_new(pid_t first_pid, hc_image_end_fn *on_image_end, void *context)
+{
+    struct hc_tree *tree = g_new0(struct hc_tree, 1);
+
+    tree->members = g_hash_table_new(NULL, NULL);
+    tree->by_pid = g_hash_table_new(NULL, NULL);
+    tree->deaths = epoll_create1(EPOLL_CLOEXEC);
+    tree->on_image_end = on_image_end;
+    tree->context = context;
+    tree->first = add_member(tree, first_pid, false, 0);
+    return tree;
+}
+
+static gboolean release(void *key, void *value G_GNUC_UNUSED, void *context)
+{
+    struct hc_tree *tree = context;
+    struct hc_member *member = key;
+    void *pid = key_of(member->pid, member->foreign, member->pid_namespace);
+
+    unwatch(tree, member);
+    if (g_hash_table_lookup(tree->by_pid, pid) == member)
+        g_hash_table_remove(tree->by_pid, pid);
+    if (member != tree->first)
+        g_free(member);
+    return TRUE;
+}
+
+void hc_tree_free(struct hc_tree *tree)
+{
+    g_hash_table_foreach_remove(tree->members, release, tree);
+    g_hash_table_unref(tree->members);
+    g_hash_table_unref(tree->by_pid);
+    if (tree->deaths >= 0)
+        close(tree->deaths);
+    g_free(tree->first);
+    g_free(tree);
+}
+
+int hc_tree_descriptor(const struct hc_tree *tree)
+{
+    return tree->deaths;
+}
+
+/* Whether the record comes from `member` itself, and not from a later user of its pid. */
+static bool continues(const struct hc_member *member, const struct hc_process_record *record)
+{
+    return member && !member->exited && (record->forked_from == 0 || member->image == 0) &&
+           (!member->foreign || member->parent_pid == record->parent_pid);
+}
+
+struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record)
+{
+    bool foreign = record->pid_is_foreign;
+    uint32_t pid_namespace = foreign ? record->pid_namespace : 0;
+    struct hc_member *member =
+        g_hash_table_lookup(tree->by_pid, key_of(record->pid, foreign, pid_namespace));
+
+    if (!continues(member, record)) {
+        /* Two namespaces that could not tell their inodes can use one pid at once. */
+        if (member && !foreign)
+            member->dead = true;
+        member = add_member(tree, record->pid, foreign, pid_namespace);
+    }
+    if (member->image)
+        tree->on_image_end(member->image, tree->context);
+    else if (member == tree->first)
+        tree->children_before_start =
+            (struct hc_cpu_time){record->usage.children_user_ns, record->usage.children_system_ns};
+    member->image = record->head.process;
+    member->parent_pid = record->parent_pid;
+    count(member, &record->usage);
+    return member;
+}
+
+void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
+                  const struct hc_exit_record *record)
+{
+    count(member, &record->usage);
+    member->exited = true;
+    if (member == tree->first)
+        tree->first_left_children = record->has_children;
+}
+
+void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns)
+{
+    if (time_ns > member->counted_at_ns && !member->exited)
+        member->sampled_since_ns += cpu_ns;
+}
+
+bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member)
+{
+    return member == tree->first;
+}
+
+uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid)
+{
+    const struct hc_member *member = g_hash_table_lookup(tree->by_pid, key_of(pid, false, 0));
+
+    return member ? member->image : 0;
+}
+
+static void notice_death(struct hc_member *member)
+{
+    poll_usage(member);
+    member->dead = true;
+}
+
+void hc_tree_notice_deaths(struct hc_tree *tree)
+{
+    struct epoll_event events[DEATHS_AT_ONCE];
+    int deaths = epoll_wait(tree->deaths, events, DEATHS_AT_ONCE, 0);
+    GHashTableIter members;
+
+    for (int i = 0; i < deaths; i++)
+        notice_death(events[i].data.ptr);
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
+        struct hc_member *member = key;
+
+        if (member->pidfd < 0 &&
+            (member->foreign ? member->exited : hc_process_is_dead(member->pid)))
+            notice_death(member);
+    }
+}
+
+static bool first_has_ended(const struct hc_tree *tree)
+{
+    return tree->first->exited || tree->first->dead;
+}
+
+static gboolean bury_if_dead(void *key, void *value, void *context)
+{
+    struct hc_tree *tree = context;
+    struct hc_member *member = key;
+
+    if (!member->dead)
+        return FALSE;
+    if (member != tree->first)
+        tree->buried = sum(tree->buried, own_time(member));
+    if (member->survived)
+        tree->buried_survivors = sum(tree->buried_survivors, own_time(member));
+    if (member->image)
+        tree->on_image_end(member->image, tree->context);
+    return release(member, value, tree);
+}
+
+static void mark_survivor(void *key, void *value G_GNUC_UNUSED, void *context)
+{
+    const struct hc_tree *tree = context;
+    struct hc_member *member = key;
+
+    member->survived |= member != tree->first && !member->dead && !member->exited;
+}
+
+void hc_tree_bury(struct hc_tree *tree)
+{
+    if (first_has_ended(tree))
+        g_hash_table_foreach(tree->members, mark_survivor, tree);
+    g_hash_table_foreach_remove(tree->members, bury_if_dead, tree);
+}
+
+void hc_tree_poll_usage(struct hc_tree *tree)
+{
+    GHashTableIter members;
+
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *member; g_hash_table_iter_next(&members, &member, NULL);)
+        poll_usage(member);
+}
+
+static uint64_t timeval_ns(struct timeval time)
+{
+    return ((uint64_t)time.tv_sec * G_USEC_PER_SEC + time.tv_usec) * 1000;
+}
+
+void hc_tree_reap_first(struct hc_tree *tree, const struct rusage *usage)
+{
+    tree->reaped = (struct hc_cpu_time){timeval_ns(usage->ru_utime), timeval_ns(usage->ru_stime)};
+}
+
+/*
+ * Two counts, each of which can only fall short. Members' own times miss processes that were never
+ * profiled; the time that the first process has waited for misses orphans.
+ */
+struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree)
+{
+    struct hc_cpu_time first = own_time(tree->first);
+    struct hc_cpu_time by_member = sum(first, tree->buried);
+    struct hc_cpu_time waited_for = difference(tree->first->children, tree->children_before_start);
+    struct hc_cpu_time by_parent = total_of(tree->reaped) ? tree->reaped : sum(first, waited_for);
+    GHashTableIter members;
+
+    by_parent = sum(by_parent, tree->buried_survivors);
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
+        const struct hc_member *member = key;
+
+        if (member != tree->first)
+            by_member = sum(by_member, own_time(member));
+        if (member->survived)
+            by_parent = sum(by_parent, own_time(member));
+    }
+    return larger(by_member, by_parent);
+}
+
+struct hc_tree_state hc_tree_state(const struct hc_tree *tree)
+{
+    struct hc_tree_state state = {
+        .first_exited = tree->first->exited,
+        .first_died = tree->first->dead,
+        .first_left_children = tree->first_left_children,
+    };
+    GHashTableIter members;
+
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
+        const struct hc_member *member = key;
+        bool running = !member->foreign && !member->exited && !member->dead;
+
+        state.running += running;
+        state.polled += !member->foreign && member->pidfd < 0;
+    }
+    return state;
+}

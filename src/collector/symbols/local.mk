@@ -1,0 +1,16 @@
+libtools_la_SOURCES += \
+	src/collector/symbols/attributes.h \
+	src/collector/symbols/debug_file.c src/collector/symbols/debug_file.h \
+	src/collector/symbols/debuginfod.c src/collector/symbols/debuginfod.h \
+	src/collector/symbols/elf_file.c src/collector/symbols/elf_file.h \
+	src/collector/symbols/guarded_demangle.c src/collector/symbols/guarded_demangle.h \
+	src/collector/symbols/intervals.c src/collector/symbols/intervals.h \
+	src/collector/symbols/languages.c src/collector/symbols/languages.h \
+	src/collector/symbols/locate.c src/collector/symbols/locate.h \
+	src/collector/symbols/lone_module.c src/collector/symbols/lone_module.h \
+	src/collector/symbols/plain_dwarf.c src/collector/symbols/plain_dwarf.h \
+	src/collector/symbols/scoped_names.c src/collector/symbols/scoped_names.h \
+	src/collector/symbols/source_map.c src/collector/symbols/source_map.h \
+	src/collector/symbols/split_units.c src/collector/symbols/split_units.h \
+	src/collector/symbols/symbol_table.c src/collector/symbols/symbol_table.h \
+	src/collector/symbols/symbols.c src/collector/symbols/symbols.h

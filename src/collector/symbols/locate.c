@@ -1,0 +1,184 @@
+/* locate.c - finds the file behind a loaded module. */
+#include "collector/symbols/locate.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* What the kernel says is at the module's address. All zero if it will not say. */
+struct mapping {
+    uint64_t start;
+    uint64_t end;
+    uint64_t inode;
+    uint64_t load_address;
+    char *path;
+    bool is_deleted;
+};
+
+static void set_mapping_path(struct mapping *mapping, char *text)
+{
+    static const char deleted[] = " (deleted)";
+    g_strstrip(text);
+    mapping->is_deleted = g_str_has_suffix(text, deleted);
+    mapping->path = g_strndup(text, strlen(text) - (mapping->is_deleted ? strlen(deleted) : 0));
+}
+
+static struct mapping find_mapping(pid_t pid, uint64_t address)
+{
+    struct mapping found = {0}, header = {0};
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
+    FILE *maps = fopen(path, "re");
+    if (!maps)
+        return found;
+
+    g_autofree char *line = NULL;
+    for (size_t capacity = 0; !found.path && getline(&line, &capacity, maps) > 0;) {
+        struct mapping mapping = {0};
+        uint64_t offset;
+        int path_at;
+        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 "%n",
+                   &mapping.start, &mapping.end, &offset, &mapping.inode, &path_at) != 4 ||
+            mapping.inode == 0)
+            continue;
+        /* In a small file, later segments can begin in the first page too. */
+        bool continues = mapping.inode == header.inode && mapping.start == header.end;
+        if (offset == 0 && continues)
+            header.end = mapping.end;
+        else if (offset == 0)
+            header = mapping;
+        if (mapping.start <= address && address < mapping.end) {
+            found = mapping;
+            found.load_address = header.inode == mapping.inode ? header.start : 0;
+            set_mapping_path(&found, line + path_at);
+        }
+    }
+    fclose(maps);
+    return found;
+}
+
+/* The last of a process's pids, if it is in a namespace below ours; otherwise 0. */
+static pid_t inner_pid_of(pid_t pid)
+{
+    static const char label[] = "\nNSpid:\t";
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *status = NULL;
+    char *pids = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
+    if (!pids)
+        return 0;
+    pids += strlen(label);
+    pids[strcspn(pids, "\n")] = '\0';
+    const char *last = strrchr(pids, '\t');
+    return last ? (pid_t)g_ascii_strtoll(last, NULL, 10) : 0;
+}
+
+static bool has_same_name(const char *path, const char *other_path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *other_name = g_path_get_basename(other_path);
+    return g_str_equal(name, other_name);
+}
+
+/* Without a build id, the inode tells. overlayfs shows another device, and may set high bits. */
+static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id,
+                                          const struct mapping *mapping)
+{
+    struct hc_elf_file *file = hc_elf_file_open(path, build_id);
+    if (!file || build_id || (uint32_t)file->status.st_ino == (uint32_t)mapping->inode)
+        return file;
+    hc_elf_file_free(file);
+    return NULL;
+}
+
+static struct hc_elf_file *open_through_process(const struct hc_loaded_module *module,
+                                                const char *build_id, const struct mapping *mapping)
+{
+    char *paths[] = {
+        g_strdup_printf("/proc/%d/root/%s", module->pid, module->path),
+        g_strdup_printf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, module->pid, mapping->start,
+                        mapping->end),
+        g_strdup_printf("/proc/%d/exe", module->pid),
+        g_strdup(mapping->path ? mapping->path : ""),
+        g_strdup_printf("/proc/%d/root/%s", module->pid, mapping->path ? mapping->path : ""),
+    };
+    struct hc_elf_file *file = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        if (!file)
+            file = open_if_mapped(paths[i], build_id, mapping);
+        g_free(paths[i]);
+    }
+    return file;
+}
+
+/*
+ * The pid in our namespace of the sandboxed process that loaded the module, or 0. Each sandbox has
+ * its own process 2, so the module tells them apart: by its build id, or else by its name and
+ * address, if no two files have those.
+ */
+static pid_t find_outer_pid(const struct hc_loaded_module *module, const char *build_id)
+{
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    struct hc_loaded_module candidate = *module;
+    pid_t found = 0;
+    uint64_t found_inode = 0;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        candidate.pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        if (candidate.pid == 0 || inner_pid_of(candidate.pid) != module->inner_pid)
+            continue;
+        struct mapping mapping = find_mapping(candidate.pid, module->address);
+        g_autofree char *mapped_path = mapping.path;
+        if (mapped_path && build_id) {
+            struct hc_elf_file *file = open_through_process(&candidate, build_id, &mapping);
+            if (!file)
+                continue;
+            hc_elf_file_free(file);
+            return candidate.pid;
+        }
+        if (!mapped_path || !has_same_name(mapped_path, module->path))
+            continue;
+        if (found && mapping.inode != found_inode)
+            return 0;
+        found = candidate.pid;
+        found_inode = mapping.inode;
+    }
+    return found;
+}
+
+/* An announced path is kept where it is right: users know libz.so.1, not libz.so.1.2.13. */
+static const char *best_path(const char *announced, const struct mapping *mapping, bool is_mapped)
+{
+    bool has_moved = is_mapped && !mapping->is_deleted;
+    if (mapping->path && (has_moved || !*announced || g_str_has_prefix(announced, "/proc/")))
+        return mapping->path;
+    return *announced ? announced : "[unknown]";
+}
+
+struct hc_location hc_locate_module(const struct hc_loaded_module *module, const char *build_id)
+{
+    struct hc_elf_file *file = NULL;
+    if (g_str_equal(module->path, "[vdso]")) {
+        file = hc_elf_file_from_process(getpid(), getauxval(AT_SYSINFO_EHDR), build_id);
+        return (struct hc_location){.file = file, .path = g_strdup(module->path)};
+    }
+
+    if (build_id)
+        file = hc_elf_file_open(module->path, build_id);
+    if (file)
+        return (struct hc_location){.file = file, .path = g_strdup(module->path)};
+
+    struct hc_loaded_module seen_by_us = *module;
+    if (module->inner_pid)
+        seen_by_us.pid = find_outer_pid(module, build_id);
+    struct mapping mapping = find_mapping(seen_by_us.pid, module->address);
+    if (!build_id)
+        file = open_if_mapped(module->path, NULL, &mapping);
+    bool is_elsewhere = !file && (file = open_through_process(&seen_by_us, build_id, &mapping));
+    if (!file && !build_id && !mapping.is_deleted)
+        file = hc_elf_file_open(module->path, NULL); /* there is nothing to check it against */
+
+    char *path = g_strdup(best_path(module->path, &mapping, is_elsewhere));
+    g_free(mapping.path);
+    return (struct hc_location){
+        .file = file, .path = path, .load_address = mapping.load_address, .pid = seen_by_us.pid};
+}

@@ -1,0 +1,146 @@
+/* plain_dwarf.c - a copy of a file's debug sections, none compressed. */
+#include "collector/symbols/plain_dwarf.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 on */
+
+struct copy {
+    int descriptor;
+    uint64_t end;
+    GArray *headers; /* Elf64_Shdr */
+    GString *names;
+    bool has_failed;
+};
+
+static bool is_zstd(Elf_Scn *section, const GElf_Shdr *header, GElf_Chdr *compression)
+{
+    return header->sh_type != SHT_NOBITS && (header->sh_flags & SHF_COMPRESSED) &&
+           gelf_getchdr(section, compression) && compression->ch_type == COMPRESSED_BY_ZSTD;
+}
+
+bool hc_has_zstd_sections(Elf *elf)
+{
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && is_zstd(section, &header, &compression))
+            return true;
+    return false;
+}
+
+static void write_at(struct copy *copy, uint64_t offset, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size && !copy->has_failed;) {
+        ssize_t written = pwrite(copy->descriptor, (const char *)bytes + done, size - done,
+                                 (off_t)(offset + done));
+        copy->has_failed = written <= 0;
+        done += written;
+    }
+}
+
+/* Returns where the bytes went. */
+static uint64_t append(struct copy *copy, const void *bytes, size_t size)
+{
+    uint64_t offset = copy->end;
+    write_at(copy, offset, bytes, size);
+    copy->end = (offset + size + HC_SPARE_BYTES + 7) / 8 * 8;
+    return offset;
+}
+
+static void add_section(struct copy *copy, const char *name, const void *bytes, size_t size)
+{
+    Elf64_Shdr header = {
+        .sh_name = copy->names->len,
+        .sh_type = SHT_PROGBITS,
+        .sh_offset = append(copy, bytes, size),
+        .sh_size = size,
+        .sh_addralign = 1,
+    };
+    g_string_append_len(copy->names, name, (gssize)strlen(name) + 1);
+    g_array_append_val(copy->headers, header);
+}
+
+static void add_zstd_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)
+{
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    char *bytes = g_try_malloc(size);
+    if (bytes && data && data->d_size > sizeof(Elf64_Chdr) &&
+        ZSTD_decompress(bytes, size, (const char *)data->d_buf + sizeof(Elf64_Chdr),
+                        data->d_size - sizeof(Elf64_Chdr)) == size)
+        add_section(copy, name, bytes, size);
+    g_free(bytes);
+}
+
+static void add_if_debug_section(struct copy *copy, Elf *elf, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    const char *name = hc_section_name(elf, section, &header);
+    bool is_gnu_zlib = g_str_has_prefix(name, ".zdebug_");
+    g_autofree char *plain_name = is_gnu_zlib ? g_strconcat(".", name + 2, NULL) : g_strdup(name);
+    if (header.sh_type == SHT_NOBITS ||
+        !(g_str_has_prefix(plain_name, ".debug_") || g_str_equal(name, ".gnu_debugaltlink")))
+        return;
+    if (is_zstd(section, &header, &compression)) {
+        add_zstd_section(copy, plain_name, section, compression.ch_size);
+        return;
+    }
+
+    if (is_gnu_zlib)
+        elf_compress_gnu(section, 0, 0); /* fails if it has been inflated before */
+    if ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
+        return;
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    if (data && data->d_buf)
+        add_section(copy, plain_name, data->d_buf, data->d_size);
+}
+
+static void write_headers(struct copy *copy, const Elf64_Ehdr *original)
+{
+    Elf64_Shdr names = {
+        .sh_type = SHT_STRTAB,
+        .sh_offset = append(copy, copy->names->str, copy->names->len),
+        .sh_size = copy->names->len,
+    };
+    g_array_append_val(copy->headers, names);
+    Elf64_Ehdr header = {
+        .e_type = original->e_type,
+        .e_machine = original->e_machine,
+        .e_version = EV_CURRENT,
+        .e_shoff = append(copy, copy->headers->data, copy->headers->len * sizeof names),
+        .e_ehsize = sizeof header,
+        .e_shentsize = sizeof names,
+        .e_shnum = copy->headers->len,
+        .e_shstrndx = copy->headers->len - 1,
+    };
+    memcpy(header.e_ident, original->e_ident, EI_NIDENT);
+    write_at(copy, 0, &header, sizeof header);
+}
+
+int hc_plain_dwarf_copy(Elf *elf)
+{
+    const Elf64_Ehdr *original = elf64_getehdr(elf);
+    if (!original)
+        return -1;
+
+    g_autoptr(GArray) headers = g_array_new(FALSE, TRUE, sizeof(Elf64_Shdr));
+    g_autoptr(GString) names = g_string_new_len("", 1);
+    struct copy copy = {
+        .descriptor = memfd_create("dwarf", MFD_CLOEXEC),
+        .end = sizeof *original,
+        .headers = g_array_set_size(headers, 1),
+        .names = names,
+    };
+    if (copy.descriptor < 0)
+        return -1;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        add_if_debug_section(&copy, elf, section);
+    write_headers(&copy, original);
+    if (!copy.has_failed && headers->len < SHN_LORESERVE)
+        return copy.descriptor;
+    close(copy.descriptor);
+    return -1;
+}

@@ -1,0 +1,219 @@
+/* symbols.c - keeps one of each binary, and reads its parts when they are first needed. */
+#include "collector/symbols/symbols.h"
+
+#include "collector/symbols/debug_file.h"
+#include "collector/symbols/locate.h"
+#include "collector/symbols/source_map.h"
+#include "collector/symbols/symbol_table.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct hc_binary {
+    /* Fixed by the capture. */
+    struct hc_symbols *symbols;
+    char *path;
+    char *name;
+    char *build_id;
+    struct hc_elf_file *file; /* NULL if it was not found */
+
+    /* The lookups' own. */
+    bool sought_debug_file;
+    struct hc_elf_file *debug_file;
+    struct hc_symbol_table *table;
+    struct hc_source_map *source_map;
+};
+
+struct hc_symbols {
+    GMutex lock;          /* held by captures only, so a slow lookup never delays one */
+    GHashTable *binaries; /* identity_of() -> struct hc_binary */
+    atomic_bool is_hurried;
+    struct hc_debuginfod servers;
+    struct hc_debuginfod cache_alone; /* in their place, in a hurry */
+};
+
+static void free_binary(void *data)
+{
+    struct hc_binary *binary = data;
+    hc_source_map_free(binary->source_map);
+    hc_symbol_table_free(binary->table);
+    hc_elf_file_free(binary->debug_file);
+    hc_elf_file_free(binary->file);
+    g_free(binary->build_id);
+    g_free(binary->name);
+    g_free(binary->path);
+    g_free(binary);
+}
+
+struct hc_symbols *hc_symbols_new(void)
+{
+    elf_version(EV_CURRENT);
+    struct hc_symbols *symbols = g_new0(struct hc_symbols, 1);
+    g_mutex_init(&symbols->lock);
+    symbols->cache_alone.has_given_up = true;
+    symbols->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary);
+    return symbols;
+}
+
+void hc_symbols_free(struct hc_symbols *symbols)
+{
+    g_hash_table_unref(symbols->binaries);
+    g_mutex_clear(&symbols->lock);
+    g_free(symbols);
+}
+
+/* A lost file is not listed under its build id alone: another process may yet lead to it. */
+static char *identity_of(const struct hc_location *location, const char *build_id, pid_t pid)
+{
+    if (!location->file && build_id)
+        return g_strdup_printf("lost %s %s", build_id, location->path);
+    if (!location->file)
+        return g_strdup_printf("lost in %d %s", pid, location->path);
+    if (build_id)
+        return g_strdup(build_id);
+    const struct stat *status = &location->file->status;
+    return g_strdup_printf("file %ju %ju %jd.%ld", (uintmax_t)status->st_dev,
+                           (uintmax_t)status->st_ino, (intmax_t)status->st_mtim.tv_sec,
+                           status->st_mtim.tv_nsec);
+}
+
+static struct hc_binary *capture(struct hc_symbols *symbols, const struct hc_loaded_module *module,
+                                 const char *build_id)
+{
+    GHashTable *binaries = symbols->binaries;
+    struct hc_binary *binary = build_id ? g_hash_table_lookup(binaries, build_id) : NULL;
+    if (binary)
+        return binary;
+
+    struct hc_location location = hc_locate_module(module, build_id);
+    g_autofree char *identity = identity_of(&location, build_id, module->pid);
+    binary = g_hash_table_lookup(binaries, identity);
+    if (binary) {
+        hc_elf_file_free(location.file);
+        g_free(location.path);
+        return binary;
+    }
+
+    binary = g_new0(struct hc_binary, 1);
+    binary->symbols = symbols;
+    binary->path = location.path;
+    binary->name = g_path_get_basename(location.path);
+    binary->file = location.file;
+    if (!binary->file && location.load_address)
+        binary->file = hc_elf_file_from_process(location.pid, location.load_address, build_id);
+    binary->build_id = g_strdup(binary->file ? binary->file->build_id : build_id);
+    g_hash_table_insert(binaries, g_steal_pointer(&identity), binary);
+    return binary;
+}
+
+struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
+                                     const struct hc_loaded_module *module)
+{
+    g_autofree char *build_id = hc_build_id_text(module->build_id, module->build_id_size);
+    g_mutex_lock(&symbols->lock);
+    struct hc_binary *binary = capture(symbols, module, build_id);
+    g_mutex_unlock(&symbols->lock);
+    return binary;
+}
+
+void hc_symbols_hurry(struct hc_symbols *symbols)
+{
+    symbols->is_hurried = true;
+}
+
+void hc_symbols_watch_fetches(struct hc_symbols *symbols, const struct hc_fetch_watcher *watcher)
+{
+    symbols->servers.watcher = watcher;
+}
+
+const char *hc_binary_path(const struct hc_binary *binary)
+{
+    return binary->path;
+}
+
+const char *hc_binary_name(const struct hc_binary *binary)
+{
+    return binary->name;
+}
+
+const char *hc_binary_build_id(const struct hc_binary *binary)
+{
+    return binary->build_id;
+}
+
+static bool has_symbol_table(Elf *elf)
+{
+    return hc_has_section(elf, ".symtab");
+}
+
+static bool has_dwarf(Elf *elf)
+{
+    return hc_has_section(elf, ".debug_info") || hc_has_section(elf, ".zdebug_info");
+}
+
+static struct hc_debuginfod *servers_of(struct hc_symbols *symbols)
+{
+    return symbols->is_hurried ? &symbols->cache_alone : &symbols->servers;
+}
+
+/* The binary's own file, unless only its debug file has the part wanted. */
+static const struct hc_elf_file *file_that(struct hc_binary *binary, bool (*has_part)(Elf *elf))
+{
+    g_autoptr(Elf) own = hc_elf_file_read(binary->file);
+    if (has_part(own))
+        return binary->file;
+    if (!binary->sought_debug_file)
+        binary->debug_file =
+            hc_find_debug_file(own, binary->path, binary->build_id, servers_of(binary->symbols));
+    binary->sought_debug_file = true;
+    g_autoptr(Elf) debug = hc_elf_file_read(binary->debug_file);
+    return has_part(debug) ? binary->debug_file : binary->file;
+}
+
+const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
+                                                    uint64_t range_start, uint64_t range_size)
+{
+    if (!binary->table) {
+        const struct hc_elf_file *file = file_that(binary, has_symbol_table);
+        g_autoptr(Elf) elf = hc_elf_file_read(file);
+        binary->table = hc_symbol_table_new(elf, file ? file->load_address : 0, binary->name);
+    }
+    return hc_symbol_table_function(binary->table, address, range_start, range_size);
+}
+
+/* Its units are matched by their ids, so a package from another build does no harm. */
+static struct hc_package *find_package(const struct hc_binary *binary,
+                                       const struct hc_elf_file *dwarf_file)
+{
+    if (!dwarf_file)
+        return NULL;
+    g_autofree char *real_path = realpath(binary->path, NULL);
+    const char *paths[] = {binary->path, real_path, dwarf_file->path};
+    struct hc_package *package = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(paths) && !package; i++)
+        package = paths[i] ? hc_package_open(paths[i]) : NULL;
+    return package;
+}
+
+static struct hc_source_map *source_map_of(struct hc_binary *binary)
+{
+    if (binary->source_map)
+        return binary->source_map;
+    bool is_hurried = binary->symbols->is_hurried;
+    const struct hc_elf_file *file = is_hurried ? binary->file : file_that(binary, has_dwarf);
+    binary->source_map = hc_source_map_new(file, is_hurried ? NULL : find_package(binary, file),
+                                           servers_of(binary->symbols));
+    return binary->source_map;
+}
+
+struct hc_source_line hc_binary_declaration(struct hc_binary *binary,
+                                            const struct hc_native_function *function)
+{
+    return hc_source_map_declaration(source_map_of(binary), function->start);
+}
+
+size_t hc_binary_lines(struct hc_binary *binary, uint64_t address, struct hc_source_line *lines,
+                       size_t capacity)
+{
+    return hc_source_map_lines(source_map_of(binary), address, lines, capacity);
+}

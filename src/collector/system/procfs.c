@@ -1,0 +1,128 @@
+#include "collector/system/procfs.h"
+
+#include "collector/system/clock.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* Fields of /proc/PID/stat, counted from the one after the name. */
+enum {
+    STATE = 0,
+    PARENT,
+    USER = 11,
+    SYSTEM,
+    CHILDREN_USER,
+    CHILDREN_SYSTEM,
+    THREADS = 17,
+    START = 19,
+    FIELDS
+};
+
+static GStrv read_stat(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *text = NULL;
+
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+
+    char *name_end = strrchr(text, ')');
+    g_auto(GStrv) fields = g_strsplit(name_end ? g_strchug(name_end + 1) : "", " ", FIELDS + 1);
+    return g_strv_length(fields) > FIELDS ? g_steal_pointer(&fields) : NULL;
+}
+
+static uint64_t ticks_to_ns(const char *ticks)
+{
+    return g_ascii_strtoull(ticks, NULL, 10) * (HC_NS_A_SECOND / sysconf(_SC_CLK_TCK));
+}
+
+bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
+{
+    g_auto(GStrv) fields = read_stat(pid);
+    clockid_t clock = 0;
+
+    if (!fields)
+        return false;
+    *usage = (struct hc_cpu_usage){
+        .user_ns = ticks_to_ns(fields[USER]),
+        .system_ns = ticks_to_ns(fields[SYSTEM]),
+        .children_user_ns = ticks_to_ns(fields[CHILDREN_USER]),
+        .children_system_ns = ticks_to_ns(fields[CHILDREN_SYSTEM]),
+    };
+
+    /* /proc rounds down to 10 ms, and the process's clock has the rest. */
+    uint64_t exact = clock_getcpuclockid(pid, &clock) == 0 ? hc_clock_ns(clock) : 0;
+    if (exact > usage->user_ns + usage->system_ns)
+        usage->user_ns = exact - usage->system_ns;
+    return true;
+}
+
+/* A main thread that has left the others running is a zombie too. */
+static bool is_dead(GStrv fields)
+{
+    return g_str_equal(fields[STATE], "Z") && g_str_equal(fields[THREADS], "1");
+}
+
+bool hc_process_is_dead(pid_t pid)
+{
+    if (kill(pid, 0) < 0 && errno == ESRCH)
+        return true;
+
+    g_auto(GStrv) fields = read_stat(pid);
+    return fields && is_dead(fields);
+}
+
+static pid_t pid_in(const char *text)
+{
+    return (pid_t)g_ascii_strtoll(text, NULL, 10);
+}
+
+/* Returns 0 if it is unknown. */
+static pid_t newest_pid(void)
+{
+    g_autofree char *text = NULL;
+    const char *last_field =
+        g_file_get_contents("/proc/loadavg", &text, NULL, NULL) ? strrchr(text, ' ') : NULL;
+
+    return last_field ? pid_in(last_field) : 0;
+}
+
+/* An orphan goes to one of these. If /proc hides one of them, anyone may be. */
+static bool may_be_our_ancestor(pid_t pid)
+{
+    for (pid_t ancestor = getppid(); ancestor != pid;) {
+        if (ancestor == 0)
+            return false;
+
+        g_auto(GStrv) fields = read_stat(ancestor);
+        if (!fields)
+            return true;
+        ancestor = pid_in(fields[PARENT]);
+    }
+    return true;
+}
+
+bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor)
+{
+    uint64_t now_ns = hc_clock_ns(CLOCK_BOOTTIME);
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+
+    /* Pids rise until they wrap. */
+    if (!listing || newest_pid() < elder)
+        return true;
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        pid_t pid = pid_in(name);
+        g_auto(GStrv) fields = pid > elder && pid != getpid() ? read_stat(pid) : NULL;
+
+        if (!fields || is_dead(fields) ||
+            ticks_to_ns(fields[START]) + (uint64_t)age_ms * HC_NS_A_MS < now_ns)
+            continue;
+
+        pid_t parent = pid_in(fields[PARENT]);
+        if (parent == elder || (parent != supervisor && may_be_our_ancestor(parent)))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,24 @@
+/* heat.h - one ledger over the samples of a whole process tree, for the shares of what is hot. */
+#pragma once
+
+#include "base/ledger.h"
+#include "model/profile/window.h"
+
+struct hc_heat {
+    struct hc_ledger ledger;
+    GArray *accounts;        /* by object index */
+    GHashTable *provisional; /* such a node has its own account, which follows its name */
+};
+
+void hc_heat_init(struct hc_heat *heat);
+void hc_heat_clear(struct hc_heat *heat);
+
+/* Charges a sample's stack. Compiled code charges its origin. */
+void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
+                    const struct hc_sample *sample);
+
+/* A new array of struct hc_charge, as of now, for the objects that have any. */
+GArray *hc_heat_charges(const struct hc_heat *heat, const struct hc_catalog *catalog);
+
+/* Lets go of the accounts of what a traced sweep does not keep. */
+void hc_heat_sweep(struct hc_heat *heat, const struct hc_sweep *sweep);

@@ -1,0 +1,47 @@
+/*
+ * load.h - reads logs into a profile. Errors are in the domain HC_LOG_ERROR.
+ *
+ * A log that was cut is no error: all that came before the cut is loaded, the sum has not `ended`,
+ * and a note with the key HC_KEY_LOG_CUT says where it stops. A log that a collector is still
+ * writing gets no such note.
+ */
+#pragma once
+
+#include "model/jitlog/input.h"
+#include "model/profile/profile.h"
+
+/*
+ * Loads and merges the NULL-ended `paths`: files or pipes, gzip or not, and "-" for stdin.
+ * `progress` may be NULL. On failure it returns NULL, and the message starts with the path.
+ */
+struct hc_profile *hc_profile_load(const char *const *paths, const struct hc_progress *progress,
+                                   GError **error);
+
+/* Reads one log as it grows, and adds its windows to a profile, which must outlive it. */
+struct hc_loader;
+
+/* `name` is what notes call the log. */
+struct hc_loader *hc_loader_new(struct hc_profile *profile, const char *name);
+void hc_loader_free(struct hc_loader *loader);
+
+/*
+ * Is shown each window, once the profile has it, and may sweep then. A window ends where the log's
+ * clock moves on, a snapshot becomes whole, or the bytes of one hc_loader_feed() run out. So one
+ * flush can take several, of which only the first has any `wall_ns`.
+ */
+struct hc_log_observer {
+    void (*take_window)(const struct hc_window *window, void *context);
+    void (*begin_flush)(guint64 time_ns, void *context); /* the earlier ones are whole; or NULL */
+    void *context;
+};
+
+void hc_loader_observe(struct hc_loader *loader, struct hc_log_observer observer);
+
+/* Takes the next bytes, split anywhere. After a failure the loader can only be freed. */
+bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, GError **error);
+
+/* Says that no more will come. */
+bool hc_loader_finish(struct hc_loader *loader, GError **error);
+
+/* Keeps all that the log may name again. */
+void hc_loader_keep(const struct hc_loader *loader, struct hc_sweep *sweep);

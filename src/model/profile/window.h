@@ -1,0 +1,123 @@
+/*
+ * window.h - what happened in one span of a run. Its pointers lead into a catalog.
+ *
+ * A window is filled by one owner, who then closes it by handing it on as `const`. Adding windows
+ * up gives a window for the whole of their spans. Times are nanoseconds since the run began.
+ */
+#pragma once
+
+#include "base/settings.h"
+#include "model/profile/notes.h"
+#include "model/profile/sweep.h"
+
+/* Shares of time go by `cpu_ns`; `count` is the evidence behind them. */
+struct hc_weight {
+    guint64 count;
+    guint64 cpu_ns;
+};
+
+static inline void hc_weight_add(struct hc_weight *sum, struct hc_weight more)
+{
+    sum->count += more.count;
+    sum->cpu_ns += more.cpu_ns;
+}
+
+/* One sample, or a sum of several that is timed as the last of them. */
+struct hc_sample {
+    guint64 time_ns;
+    const struct hc_node *node;     /* the innermost frame */
+    const struct hc_thread *thread; /* NULL only in totals, which do not tell threads apart */
+    struct hc_weight weight;
+};
+
+struct hc_trigger {
+    guint64 time_ns;
+    const struct hc_object *object;
+    const struct hc_process *process; /* or NULL */
+    double charge;
+    double share;    /* NAN if the log does not say */
+    guint64 repeats; /* later firings that totals have folded into this one */
+};
+
+struct hc_setting_change {
+    guint64 time_ns;
+    enum hc_setting_id id;
+    double value;
+    double previous;
+};
+
+struct hc_charge {
+    const struct hc_object *object;
+    double charge;
+    double share;
+};
+
+struct hc_window {
+    guint64 start_ns;
+    guint64 wall_ns;
+
+    /* As the kernel counts it. A short window's can be negative, when a count is corrected. */
+    gint64 user_ns;
+    gint64 system_ns;
+    bool has_kernel_times; /* when false, take the CPU time to be the sampled time */
+
+    GArray *samples;          /* in no order */
+    struct hc_weight sampled; /* their sum */
+    GArray *triggers;
+    GArray *setting_changes;
+    struct hc_notes losses; /* of samples; each key is a cause, such as "ring full" */
+    struct hc_notes notes;
+
+    /* The entries that began or changed. */
+    GPtrArray *processes;
+    GPtrArray *compiles;
+    GPtrArray *freed_compiles;
+    GPtrArray *renamed_threads;
+    GPtrArray *named_nodes;
+
+    /* As of the window's end. */
+    const char *command; /* the catalog's text, or "" */
+    guint64 period_ns;
+    double settings[HC_NUMERIC_SETTINGS];
+    GArray *charges; /* of the objects that have any; NULL if they were not taken */
+    bool ended;      /* false while the run goes on, and if it or its log was cut short */
+};
+
+static inline guint64 hc_window_end_ns(const struct hc_window *window)
+{
+    return window->start_ns + window->wall_ns;
+}
+
+static inline const struct hc_sample *hc_window_sample(const struct hc_window *window, guint index)
+{
+    return &g_array_index(window->samples, struct hc_sample, index);
+}
+
+/* Start a run's first window, with the default settings, or one that follows another. */
+void hc_window_init(struct hc_window *window);
+void hc_window_init_after(struct hc_window *window, const struct hc_window *earlier);
+void hc_window_clear(struct hc_window *window);
+
+/* Empties a window that has been handed on, and makes it the one that follows. */
+void hc_window_advance(struct hc_window *window);
+
+/* Adds a later window. The sum keeps its own start, and its charges unless there are newer. */
+void hc_window_add(struct hc_window *sum, const struct hc_window *more);
+
+void hc_window_add_sample(struct hc_window *window, const struct hc_sample *sample);
+
+/* Does nothing if the value is the same. */
+void hc_window_set(struct hc_window *window, guint64 time_ns, enum hc_setting_id id, double value);
+
+/* A new array of the samples, in which those of one node and thread follow each other. */
+GArray *hc_window_group_samples(const struct hc_window *window);
+
+static inline bool hc_samples_are_one_group(const struct hc_sample *a, const struct hc_sample *b)
+{
+    return a->node == b->node && a->thread == b->thread;
+}
+
+/* Orders by time an array of samples, triggers or setting changes. Equals keep their order. */
+void hc_sort_by_time(GArray *events);
+
+void hc_window_keep(const struct hc_window *window, struct hc_sweep *sweep);

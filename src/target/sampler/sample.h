@@ -1,0 +1,22 @@
+/*
+ * sample.h - sends one of the calling thread's samples on, wherever its stack came from.
+ *
+ * Signals: both calls may run in a handler, and may set errno.
+ */
+#pragma once
+
+#include "base/frame.h"
+#include "target/sampler/clock.h"
+
+struct hc_sample {
+    struct hc_tick tick;
+    const struct hc_frame *innermost_first;
+    int depth; /* 0 for time outside guest code */
+    enum hc_stack_end end;
+};
+
+/* To the collector alone. */
+void hc_sample_log(const struct hc_sample *sample);
+
+/* To the collector and the ledger. */
+void hc_sample_record(const struct hc_sample *sample);

@@ -1,0 +1,56 @@
+/*
+ * thread.h - what we keep for each thread of the host.
+ *
+ * Records are reused but never freed, and their list only grows, so a handler may walk it.
+ */
+#pragma once
+
+#include "channel/records.h"
+#include "stacks/arch/arch.h"
+#include "stacks/unwind/walk.h"
+#include "target/sampler/clock.h"
+#include "target/sampler/host_signal.h"
+#include "target/sampler/libc.h"
+
+/* The handler's own stack. A callback that runs in the signal has at least 64 KB of it. */
+enum { HC_WORK_STACK_BYTES = 128 * 1024 + HC_LARGEST_PAGE /* a guard */ };
+
+struct hc_thread {
+    struct hc_thread *next;
+    struct hc_thread *next_free;
+    _Atomic bool is_live;
+
+    /* One mapping: the work stack, and above it the alternate stack that signals arrive on. */
+    char *memory;
+    size_t memory_size;
+
+    struct hc_thread_identity identity;
+    uint64_t samples;
+    struct hc_stack_bounds stack;
+    struct hc_clock clock;
+    struct hc_host_view host;
+    stack_t displaced_host_stack; /* what the host reads back while our alternate stack is in use */
+
+    /* From the thread's creator. */
+    void *start_routine;
+    void *start_argument;
+    size_t stack_size;
+    bool is_ours;
+
+    int exit_rounds;
+};
+
+extern HC_THREAD_LOCAL struct hc_thread *hc_this_thread; /* NULL for one that we do not know */
+extern struct hc_thread *_Atomic hc_all_threads;
+
+/* The pid that all our state is about. A child of vfork() or a raw clone has another. */
+extern pid_t hc_own_pid;
+
+static inline stack_t hc_alternate_stack_of(const struct hc_thread *thread)
+{
+    return (stack_t){.ss_sp = thread->memory + HC_WORK_STACK_BYTES,
+                     .ss_size = thread->memory_size - HC_WORK_STACK_BYTES};
+}
+
+/* Reads the calling thread's name into its record. May run in a handler. */
+void hc_thread_refresh_name(struct hc_thread *thread);

@@ -1,8 +1,0 @@
-/* notes.h - what a reader of a log's counts should know. */
-#pragma once
-
-#include "display/warning_list.h"
-#include "traces/traces.h"
-
-/* A new warning list. */
-GArray *hc_traces_notes(const struct hc_traces *traces);

@@ -1,0 +1,17 @@
+/*
+ * formats.h - writes a profile for other tools; docs/export.md describes each format.
+ *
+ * A failure to write is left in the stream's error flag.
+ */
+#pragma once
+
+#include "model/profile/profile.h"
+
+#include <stdio.h>
+
+/* Stands for an empty name, which other tools would skip. */
+#define HC_NAME_MISSING "[unnamed]"
+
+void hc_export_folded(const struct hc_profile *profile, FILE *stream);
+void hc_export_pprof(const struct hc_profile *profile, FILE *stream);
+void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream);

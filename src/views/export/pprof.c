@@ -1,0 +1,252 @@
+/*
+ * pprof.c - the gzipped profile.proto that pprof reads.
+ *
+ * A message's fields may come in any order, so each string, function and location is written when
+ * it is first needed, and the profile is compressed as it grows.
+ */
+#include "views/export/formats.h"
+
+#include "views/display/text.h"
+#include "views/export/numbering.h"
+#include "views/export/protobuf.h"
+#include "views/shared/lines.h"
+#include "views/shared/modules.h"
+#include "views/shared/warnings.h"
+
+#include <string.h>
+#include <zlib.h>
+
+/* The field numbers of profile.proto. */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING,
+    PROFILE_DURATION = 10,
+    PROFILE_PERIOD_TYPE,
+    PROFILE_PERIOD,
+    PROFILE_COMMENT,
+};
+enum { VALUE_TYPE = 1, VALUE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT };
+enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_BUILD_ID, HAS_FUNCTIONS, HAS_INLINE_FRAMES = 10 };
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_START_LINE };
+
+enum { CHUNK_BYTES = 1 << 16, GZIP_WINDOW_BITS = MAX_WBITS + 16, USUAL_MEMORY_LEVEL = 8 };
+
+struct writer {
+    FILE *stream;
+    z_stream gzip;
+    GByteArray *pending; /* fields of the profile that are not yet compressed */
+    GHashTable *strings; /* by address: the profile keeps one copy of each text */
+    GHashTable *functions;
+    GHashTable *locations;
+    guint *location_of_node;
+    const char **file_of_node;
+};
+
+static void compress_pending(struct writer *writer, int flush)
+{
+    Bytef chunk[CHUNK_BYTES];
+
+    writer->gzip.next_in = writer->pending->data;
+    writer->gzip.avail_in = writer->pending->len;
+    do {
+        writer->gzip.next_out = chunk;
+        writer->gzip.avail_out = sizeof chunk;
+        deflate(&writer->gzip, flush);
+        fwrite(chunk, 1, sizeof chunk - writer->gzip.avail_out, writer->stream);
+    } while (writer->gzip.avail_out == 0);
+    writer->gzip.next_out = NULL;
+    g_byte_array_set_size(writer->pending, 0);
+}
+
+/* The index of a text in the string table. The text must outlive the writer. */
+static guint string_of(struct writer *writer, const char *text)
+{
+    guint number;
+
+    if (!*text)
+        return 0;
+    if (hc_numbering_add(writer->strings, (struct hc_tuple){{(uintptr_t)text}}, &number)) {
+        g_autofree char *harmless = hc_text_harmless(text);
+
+        hc_protobuf_bytes(writer->pending, PROFILE_STRING, harmless, strlen(harmless));
+    }
+    return number;
+}
+
+static void add_value_type(struct writer *writer, guint field, const char *type, const char *unit)
+{
+    GByteArray *message = g_byte_array_new();
+
+    hc_protobuf_number(message, VALUE_TYPE, string_of(writer, type));
+    hc_protobuf_number(message, VALUE_UNIT, string_of(writer, unit));
+    hc_protobuf_take(writer->pending, field, message);
+}
+
+static void add_mapping(struct writer *writer, const struct hc_module *module)
+{
+    GByteArray *message = g_byte_array_new();
+
+    hc_protobuf_number(message, MAPPING_ID, module->index + 1);
+    hc_protobuf_number(message, MAPPING_FILE,
+                       string_of(writer, *module->path ? module->path : module->name));
+    hc_protobuf_number(message, MAPPING_BUILD_ID, string_of(writer, module->build_id));
+    /* Already symbolized in every way, so that pprof does not go looking for the file. */
+    for (guint field = HAS_FUNCTIONS; field <= HAS_INLINE_FRAMES; field++)
+        hc_protobuf_number(message, field, true);
+    hc_protobuf_take(writer->pending, PROFILE_MAPPING, message);
+}
+
+/* pprof takes the first mapping for the program, so libraries go last. */
+static void add_mappings(struct writer *writer, const GPtrArray *modules, bool programs)
+{
+    for (guint i = 0; i < modules->len; i++) {
+        const struct hc_module *module = modules->pdata[i];
+
+        if (hc_is_program(module) == programs)
+            add_mapping(writer, module);
+    }
+}
+
+/* No system name: given one equal to the name, pprof would strip that of all in <> and (). */
+static guint function_of(struct writer *writer, const char *name, const char *file, guint32 line)
+{
+    guint name_index = string_of(writer, *name ? name : HC_NAME_MISSING);
+    guint file_index = string_of(writer, file);
+    struct hc_tuple function = {{name_index, file_index, line}};
+    guint id;
+
+    if (hc_numbering_add(writer->functions, function, &id)) {
+        GByteArray *message = g_byte_array_new();
+
+        hc_protobuf_number(message, FUNCTION_ID, id);
+        hc_protobuf_number(message, FUNCTION_NAME, name_index);
+        hc_protobuf_number(message, FUNCTION_FILE, file_index);
+        hc_protobuf_number(message, FUNCTION_START_LINE, line);
+        hc_protobuf_take(writer->pending, PROFILE_FUNCTION, message);
+    }
+    return id;
+}
+
+/* A line is in its function's file, so lines that came from another need a function of their own.
+ */
+static guint location_of(struct writer *writer, const struct hc_node *node)
+{
+    guint *id = &writer->location_of_node[node->index];
+
+    if (*id)
+        return *id;
+
+    const struct hc_object *object = node->object;
+    const char *file = writer->file_of_node[node->index];
+    struct hc_tuple place = {{object->index, node->line, (uintptr_t)file}};
+    if (hc_numbering_add(writer->locations, place, id)) {
+        GByteArray *location = g_byte_array_new();
+        GByteArray *line = g_byte_array_new();
+
+        hc_protobuf_number(
+            line, LINE_FUNCTION,
+            function_of(writer, object->name, file, file == object->file ? object->line : 0));
+        hc_protobuf_number(line, LINE_NUMBER, node->line);
+        hc_protobuf_number(location, LOCATION_ID, *id);
+        if (object->module)
+            hc_protobuf_number(location, LOCATION_MAPPING, object->module->index + 1);
+        hc_protobuf_take(location, LOCATION_LINE, line);
+        hc_protobuf_take(writer->pending, PROFILE_LOCATION, location);
+    }
+    return *id;
+}
+
+static void add_label(struct writer *writer, GByteArray *sample, const char *key, const char *text)
+{
+    if (!*text)
+        return;
+
+    GByteArray *label = g_byte_array_new();
+    hc_protobuf_number(label, LABEL_KEY, string_of(writer, key));
+    hc_protobuf_number(label, LABEL_TEXT, string_of(writer, text));
+    hc_protobuf_take(sample, SAMPLE_LABEL, label);
+}
+
+/* As text, since pprof takes a number for an amount, and scales it. */
+static const char *id_text(guint32 id)
+{
+    g_autofree char *text = g_strdup_printf("%u", id);
+
+    return g_intern_string(text);
+}
+
+static void add_sample(struct writer *writer, const struct hc_sample *row)
+{
+    GByteArray *sample = g_byte_array_new();
+    GByteArray *locations = g_byte_array_new();
+    GByteArray *values = g_byte_array_new();
+
+    for (const struct hc_node *node = row->node; node; node = node->parent)
+        hc_protobuf_varint(locations, location_of(writer, node));
+    hc_protobuf_take(sample, SAMPLE_LOCATIONS, locations);
+    hc_protobuf_varint(values, row->weight.count);
+    hc_protobuf_varint(values, row->weight.cpu_ns);
+    hc_protobuf_take(sample, SAMPLE_VALUES, values);
+    add_label(writer, sample, "thread", row->thread->name);
+    add_label(writer, sample, "tid", id_text(row->thread->tid));
+    add_label(writer, sample, "process", row->thread->process->command);
+    add_label(writer, sample, "pid", id_text(row->thread->process->pid));
+    hc_protobuf_take(writer->pending, PROFILE_SAMPLE, sample);
+}
+
+static void add_header(struct writer *writer, const struct hc_window *run, const GArray *warnings)
+{
+    hc_protobuf_bytes(writer->pending, PROFILE_STRING, "", 0);
+    add_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
+    add_value_type(writer, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
+    add_value_type(writer, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
+    hc_protobuf_number(writer->pending, PROFILE_PERIOD, run->period_ns);
+    hc_protobuf_number(writer->pending, PROFILE_DURATION, run->wall_ns);
+    for (guint i = 0; i < warnings->len; i++) {
+        const char *message = g_array_index(warnings, struct hc_warning, i).message;
+
+        hc_protobuf_number(writer->pending, PROFILE_COMMENT, string_of(writer, message));
+    }
+}
+
+void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
+{
+    struct hc_summary summary = hc_summary_of(profile);
+    g_autoptr(GArray) warnings = hc_warnings_of(profile, &summary);
+    g_autoptr(GArray) samples = hc_window_group_samples(&profile->sum);
+    g_autoptr(GByteArray) pending = g_byte_array_new();
+    g_autoptr(GHashTable) strings = hc_numbering_new();
+    g_autoptr(GHashTable) functions = hc_numbering_new();
+    g_autoptr(GHashTable) locations = hc_numbering_new();
+    g_autofree guint *location_of_node = g_new0(guint, profile->catalog->nodes->len);
+    g_autofree const char **file_of_node = hc_files_by_node(profile);
+    struct writer writer = {stream,    {0},       pending,          strings,
+                            functions, locations, location_of_node, file_of_node};
+
+    if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
+                     USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        g_error("out of memory");
+    add_header(&writer, &profile->sum, warnings);
+    add_mappings(&writer, profile->catalog->modules, true);
+    add_mappings(&writer, profile->catalog->modules, false);
+    for (guint i = 0; i < samples->len && !ferror(stream); i++) {
+        struct hc_sample *sample = &g_array_index(samples, struct hc_sample, i);
+
+        if (i + 1 < samples->len && hc_samples_are_one_group(sample, sample + 1))
+            hc_weight_add(&sample[1].weight, sample->weight);
+        else
+            add_sample(&writer, sample);
+        if (pending->len >= CHUNK_BYTES)
+            compress_pending(&writer, Z_NO_FLUSH);
+    }
+    compress_pending(&writer, Z_FINISH);
+    deflateEnd(&writer.gzip);
+}

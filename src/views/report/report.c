@@ -1,0 +1,64 @@
+#include "views/report/report.h"
+
+#include "views/report/compiles.h"
+#include "views/shared/cells.h"
+#include "views/shared/functions.h"
+#include "views/shared/page.h"
+
+enum { SELF, TOTAL, HOT_NOW, FIRED, FUNCTION, MODULE, COLUMNS };
+
+static const struct hc_column columns[COLUMNS] = {
+    [SELF] = {.title = "self"},
+    [TOTAL] = {"total", .drop_order = 4},
+    [HOT_NOW] = {"hot now", .drop_order = 3},
+    [FIRED] = {"fired", .drop_order = 2},
+    [FUNCTION] = HC_FUNCTION_COLUMN,
+    [MODULE] = HC_MODULE_COLUMN,
+};
+
+static void add_function(struct hc_table *table, const struct hc_page *page,
+                         const struct hc_function *function)
+{
+    hc_table_add_row(table);
+    hc_cell_heat(table, SELF, hc_summary_share(&page->summary, function->tally.self));
+    hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->tally.total));
+    if (page->profile->sum.charges)
+        hc_cell_heat(table, HOT_NOW, function->share);
+    if (function->triggers > 0)
+        hc_cell_seconds(table, FIRED, function->first_trigger_ns);
+    hc_cell_function(table, FUNCTION, function->object);
+    hc_cell_module(table, MODULE, function->object);
+}
+
+static void append_functions(struct hc_page *page, size_t most_rows)
+{
+    g_autoptr(GArray) functions = hc_functions_of(page->profile);
+    struct hc_table *table = hc_table_new(columns, COLUMNS);
+    struct hc_weight rest = {0};
+    guint left_out = 0;
+
+    for (guint i = 0; i < functions->len; i++) {
+        const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
+
+        if (i < most_rows) {
+            add_function(table, page, function);
+        } else if (function->tally.self.cpu_ns > 0) {
+            hc_weight_add(&rest, function->tally.self);
+            left_out++;
+        }
+    }
+    hc_page_add_unseen(page, table, SELF, FUNCTION);
+    hc_page_take_table(page, table);
+    hc_page_say_rest(page, rest, left_out, "function", "functions");
+}
+
+void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *stream)
+{
+    struct hc_page page = hc_page_begin(profile, stream);
+
+    if (most_rows > 0) {
+        append_functions(&page, most_rows);
+        hc_append_compiles(&page, most_rows);
+    }
+    hc_page_end(&page);
+}

@@ -1,0 +1,40 @@
+#include "views/shared/cells.h"
+
+#include "views/shared/summary.h"
+
+static enum hc_style style_of_heat(double fraction)
+{
+    if (fraction >= 0.2)
+        return HC_HOT;
+    return fraction >= 0.05 ? HC_WARM : HC_PLAIN;
+}
+
+void hc_cell_heat(struct hc_table *table, int column, double fraction)
+{
+    hc_table_set(table, column, style_of_heat(fraction), "%5.1f%%", 100 * fraction);
+}
+
+void hc_cell_share(struct hc_table *table, int column, double fraction)
+{
+    hc_table_set(table, column, HC_PLAIN, "%5.1f%%", 100 * fraction);
+}
+
+void hc_cell_seconds(struct hc_table *table, int column, guint64 nanoseconds)
+{
+    hc_table_set(table, column, HC_PLAIN, "%.2f s", hc_seconds(nanoseconds));
+}
+
+void hc_cell_function(struct hc_table *table, int column, const struct hc_object *object)
+{
+    hc_table_set(table, column, HC_PLAIN, "%s%s", object->name, hc_function_suffix(object));
+}
+
+void hc_cell_module(struct hc_table *table, int column, const struct hc_object *object)
+{
+    if (object->module)
+        hc_table_set(table, column, HC_FAINT, "%s", object->module->name);
+    else if (*object->file && object->line > 0)
+        hc_table_set(table, column, HC_FAINT, "%s:%u", object->file, object->line);
+    else if (*object->file)
+        hc_table_set(table, column, HC_FAINT, "%s", object->file);
+}

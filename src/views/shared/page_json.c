@@ -1,0 +1,83 @@
+#include "views/shared/page_json.h"
+
+#include "views/shared/warnings.h"
+
+#include <math.h>
+
+void hc_page_put_weight(json_t *object, struct hc_weight weight)
+{
+    hc_json_put_count(object, "samples", weight.count);
+    hc_json_put_number(object, "sampled_seconds", hc_seconds(weight.cpu_ns));
+}
+
+static void put_run(json_t *report, const struct hc_profile *profile,
+                    const struct hc_summary *summary)
+{
+    const struct hc_window *run = &profile->sum;
+
+    hc_json_put_text(report, "command", run->command);
+    hc_json_put_bool(report, "complete", run->ended);
+    hc_page_put_weight(report, profile->sum.sampled);
+    hc_json_put_count(report, "lost", hc_profile_lost(profile));
+    hc_json_put_number(report, "cpu_seconds", summary->cpu_seconds);
+    hc_json_put_number(report, "user_seconds",
+                       run->has_kernel_times ? hc_seconds(run->user_ns) : NAN);
+    hc_json_put_number(report, "system_seconds",
+                       run->has_kernel_times ? hc_seconds(run->system_ns) : NAN);
+    hc_json_put_number(report, "unseen_seconds", summary->unseen_seconds);
+    hc_json_put_number(report, "wall_seconds", hc_seconds(run->wall_ns));
+    hc_json_put_number(report, "hz", summary->hz_asked);
+    hc_json_put_number(report, "hz_reached", summary->hz_reached);
+}
+
+static void put_stacks(json_t *report, const guint64 counts[HC_STACK_ENDS])
+{
+    json_t *stacks = hc_json_put_object(report, "stacks");
+
+    hc_json_put_count(stacks, "whole", counts[HC_STACK_WHOLE]);
+    hc_json_put_count(stacks, "cut", counts[HC_STACK_TOO_DEEP] + counts[HC_STACK_BROKEN]);
+    hc_json_put_count(stacks, "too_deep", counts[HC_STACK_TOO_DEEP]);
+    hc_json_put_count(stacks, "broken", counts[HC_STACK_BROKEN]);
+}
+
+static void append_losses(json_t *array, const struct hc_profile *profile)
+{
+    for (guint i = 0; i < profile->sum.losses.all->len; i++) {
+        const struct hc_run_note *loss = profile->sum.losses.all->pdata[i];
+
+        if (loss->count > 0) {
+            json_t *entry = hc_json_append_object(array);
+
+            hc_json_put_text(entry, "cause", loss->key);
+            hc_json_put_count(entry, "samples", loss->count);
+        }
+    }
+}
+
+void hc_page_put_identity(json_t *entry, const struct hc_object *object)
+{
+    hc_json_put_text(entry, "name", object->name);
+    hc_json_put_text(entry, "module", object->module ? object->module->name : "");
+    hc_json_put_text(entry, "file", object->file);
+    hc_json_put_count(entry, "line", object->line);
+    hc_json_put_text(entry, "kind", hc_object_kind_names[object->kind]);
+}
+
+void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally)
+{
+    hc_json_put_count(entry, "samples", tally.self.count);
+    hc_json_put_number(entry, "self", hc_summary_share(summary, tally.self));
+    hc_json_put_number(entry, "total", hc_summary_share(summary, tally.total));
+}
+
+json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary)
+{
+    json_t *report = json_object();
+    g_autoptr(GArray) warnings = hc_warnings_of(profile, summary);
+
+    put_run(report, profile, summary);
+    put_stacks(report, summary->stacks);
+    append_losses(hc_json_put_array(report, "losses"), profile);
+    json_object_set_new(report, "warnings", hc_warning_list_json(warnings));
+    return report;
+}

@@ -1,0 +1,13 @@
+/* page_json.h - what all views' JSON has in common. Its keys are promised for good. */
+#pragma once
+
+#include "model/profile/tally.h"
+#include "views/display/json.h"
+#include "views/shared/summary.h"
+
+/* A new JSON object with the run's figures and warnings, for a view to add its own keys to. */
+json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary);
+
+void hc_page_put_identity(json_t *entry, const struct hc_object *object);
+void hc_page_put_weight(json_t *object, struct hc_weight weight);
+void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally);

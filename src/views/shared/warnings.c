@@ -1,0 +1,208 @@
+#include "views/shared/warnings.h"
+
+#include "model/profile/tally.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { LEAST_SAMPLES_TO_TRUST = 100 };
+
+static const double LEAST_CUT_FRACTION = 0.01;
+static const double LEAST_ANONYMOUS_FRACTION = 0.1;
+static const double IDLE_BELOW_FRACTION = 1.0 / 3;
+static const double LEAST_IDLE_SECONDS = 0.1;
+
+struct note_wording {
+    const char *key;
+    const char *message;
+    const char *cause_of_unseen_time; /* NULL if it hides none */
+    bool counts;
+};
+
+static const struct note_wording note_wordings[] = {
+    {HC_KEY_NOT_PRELOADED, "a program could not be profiled",
+     "a program that could not be profiled", false},
+    {HC_KEY_STOPPED, "sampling was off for part of the run", "the time when sampling was off",
+     false},
+    {HC_KEY_THREAD_UNSAMPLED, "some threads could not be sampled",
+     "the threads that were not sampled", true},
+    {HC_KEY_CONFINED,
+     "a thread was not sampled while it used strict seccomp or syscall user dispatch",
+     "the threads that forbade system calls", false},
+    {HC_KEY_PERF_CLOCK, "this rate uses the perf clock, which does not sample system time", NULL,
+     false},
+    {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
+     false},
+    {HC_KEY_COMPILES_LOST,
+     "some compiles are missing, as they came faster than they could be logged", NULL, false},
+    {HC_KEY_NO_LIBUNWIND,
+     "stacks were cut and nothing native could fire, as libunwind is missing or of an unknown kind",
+     NULL, false},
+    {HC_KEY_PERF_MAP, "names from a perf map are missing", NULL, false},
+    {HC_KEY_LEDGER_BUSY, "the ledger was in use when samples came", NULL, true},
+    {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
+     NULL, false},
+    {HC_KEY_FOLDED, "the run passed a limit of this report, though not of the log", NULL, false},
+    {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
+};
+
+static struct note_wording wording_of(const struct hc_run_note *note)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
+        if (g_str_equal(note->key, note_wordings[i].key))
+            return note_wordings[i];
+    return (struct note_wording){.message = note->key};
+}
+
+static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
+                          const struct hc_summary *summary)
+{
+    for (guint i = 0; i < profile->sum.notes.all->len; i++) {
+        const struct hc_run_note *note = profile->sum.notes.all->pdata[i];
+
+        /* A program that links the library is always unsampled for a moment, at either end. */
+        if (g_str_equal(note->key, HC_KEY_STOPPED) && summary->unseen_seconds == 0)
+            continue;
+
+        struct note_wording wording = wording_of(note);
+        g_autoptr(GString) message = g_string_new(wording.message);
+
+        if (wording.counts)
+            g_string_append_printf(message, " (%" PRIu64 " in all)", note->count);
+        if (*note->detail)
+            g_string_append_printf(message, ": %s", note->detail);
+        hc_warn(warnings, note->key, "%s", message->str);
+    }
+    if (!profile->sum.ended && !hc_notes_have(&profile->sum.notes, HC_KEY_LOG_CUT))
+        hc_warn(warnings, "incomplete",
+                "the run had not ended, so these figures cover only its start");
+}
+
+static void warn_of_few_samples(GArray *warnings, guint64 samples)
+{
+    /* Two standard errors of a share of a half, which is the least certain. */
+    if (samples == 0)
+        hc_warn(warnings, "few_samples", "too few samples to say anything: none was taken");
+    else if (samples < LEAST_SAMPLES_TO_TRUST)
+        hc_warn(warnings, "few_samples",
+                "too few samples to trust: a figure may be off by %.0f points; run for longer or "
+                "raise hz (a rate above the kernel's tick loses system time)",
+                100 / sqrt((double)samples));
+}
+
+static void warn_of_losses(GArray *warnings, const struct hc_profile *profile)
+{
+    for (guint i = 0; i < profile->sum.losses.all->len; i++) {
+        const struct hc_run_note *loss = profile->sum.losses.all->pdata[i];
+
+        if (loss->count > 0)
+            hc_warn(warnings, "lost_samples", "%" PRIu64 " %s lost: %s", loss->count,
+                    loss->count == 1 ? "sample was" : "samples were", loss->key);
+    }
+}
+
+static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summary, guint64 samples)
+{
+    guint64 cut = samples - summary->stacks[HC_STACK_WHOLE];
+
+    if ((double)cut < LEAST_CUT_FRACTION * (double)samples)
+        return;
+    if (summary->stacks[HC_STACK_TOO_DEEP])
+        hc_warn(warnings, "too_deep_stacks",
+                "%" PRIu64 " of %" PRIu64 " stacks were cut at the limit of %d frames, so outer "
+                "callers' totals are too low",
+                summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
+    if (summary->stacks[HC_STACK_BROKEN])
+        hc_warn(warnings, "broken_stacks",
+                "%" PRIu64 " of %" PRIu64 " stacks were cut by missing or wrong unwind data, "
+                "so outer callers' totals are too low",
+                summary->stacks[HC_STACK_BROKEN], samples);
+}
+
+static const char *cause_of_unseen_time(const struct hc_profile *profile,
+                                        const struct hc_summary *summary)
+{
+    double half = summary->unseen_seconds / 2;
+
+    if (hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK) &&
+        hc_seconds(profile->sum.system_ns) > half)
+        return "system time";
+    for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
+        if (note_wordings[i].cause_of_unseen_time &&
+            hc_notes_have(&profile->sum.notes, note_wordings[i].key))
+            return note_wordings[i].cause_of_unseen_time;
+    if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
+        return "the lost samples";
+    return "static or setuid programs, a cleared environment (env -i), a change of user, a nested "
+           "run, or processes starting and exiting";
+}
+
+static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *profile,
+                                 const struct hc_summary *summary)
+{
+    double cpu = summary->cpu_seconds;
+    double wall = hc_seconds(profile->sum.wall_ns);
+    double system = hc_seconds(profile->sum.system_ns);
+
+    if (summary->unseen_seconds > 0)
+        hc_warn(warnings, "unseen_time",
+                "%.2f s of CPU time is unseen: the kernel counted it, but no sample saw it; the "
+                "likely cause is %s",
+                summary->unseen_seconds, cause_of_unseen_time(profile, summary));
+    if (profile->sum.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
+        hc_warn(warnings, "excess_time",
+                "the samples add up to %.2f s, more than the kernel counted; percentages are "
+                "of the samples",
+                summary->sampled_seconds);
+    if (wall >= LEAST_IDLE_SECONDS &&
+        fmax(cpu, summary->sampled_seconds) < IDLE_BELOW_FRACTION * wall)
+        hc_warn(warnings, "mostly_idle",
+                "the run was on a CPU for only %.0f%% of its time: it was idle, or other programs "
+                "had the CPUs; waiting is not sampled",
+                100 * cpu / wall);
+    if (system > cpu / 2 && system > summary->noise_seconds)
+        hc_warn(warnings, "mostly_kernel",
+                "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
+                hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK)
+                    ? ""
+                    : "; that time goes to the functions that made system calls or faulted");
+}
+
+static void warn_of_anonymous_code(GArray *warnings, const struct hc_profile *profile)
+{
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
+    guint64 anonymous_ns = 0;
+
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
+
+        if (self[node->index].cpu_ns > 0 && g_str_equal(node->object->name, HC_NAME_ANONYMOUS))
+            anonymous_ns += self[node->index].cpu_ns;
+    }
+    double fraction = (double)anonymous_ns / (double)MAX(profile->sum.sampled.cpu_ns, 1);
+    if (fraction >= LEAST_ANONYMOUS_FRACTION)
+        hc_warn(warnings, "anonymous_code",
+                "%.0f%% of the sampled time is in generated code that no perf map names; give "
+                "node --perf-basic-prof, or java -XX:+UnlockDiagnosticVMOptions "
+                "-XX:+DumpPerfMapAtExit",
+                100 * fraction);
+}
+
+GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary)
+{
+    GArray *warnings = hc_warning_list_new();
+
+    warn_of_notes(warnings, profile, summary);
+    warn_of_few_samples(warnings, profile->sum.sampled.count);
+    warn_of_losses(warnings, profile);
+    if (!hc_notes_have(&profile->sum.notes, HC_KEY_NO_LIBUNWIND))
+        warn_of_cut_stacks(warnings, summary, profile->sum.sampled.count);
+    /* Merged logs may each have asked for another rate. */
+    if (profile->logs <= 1 && summary->hz != summary->hz_asked)
+        hc_warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
+                summary->hz_reached, summary->hz_asked);
+    if (profile->sum.has_kernel_times)
+        warn_of_kernel_times(warnings, profile, summary);
+    warn_of_anonymous_code(warnings, profile);
+    return warnings;
+}

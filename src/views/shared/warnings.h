@@ -1,0 +1,11 @@
+/* warnings.h - what a reader should know before trusting a profile, in plain words. */
+#pragma once
+
+#include "views/display/warning_list.h"
+#include "views/shared/summary.h"
+
+/* The key of a note that only the report at exit has: it is never logged. */
+#define HC_KEY_STILL_RUNNING "still_running"
+
+/* A new warning list. Each kind is a word of ours, or the key of one of the profile's notes. */
+GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary);

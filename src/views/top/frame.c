@@ -1,0 +1,106 @@
+#include "views/top/frame.h"
+
+#include "views/display/text.h"
+#include "views/shared/warnings.h"
+#include "views/top/heat_table.h"
+#include "views/top/panels.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_NOTICES = 2 };
+
+static int count_lines(const GString *text)
+{
+    int lines = 0;
+
+    for (const char *at = text->str; (at = strchr(at, '\n')); at++)
+        lines++;
+    return lines;
+}
+
+static const char *state_of(const struct hc_watch *watch)
+{
+    if (watch->is_over)
+        return watch->profile->sum.ended ? "ended" : "cut short";
+    if (watch->is_paused)
+        return "paused";
+    return watch->time_ns > 0 ? "running" : "waiting";
+}
+
+static void append_headline(const struct hc_canvas *canvas, GString *out)
+{
+    const struct hc_watch *watch = canvas->watch;
+    const struct hc_profile *profile = watch->profile;
+    g_autoptr(GString) figures = g_string_new(NULL);
+
+    g_string_printf(figures, ", %s at %.1f s", state_of(watch), hc_seconds(watch->time_ns));
+    if (!watch->is_over && !isnan(watch->load))
+        g_string_append_printf(figures, ", %.0f%% CPU", 100 * watch->load);
+    g_string_append_printf(figures, ", %" PRIu64 " sample%s, %" PRIu64 " lost",
+                           profile->sum.sampled.count, hc_plural(profile->sum.sampled.count),
+                           hc_profile_lost(profile));
+
+    g_autofree char *command =
+        hc_canvas_fit(canvas, *profile->sum.command ? profile->sum.command : watch->name,
+                      MAX(canvas->width - (int)(strlen("hotcharge: ") + figures->len), 12));
+    hc_terminal_append(canvas->outlook->terminal, out, HC_BOLD, "hotcharge: ");
+    hc_terminal_append(canvas->outlook->terminal, out, HC_BOLD, command);
+    g_string_append_printf(out, "%s\n", figures->str);
+}
+
+static void append_settings(const struct hc_canvas *canvas, GString *out)
+{
+    const struct hc_outlook *outlook = canvas->outlook;
+    double halflife = hc_watch_setting(canvas->watch, HC_HALFLIFE);
+    g_autofree char *filter = hc_text_harmless(outlook->filter->str);
+
+    g_string_append_printf(out, "watermark %.4g%%, ", 100 * canvas->watermark);
+    if (halflife > 0)
+        g_string_append_printf(out, "half-life %.4g s", halflife);
+    else
+        g_string_append(out, "no decay");
+    g_string_append_printf(out, ", sorted by %s", hc_order_names[outlook->order]);
+    if (*filter)
+        g_string_append_printf(out, ", filter '%s'", filter);
+    g_string_append_c(out, '\n');
+}
+
+/* The kernel's count and the samples agree only at the end, and so do most warnings. */
+static void append_notices(const struct hc_canvas *canvas, GString *out)
+{
+    if (!canvas->watch->is_over)
+        return;
+
+    g_autoptr(GArray) warnings = hc_warnings_of(canvas->watch->profile, &canvas->summary);
+    for (guint i = 0; i < warnings->len && (!canvas->outlook->height || i < MOST_NOTICES); i++) {
+        g_autofree char *text =
+            hc_text_harmless(g_array_index(warnings, struct hc_warning, i).message);
+
+        hc_terminal_append(canvas->outlook->terminal, out, HC_WARM, "note: ");
+        g_string_append_printf(out, "%s\n", text);
+    }
+}
+
+GString *hc_frame_draw(struct hc_watch *watch, const GArray *ranking, struct hc_outlook *outlook)
+{
+    const struct hc_canvas canvas = hc_canvas_of(watch, outlook);
+    g_autoptr(GString) panels = g_string_new(NULL);
+    GString *out = g_string_new(NULL);
+
+    append_headline(&canvas, out);
+    append_settings(&canvas, out);
+    append_notices(&canvas, out);
+    if (outlook->height >= HC_LEAST_HEIGHT_FOR_PANELS)
+        g_string_append_c(out, '\n');
+    hc_append_panels(&canvas, panels, ranking);
+
+    int above_panels = outlook->height - count_lines(panels);
+    int room = above_panels - count_lines(out) - 1 - (outlook->order == HC_BY_HEAT);
+    hc_append_heat_table(&canvas, out, ranking,
+                         outlook->height ? (guint)MAX(room, 1) : outlook->rows);
+    for (int line = count_lines(out); line < above_panels; line++)
+        g_string_append_c(out, '\n');
+    return g_string_append(out, panels->str);
+}

@@ -1,0 +1,98 @@
+#include "views/top/ranking.h"
+
+#include "views/shared/functions.h"
+
+#include <string.h>
+
+const char *const hc_order_names[HC_ORDERS] = {"heat", "self", "total", "fired", "name"};
+
+static double score_of(const struct hc_ranked *ranked, enum hc_order order)
+{
+    switch (order) {
+    case HC_BY_HEAT:
+        return ranked->heat;
+    case HC_BY_SELF:
+        return (double)ranked->self_ns;
+    case HC_BY_TOTAL:
+        return (double)ranked->total_ns;
+    case HC_BY_FIRED:
+        return ranked->track->triggers ? (double)ranked->track->last_trigger_ns : -1;
+    default:
+        return 0;
+    }
+}
+
+static int compare(const void *left, const void *right, void *context)
+{
+    const struct hc_ranked *a = left;
+    const struct hc_ranked *b = right;
+    enum hc_order order = *(const enum hc_order *)context;
+
+    if (order == HC_BY_NAME)
+        return g_ascii_strcasecmp(a->object->name, b->object->name);
+    return (score_of(a, order) < score_of(b, order)) - (score_of(a, order) > score_of(b, order));
+}
+
+static struct hc_ranked ranked_of(struct hc_watch *watch, const struct hc_object *object)
+{
+    const struct hc_track *track = hc_track_of(&watch->tracks, object);
+
+    return (struct hc_ranked){object, track, .heat = hc_tracks_past(&watch->tracks, track, 0)};
+}
+
+GArray *hc_rank_functions(struct hc_watch *watch, enum hc_order order, const char *filter)
+{
+    g_autoptr(GArray) functions = hc_functions_of(watch->profile);
+    GArray *ranking = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
+
+    hc_watch_update_heat(watch);
+    for (guint i = 0; i < functions->len; i++) {
+        const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
+        const struct hc_object *object = function->object;
+        struct hc_ranked ranked = ranked_of(watch, object);
+
+        ranked.self_ns = function->tally.self.cpu_ns;
+        ranked.total_ns = function->tally.total.cpu_ns;
+        if (strcasestr(object->name, filter) ||
+            (object->module && strcasestr(object->module->name, filter)))
+            g_array_append_val(ranking, ranked);
+    }
+    g_array_sort_with_data(ranking, compare, &order); /* stable, so ties go by self time */
+    return ranking;
+}
+
+/* Returns the place in `callers` of the function that called `node`, counting from 1. */
+static guint place_of_caller(struct hc_watch *watch, const struct hc_node *node, GArray *callers,
+                             GHashTable *places)
+{
+    struct hc_ranked caller =
+        node->parent ? ranked_of(watch, node->parent->object) : (struct hc_ranked){0};
+
+    if (!g_hash_table_contains(places, caller.track)) {
+        g_array_append_val(callers, caller);
+        g_hash_table_insert(places, (void *)caller.track, GUINT_TO_POINTER(callers->len));
+    }
+    return GPOINTER_TO_UINT(g_hash_table_lookup(places, caller.track));
+}
+
+GArray *hc_rank_callers(struct hc_watch *watch, const struct hc_track *callee)
+{
+    const GPtrArray *nodes = watch->profile->catalog->nodes;
+    GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autofree struct hc_weight *self = hc_tally_self(watch->profile);
+    g_autofree guint *entered_from = g_new0(guint, nodes->len); /* 0 outside the callee */
+
+    for (guint i = 0; i < nodes->len; i++) {
+        const struct hc_node *node = nodes->pdata[i];
+        guint place = node->parent ? entered_from[node->parent->index] : 0;
+
+        if (!place && hc_track_of(&watch->tracks, node->object) == callee)
+            place = place_of_caller(watch, node, callers, places);
+        if (place)
+            g_array_index(callers, struct hc_ranked, place - 1).total_ns += self[i].cpu_ns;
+        entered_from[i] = place;
+    }
+    g_array_sort_with_data(callers, compare, &(enum hc_order){HC_BY_TOTAL});
+    return callers;
+}

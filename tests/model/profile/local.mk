@@ -1,0 +1,8 @@
+check_PROGRAMS += tests/model/profile/check
+TESTS += tests/model/profile/check
+tests_model_profile_check_SOURCES = \
+	tests/model/profile/bad_logs.c \
+	tests/model/profile/example.c tests/model/profile/example.h \
+	tests/model/profile/round_trip.c
+tests_model_profile_check_CFLAGS = $(TEST_CFLAGS)
+tests_model_profile_check_LDADD = $(TEST_LIBS)
