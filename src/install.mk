@@ -18,7 +18,7 @@ paths.stamp: always
 .PHONY: always
 
 objects_with_paths = src/cli/libtools_la-preload.lo src/target/library/libhotcharge_la-spawn.lo \
-	src/target/library/libhotcharge_la-startup.lo src/stacks/unwind/libsampler_la-private_libunwind.lo
+	src/target/library/libhotcharge_la-startup.lo src/stacks/unwind/libstacks_la-private_libunwind.lo
 $(objects_with_paths): paths.stamp
 
 hotcharge.pc: src/target/library/hotcharge.pc.in paths.stamp Makefile

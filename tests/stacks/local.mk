@@ -1,9 +1,8 @@
 check_PROGRAMS += tests/stacks/check
 TESTS += tests/stacks/check
 tests_stacks_check_SOURCES = tests/stacks/assembly.c tests/stacks/chains.c tests/stacks/instructions.c \
-	tests/stacks/libraries.c tests/stacks/libunwind.c tests/stacks/stacks.c tests/stacks/system_calls.c \
-	src/stacks/arch/instruction.c src/stacks/unwind/private_copy.c
-tests_stacks_check_CFLAGS = $(TEST_CFLAGS) $(UNWIND_CFLAGS)
+	tests/stacks/libraries.c tests/stacks/libunwind.c tests/stacks/stacks.c tests/stacks/system_calls.c
+tests_stacks_check_CFLAGS = $(TEST_CFLAGS)
 tests_stacks_check_LDADD = $(TEST_LIBS)
 
 CODE_TARGETS = tests/stacks/loader tests/stacks/first.so tests/stacks/other.so tests/stacks/throws \

@@ -30,7 +30,7 @@ static void set_up_unwinder(void)
 /* Inlined, so that both walks start from the same frame. Returns how many frames it found. */
 __attribute__((always_inline)) static inline int walk(const ucontext_t *context)
 {
-    static struct hc_stack stack;
+    static struct hc_raw_stack stack;
     static void *addresses[HC_MOST_FRAMES];
 
     if (!is_hotcharge)

@@ -64,8 +64,8 @@ static size_t copy_shared_entry(struct hc_section section, size_t at, unsigned c
     return size;
 }
 
-static bool copy_entries(const struct hc_module *module, struct hc_section section, size_t at,
-                         struct hc_debug_frame_copy *copy)
+static bool copy_entries(const struct hc_mapped_module *module, struct hc_section section,
+                         size_t at, struct hc_debug_frame_copy *copy)
 {
     struct search_table table = {.head = HC_SEARCH_TABLE_HEAD, .start = INT32_MIN};
     struct head head;
@@ -85,15 +85,15 @@ static bool copy_entries(const struct hc_module *module, struct hc_section secti
     memcpy(copy->bytes, &table, sizeof table);
 
     copy->segment = (ElfW(Phdr)){.p_type = PT_LOAD, .p_flags = PF_R, .p_memsz = place + size};
-    copy->module = (struct hc_module){.stamp = module->stamp,
-                                      .bias = (uintptr_t)copy->bytes,
-                                      .unwind_table = copy->bytes,
-                                      .segments = &copy->segment,
-                                      .segment_count = 1};
+    copy->module = (struct hc_mapped_module){.stamp = module->stamp,
+                                             .bias = (uintptr_t)copy->bytes,
+                                             .unwind_table = copy->bytes,
+                                             .segments = &copy->segment,
+                                             .segment_count = 1};
     return true;
 }
 
-bool hc_debug_frame_copy(const struct hc_module *module, uintptr_t address,
+bool hc_debug_frame_copy(const struct hc_mapped_module *module, uintptr_t address,
                          struct hc_debug_frame_copy *copy)
 {
     struct hc_section section = hc_file_sections_of(module).debug_frame;

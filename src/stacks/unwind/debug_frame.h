@@ -13,11 +13,11 @@
 #include <stdalign.h>
 
 struct hc_debug_frame_copy {
-    struct hc_module module;
+    struct hc_mapped_module module;
     ElfW(Phdr) segment;
     alignas(uintptr_t) unsigned char bytes[8192];
 };
 
 /* Returns false if no entry covers `address`, or it is of a kind or size that cannot be copied. */
-bool hc_debug_frame_copy(const struct hc_module *module, uintptr_t address,
+bool hc_debug_frame_copy(const struct hc_mapped_module *module, uintptr_t address,
                          struct hc_debug_frame_copy *copy);

@@ -71,7 +71,7 @@ static struct hc_value unknown_value(const struct search *search)
     return (struct hc_value){.origin = HC_GENERAL_REGISTERS + search->steps};
 }
 
-static struct hc_slot *slot_at(struct hc_machine *machine, struct hc_value address)
+static struct hc_stack_slot *slot_at(struct hc_machine *machine, struct hc_value address)
 {
     int64_t distance = 0;
 
@@ -83,7 +83,7 @@ static struct hc_slot *slot_at(struct hc_machine *machine, struct hc_value addre
 
 static struct hc_value load(struct search *search, struct hc_value address)
 {
-    const struct hc_slot *slot = slot_at(&search->path.machine, address);
+    const struct hc_stack_slot *slot = slot_at(&search->path.machine, address);
 
     if (slot)
         return slot->content;
@@ -96,14 +96,14 @@ static struct hc_value load(struct search *search, struct hc_value address)
 /* Registers are saved first, so what finds no room is data. */
 static void store(struct hc_machine *machine, struct hc_value address, struct hc_value content)
 {
-    struct hc_slot *slot = slot_at(machine, address);
+    struct hc_stack_slot *slot = slot_at(machine, address);
     int64_t unused = 0;
 
     if (!slot && machine->slot_count < HC_MOST_SLOTS &&
         hc_value_distance(address, machine->registers[HC_STACK_POINTER], &unused))
         slot = &machine->slots[machine->slot_count++];
     if (slot)
-        *slot = (struct hc_slot){address, content};
+        *slot = (struct hc_stack_slot){address, content};
 }
 
 static struct hc_value pop(struct search *search)
@@ -111,7 +111,7 @@ static struct hc_value pop(struct search *search)
     struct hc_machine *machine = &search->path.machine;
     struct hc_value *top = &machine->registers[HC_STACK_POINTER];
     struct hc_value content = load(search, *top);
-    struct hc_slot *slot = slot_at(machine, *top);
+    struct hc_stack_slot *slot = slot_at(machine, *top);
 
     if (slot)
         *slot = machine->slots[--machine->slot_count];
@@ -160,8 +160,8 @@ static void move_data(struct search *search, struct hc_instruction instruction)
 }
 
 /* A host may have made its code unreadable, so each page is probed. */
-static size_t copy_code(const struct hc_module *module, uintptr_t address, unsigned char *code,
-                        size_t size, uintptr_t *readable_page)
+static size_t copy_code(const struct hc_mapped_module *module, uintptr_t address,
+                        unsigned char *code, size_t size, uintptr_t *readable_page)
 {
     size = hc_module_code_bytes(module, address, size);
     for (uintptr_t page = address / SMALLEST_PAGE; size && page * SMALLEST_PAGE < address + size;
@@ -174,7 +174,7 @@ static size_t copy_code(const struct hc_module *module, uintptr_t address, unsig
     return size;
 }
 
-static struct hc_instruction decode_at(const struct hc_module *module, uintptr_t address,
+static struct hc_instruction decode_at(const struct hc_mapped_module *module, uintptr_t address,
                                        uintptr_t *readable_page)
 {
     unsigned char code[HC_LONGEST_INSTRUCTION];
@@ -182,14 +182,14 @@ static struct hc_instruction decode_at(const struct hc_module *module, uintptr_t
     return hc_decode(code, copy_code(module, address, code, sizeof code, readable_page));
 }
 
-struct hc_instruction hc_instruction_in(const struct hc_module *module, uintptr_t address)
+struct hc_instruction hc_instruction_in(const struct hc_mapped_module *module, uintptr_t address)
 {
     uintptr_t readable_page = 0;
 
     return decode_at(module, address, &readable_page);
 }
 
-struct hc_instruction hc_call_before(const struct hc_module *module, uintptr_t address)
+struct hc_instruction hc_call_before(const struct hc_mapped_module *module, uintptr_t address)
 {
     unsigned char code[LONGEST_CALL];
     uintptr_t readable_page = 0;

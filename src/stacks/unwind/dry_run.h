@@ -22,19 +22,19 @@ struct hc_value {
     int32_t offsets[HC_MOST_VALUE_LOADS + 1];
 };
 
-struct hc_slot {
+struct hc_stack_slot {
     struct hc_value address;
     struct hc_value content;
 };
 
 struct hc_machine {
     struct hc_value registers[HC_GENERAL_REGISTERS];
-    struct hc_slot slots[HC_MOST_SLOTS]; /* the words of the stack that were written */
+    struct hc_stack_slot slots[HC_MOST_SLOTS]; /* the words of the stack that were written */
     int slot_count;
 };
 
 struct hc_dry_run {
-    const struct hc_module *module;
+    const struct hc_mapped_module *module;
     uintptr_t start;
     uintptr_t end; /* of the function, if it is known: a call that ends there does not return */
     bool is_after_call; /* `start` is a return address */
@@ -56,7 +56,7 @@ enum hc_dry_run_end hc_dry_run(struct hc_dry_run *run);
 /* Whether the two differ by a constant, which is then `*distance`: the first less the second. */
 bool hc_value_distance(struct hc_value first, struct hc_value second, int64_t *distance);
 
-struct hc_instruction hc_instruction_in(const struct hc_module *module, uintptr_t address);
+struct hc_instruction hc_instruction_in(const struct hc_mapped_module *module, uintptr_t address);
 
 /* The call that ends at `address`, or an unknown effect. */
-struct hc_instruction hc_call_before(const struct hc_module *module, uintptr_t address);
+struct hc_instruction hc_call_before(const struct hc_mapped_module *module, uintptr_t address);

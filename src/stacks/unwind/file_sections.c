@@ -16,7 +16,7 @@ static struct hc_file_sections files[MOST_FILES];
 static int file_count;
 
 /* The file may have been replaced since it was loaded. */
-static bool read_header(int file, const struct hc_module *module, ElfW(Ehdr) * header)
+static bool read_header(int file, const struct hc_mapped_module *module, ElfW(Ehdr) * header)
 {
     char start[COMPARED_BYTES];
 
@@ -59,7 +59,7 @@ static bool is_debug_frame(int file, const ElfW(Shdr) * section, const ElfW(Shdr
            memcmp(name, wanted, sizeof name) == 0;
 }
 
-static void map_sections(int file, const struct hc_module *module)
+static void map_sections(int file, const struct hc_mapped_module *module)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) sections[MOST_SECTIONS];
@@ -85,7 +85,7 @@ static void map_sections(int file, const struct hc_module *module)
 }
 
 /* The loader, libc and this library have unwind data throughout. */
-static bool may_need_sections(const struct hc_module *module)
+static bool may_need_sections(const struct hc_mapped_module *module)
 {
     return !hc_module_is_vdso(module) && module->bias != _r_debug.r_ldbase &&
            !hc_module_segment(module, (uintptr_t)getpagesize) &&
@@ -94,7 +94,7 @@ static bool may_need_sections(const struct hc_module *module)
 
 static int map_module(struct dl_phdr_info *info, size_t size, void *unused)
 {
-    struct hc_module module;
+    struct hc_mapped_module module;
 
     (void)size, (void)unused;
     if (!hc_module_find((uintptr_t)info->dlpi_phdr, &module) ||
@@ -115,7 +115,7 @@ void hc_file_sections_map(void)
     dl_iterate_phdr(map_module, NULL);
 }
 
-struct hc_file_sections hc_file_sections_of(const struct hc_module *module)
+struct hc_file_sections hc_file_sections_of(const struct hc_mapped_module *module)
 {
     for (int i = 0; i < file_count; i++)
         if (files[i].module == module->stamp)

@@ -30,4 +30,4 @@ struct hc_file_sections {
 void hc_file_sections_map(void);
 
 /* What was not mapped is empty. */
-struct hc_file_sections hc_file_sections_of(const struct hc_module *module);
+struct hc_file_sections hc_file_sections_of(const struct hc_mapped_module *module);

@@ -99,7 +99,8 @@ static bool infer_from_entry(struct hc_dry_run *run, struct hc_question question
     return true;
 }
 
-static bool infer(const struct hc_module *module, struct hc_question question, struct hc_rule *rule)
+static bool infer(const struct hc_mapped_module *module, struct hc_question question,
+                  struct hc_rule *rule)
 {
     struct hc_dry_run onward = {.module = module,
                                 .start = question.address + question.is_in_call,
@@ -119,13 +120,13 @@ static bool infer(const struct hc_module *module, struct hc_question question, s
 }
 
 /* Go always keeps a frame pointer, and changes stacks and return addresses as no C code does. */
-static bool can_be_read(const struct hc_module *module)
+static bool can_be_read(const struct hc_mapped_module *module)
 {
     return HC_HAS_DECODER && !hc_module_is_go(module);
 }
 
 /* How a fiber's trampoline calls its function, which must never come back. */
-static bool returns_to_trap(const struct hc_module *module, struct hc_question question)
+static bool returns_to_trap(const struct hc_mapped_module *module, struct hc_question question)
 {
     return question.is_in_call &&
            hc_call_before(module, question.address + 1).effect == HC_EFFECT_COMPUTED_CALL &&
@@ -133,7 +134,8 @@ static bool returns_to_trap(const struct hc_module *module, struct hc_question q
 }
 
 /* If it does not, the frame pointer is a caller's, and a step by it would leave that caller out. */
-static bool may_set_frame_pointer(const struct hc_module *module, uintptr_t start, size_t size)
+static bool may_set_frame_pointer(const struct hc_mapped_module *module, uintptr_t start,
+                                  size_t size)
 {
     enum { MOST_INSTRUCTIONS = 256 };
     uintptr_t address = start;
@@ -152,7 +154,7 @@ static bool may_set_frame_pointer(const struct hc_module *module, uintptr_t star
     return true;
 }
 
-void hc_infer_rule(const struct hc_module *module, struct hc_question question,
+void hc_infer_rule(const struct hc_mapped_module *module, struct hc_question question,
                    struct hc_rule *rule)
 {
     rule->cfa_index = 0;
@@ -166,7 +168,7 @@ void hc_infer_rule(const struct hc_module *module, struct hc_question question,
         !may_set_frame_pointer(module, question.address - rule->offset, rule->size);
 }
 
-bool hc_is_planted_return(const struct hc_module *module, uintptr_t return_address)
+bool hc_is_planted_return(const struct hc_mapped_module *module, uintptr_t return_address)
 {
     struct hc_dry_run run = {.module = module, .start = return_address};
 

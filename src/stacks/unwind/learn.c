@@ -15,7 +15,7 @@
 
 struct lesson {
     struct hc_made_up_thread thread;
-    struct hc_row row; /* of the unwind table, for the thread's address */
+    struct hc_unwind_row row; /* of the unwind table, for the thread's address */
     bool has_row;
     bool has_odd_row; /* of a size that we do not know */
     int spare_register;
@@ -109,7 +109,7 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
     if (!hc_made_up_thread_open(thread, &cursor))
         return HC_RULE_UNKNOWN;
     hc_libunwind.unw_reg_states_iterate(&cursor, keep_row, lesson);
-    if (!lesson->has_row || !hc_row_is_safe(thread->module, &lesson->row))
+    if (!lesson->has_row || !hc_unwind_row_is_safe(thread->module, &lesson->row))
         return HC_RULE_UNKNOWN;
 
     int stepped = hc_libunwind.unw_apply_reg_state(&cursor, &lesson->row);
@@ -131,7 +131,7 @@ static enum hc_rule_kind step_once(struct lesson *lesson, struct hc_rule *rule)
 }
 
 /* Some kernels give it unwind data that skips the interrupted function; guess.c does better. */
-static bool is_signal_return(const struct hc_module *module, uintptr_t address)
+static bool is_signal_return(const struct hc_mapped_module *module, uintptr_t address)
 {
     uintptr_t code = (address + 1) / HC_CODE_BYTES * HC_CODE_BYTES;
 
@@ -171,7 +171,7 @@ static void learn(void *argument)
 /* A libunwind whose rows or needs are not those that we know fails on a function's entry. */
 static void set_up_and_try_out(void *error)
 {
-    struct hc_module libc;
+    struct hc_mapped_module libc;
     struct hc_rule rule = {0};
     struct lesson lesson = {.thread = {.module = &libc, .address = (uintptr_t)__errno_location},
                             .spare_register = HC_SPARE_REGISTER,
@@ -181,7 +181,7 @@ static void set_up_and_try_out(void *error)
         !hc_has_search_table(&libc))
         return;
     learn(&lesson);
-    if (lesson.has_odd_row || (lesson.has_row && !hc_row_is_of_entry(&lesson.row)))
+    if (lesson.has_odd_row || (lesson.has_row && !hc_unwind_row_is_of_entry(&lesson.row)))
         *(int *)error = HC_UNKNOWN_LIBUNWIND_LAYOUT;
     else if (rule.kind == HC_RULE_CALL && rule.cfa_base == HC_BASE_STACK_POINTER)
         *(int *)error = 0;
@@ -227,8 +227,9 @@ static void set_range(struct hc_rule *rule, uintptr_t address, struct hc_range r
 }
 
 /* Not inlined, so that libunwind's needs of the stack and a dry run's do not add up. */
-__attribute__((noinline)) static bool
-ask_libunwind(const struct hc_module *module, struct hc_question question, struct hc_rule *rule)
+__attribute__((noinline)) static bool ask_libunwind(const struct hc_mapped_module *module,
+                                                    struct hc_question question,
+                                                    struct hc_rule *rule)
 {
     if (!hc_learner_prepare())
         return readiness == FAILED;
@@ -244,7 +245,7 @@ ask_libunwind(const struct hc_module *module, struct hc_question question, struc
 }
 
 /* Go's does not tell of the frame pointer, which is all that leads across its stacks. */
-__attribute__((noinline)) static bool ask_with_debug_frame(const struct hc_module *module,
+__attribute__((noinline)) static bool ask_with_debug_frame(const struct hc_mapped_module *module,
                                                            struct hc_question question,
                                                            struct hc_rule *rule)
 {
@@ -254,7 +255,7 @@ __attribute__((noinline)) static bool ask_with_debug_frame(const struct hc_modul
            ask_libunwind(&copy.module, question, rule);
 }
 
-bool hc_learn_rule(const struct hc_module *module, struct hc_question question,
+bool hc_learn_rule(const struct hc_mapped_module *module, struct hc_question question,
                    struct hc_rule *rule)
 {
     uintptr_t address = question.address;

@@ -23,5 +23,5 @@ bool hc_learner_prepare(void);
 int hc_learner_failure(void);
 
 /* Returns false if libunwind was busy, and the rule is worth asking for again. */
-bool hc_learn_rule(const struct hc_module *module, struct hc_question question,
+bool hc_learn_rule(const struct hc_mapped_module *module, struct hc_question question,
                    struct hc_rule *rule);

@@ -21,7 +21,7 @@ struct instructions {
 
 static unw_addr_space_t made_up_space;
 
-bool hc_has_search_table(const struct hc_module *module)
+bool hc_has_search_table(const struct hc_mapped_module *module)
 {
     const struct hc_search_table_head *table = module->unwind_table;
     const struct hc_search_table_head usual = HC_SEARCH_TABLE_HEAD;

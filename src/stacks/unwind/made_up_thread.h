@@ -43,9 +43,9 @@ struct hc_term {
 
 /* Set the first two fields, and zero the rest. */
 struct hc_made_up_thread {
-    const struct hc_module *module; /* one that hc_has_search_table() */
-    uintptr_t address;              /* of the instruction that it has stopped at */
-    uintptr_t range_start;          /* what the unwind data for that address covers, once found */
+    const struct hc_mapped_module *module; /* one that hc_has_search_table() */
+    uintptr_t address;                     /* of the instruction that it has stopped at */
+    uintptr_t range_start; /* what the unwind data for that address covers, once found */
     uintptr_t range_end;
     struct hc_term loads[HC_MOST_LOADS]; /* where each came from */
     int load_count;
@@ -59,7 +59,7 @@ struct hc_made_up_thread {
 /* Once, before any thread is opened. */
 bool hc_made_up_threads_init(void);
 
-bool hc_has_search_table(const struct hc_module *module);
+bool hc_has_search_table(const struct hc_mapped_module *module);
 
 /* Points `cursor` at the thread's only frame. */
 bool hc_made_up_thread_open(struct hc_made_up_thread *thread, unw_cursor_t *cursor);

@@ -12,7 +12,7 @@ enum { HEADER_BYTES = 4096 };
 /* Without a build id, what follows the program headers has to tell two builds apart. */
 enum { IDENTIFYING_BYTES = 160 };
 
-static struct hc_module main_program;
+static struct hc_mapped_module main_program;
 static uintptr_t vdso_header;
 
 /* A note's owner is four bytes here, with its padding. */
@@ -29,7 +29,7 @@ static int note_main_program(struct dl_phdr_info *info, size_t size, void *unuse
     const char *name = (const char *)getauxval(AT_EXECFN);
 
     (void)size, (void)unused;
-    main_program = (struct hc_module){
+    main_program = (struct hc_mapped_module){
         .stamp = HC_MAIN_PROGRAM,
         .bias = info->dlpi_addr,
         .name = name ? name : "",
@@ -65,7 +65,7 @@ static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
     return mix(hash, word);
 }
 
-static bool describe_library(const struct dl_find_object *found, struct hc_module *module)
+static bool describe_library(const struct dl_find_object *found, struct hc_mapped_module *module)
 {
     const ElfW(Ehdr) *header = found->dlfo_map_start;
     size_t headers_end = header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr));
@@ -73,7 +73,7 @@ static bool describe_library(const struct dl_find_object *found, struct hc_modul
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
         headers_end > HEADER_BYTES - IDENTIFYING_BYTES)
         return false;
-    *module = (struct hc_module){
+    *module = (struct hc_mapped_module){
         .bias = found->dlfo_link_map->l_addr,
         .name = found->dlfo_link_map->l_name,
         .segments = (const void *)((const char *)header + header->e_phoff),
@@ -92,7 +92,7 @@ static bool describe_library(const struct dl_find_object *found, struct hc_modul
     return true;
 }
 
-bool hc_module_find(uintptr_t address, struct hc_module *module)
+bool hc_module_find(uintptr_t address, struct hc_mapped_module *module)
 {
     struct dl_find_object found;
 
@@ -107,7 +107,7 @@ bool hc_module_find(uintptr_t address, struct hc_module *module)
     return true;
 }
 
-const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t address)
+const ElfW(Phdr) * hc_module_segment(const struct hc_mapped_module *module, uintptr_t address)
 {
     for (int i = 0; i < module->segment_count; i++) {
         const ElfW(Phdr) *segment = &module->segments[i];
@@ -119,7 +119,7 @@ const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t a
     return NULL;
 }
 
-size_t hc_module_code_bytes(const struct hc_module *module, uintptr_t address, size_t size)
+size_t hc_module_code_bytes(const struct hc_mapped_module *module, uintptr_t address, size_t size)
 {
     const ElfW(Phdr) *segment = hc_module_segment(module, address);
 
@@ -154,7 +154,7 @@ static size_t find_among_notes(const unsigned char *notes, size_t size, struct n
     return 0;
 }
 
-static size_t find_note(const struct hc_module *module, struct note_kind kind,
+static size_t find_note(const struct hc_mapped_module *module, struct note_kind kind,
                         const unsigned char **value)
 {
     size_t size = 0;
@@ -173,13 +173,13 @@ static size_t find_note(const struct hc_module *module, struct note_kind kind,
     return size;
 }
 
-size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id)
+size_t hc_module_build_id(const struct hc_mapped_module *module, const unsigned char **id)
 {
     return find_note(module, (struct note_kind){"GNU", NT_GNU_BUILD_ID}, id);
 }
 
 /* Reproducible builds drop the note, and the symbol is not seen in a library loaded after us. */
-bool hc_module_is_go(const struct hc_module *module)
+bool hc_module_is_go(const struct hc_mapped_module *module)
 {
     const struct note_kind go_build_id = {"Go", 4};
     const unsigned char *unused = NULL;
@@ -188,12 +188,12 @@ bool hc_module_is_go(const struct hc_module *module)
            hc_module_segment(module, (uintptr_t)_cgo_topofstack) != NULL;
 }
 
-bool hc_module_is_vdso(const struct hc_module *module)
+bool hc_module_is_vdso(const struct hc_mapped_module *module)
 {
     return (uintptr_t)module->segments - vdso_header < HEADER_BYTES;
 }
 
-void hc_module_path(const struct hc_module *module, char *path, size_t size)
+void hc_module_path(const struct hc_mapped_module *module, char *path, size_t size)
 {
     const char *name = hc_module_is_vdso(module) ? "[vdso]" : module->name;
     long length = 0;

@@ -15,7 +15,7 @@
 
 enum { HC_NO_MODULE, HC_MAIN_PROGRAM };
 
-struct hc_module {
+struct hc_mapped_module {
     uint32_t stamp;
     uintptr_t bias;
     const char *name;         /* as it was given to the loader, or to exec */
@@ -31,24 +31,24 @@ struct hc_range {
 
 void hc_modules_init(void);
 
-bool hc_module_find(uintptr_t address, struct hc_module *module);
+bool hc_module_find(uintptr_t address, struct hc_mapped_module *module);
 
 /* The readable, loaded segment that holds `address`, or NULL. */
-const ElfW(Phdr) * hc_module_segment(const struct hc_module *module, uintptr_t address);
+const ElfW(Phdr) * hc_module_segment(const struct hc_mapped_module *module, uintptr_t address);
 
 /* How many of the `size` bytes at `address` are the module's code. */
-size_t hc_module_code_bytes(const struct hc_module *module, uintptr_t address, size_t size);
+size_t hc_module_code_bytes(const struct hc_mapped_module *module, uintptr_t address, size_t size);
 
 /* For bytes that are known to be a module's, and readable. */
 void hc_module_copy(uintptr_t address, unsigned char *bytes, size_t size);
 
 /* Points `id` at the build id and returns its size, or returns 0. */
-size_t hc_module_build_id(const struct hc_module *module, const unsigned char **id);
+size_t hc_module_build_id(const struct hc_mapped_module *module, const unsigned char **id);
 
 /* Whether it holds the runtime of the Go language. */
-bool hc_module_is_go(const struct hc_module *module);
+bool hc_module_is_go(const struct hc_mapped_module *module);
 
-bool hc_module_is_vdso(const struct hc_module *module);
+bool hc_module_is_vdso(const struct hc_mapped_module *module);
 
 /* Writes an absolute path, if one can be had. It may be stale. */
-void hc_module_path(const struct hc_module *module, char *path, size_t size);
+void hc_module_path(const struct hc_mapped_module *module, char *path, size_t size);

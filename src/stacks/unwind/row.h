@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* libunwind 1.8 adds one more at the end, which needs no check. */
-enum hc_place {
+enum hc_register_place {
     HC_PLACE_UNDEFINED,
     HC_PLACE_SAME,
     HC_PLACE_FROM_CFA,
@@ -24,14 +24,14 @@ enum hc_place {
 };
 
 /* After the registers come the CFA's base and its offset. */
-struct hc_row {
+struct hc_unwind_row {
     unw_word_t return_column;
     char place[HC_UNWIND_COLUMNS + 2];
     unw_word_t value[HC_UNWIND_COLUMNS + 2];
 };
 
 /* An expression starts with its length. Real ones are short enough to give it in one byte. */
-static inline bool hc_expression_is_safe(const struct hc_module *module, uintptr_t address)
+static inline bool hc_expression_is_safe(const struct hc_mapped_module *module, uintptr_t address)
 {
     const ElfW(Phdr) *segment = hc_module_segment(module, address);
     const signed char *length = (const signed char *)address;
@@ -40,7 +40,8 @@ static inline bool hc_expression_is_safe(const struct hc_module *module, uintptr
            !memchr(length + 1, DW_OP_div, *length);
 }
 
-static inline bool hc_row_is_safe(const struct hc_module *module, const struct hc_row *row)
+static inline bool hc_unwind_row_is_safe(const struct hc_mapped_module *module,
+                                         const struct hc_unwind_row *row)
 {
     for (int column = 0; column <= HC_UNWIND_COLUMNS; column++) {
         char place = row->place[column];
@@ -55,7 +56,7 @@ static inline bool hc_row_is_safe(const struct hc_module *module, const struct h
 }
 
 /* What the row for a function's first instruction says, if its layout is the one above. */
-static inline bool hc_row_is_of_entry(const struct hc_row *row)
+static inline bool hc_unwind_row_is_of_entry(const struct hc_unwind_row *row)
 {
     return row->return_column == (HC_HAS_LINK_REGISTER ? HC_LINK_REGISTER : HC_PROGRAM_COUNTER) &&
            row->place[HC_UNWIND_COLUMNS] == HC_PLACE_REGISTER &&

@@ -55,15 +55,15 @@ static void skip_operand(struct hc_signing_filter *filter, char kind)
         while (take_byte(filter) & MORE_FOLLOWS)
             continue;
     } else {
-        /* A block's size is one byte in any row that hc_row_is_safe(). */
+        /* A block's size is one byte in any row that hc_unwind_row_is_safe(). */
         size_t size = kind == 'b' ? take_byte(filter) : kind - '0';
 
         filter->next += size;
     }
 }
 
-struct hc_signing_filter hc_signing_filter_for(const struct hc_module *module, uintptr_t start,
-                                               uintptr_t end)
+struct hc_signing_filter hc_signing_filter_for(const struct hc_mapped_module *module,
+                                               uintptr_t start, uintptr_t end)
 {
     const ElfW(Phdr) *segment = hc_module_segment(module, start);
 

@@ -17,8 +17,8 @@ struct hc_signing_filter {
     uint64_t hidden_bits; /* of the word there */
 };
 
-struct hc_signing_filter hc_signing_filter_for(const struct hc_module *module, uintptr_t start,
-                                               uintptr_t end);
+struct hc_signing_filter hc_signing_filter_for(const struct hc_mapped_module *module,
+                                               uintptr_t start, uintptr_t end);
 
 /* The bits to clear in the aligned word at `address`. Ask for the run's words in order. */
 uint64_t hc_signing_bits(struct hc_signing_filter *filter, uintptr_t address);

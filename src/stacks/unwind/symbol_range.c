@@ -10,7 +10,7 @@ struct table {
     struct hc_range text; /* where a symbol with no size may lie; empty if some are left out */
 };
 
-static uintptr_t dynamic_address(const struct hc_module *module, int tag)
+static uintptr_t dynamic_address(const struct hc_mapped_module *module, int tag)
 {
     for (int i = 0; i < module->segment_count; i++) {
         if (module->segments[i].p_type != PT_DYNAMIC)
@@ -26,7 +26,7 @@ static uintptr_t dynamic_address(const struct hc_module *module, int tag)
 }
 
 /* Its size is written nowhere, but it ends where the next of the loader's tables begins. */
-static struct table exported_table(const struct hc_module *module)
+static struct table exported_table(const struct hc_mapped_module *module)
 {
     static const int neighbours[] = {DT_STRTAB, DT_HASH, DT_GNU_HASH, DT_VERSYM};
     uintptr_t start = dynamic_address(module, DT_SYMTAB);
@@ -79,7 +79,7 @@ static struct hc_range search(const struct table *table, uintptr_t address)
     return (struct hc_range){start, end - start};
 }
 
-struct hc_range hc_symbol_range(const struct hc_module *module, uintptr_t address)
+struct hc_range hc_symbol_range(const struct hc_mapped_module *module, uintptr_t address)
 {
     struct hc_file_sections file = hc_file_sections_of(module);
     struct table table = {file.symbols.bytes, file.symbols.size / sizeof *table.symbols, file.text};

@@ -9,4 +9,4 @@
 
 #include "stacks/unwind/module.h"
 
-struct hc_range hc_symbol_range(const struct hc_module *module, uintptr_t address);
+struct hc_range hc_symbol_range(const struct hc_mapped_module *module, uintptr_t address);

@@ -21,7 +21,7 @@ void hc_walk_init(void)
     hc_modules_init();
     hc_file_sections_map();
 
-    struct hc_module libc;
+    struct hc_mapped_module libc;
     if (hc_module_find(coroutine_return, &libc))
         libc_stamp = libc.stamp;
 }
@@ -55,7 +55,7 @@ static uintptr_t key_of(struct hc_question question)
 
 static inline struct hc_rule find_answer(struct walk *walk, struct hc_question question)
 {
-    struct hc_module module;
+    struct hc_mapped_module module;
     struct hc_rule rule;
     bool is_cached = hc_rule_cache_find(&cache, key_of(question), &walk->rule_place, &rule);
 
@@ -177,7 +177,7 @@ static inline uintptr_t pushed_at(uintptr_t cfa, intptr_t words)
  * which is nearly all. Returns the address of the first that it leaves to the general step.
  */
 __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, uintptr_t address,
-                                                             struct hc_stack *stack)
+                                                             struct hc_raw_stack *stack)
 {
     uintptr_t stack_pointer = walk->bases[HC_BASE_STACK_POINTER];
     uintptr_t frame_pointer = walk->bases[HC_BASE_FRAME_POINTER];
@@ -270,7 +270,7 @@ static bool start_following(struct walk *walk, uint64_t bases, int depth)
 
 /* Returns HC_STACK_ENDS, which is no end, to be called again. */
 static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
-                                     struct hc_stack_bounds bounds, struct hc_stack *stack)
+                                     struct hc_stack_bounds bounds, struct hc_raw_stack *stack)
 {
     enum hc_guess guess = HC_GUESS_FAILED;
     int guessed_depth = -1; /* the depth that the last guess led to */
@@ -336,7 +336,7 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
 }
 
 void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
-             struct hc_stack *stack)
+             struct hc_raw_stack *stack)
 {
     uintptr_t stack_pointer = hc_context_register(context, HC_STACK_POINTER);
     struct followed_registers followed; /* its values are not cleared, for speed */

@@ -17,7 +17,7 @@ struct hc_stack_bounds {
     uintptr_t high;
 };
 
-struct hc_stack {
+struct hc_raw_stack {
     int depth;
     enum hc_stack_end end;
     struct hc_frame innermost_first[HC_MOST_FRAMES];
@@ -27,4 +27,4 @@ void hc_walk_init(void);
 
 /* Gives at least one frame. `is_frameless`: the running code is known to keep no frame pointer. */
 void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
-             struct hc_stack *stack);
+             struct hc_raw_stack *stack);

@@ -129,7 +129,7 @@ static char *name_in_debug_file(const struct search *search)
     return name_in_file(search, path);
 }
 
-static char *name_in_module(const struct search *search, const struct hc_module *module,
+static char *name_in_module(const struct search *search, const struct hc_mapped_module *module,
                             const char *path)
 {
     if (hc_module_is_vdso(module)) /* the kernel maps all of it, section headers included */
@@ -144,7 +144,7 @@ static char *name_in_module(const struct search *search, const struct hc_module 
 
 int hc_native_name(const struct hc_frame *function, char *buffer, size_t size)
 {
-    struct hc_module module;
+    struct hc_mapped_module module;
     char path[PATH_MAX];
 
     if (!hc_module_find(function->address, &module) || module.stamp != function->module)

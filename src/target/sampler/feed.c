@@ -62,7 +62,7 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
 {
     struct hc_module_record record = {
         .head.type = HC_RECORD_MODULE, .address = frame->address, .module = frame->module};
-    struct hc_module module;
+    struct hc_mapped_module module;
     const unsigned char *build_id = NULL;
     char path[PATH_MAX] = "";
 

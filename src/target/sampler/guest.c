@@ -88,7 +88,7 @@ static struct hc_sample complete(struct hc_tick tick, struct hc_frame *stack, in
  * that run may be its helpers, or the interpreter running something else: then it is not what is
  * running, and none is kept. The VM's top frame tells which.
  */
-static int keep_compiled_frames(struct hc_stack *stack, const struct guest_frames *frames)
+static int keep_compiled_frames(struct hc_raw_stack *stack, const struct guest_frames *frames)
 {
     struct hc_frame *all = stack->innermost_first;
     int first = 0;
@@ -140,7 +140,7 @@ static struct guest_frames shadow_frames(const struct hotcharge_stack *shadow)
     return (struct guest_frames){kept ? &shadow->frames[kept - 1] : NULL, -1, kept};
 }
 
-void hc_guest_take_tick(struct hc_tick tick, struct hc_stack *stack)
+void hc_guest_take_tick(struct hc_tick tick, struct hc_raw_stack *stack)
 {
     hotcharge_safepoint_fn request = guest.request;
 

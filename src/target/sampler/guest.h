@@ -18,7 +18,7 @@ void hc_guest_use_stack(struct hotcharge_stack *stack);
 void hc_guest_use_safepoints(hotcharge_safepoint_fn request, void *argument);
 
 /* For the handler. `stack` holds the native stack, or is empty; it is overwritten. */
-void hc_guest_take_tick(struct hc_tick tick, struct hc_stack *stack);
+void hc_guest_take_tick(struct hc_tick tick, struct hc_raw_stack *stack);
 
 /* Returns the samples paid. `scratch` has room for min(depth, HC_MOST_FRAMES) + 1 frames. */
 int hc_guest_pay(const struct hotcharge_frame *innermost_first, int depth,

@@ -24,7 +24,7 @@ __attribute__((noinline)) static void take_sample(struct hc_thread *thread, stru
                                                   const ucontext_t *context)
 {
     bool is_guest = hc_books_setting(HC_FRAMES) == HOTCHARGE_FRAMES_GUEST;
-    struct hc_stack stack;
+    struct hc_raw_stack stack;
 
     stack.depth = 0;
     if (!is_guest || hc_compiled_code_exists()) {

@@ -47,7 +47,7 @@ static bool take(struct hc_held_signal *held, siginfo_t *info)
 /* The flags and the mask tell the runtime's handler from one in the C part of the same file. */
 static bool is_go_handler(const struct sigaction *action)
 {
-    struct hc_module module;
+    struct hc_mapped_module module;
 
     return action->sa_flags & SA_ONSTACK &&
            !(hc_possible_companions() & ~hc_signal_set_of(&action->sa_mask)) &&

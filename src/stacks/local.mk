@@ -1,0 +1,27 @@
+# libstacks is the walk, which the library and the program both link.
+noinst_LTLIBRARIES += libstacks.la
+libstacks_la_SOURCES = \
+	src/stacks/arch/aarch64.h \
+	src/stacks/arch/arch.h \
+	src/stacks/arch/call_on_stack.c \
+	src/stacks/arch/instruction.c src/stacks/arch/instruction.h \
+	src/stacks/arch/x86_64.h \
+	src/stacks/unwind/debug_frame.c src/stacks/unwind/debug_frame.h \
+	src/stacks/unwind/dry_run.c src/stacks/unwind/dry_run.h \
+	src/stacks/unwind/failure.h \
+	src/stacks/unwind/file_sections.c src/stacks/unwind/file_sections.h \
+	src/stacks/unwind/guess.c src/stacks/unwind/guess.h \
+	src/stacks/unwind/infer.c src/stacks/unwind/infer.h \
+	src/stacks/unwind/learn.c src/stacks/unwind/learn.h \
+	src/stacks/unwind/private_copy.c src/stacks/unwind/private_copy.h \
+	src/stacks/unwind/private_libunwind.c src/stacks/unwind/private_libunwind.h \
+	src/stacks/unwind/made_up_thread.c src/stacks/unwind/made_up_thread.h \
+	src/stacks/unwind/module.c src/stacks/unwind/module.h \
+	src/stacks/unwind/row.h \
+	src/stacks/unwind/rule.h \
+	src/stacks/unwind/rule_cache.h \
+	src/stacks/unwind/signing.c src/stacks/unwind/signing.h \
+	src/stacks/unwind/symbol_range.c src/stacks/unwind/symbol_range.h \
+	src/stacks/unwind/walk.c src/stacks/unwind/walk.h \
+	src/stacks/unwind/walker.h
+libstacks_la_CFLAGS = $(GUEST_CFLAGS) $(UNWIND_CFLAGS)
