@@ -3,6 +3,7 @@ TESTS += tests/collector/check
 tests_collector_check_SOURCES = \
 	tests/collector/records.c \
 	tests/collector/outputs.c \
+	tests/collector/rotation.c \
 	tests/collector/run.c \
 	tests/collector/system_calls.c \
 	tests/collector/trees.c

@@ -128,10 +128,15 @@ guint64 hc_log_files_due_ns(const struct hc_log_files *logs)
     return logs ? logs->due_ns : G_MAXUINT64;
 }
 
+static bool is_writable(const struct hc_log_files *logs)
+{
+    return hc_log_files_output(logs) && !hc_output_has_failed(logs->output);
+}
+
 void hc_log_files_write(struct hc_log_files *logs, struct hc_catalog *catalog,
                         const struct hc_window *window, enum hc_flush what)
 {
-    if (!logs || !logs->output || hc_output_has_failed(logs->output))
+    if (!is_writable(logs))
         return;
     if (!logs->writer)
         logs->writer = hc_log_writer_new(catalog, logs->series);
@@ -172,11 +177,12 @@ static void finish_log(struct hc_log_files *logs)
 {
     struct finished_log log = {0};
 
-    if (logs->output && logs->keep > 0 && hc_output_file_status(logs->output, &log.status)) {
+    if (logs->output && logs->keep > 0 && hc_output_file_status(logs->output, &log.status) &&
+        log.status.st_size > 0) {
         log.path = g_strdup(hc_output_path(logs->output));
         g_queue_push_tail(&logs->finished, g_memdup2(&log, sizeof log));
     }
-    logs->is_failing = !logs->output || hc_output_has_failed(logs->output);
+    logs->is_failing = !is_writable(logs);
     hc_output_close(g_steal_pointer(&logs->output));
     g_clear_pointer(&logs->writer, hc_log_writer_free);
 }
@@ -198,6 +204,8 @@ void hc_log_files_rotate(struct hc_log_files *logs, const struct hc_profile *tot
     logs->output = hc_output_open_next(path, logs->first_pid, logs->is_failing);
     logs->due_ns = (start_ns / logs->period_ns + 1) * logs->period_ns;
     write_opening(logs, totals);
+    if (logs->is_failing && is_writable(logs))
+        hc_say("the logs go on in %s", hc_output_path(logs->output));
 }
 
 void hc_log_files_sweep(struct hc_log_files *logs, const struct hc_sweep *sweep)

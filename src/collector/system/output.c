@@ -198,7 +198,6 @@ void hc_output_write(struct hc_output *output, const void *bytes, size_t size)
         fail(output, "it has been deleted, or its folder has");
         return;
     }
-    output->created = false;
     if (output->holds_old_bytes && ftruncate(output->fd, 0) < 0) {
         fail(output, g_strerror(errno));
         return;
@@ -238,6 +237,7 @@ static void send_what_fits(struct hc_output *output)
         if (written <= 0)
             break;
         sent += written;
+        output->created = false;
     }
     g_string_erase(kept, 0, sent);
 }

@@ -12,5 +12,6 @@ enum hc_log_error {
     HC_LOG_ERROR_VERSION, /* of the jitlog format, or of hotcharge's use of it */
     HC_LOG_ERROR_DAMAGED,
     HC_LOG_ERROR_LIMIT,
-    HC_LOG_ERROR_FOREIGN, /* a jitlog with no profile in it, such as PyPy's */
+    HC_LOG_ERROR_FOREIGN,  /* a jitlog with no profile in it, such as PyPy's */
+    HC_LOG_ERROR_REPEATED, /* a rotated log was given twice */
 };

@@ -241,7 +241,7 @@ static bool load_path(struct hc_profile *profile, struct hc_series_set *series_s
     if (ending.is_cut)
         loader->has_ended = false;
     ok = ok && finish(loader, ending.has_writer, error);
-    hc_series_add_log(series_set, profile, loader->series, loader->start_ns);
+    hc_series_add_log(series_set, profile, name, loader->series, loader->start_ns);
     hc_loader_free(loader);
     if (!ok)
         g_prefix_error(error, "%s: ", name);
@@ -255,10 +255,8 @@ struct hc_profile *hc_profile_load(const char *const *paths, const struct hc_pro
     struct hc_series_set *series_set = hc_series_set_new();
     while (*paths && load_path(profile, series_set, *paths, progress, error))
         paths++;
-    if (*paths)
+    if (*paths || !hc_series_align(series_set, profile, error))
         g_clear_pointer(&profile, hc_profile_free);
-    else
-        hc_series_align(series_set, profile);
     hc_series_set_free(series_set);
     return profile;
 }

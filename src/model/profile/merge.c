@@ -9,6 +9,7 @@ enum { MOST_NAMESAKES_TRIED = 256 };
 struct hc_merge {
     struct hc_catalog *catalog;
     GHashTable *unpaired; /* an object stands for its namesakes, and gives a queue of them */
+    bool has_listed;
 };
 
 static const char *module_name(const struct hc_object *object)
@@ -35,19 +36,26 @@ static gboolean are_namesakes(gconstpointer one, gconstpointer other)
 struct hc_merge *hc_merge_new(struct hc_catalog *catalog)
 {
     struct hc_merge merge = {
-        catalog,
-        g_hash_table_new_full(hash_namesake, are_namesakes, NULL, (GDestroyNotify)g_queue_free),
+        .catalog = catalog,
+        .unpaired =
+            g_hash_table_new_full(hash_namesake, are_namesakes, NULL, (GDestroyNotify)g_queue_free),
     };
-    for (guint i = 0; i < catalog->objects->len; i++) {
-        struct hc_object *object = catalog->objects->pdata[i];
-        GQueue *namesakes = g_hash_table_lookup(merge.unpaired, object);
+    return g_memdup2(&merge, sizeof merge);
+}
+
+/* Not before it is needed: the thousands of rotated logs of one run need no pairing. */
+static void list_earlier_objects(struct hc_merge *merge)
+{
+    merge->has_listed = true;
+    for (guint i = 0; i < merge->catalog->objects->len; i++) {
+        struct hc_object *object = merge->catalog->objects->pdata[i];
+        GQueue *namesakes = g_hash_table_lookup(merge->unpaired, object);
         if (!namesakes) {
             namesakes = g_queue_new();
-            g_hash_table_insert(merge.unpaired, object, namesakes);
+            g_hash_table_insert(merge->unpaired, object, namesakes);
         }
         g_queue_push_tail(namesakes, object);
     }
-    return g_memdup2(&merge, sizeof merge);
 }
 
 void hc_merge_free(struct hc_merge *merge)
@@ -58,6 +66,9 @@ void hc_merge_free(struct hc_merge *merge)
 
 const struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like)
 {
+    if (!merge->has_listed)
+        list_earlier_objects(merge);
+
     GQueue *namesakes = g_hash_table_lookup(merge->unpaired, like);
     if (!namesakes || !namesakes->head)
         return hc_catalog_object(merge->catalog, like);

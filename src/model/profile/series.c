@@ -1,9 +1,14 @@
 #include "model/profile/series.h"
 
+#include "model/jitlog/error.h"
+
 /* A log, and how long the profile's arrays were once it had been added. */
 struct loaded_log {
+    char *name;
     guint64 series;
     guint64 start_ns;
+    guint64 wall_ns;
+    guint64 delay_ns; /* after the start of its series' earliest log */
     guint samples;
     guint triggers;
     guint setting_changes;
@@ -11,20 +16,31 @@ struct loaded_log {
 };
 
 struct hc_series_set {
-    GArray *logs;
+    GPtrArray *logs;
+    guint64 wall_ns;
+    bool is_mixed;
     GHashTable *entries; /* by "SERIES SERIAL" */
 };
 
+static void free_log(void *data)
+{
+    struct loaded_log *log = data;
+    g_free(log->name);
+    g_free(log);
+}
+
 struct hc_series_set *hc_series_set_new(void)
 {
-    struct hc_series_set set = {g_array_new(FALSE, FALSE, sizeof(struct loaded_log)),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    struct hc_series_set set = {
+        .logs = g_ptr_array_new_with_free_func(free_log),
+        .entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
     return g_memdup2(&set, sizeof set);
 }
 
 void hc_series_set_free(struct hc_series_set *set)
 {
-    g_array_unref(set->logs);
+    g_ptr_array_unref(set->logs);
     g_hash_table_unref(set->entries);
     g_free(set);
 }
@@ -46,39 +62,65 @@ void hc_series_remember(struct hc_series_set *set, guint64 series, guint64 seria
     g_hash_table_insert(set->entries, key_of(series, serial), (void *)entry);
 }
 
-static const struct loaded_log *log_at(const struct hc_series_set *set, guint index)
-{
-    return &g_array_index(set->logs, struct loaded_log, index);
-}
-
 bool hc_series_is_the_only_one(const struct hc_series_set *set, guint64 series)
 {
-    for (guint i = 0; i < set->logs->len; i++)
-        if (!series || log_at(set, i)->series != series)
-            return false;
-    return true;
+    if (set->logs->len == 0)
+        return true;
+    return series && !set->is_mixed && ((struct loaded_log *)set->logs->pdata[0])->series == series;
 }
 
-void hc_series_add_log(struct hc_series_set *set, const struct hc_profile *profile, guint64 series,
-                       guint64 start_ns)
+void hc_series_add_log(struct hc_series_set *set, const struct hc_profile *profile,
+                       const char *name, guint64 series, guint64 start_ns)
 {
     const struct hc_window *sum = &profile->sum;
-    struct loaded_log log = {series,
-                             series ? start_ns : 0,
-                             sum->samples->len,
-                             sum->triggers->len,
-                             sum->setting_changes->len,
-                             sum->compiles->len};
-    g_array_append_val(set->logs, log);
+    struct loaded_log log = {
+        .name = g_strdup(name),
+        .series = series,
+        .start_ns = start_ns,
+        .wall_ns = sum->wall_ns - set->wall_ns,
+        .samples = sum->samples->len,
+        .triggers = sum->triggers->len,
+        .setting_changes = sum->setting_changes->len,
+        .compiles = sum->compiles->len,
+    };
+    set->wall_ns = sum->wall_ns;
+    set->is_mixed = !hc_series_is_the_only_one(set, series);
+    g_ptr_array_add(set->logs, g_memdup2(&log, sizeof log));
 }
 
-static guint64 offset_of(const struct hc_series_set *set, const struct loaded_log *log)
+static int by_series_and_start(const void *left, const void *right)
 {
-    guint64 earliest_ns = log->start_ns;
-    for (guint i = 0; i < set->logs->len; i++)
-        if (log_at(set, i)->series == log->series)
-            earliest_ns = MIN(earliest_ns, log_at(set, i)->start_ns);
-    return log->start_ns - earliest_ns;
+    const struct loaded_log *a = *(struct loaded_log *const *)left;
+    const struct loaded_log *b = *(struct loaded_log *const *)right;
+    if (a->series != b->series)
+        return a->series > b->series ? 1 : -1;
+    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+/* Sets each log's delay, and adds up the time that lies between logs of one series. */
+static bool place_logs(const struct hc_series_set *set, guint64 *missing_ns, GError **error)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(set->logs, NULL, NULL);
+    g_ptr_array_set_free_func(sorted, NULL);
+    g_ptr_array_sort(sorted, by_series_and_start);
+
+    for (guint i = 1; i < sorted->len; i++) {
+        const struct loaded_log *earlier = sorted->pdata[i - 1];
+        struct loaded_log *log = sorted->pdata[i];
+        if (!log->series || log->series != earlier->series)
+            continue;
+
+        guint64 apart_ns = log->start_ns - earlier->start_ns;
+        if (apart_ns == 0) {
+            g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_REPEATED,
+                        "%s and %s hold the same part of one run, so leave one out", earlier->name,
+                        log->name);
+            return false;
+        }
+        log->delay_ns = earlier->delay_ns + apart_ns;
+        *missing_ns += apart_ns - MIN(apart_ns, earlier->wall_ns);
+    }
+    return true;
 }
 
 static void delay_events(GArray *events, guint first, guint end, guint64 delay_ns)
@@ -87,15 +129,22 @@ static void delay_events(GArray *events, guint first, guint end, guint64 delay_n
         *(guint64 *)(events->data + i * g_array_get_element_size(events)) += delay_ns;
 }
 
-void hc_series_align(const struct hc_series_set *set, struct hc_profile *profile)
+bool hc_series_align(const struct hc_series_set *set, struct hc_profile *profile, GError **error)
 {
     struct hc_window *sum = &profile->sum;
     struct loaded_log before = {0};
     bool is_moved = false;
+    guint64 missing_ns = 0;
 
+    if (!place_logs(set, &missing_ns, error))
+        return false;
+    if (missing_ns > 0) {
+        g_autofree char *detail = g_strdup_printf("%.3f s", (double)missing_ns / 1e9);
+        hc_notes_add(&sum->notes, HC_KEY_LOGS_MISSING, detail, 1);
+    }
     for (guint i = 0; i < set->logs->len; i++) {
-        const struct loaded_log *log = log_at(set, i);
-        guint64 delay_ns = offset_of(set, log);
+        const struct loaded_log *log = set->logs->pdata[i];
+        guint64 delay_ns = log->delay_ns;
         delay_events(sum->samples, before.samples, log->samples, delay_ns);
         delay_events(sum->triggers, before.triggers, log->triggers, delay_ns);
         delay_events(sum->setting_changes, before.setting_changes, log->setting_changes, delay_ns);
@@ -106,4 +155,5 @@ void hc_series_align(const struct hc_series_set *set, struct hc_profile *profile
     }
     if (is_moved)
         hc_sort_by_time(sum->triggers);
+    return true;
 }

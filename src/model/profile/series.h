@@ -22,8 +22,11 @@ void hc_series_remember(struct hc_series_set *set, guint64 series, guint64 seria
 bool hc_series_is_the_only_one(const struct hc_series_set *set, guint64 series);
 
 /* Says that one more log has been added to the profile. `series` is 0 for one that stands alone. */
-void hc_series_add_log(struct hc_series_set *set, const struct hc_profile *profile, guint64 series,
-                       guint64 start_ns);
+void hc_series_add_log(struct hc_series_set *set, const struct hc_profile *profile,
+                       const char *name, guint64 series, guint64 start_ns);
 
-/* Moves each log's times to where they lie after the start of its series' earliest log. */
-void hc_series_align(const struct hc_series_set *set, struct hc_profile *profile);
+/*
+ * Moves each log's times to where they lie after the start of its series' earliest log, and notes
+ * any time between them that no log covers. Fails if a log of a series was added twice.
+ */
+bool hc_series_align(const struct hc_series_set *set, struct hc_profile *profile, GError **error);

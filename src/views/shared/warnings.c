@@ -43,6 +43,7 @@ static const struct note_wording note_wordings[] = {
     {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
      NULL, false},
     {HC_KEY_FOLDED, "the run passed a limit of this report, though not of the log", NULL, false},
+    {HC_KEY_LOGS_MISSING, "part of the run between these logs is in none of them", NULL, false},
     {HC_KEY_LOG_CUT, "the log was cut short, and this is what came before the cut", NULL, false},
 };
 
