@@ -44,7 +44,7 @@ include src/channel/local.mk
 include src/stacks/local.mk
 include src/target/sampler/local.mk
 include src/common/local.mk
-include src/target/library/local.mk
+include src/target/local.mk
 include src/collector/symbols/local.mk
 include src/model/jitlog/local.mk
 include src/model/profile/local.mk

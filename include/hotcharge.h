@@ -65,7 +65,7 @@ HOTCHARGE_API int hotcharge_set_logger(hotcharge_logger_fn fn, void *arg);
 
 /* Settings */
 
-/** The values of "frames": which stack a tick is charged to. */
+/** The values of "frames": which stack a sample is charged to. */
 enum hotcharge_frames {
     HOTCHARGE_FRAMES_NATIVE,
     HOTCHARGE_FRAMES_GUEST /**< the VM's own, from a shadow stack or paid at a safepoint */
@@ -117,13 +117,13 @@ HOTCHARGE_API int hotcharge_dump(struct hotcharge_entry *out, int capacity);
 HOTCHARGE_API int hotcharge_reset(void);
 
 /**
- * Charge one sample of `ticks` milliseconds to a stack, as the sampler would. Needs no sampler.
+ * Charge one sample of `ms` milliseconds to a stack, as the sampler would. Needs no sampler.
  * Only the innermost 1,024 frames count.
  *
- * Errors: -EINVAL for NULL, a depth under 1, or ticks that are negative or not finite; -ENOENT for
+ * Errors: -EINVAL for NULL, a depth under 1, or a time that is negative or not finite; -ENOENT for
  * a stale id; -ERANGE if the total would overflow; -ENOMEM. After a failure nothing is charged.
  */
-HOTCHARGE_API int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ticks);
+HOTCHARGE_API int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ms);
 
 /* Code objects */
 
@@ -252,7 +252,7 @@ static inline void hotcharge_stack_set_line(struct hotcharge_stack *stack, int l
 typedef void (*hotcharge_safepoint_fn)(void *arg);
 
 /**
- * Have the calling thread pay at safepoints. Each sample then only notes its ticks and calls
+ * Have the calling thread pay at safepoints. Each sample then only notes its time and calls
  * `request`, and the VM calls hotcharge_safepoint_pay() when it can. NULL ends that, and logs what
  * was still owed as outside guest code.
  *

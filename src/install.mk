@@ -3,7 +3,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 completiondir = $(datadir)/bash-completion/completions
 
 pkgconfig_DATA = hotcharge.pc
-EXTRA_DIST += src/cli/completion.sh src/target/library/hotcharge.pc.in
+EXTRA_DIST += src/cli/completion.sh src/target/hotcharge.pc.in
 CLEANFILES += hotcharge.pc paths.stamp
 
 prefix_from_pkgconfigdir = $(call relative,$(pkgconfigdir),$(prefix))
@@ -17,11 +17,11 @@ paths.stamp: always
 	@paths='$(built_in_paths)'; echo "$$paths" | cmp -s - $@ || echo "$$paths" >$@
 .PHONY: always
 
-objects_with_paths = src/cli/libtools_la-preload.lo src/target/library/libhotcharge_la-spawn.lo \
-	src/target/library/libhotcharge_la-startup.lo src/stacks/unwind/libstacks_la-private_libunwind.lo
+objects_with_paths = src/cli/libtools_la-preload.lo src/target/session/libhotcharge_la-spawn.lo \
+	src/target/session/libhotcharge_la-startup.lo src/stacks/unwind/libstacks_la-private_libunwind.lo
 $(objects_with_paths): paths.stamp
 
-hotcharge.pc: src/target/library/hotcharge.pc.in paths.stamp Makefile
+hotcharge.pc: src/target/hotcharge.pc.in paths.stamp Makefile
 	$(AM_V_GEN)sed -e 's|%prefix%|$(prefix_from_pkgconfigdir)|' \
 		-e 's|%libdir%|$(libdir_from_prefix)|' -e 's|%includedir%|$(includedir_from_prefix)|' \
 		-e 's|%version%|$(VERSION)|' $< >$@

@@ -5,7 +5,7 @@ TEST_LIBS = tests/libsupport.la libtools.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/main.c tests/support/support.c tests/support/support.h \
-	tests/support/guest.c tests/support/guest.h tests/support/known.c tests/support/known.h \
+	tests/support/unharmed.c tests/support/unharmed.h tests/support/known.c tests/support/known.h \
 	tests/support/skips.c tests/support/skips.h
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 

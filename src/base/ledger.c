@@ -103,12 +103,12 @@ int hc_ledger_reach(const struct hc_ledger *ledger, int depth)
     return reach;
 }
 
-static void decay(struct hc_ledger *ledger, double ticks)
+static void decay(struct hc_ledger *ledger, double ms)
 {
     if (ledger->settings[HC_HALFLIFE] == 0)
         return;
 
-    double halvings = ticks / (1000 * ledger->settings[HC_HALFLIFE]);
+    double halvings = ms / (1000 * ledger->settings[HC_HALFLIFE]);
     if (halvings > HALVINGS_TO_ZERO)
         halvings = HALVINGS_TO_ZERO;
     int64_t whole = (int64_t)halvings;
@@ -129,9 +129,9 @@ static void add_evidence(struct hc_ledger *ledger, double weight)
 }
 
 bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innermost_first,
-                      int depth, double ticks)
+                      int depth, double ms)
 {
-    double part = ledger->settings[HC_UNIT] * ticks;
+    double part = ledger->settings[HC_UNIT] * ms;
     int reach = hc_ledger_reach(ledger, depth);
 
     /* A stored charge is up to twice its value. */
@@ -139,7 +139,7 @@ bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innerm
         return false;
     if (part == 0)
         return true;
-    decay(ledger, ticks);
+    decay(ledger, ms);
     add_evidence(ledger, part);
     for (int k = 0; k < reach; k++) {
         struct hc_account *account = innermost_first[k];

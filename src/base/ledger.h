@@ -47,7 +47,7 @@ int hc_ledger_reach(const struct hc_ledger *ledger, int depth);
 
 /* Decays, then charges one sample. Returns false, changing nothing, if the total would overflow. */
 bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innermost_first,
-                      int depth, double ticks);
+                      int depth, double ms);
 
 /* Whether an armed account's credit is above `watermark` with the confidence that is set. */
 bool hc_ledger_is_due(const struct hc_ledger *ledger, const struct hc_account *account,

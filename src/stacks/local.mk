@@ -24,4 +24,4 @@ libstacks_la_SOURCES = \
 	src/stacks/unwind/symbol_range.c src/stacks/unwind/symbol_range.h \
 	src/stacks/unwind/walk.c src/stacks/unwind/walk.h \
 	src/stacks/unwind/walker.h
-libstacks_la_CFLAGS = $(GUEST_CFLAGS) $(UNWIND_CFLAGS)
+libstacks_la_CFLAGS = $(LIBRARY_CFLAGS) $(UNWIND_CFLAGS)

@@ -42,12 +42,12 @@ static void scale_model(long double factor)
     model.squared_weights *= factor * factor;
 }
 
-static void charge_model(const int *stack, int depth, double ticks)
+static void charge_model(const int *stack, int depth, double ms)
 {
-    long double weight = model.settings[HC_UNIT] * ticks;
+    long double weight = model.settings[HC_UNIT] * ms;
 
     if (model.settings[HC_HALFLIFE] > 0)
-        scale_model(exp2l(-ticks / (1000 * model.settings[HC_HALFLIFE])));
+        scale_model(exp2l(-ms / (1000 * model.settings[HC_HALFLIFE])));
     model.weights += weight;
     model.squared_weights += weight * weight;
     for (int k = 0; k < depth; k++) {
@@ -112,15 +112,15 @@ static int charge_both(GRand *random)
     struct hc_account *frames[DEEPEST];
     int stack[DEEPEST];
     int depth = g_rand_int_range(random, 1, DEEPEST + 1);
-    double ticks = g_rand_double_range(random, 0.1, 8);
+    double ms = g_rand_double_range(random, 0.1, 8);
     int fired = 0;
 
     for (int k = 0; k < depth; k++) {
         stack[k] = (int)(OBJECTS * pow(g_rand_double(random), 3)); /* a few are hot */
         frames[k] = &accounts[stack[k]];
     }
-    ck_assert(hc_ledger_charge(&ledger, frames, depth, ticks));
-    charge_model(stack, depth, ticks);
+    ck_assert(hc_ledger_charge(&ledger, frames, depth, ms));
+    charge_model(stack, depth, ms);
     for (int k = 0; k < depth; k++) {
         bool due = hc_ledger_is_due(&ledger, frames[k], model.settings[HC_WATERMARK]);
 
@@ -173,9 +173,9 @@ START_TEST(agrees_with_the_model)
     ck_assert_int_gt(fired, 0);
 }
 
-static bool charge(int object, double ticks)
+static bool charge(int object, double ms)
 {
-    return hc_ledger_charge(&ledger, (struct hc_account *[]){&accounts[object]}, 1, ticks);
+    return hc_ledger_charge(&ledger, (struct hc_account *[]){&accounts[object]}, 1, ms);
 }
 
 static double charge_of(int object)
@@ -190,14 +190,14 @@ static bool is_due(int object)
 
 START_TEST(a_year_of_samples_keeps_its_precision)
 {
-    const int ticks = 10000;
-    const double decay = exp2(-ticks / 7000.0);
+    const int ms = 10000;
+    const double decay = exp2(-ms / 7000.0);
 
     hc_ledger_set(&ledger, HC_HALFLIFE, 7);
-    charge(2, ticks);
+    charge(2, ms);
     for (int i = 0; i < 365 * 24 * 360; i++)
-        charge(i % 2, ticks);
-    ck_assert_double_eq_tol(charge_of(1), ticks / (1 - decay * decay), 1e-6);
+        charge(i % 2, ms);
+    ck_assert_double_eq_tol(charge_of(1), ms / (1 - decay * decay), 1e-6);
     ck_assert_double_eq_tol(charge_of(0), charge_of(1) * decay, 1e-6);
     ck_assert_double_eq_tol(ledger.settings[HC_TOTAL], charge_of(0) + charge_of(1), 1e-6);
     ck_assert_double_eq(charge_of(2), 0);

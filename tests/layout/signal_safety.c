@@ -75,14 +75,14 @@ START_TEST(signal_safe_code_calls_nothing_unsafe)
     ck_assert_msg(!*unsafe, "not known to be safe in a handler:\n%.2000s", unsafe);
 }
 
-static const char SPOILER[] = "#include \"target/library/waiting.h\"\n"
-                              "#include \"target/sampler/libc.h\"\n"
+static const char SPOILER[] = "#include \"target/common/waiting.h\"\n"
+                              "#include \"target/base/libc.h\"\n"
                               "#include <stdio.h>\n"
                               "#include <stdlib.h>\n"
                               "void spoil(void) {\n"
                               "    snprintf(malloc(1), 1, \"%s\", \"\");\n"
                               "    close(0);\n"
-                              "    hc_books_open();\n"
+                              "    hc_own_ledger_lock();\n"
                               "    hc_libc.pthread_create(0, 0, 0, 0);\n"
                               "}\n";
 
@@ -94,7 +94,7 @@ START_TEST(each_kind_of_unsafe_call_is_found)
     assert_contains(unsafe, "malloc@target/sampler/new.c");
     assert_contains(unsafe, "snprintf@target/sampler/new.c");
     assert_contains(unsafe, "close@target/sampler/new.c");
-    assert_contains(unsafe, "hc_books_open@target/sampler/new.c");
+    assert_contains(unsafe, "hc_own_ledger_lock@target/sampler/new.c");
     assert_contains(unsafe, "pthread_create@target/sampler/new.c");
 }
 

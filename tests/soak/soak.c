@@ -2,7 +2,7 @@
  * soak.c - threads, forks and plug-ins that come and go for as long as asked. See scripts/soak.
  *
  * Usage: soak SECONDS PLUGIN...
- * Prints its resident kilobytes each second, and at the end the ticks in its own ledger.
+ * Prints its resident kilobytes each second, and at the end the milliseconds in its own ledger.
  */
 #include "support/target.h"
 
@@ -88,7 +88,7 @@ int main(int argc, char **argv)
     void *(*const churners[])(void *) = {churn_threads, churn_children, churn_plugins};
     enum { CHURNERS = sizeof churners / sizeof *churners };
     pthread_t threads[CHURNERS];
-    double ticks = 0;
+    double ms = 0;
 
     REQUIRE(argc > 2);
     plugins = argv + 2;
@@ -102,7 +102,7 @@ int main(int argc, char **argv)
     is_over = true;
     for (int i = 0; i < CHURNERS; i++)
         pthread_join(threads[i], NULL);
-    REQUIRE(hotcharge_stop() == 0 && hotcharge_get("total", &ticks) == 0);
-    printf("ticks %f\n", ticks);
+    REQUIRE(hotcharge_stop() == 0 && hotcharge_get("total", &ms) == 0);
+    printf("ms %f\n", ms);
     return 0;
 }

@@ -1,5 +1,5 @@
 /* assembly.c - stacks through assembly and on fibers are exactly right, or are counted as cut. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #if defined(__x86_64__)
 
@@ -38,7 +38,7 @@ static json_t *profile(const char *name)
 /* Returns how many kinds of stack end in `leaf`. */
 static int assert_stacks_match(const char *leaf, const char *pattern)
 {
-    const char *folded = shell("\"$HOTCHARGE\" export --format folded guest.jitlog").out;
+    const char *folded = shell("\"$HOTCHARGE\" export --format folded unharmed.jitlog").out;
     g_auto(GStrv) lines = g_strsplit(folded, "\n", 0);
     int count = 0;
 

@@ -1,5 +1,5 @@
 /* chains.c - a stack has just the right frames, at whichever instruction it is sampled. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #define ANY "([^;]+;)"
 #define FROM_START "^_start;" ANY "+main;(run_case;)?"
@@ -39,7 +39,7 @@ static void assert_stacks_match(const char *place, const char *pattern)
 
     /* qemu-user otherwise delivers signals only at the targets of jumps. */
     json_t *report = profile_unharmed("HOTCHARGE_HZ=5000 QEMU_SINGLESTEP=1", command);
-    const char *folded = shell("\"$HOTCHARGE\" export --format folded guest.jitlog").out;
+    const char *folded = shell("\"$HOTCHARGE\" export --format folded unharmed.jitlog").out;
     g_auto(GStrv) lines = g_strsplit(folded, "\n", 0);
 
     for (char **line = lines; *line && **line; line++) {

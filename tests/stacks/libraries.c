@@ -1,5 +1,5 @@
 /* libraries.c - code in libraries that come and go has the right name and the right rules. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 /* Without capabilities, the collector cannot open a deleted file through /proc/PID/map_files. */
 #define POWERLESS "$([ $(id -u) = 0 ] && echo setpriv --bounding-set=-all) "

@@ -1,7 +1,7 @@
 /* libunwind.c - the private copy loads however it was linked, and one of no use is named. */
 #include "stacks/unwind/failure.h"
 #include "stacks/unwind/private_copy.h"
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #define BUILD_LIBRARY "cc -O2 -shared -fPIC -D_GNU_SOURCE -I\"$SOURCE_DIR\"/src -o library.so "
 #define TARGETS "\"$SOURCE_DIR\"/tests/stacks/targets/"

@@ -1,5 +1,5 @@
 /* stacks.c - stacks are whole through every kind of frame, and wrong unwind data does no harm. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #define FOLDER "\"$BUILD_DIR\"/tests/stacks/"
 #define FAST "HOTCHARGE_HZ=5000"

@@ -17,7 +17,7 @@ struct object {
 
 enum { NAME = 1, FILE_NAME, USER_VALUES = FILE_NAME };
 
-struct census {
+struct object_census {
     size_t objects;
     size_t next_sweep;
 };
@@ -55,11 +55,11 @@ static void put(lua_State *L, const char *table, uint64_t key, int value)
     lua_pop(L, 1);
 }
 
-static struct census *census_of(lua_State *L)
+static struct object_census *census_of(lua_State *L)
 {
     push_registered(L, &census_key);
 
-    struct census *census = lua_touserdata(L, -1);
+    struct object_census *census = lua_touserdata(L, -1);
     lua_pop(L, 1);
     return census;
 }
@@ -81,8 +81,8 @@ void hc_lua_objects_open(lua_State *L)
     make_table(L, &by_closure, "k");
     make_table(L, &latest, "v");
 
-    struct census *census = lua_newuserdatauv(L, sizeof *census, 0);
-    *census = (struct census){.next_sweep = FEWEST_SWEPT};
+    struct object_census *census = lua_newuserdatauv(L, sizeof *census, 0);
+    *census = (struct object_census){.next_sweep = FEWEST_SWEPT};
     lua_rawsetp(L, LUA_REGISTRYINDEX, &census_key);
 }
 
@@ -218,7 +218,7 @@ static void mark_needed(lua_State *L)
 /* Clears the marks too. */
 static void drop_unmarked(lua_State *L)
 {
-    struct census *census = census_of(L);
+    struct object_census *census = census_of(L);
 
     lua_pushnil(L);
     int nil = lua_gettop(L);
@@ -240,7 +240,7 @@ static void drop_unmarked(lua_State *L)
 
 void hc_lua_objects_sweep(lua_State *L)
 {
-    const struct census *census = census_of(L);
+    const struct object_census *census = census_of(L);
 
     if (census->objects >= census->next_sweep) {
         mark_needed(L);

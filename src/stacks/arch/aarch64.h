@@ -136,7 +136,7 @@ static inline bool hc_is_signal_return(const void *code)
     return memcmp(code, instructions, sizeof instructions) == 0;
 }
 
-/* A thread may have jumped to nowhere. Most ticks are spared the probe by the number in x8. */
+/* A thread may have jumped to nowhere. Most samples are spared the probe by the number in x8. */
 static inline bool hc_is_system_call(const ucontext_t *context, uintptr_t address)
 {
     const unsigned most_calls = 1024;

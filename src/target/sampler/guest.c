@@ -1,9 +1,9 @@
 #include "target/sampler/guest.h"
 
-#include "target/sampler/books.h"
-#include "target/sampler/libc.h"
-#include "target/sampler/objects.h"
+#include "target/base/libc.h"
+#include "target/base/objects.h"
 #include "target/sampler/sample.h"
+#include "target/triggers/own_ledger.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -44,7 +44,7 @@ void hc_guest_use_stack(struct hotcharge_stack *stack)
 
 void hc_guest_use_safepoints(hotcharge_safepoint_fn request, void *argument)
 {
-    guest.request = NULL; /* so that no tick pairs the old function with the new argument */
+    guest.request = NULL; /* so that no clock signal pairs the old function with the new argument */
     guest.argument = argument;
     guest.request = request;
     if (request)
@@ -63,8 +63,8 @@ static bool stands_for(const struct hc_frame *compiled, const struct guest_frame
 }
 
 /* Adds the VM's frames to the `compiled` ones that `stack` begins with. */
-static struct hc_sample complete(struct hc_tick tick, struct hc_frame *stack, int compiled,
-                                 struct guest_frames frames)
+static struct hc_taken_sample complete(struct hc_clock_reading reading, struct hc_frame *stack,
+                                       int compiled, struct guest_frames frames)
 {
     int depth = compiled;
 
@@ -79,8 +79,8 @@ static struct hc_sample complete(struct hc_tick tick, struct hc_frame *stack, in
                                                .offset = line > 0 && line <= INT32_MAX ? line : 0,
                                                .kind = HC_FRAME_REGISTERED};
     }
-    return (struct hc_sample){tick, stack, depth,
-                              frames.left > 0 ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE};
+    return (struct hc_taken_sample){reading, stack, depth,
+                                    frames.left > 0 ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE};
 }
 
 /*
@@ -124,7 +124,7 @@ static struct debt *debt_for(hotcharge_compile compiled)
  */
 static void forgive_if_reset(void)
 {
-    uint32_t resets = hc_books_resets();
+    uint32_t resets = hc_own_ledger_resets();
 
     if (guest.resets_seen == resets)
         return;
@@ -140,7 +140,7 @@ static struct guest_frames shadow_frames(const struct hotcharge_stack *shadow)
     return (struct guest_frames){kept ? &shadow->frames[kept - 1] : NULL, -1, kept};
 }
 
-void hc_guest_take_tick(struct hc_tick tick, struct hc_raw_stack *stack)
+void hc_guest_take_sample(struct hc_clock_reading reading, struct hc_raw_stack *stack)
 {
     hotcharge_safepoint_fn request = guest.request;
 
@@ -149,39 +149,39 @@ void hc_guest_take_tick(struct hc_tick tick, struct hc_raw_stack *stack)
         bool is_compiled = stack->depth > 0 && leaf->kind == HC_FRAME_COMPILED;
 
         forgive_if_reset();
-        guest.period_ns = tick.cpu_ns / tick.periods;
-        debt_for(is_compiled ? leaf->address : 0)->periods += tick.periods;
+        guest.period_ns = reading.cpu_ns / reading.periods;
+        debt_for(is_compiled ? leaf->address : 0)->periods += reading.periods;
         request(guest.argument);
     } else {
         struct guest_frames frames = shadow_frames(guest.stack);
-        struct hc_sample sample =
-            complete(tick, stack->innermost_first, keep_compiled_frames(stack, &frames), frames);
+        struct hc_taken_sample sample =
+            complete(reading, stack->innermost_first, keep_compiled_frames(stack, &frames), frames);
 
         hc_sample_record(&sample);
     }
 }
 
-static struct hc_tick tick_of(uint32_t periods)
+static struct hc_clock_reading reading_of(uint32_t periods)
 {
-    return (struct hc_tick){periods, periods * guest.period_ns};
+    return (struct hc_clock_reading){periods, periods * guest.period_ns};
 }
 
 /* Returns the periods paid. */
 static uint32_t pay(struct debt *debt, struct guest_frames frames, struct hc_frame *scratch)
 {
-    /* In this order, as a tick may give the debt to other code once it is cleared. */
+    /* In this order, as a clock signal may give the debt to other code once it is cleared. */
     hotcharge_compile compiled = debt->compiled;
     uint32_t periods = atomic_exchange(&debt->periods, 0);
     uint32_t forgiven = atomic_exchange(&debt->forgiven, 0);
 
     scratch[0] = (struct hc_frame){.address = compiled, .kind = HC_FRAME_COMPILED};
 
-    struct hc_sample sample =
-        complete(tick_of(forgiven), scratch, hc_compile_origin(compiled) != 0, frames);
+    struct hc_taken_sample sample =
+        complete(reading_of(forgiven), scratch, hc_compile_origin(compiled) != 0, frames);
     if (forgiven > 0)
         hc_sample_log(&sample);
     if (periods > forgiven) {
-        sample.tick = tick_of(periods - forgiven);
+        sample.reading = reading_of(periods - forgiven);
         hc_sample_record(&sample);
     }
     return periods;
@@ -198,7 +198,7 @@ int hc_guest_pay(const struct hotcharge_frame *innermost_first, int depth, struc
     return paid;
 }
 
-void hc_guest_write_off(void)
+void hc_guest_log_unpaid(void)
 {
     struct hc_frame scratch;
 

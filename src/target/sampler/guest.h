@@ -1,5 +1,5 @@
 /*
- * guest.h - charges ticks to a VM's own frames: from its shadow stack, or when it pays its debts.
+ * guest.h - charges samples to a VM's own frames: from its shadow stack, or when it pays its debts.
  *
  * The VM may or may not keep frames for code that it has compiled. So the native stack is consulted
  * as well: compiled frames found there go innermost, in place of the VM's frames for the same
@@ -12,20 +12,20 @@
 
 #include "hotcharge.h"
 #include "stacks/unwind/walk.h"
-#include "target/sampler/clock.h"
+#include "target/clock/clock.h"
 
 void hc_guest_use_stack(struct hotcharge_stack *stack);
 void hc_guest_use_safepoints(hotcharge_safepoint_fn request, void *argument);
 
 /* For the handler. `stack` holds the native stack, or is empty; it is overwritten. */
-void hc_guest_take_tick(struct hc_tick tick, struct hc_raw_stack *stack);
+void hc_guest_take_sample(struct hc_clock_reading reading, struct hc_raw_stack *stack);
 
 /* Returns the samples paid. `scratch` has room for min(depth, HC_MOST_FRAMES) + 1 frames. */
 int hc_guest_pay(const struct hotcharge_frame *innermost_first, int depth,
                  struct hc_frame *scratch);
 
 /* Logs what is still owed as time outside guest code. */
-void hc_guest_write_off(void);
+void hc_guest_log_unpaid(void);
 
 /* What is owed is the parent's. */
 void hc_guest_after_fork(void);

@@ -2,28 +2,29 @@
 
 #include "stacks/arch/arch.h"
 #include "stacks/unwind/learn.h"
-#include "target/sampler/books.h"
-#include "target/sampler/compiled.h"
-#include "target/sampler/feed.h"
+#include "target/base/compiled.h"
+#include "target/base/sender.h"
 #include "target/sampler/guest.h"
+#include "target/sampler/host_signal.h"
 #include "target/sampler/restart.h"
 #include "target/sampler/sample.h"
-#include "target/sampler/thread.h"
-#include "target/sampler/triggers.h"
+#include "target/triggers/own_ledger.h"
+#include "target/triggers/triggers.h"
 
 #include <errno.h>
 
 struct interruption {
-    struct hc_thread *thread;
+    struct hc_thread_state *thread;
     const siginfo_t *info;
     ucontext_t *context;
 };
 
 /* Not inlined, so that the stack's frames are given back before a callback runs. */
-__attribute__((noinline)) static void take_sample(struct hc_thread *thread, struct hc_tick tick,
+__attribute__((noinline)) static void take_sample(struct hc_thread_state *thread,
+                                                  struct hc_clock_reading reading,
                                                   const ucontext_t *context)
 {
-    bool is_guest = hc_books_setting(HC_FRAMES) == HOTCHARGE_FRAMES_GUEST;
+    bool is_guest = hc_own_ledger_setting(HC_FRAMES) == HOTCHARGE_FRAMES_GUEST;
     struct hc_raw_stack stack;
 
     stack.depth = 0;
@@ -32,12 +33,13 @@ __attribute__((noinline)) static void take_sample(struct hc_thread *thread, stru
                 hc_compiled_is_frameless(hc_context_register(context, HC_PROGRAM_COUNTER)), &stack);
         hc_compiled_mark_frames(stack.innermost_first, stack.depth);
         if (hc_learner_failure())
-            hc_feed_note_once(HC_NOTE_NO_LIBUNWIND, hc_learner_failure());
+            hc_send_note_once(HC_NOTE_NO_LIBUNWIND, hc_learner_failure());
     }
     if (is_guest)
-        hc_guest_take_tick(tick, &stack);
+        hc_guest_take_sample(reading, &stack);
     else
-        hc_sample_record(&(struct hc_sample){tick, stack.innermost_first, stack.depth, stack.end});
+        hc_sample_record(
+            &(struct hc_taken_sample){reading, stack.innermost_first, stack.depth, stack.end});
 }
 
 /* What cannot be taken without waiting is left for the next sample. */
@@ -45,11 +47,11 @@ static void deliver_in_signal(void)
 {
     struct hc_delivery delivery;
 
-    for (int left = hc_triggers_pending(HOTCHARGE_IN_SIGNAL); left > 0 && hc_books_try_open();
+    for (int left = hc_triggers_pending(HOTCHARGE_IN_SIGNAL); left > 0 && hc_own_ledger_try_lock();
          left--) {
         bool taken = hc_triggers_take(HOTCHARGE_IN_SIGNAL, &delivery);
 
-        hc_books_close();
+        hc_own_ledger_unlock();
         if (taken)
             hc_triggers_deliver(&delivery);
     }
@@ -58,61 +60,63 @@ static void deliver_in_signal(void)
 static void spare_system_call(const struct interruption *interruption)
 {
     if (hc_context_call_was_interrupted(interruption->context))
-        interruption->thread->host.tick_ended_wait = true;
+        interruption->thread->host.clock_ended_wait = true;
     else
         hc_undo_wrong_restart(interruption->context);
 }
 
-static void on_tick(void *argument)
+static void on_clock_signal(void *argument)
 {
     const struct interruption *interruption = argument;
 
     if (interruption->info->si_code == SI_TIMER) /* a perf event fires only in user code */
         spare_system_call(interruption);
 
-    struct hc_tick tick = hc_clock_read(&interruption->thread->clock, interruption->info);
-    if (tick.periods == 0 || !hc_clocks_are_on())
+    struct hc_clock_reading reading =
+        hc_clock_read(&interruption->thread->clock, interruption->info);
+    if (reading.periods == 0 || !hc_clocks_are_on())
         return;
-    if (hc_books_are_paused()) {
-        hc_feed_note_once(HC_NOTE_STOPPED, 0);
+    if (hc_own_ledger_is_paused()) {
+        hc_send_note_once(HC_NOTE_STOPPED, 0);
         return;
     }
-    take_sample(interruption->thread, tick, interruption->context);
+    take_sample(interruption->thread, reading, interruption->context);
     deliver_in_signal();
 }
 
 /* We may be on the host's alternate stack, which has room for little more than the handler. */
-static void call_on_work_stack(struct hc_thread *thread, void (*work)(void *), void *argument)
+static void call_on_work_stack(struct hc_thread_state *thread, void (*work)(void *), void *argument)
 {
     hc_call_on_stack(argument, work, thread->memory + HC_WORK_STACK_BYTES);
 }
 
-/* Catches up with a tick that the host's signal has overtaken, or merged with. */
+/* Catches up with a clock signal that the host's signal has overtaken, or merged with. */
 static void before_host_signal(void *argument)
 {
     struct interruption *interruption = argument;
-    siginfo_t tick;
+    siginfo_t waiting;
 
-    if (hc_host_signal_take_waiting_tick(interruption->thread, &tick))
-        on_tick(&(struct interruption){interruption->thread, &tick, interruption->context});
+    if (hc_host_signal_take_waiting_clock_signal(interruption->thread, &waiting))
+        on_clock_signal(
+            &(struct interruption){interruption->thread, &waiting, interruption->context});
     hc_clock_end_phase(&interruption->thread->clock);
 }
 
 void hc_on_signal(int signal_number, siginfo_t *info, void *context)
 {
-    struct hc_thread *thread = hc_this_thread;
+    struct hc_thread_state *thread = hc_this_thread;
     struct interruption interruption = {thread, info, context};
     int saved_errno = errno;
 
     if (!hc_clock_sent(thread ? &thread->clock : NULL, info)) {
-        if (signal_number != hc_tick_signal) /* the spare one, which the host ignores */
+        if (signal_number != hc_clock_signal) /* the spare one, which the host ignores */
             return;
         if (thread && getpid() == hc_own_pid)
             call_on_work_stack(thread, before_host_signal, &interruption);
         hc_host_signal_receive(thread, info, context);
     } else if (thread) {
-        call_on_work_stack(thread, on_tick, &interruption);
-        hc_host_signal_after_tick(thread, info, context);
+        call_on_work_stack(thread, on_clock_signal, &interruption);
+        hc_host_signal_after_sample(thread, info, context);
     }
     errno = saved_errno;
 }

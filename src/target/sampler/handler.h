@@ -1,4 +1,4 @@
-/* handler.h - turns one tick into a stack, a record, a charge, and perhaps a trigger. */
+/* handler.h - turns one clock signal into a stack, a record, a charge, and perhaps a trigger. */
 #pragma once
 
 #include <signal.h>

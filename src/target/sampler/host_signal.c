@@ -1,7 +1,6 @@
 #include "target/sampler/host_signal.h"
 
 #include "stacks/unwind/module.h"
-#include "target/sampler/thread.h"
 
 #include <errno.h>
 #include <string.h>
@@ -60,10 +59,11 @@ static void remember_action(const struct sigaction *action)
 
     *next = *action;
     host_action = next;
-    host_is_go = hc_tick_signal == SIGURG && is_go_handler(action);
+    host_is_go = hc_clock_signal == SIGURG && is_go_handler(action);
 }
 
-/* Our ticks come only as a thread returns to user code, so SA_RESTART is the host's to choose. */
+/* Our clock signals come only as a thread returns to user code, so SA_RESTART is the host's to
+ * choose. */
 static int install_for(const struct sigaction *host)
 {
     struct sigaction ours = {
@@ -74,7 +74,7 @@ static int install_for(const struct sigaction *host)
 
     /* sigfillset() would leave out glibc's own signals, and one of those cancels the thread. */
     memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
-    return hc_libc.sigaction(hc_tick_signal, &ours, NULL) == 0 ? 0 : errno;
+    return hc_libc.sigaction(hc_clock_signal, &ours, NULL) == 0 ? 0 : errno;
 }
 
 int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *))
@@ -82,7 +82,7 @@ int hc_host_signal_install(void (*handler)(int, siginfo_t *, void *))
     struct sigaction found = {0};
 
     our_handler = handler;
-    if (hc_libc.sigaction(hc_tick_signal, NULL, &found) < 0)
+    if (hc_libc.sigaction(hc_clock_signal, NULL, &found) < 0)
         return errno;
     remember_action(&found);
     return install_for(&found);
@@ -101,7 +101,7 @@ static bool is_ours(const struct sigaction *action)
 /* A child of vfork() shares our memory but not our handlers, so it must not change our notes. */
 static void set_action_in_child(const struct sigaction *action, struct sigaction *old)
 {
-    hc_libc.sigaction(hc_tick_signal, action, old);
+    hc_libc.sigaction(hc_clock_signal, action, old);
     if (old && is_ours(old))
         *old = *host_action;
 }
@@ -112,7 +112,7 @@ static struct sigaction as_stored(struct sigaction action)
     const hc_signal_set unblockable = hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP);
     struct sigaction real = {0};
 
-    hc_libc.sigaction(hc_tick_signal, NULL, &real);
+    hc_libc.sigaction(hc_clock_signal, NULL, &real);
     action.sa_flags |= real.sa_flags & ~(SA_SIGINFO | SA_ONSTACK | SA_RESTART);
     action.sa_restorer = real.sa_restorer;
     hc_store_signal_set(&action.sa_mask, hc_signal_set_of(&action.sa_mask) & ~unblockable);
@@ -124,7 +124,7 @@ static void discard_held(void)
     siginfo_t discarded;
 
     take(&held_for_process, &discarded);
-    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next)
+    for (struct hc_thread_state *thread = hc_all_threads; thread; thread = thread->next)
         take(&thread->host.held, &discarded);
 }
 
@@ -154,8 +154,8 @@ bool hc_host_signal_ignore_for_real(void)
     struct sigaction real;
 
     return host && host->sa_handler == SIG_IGN &&
-           hc_libc.sigaction(hc_tick_signal, NULL, &real) == 0 && is_ours(&real) &&
-           hc_libc.sigaction(hc_tick_signal, host, NULL) == 0;
+           hc_libc.sigaction(hc_clock_signal, NULL, &real) == 0 && is_ours(&real) &&
+           hc_libc.sigaction(hc_clock_signal, host, NULL) == 0;
 }
 
 void hc_host_signal_reinstall(void)
@@ -173,13 +173,13 @@ bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mas
     return view->blocks && !(view->blocked_with & ~real_mask);
 }
 
-bool hc_host_signal_is_held(const struct hc_thread *thread)
+bool hc_host_signal_is_held(const struct hc_thread_state *thread)
 {
     return thread->host.held.state == FULL || held_for_process.state == FULL;
 }
 
 /* Runs the host's handler as the kernel would have. */
-static void forward(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
+static void forward(struct hc_thread_state *thread, siginfo_t *info, ucontext_t *context)
 {
     struct sigaction action = *host_action;
 
@@ -195,38 +195,38 @@ static void forward(struct hc_thread *thread, siginfo_t *info, ucontext_t *conte
     hc_signal_set mask = hc_signal_set_of(&context->uc_sigmask) | hc_signal_set_of(&action.sa_mask);
     bool blocked_before = thread && thread->host.blocks;
     hc_change_mask(SIG_SETMASK,
-                   action.sa_flags & SA_NODEFER ? mask : mask | hc_signal_bit(hc_tick_signal));
+                   action.sa_flags & SA_NODEFER ? mask : mask | hc_signal_bit(hc_clock_signal));
     /* The kernel too passes all three arguments to any handler. */
-    action.sa_sigaction(hc_tick_signal, info, context);
+    action.sa_sigaction(hc_clock_signal, info, context);
     if (thread)
         thread->host.blocks = blocked_before;
 }
 
 static void send_to_thread(pid_t tid, const siginfo_t *info)
 {
-    syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, tid, hc_tick_signal, info);
+    syscall(SYS_rt_tgsigqueueinfo, hc_own_pid, tid, hc_clock_signal, info);
 }
 
 /* Naming the process by the caller's own tid lets us keep the sender's details. */
-static void send_to_process(const struct hc_thread *caller, const siginfo_t *info)
+static void send_to_process(const struct hc_thread_state *caller, const siginfo_t *info)
 {
-    syscall(SYS_rt_sigqueueinfo, caller->identity.tid, hc_tick_signal, info);
+    syscall(SYS_rt_sigqueueinfo, caller->identity.tid, hc_clock_signal, info);
 }
 
 static bool take_from_kernel(siginfo_t *info)
 {
-    hc_signal_set ours = hc_signal_bit(hc_tick_signal);
+    hc_signal_set ours = hc_signal_bit(hc_clock_signal);
 
     return syscall(SYS_rt_sigtimedwait, &ours, info, &(struct timespec){0}, sizeof ours) > 0;
 }
 
-bool hc_host_signal_take_waiting_tick(struct hc_thread *thread, siginfo_t *tick)
+bool hc_host_signal_take_waiting_clock_signal(struct hc_thread_state *thread, siginfo_t *info)
 {
-    if (!host_is_go || !take_from_kernel(tick))
+    if (!host_is_go || !take_from_kernel(info))
         return false;
-    if (hc_clock_sent(&thread->clock, tick))
+    if (hc_clock_sent(&thread->clock, info))
         return true;
-    send_to_thread(thread->identity.tid, tick);
+    send_to_thread(thread->identity.tid, info);
     return false;
 }
 
@@ -235,15 +235,16 @@ static bool is_nudge(const siginfo_t *info)
     return info->si_code == SI_QUEUE && info->si_value.sival_ptr == NUDGE_COOKIE;
 }
 
-static void nudge(const struct hc_thread *thread)
+static void nudge(const struct hc_thread_state *thread)
 {
-    siginfo_t info = {.si_signo = hc_tick_signal, .si_code = SI_QUEUE};
+    siginfo_t info = {.si_signo = hc_clock_signal, .si_code = SI_QUEUE};
 
     info.si_value.sival_ptr = NUDGE_COOKIE;
     send_to_thread(thread->identity.tid, &info);
 }
 
-void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
+void hc_host_signal_after_sample(struct hc_thread_state *thread, siginfo_t *info,
+                                 ucontext_t *context)
 {
     if (held_for_process.state == FULL && !thread->host.blocks)
         nudge(thread);
@@ -254,7 +255,7 @@ void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, uconte
 /* A thread that unblocks at this moment looks at what is held afterwards, so one of us sees it. */
 static void nudge_a_taker(void)
 {
-    for (struct hc_thread *thread = hc_all_threads; thread; thread = thread->next) {
+    for (struct hc_thread_state *thread = hc_all_threads; thread; thread = thread->next) {
         if (thread->is_live && (!thread->host.blocks || thread->host.is_waiting)) {
             nudge(thread);
             return;
@@ -262,7 +263,7 @@ static void nudge_a_taker(void)
     }
 }
 
-static void set_handed_over(struct hc_thread *thread, bool handed_over)
+static void set_handed_over(struct hc_thread_state *thread, bool handed_over)
 {
     thread->host.is_handed_over = handed_over;
     thread->clock.wants_spare_signal = false;
@@ -271,11 +272,12 @@ static void set_handed_over(struct hc_thread *thread, bool handed_over)
 }
 
 /* Blocks the signal for real from the handler's return, and sends it again. */
-static void leave_to_kernel(struct hc_thread *thread, const siginfo_t *info, ucontext_t *context)
+static void leave_to_kernel(struct hc_thread_state *thread, const siginfo_t *info,
+                            ucontext_t *context)
 {
     set_handed_over(thread, true);
-    hc_discard_signal(hc_signal_bit(hc_tick_signal)); /* a last tick */
-    sigaddset(&context->uc_sigmask, hc_tick_signal);
+    hc_discard_signal(hc_signal_bit(hc_clock_signal)); /* a last clock signal */
+    sigaddset(&context->uc_sigmask, hc_clock_signal);
     if (info->si_code == SI_TKILL)
         send_to_thread(thread->identity.tid, info);
     else
@@ -287,7 +289,7 @@ static void leave_to_kernel(struct hc_thread *thread, const siginfo_t *info, uco
     hc_clock_update(&thread->clock);
 }
 
-void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context)
+void hc_host_signal_receive(struct hc_thread_state *thread, siginfo_t *info, ucontext_t *context)
 {
     if (is_nudge(info) && !take(&held_for_process, info))
         return;
@@ -296,7 +298,7 @@ void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_
     } else if (!hc_host_view_blocks(&thread->host, hc_signal_set_of(&context->uc_sigmask))) {
         thread->host.blocks = false;
         forward(thread, info, context);
-    } else if (read_by_signalfd & hc_signal_bit(hc_tick_signal)) {
+    } else if (read_by_signalfd & hc_signal_bit(hc_clock_signal)) {
         leave_to_kernel(thread, info, context);
     } else if (info->si_code == SI_TKILL) {
         hold(&thread->host.held, info);
@@ -306,7 +308,7 @@ void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_
     }
 }
 
-void hc_host_signal_release(struct hc_thread *thread)
+void hc_host_signal_release(struct hc_thread_state *thread)
 {
     siginfo_t info;
     bool sent = take(&thread->host.held, &info);
@@ -323,52 +325,54 @@ void hc_host_signal_note_signalfd(hc_signal_set set)
     read_by_signalfd |= set;
 }
 
-void hc_host_signal_hand_over(struct hc_thread *thread)
+void hc_host_signal_hand_over(struct hc_thread_state *thread)
 {
-    set_handed_over(thread, true); /* first, so that no tick is left pending */
-    hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_tick_signal));
+    set_handed_over(thread, true); /* first, so that no clock signal is left pending */
+    hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_clock_signal));
     thread->host.is_waiting = true;
     hc_host_signal_release(thread);
 }
 
-void hc_host_signal_take_back(struct hc_thread *thread)
+void hc_host_signal_take_back(struct hc_thread_state *thread)
 {
     thread->host.is_waiting = false;
     thread->host.is_handed_over = false;
-    hc_change_mask(SIG_UNBLOCK, hc_signal_bit(hc_tick_signal));
+    hc_change_mask(SIG_UNBLOCK, hc_signal_bit(hc_clock_signal));
     /* A signal that is still pending may just have gone back to the kernel. */
     if (!thread->host.is_handed_over)
         set_handed_over(thread, false);
 }
 
-bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info)
+bool hc_host_signal_claim(struct hc_thread_state *thread, siginfo_t *info)
 {
     return is_nudge(info) ? take(&held_for_process, info) : !hc_clock_sent(&thread->clock, info);
 }
 
-static void give_back(struct hc_thread *thread)
+static void give_back(struct hc_thread_state *thread)
 {
     siginfo_t info;
 
-    /* The thread's queue may hold a tick and one of the host's, and the process's another. */
+    /* The thread's queue may hold a clock signal and one of the host's, and the process's another.
+     */
     for (int left = 3; left > 0 && take_from_kernel(&info); left--)
         if (hc_host_signal_claim(thread, &info))
             hold(info.si_code == SI_TKILL ? &thread->host.held : &held_for_process, &info);
-    hc_libc.sigaction(hc_tick_signal, host_action, NULL);
+    hc_libc.sigaction(hc_clock_signal, host_action, NULL);
     if (take(&thread->host.held, &info))
         send_to_thread(thread->identity.tid, &info);
     if (take(&held_for_process, &info))
         send_to_process(thread, &info);
 }
 
-hc_signal_set hc_host_signal_move(struct hc_thread *thread, int signal_number, hc_signal_set mask)
+hc_signal_set hc_host_signal_move(struct hc_thread_state *thread, int signal_number,
+                                  hc_signal_set mask)
 {
     if (hc_host_view_blocks(&thread->host, mask))
-        mask |= hc_signal_bit(hc_tick_signal);
+        mask |= hc_signal_bit(hc_clock_signal);
     set_handed_over(thread, true);
     give_back(thread);
 
-    hc_tick_signal = signal_number;
+    hc_clock_signal = signal_number;
     hc_host_signal_install(our_handler);
     thread->host.blocks = mask & hc_signal_bit(signal_number);
     thread->host.blocked_with = mask & hc_possible_companions();

@@ -11,45 +11,21 @@
  */
 #pragma once
 
-#include "target/sampler/clock.h"
-#include "target/sampler/libc.h"
+#include "target/sampler/thread.h"
 
 #include <stdatomic.h>
 #include <ucontext.h>
-
-struct hc_thread;
-
-struct hc_held_signal {
-    _Atomic int state;
-    siginfo_t info;
-};
-
-/* One thread's part. */
-struct hc_host_view {
-    _Atomic bool blocks;
-    /*
-     * The signals that were blocked along with it. siglongjmp(), a handler's return and raw system
-     * calls restore the mask behind our back; when these come unblocked, so has ours.
-     */
-    hc_signal_set blocked_with;
-    bool blocks_all_but_ours; /* by the host's own call, and not by a handler's mask */
-    pid_t child_with_real_mask;
-    _Atomic bool tick_ended_wait;
-    _Atomic bool is_handed_over;
-    _Atomic bool is_waiting;
-    struct hc_held_signal held;
-};
 
 /* The signals that are really blocked when a host asks: glibc keeps some real-time ones back. */
 static inline hc_signal_set hc_possible_companions(void)
 {
     return (hc_signal_bit(__SIGRTMIN) - 1) &
-           ~(hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP) | hc_signal_bit(hc_tick_signal));
+           ~(hc_signal_bit(SIGKILL) | hc_signal_bit(SIGSTOP) | hc_signal_bit(hc_clock_signal));
 }
 
 static inline bool hc_blocks_all_but_ours(hc_signal_set mask)
 {
-    return !(hc_possible_companions() & ~mask) && !(mask & hc_signal_bit(hc_tick_signal));
+    return !(hc_possible_companions() & ~mask) && !(mask & hc_signal_bit(hc_clock_signal));
 }
 
 /* Installs `handler`, keeping what was there as the host's action. Returns 0 or an errno value. */
@@ -66,41 +42,44 @@ void hc_host_signal_reinstall(void);
 
 /* Whether the host believes the signal blocked, given the thread's real mask. */
 bool hc_host_view_blocks(const struct hc_host_view *view, hc_signal_set real_mask);
-bool hc_host_signal_is_held(const struct hc_thread *thread);
+bool hc_host_signal_is_held(const struct hc_thread_state *thread);
 
 /*
  * For the handler, before a signal of the host's. Go's handler sends the thread into its scheduler,
- * where a tick that waits behind the signal would find it. This takes such a tick, if there is one.
+ * where a clock signal that waits behind the signal would find it. This takes such a clock signal,
+ * if there is one.
  */
-bool hc_host_signal_take_waiting_tick(struct hc_thread *thread, siginfo_t *tick);
+bool hc_host_signal_take_waiting_clock_signal(struct hc_thread_state *thread, siginfo_t *info);
 
 /* For the handler, with a signal that no clock sent. `thread` may be NULL. */
-void hc_host_signal_receive(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
+void hc_host_signal_receive(struct hc_thread_state *thread, siginfo_t *info, ucontext_t *context);
 
 /*
  * For the handler, last, on the stack that the signal came on. The kernel drops a signal that finds
- * a tick pending, so this repeats our own. Go preempts with a signal that it never repeats, and
- * allows for spurious ones: its handler gets every tick.
+ * a clock signal pending, so this repeats our own. Go preempts with a signal that it never repeats,
+ * and allows for spurious ones: its handler gets every clock signal.
  */
-void hc_host_signal_after_tick(struct hc_thread *thread, siginfo_t *info, ucontext_t *context);
+void hc_host_signal_after_sample(struct hc_thread_state *thread, siginfo_t *info,
+                                 ucontext_t *context);
 
 /* Sends the calling thread whatever is held for it or its process. */
-void hc_host_signal_release(struct hc_thread *thread);
+void hc_host_signal_release(struct hc_thread_state *thread);
 
 /* From now on ours is left to the kernel while blocked, if a signalfd may read it: if in `set`. */
 void hc_host_signal_note_signalfd(hc_signal_set set);
 
 /* Brackets a call in which the calling thread waits for the signal, or passes it on by exec. */
-void hc_host_signal_hand_over(struct hc_thread *thread);
-void hc_host_signal_take_back(struct hc_thread *thread);
+void hc_host_signal_hand_over(struct hc_thread_state *thread);
+void hc_host_signal_take_back(struct hc_thread_state *thread);
 
 /* Turns what such a wait returned into the host's signal. False if there is none: wait again. */
-bool hc_host_signal_claim(struct hc_thread *thread, siginfo_t *info);
+bool hc_host_signal_claim(struct hc_thread_state *thread, siginfo_t *info);
 
 /*
  * Gives our signal back to the host, with all that is held, and takes `signal_number`. The caller
  * is the only thread, and has blocked every signal. Returns what becomes of its real `mask`.
  */
-hc_signal_set hc_host_signal_move(struct hc_thread *thread, int signal_number, hc_signal_set mask);
+hc_signal_set hc_host_signal_move(struct hc_thread_state *thread, int signal_number,
+                                  hc_signal_set mask);
 
 void hc_host_signal_after_fork(void);

@@ -1,8 +1,8 @@
 #include "target/sampler/restart.h"
 
 #include "stacks/arch/arch.h"
-#include "target/sampler/clock.h"
-#include "target/sampler/libc.h"
+#include "target/base/libc.h"
+#include "target/clock/clock.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -17,7 +17,7 @@ static bool next_signal_interrupts(const ucontext_t *context)
     struct sigaction action;
 
     for (int number = 1; number < NSIG; number++)
-        if (due & hc_signal_bit(number) && number != hc_tick_signal &&
+        if (due & hc_signal_bit(number) && number != hc_clock_signal &&
             hc_libc.sigaction(number, NULL, &action) == 0 && hc_is_handler(&action))
             return !(action.sa_flags & SA_RESTART);
     return false;

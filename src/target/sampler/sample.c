@@ -1,8 +1,8 @@
 #include "target/sampler/sample.h"
 
-#include "target/sampler/books.h"
-#include "target/sampler/feed.h"
+#include "target/base/sender.h"
 #include "target/sampler/thread.h"
+#include "target/triggers/own_ledger.h"
 
 enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
 
@@ -12,31 +12,31 @@ static bool name_check_is_due(uint64_t samples)
     return (samples & (samples - 1)) == 0 || samples % SAMPLES_BETWEEN_NAME_CHECKS == 0;
 }
 
-void hc_sample_log(const struct hc_sample *sample)
+void hc_sample_log(const struct hc_taken_sample *sample)
 {
     static const struct hc_frame outside = {.kind = HC_FRAME_OUTSIDE};
-    struct hc_thread *thread = hc_this_thread;
+    struct hc_thread_state *thread = hc_this_thread;
     struct hc_sample_record record = {
-        .cpu_ns = sample->tick.cpu_ns,
-        .count = sample->tick.periods,
+        .cpu_ns = sample->reading.cpu_ns,
+        .count = sample->reading.periods,
         .end = sample->end,
         .depth = sample->depth ? sample->depth : 1,
     };
 
-    if (!hc_feed_channel())
+    if (!hc_sender_channel())
         return;
     if (thread) {
         if (name_check_is_due(thread->samples++))
             hc_thread_refresh_name(thread);
         record.thread = thread->identity;
     }
-    hc_feed_sample(&record, sample->depth ? sample->innermost_first : &outside);
+    hc_send_sample(&record, sample->depth ? sample->innermost_first : &outside);
 }
 
-void hc_sample_record(const struct hc_sample *sample)
+void hc_sample_record(const struct hc_taken_sample *sample)
 {
     hc_sample_log(sample);
-    if (sample->depth > 0 &&
-        !hc_books_post(sample->innermost_first, sample->depth, (double)sample->tick.cpu_ns / 1e6))
-        hc_feed_loss(HC_LOST_LEDGER_BUSY, sample->tick.periods);
+    if (sample->depth > 0 && !hc_own_ledger_post(sample->innermost_first, sample->depth,
+                                                 (double)sample->reading.cpu_ns / 1e6))
+        hc_send_loss(HC_LOST_LEDGER_BUSY, sample->reading.periods);
 }

@@ -6,17 +6,17 @@
 #pragma once
 
 #include "base/frame.h"
-#include "target/sampler/clock.h"
+#include "target/clock/clock.h"
 
-struct hc_sample {
-    struct hc_tick tick;
+struct hc_taken_sample {
+    struct hc_clock_reading reading;
     const struct hc_frame *innermost_first;
     int depth; /* 0 for time outside guest code */
     enum hc_stack_end end;
 };
 
 /* To the collector alone. */
-void hc_sample_log(const struct hc_sample *sample);
+void hc_sample_log(const struct hc_taken_sample *sample);
 
 /* To the collector and the ledger. */
-void hc_sample_record(const struct hc_sample *sample);
+void hc_sample_record(const struct hc_taken_sample *sample);

@@ -1,5 +1,5 @@
 /* module.c - the Lua module, under lua5.4 and in a host that embeds Lua. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #include <math.h>
 

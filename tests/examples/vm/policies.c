@@ -1,6 +1,6 @@
 /* policies.c - runs the example VM: its answers, its ways into compiled code, and its log. */
 #include "model/jitlog/reader.h"
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #include <stdlib.h>
 

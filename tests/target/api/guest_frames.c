@@ -14,14 +14,14 @@ static void start_on_guest_frames(void)
     ck_assert_int_eq(hotcharge_start(), 0);
 }
 
-/* Burns until the ledger has more, since a busy machine can delay a tick by many periods. */
+/* Burns until the ledger has more, since a busy machine can delay a sample by many periods. */
 static void burn_until_charged(void)
 {
     for (double before = get("total"); get("total") == before;)
         burn(5);
 }
 
-START_TEST(a_shadow_stack_takes_every_tick)
+START_TEST(a_shadow_stack_takes_every_sample)
 {
     hotcharge_code outer = new_code("outer");
     hotcharge_code inner = new_code("inner");
@@ -108,7 +108,7 @@ START_TEST(a_reset_clears_the_charge_of_what_is_owed)
 {
     static _Atomic int requests;
     struct hotcharge_frame frame = {new_code("f"), 1};
-    const int ticks_after_reset = _i;
+    const int samples_after_reset = _i;
 
     ck_assert_int_eq(hotcharge_safepoint_use(count_request, &requests), 0);
     set("hz", 100);
@@ -120,12 +120,12 @@ START_TEST(a_reset_clears_the_charge_of_what_is_owed)
 
     int owed_before = requests;
     hotcharge_start();
-    while (requests < owed_before + ticks_after_reset)
+    while (requests < owed_before + samples_after_reset)
         burn(5);
 
     int paid = hotcharge_safepoint_pay(&frame, 1);
-    ck_assert_int_ge(paid, owed_before + ticks_after_reset);
-    ck_assert_double_ge(get("total"), 10 * ticks_after_reset);
+    ck_assert_int_ge(paid, owed_before + samples_after_reset);
+    ck_assert_double_ge(get("total"), 10 * samples_after_reset);
     ck_assert_double_le(get("total"), 10 * (paid - owed_before));
 }
 
@@ -156,7 +156,7 @@ START_TEST(the_guides_program_gets_its_trigger)
 
 TEST_CASE("guest_frames")
 {
-    tcase_add_test(tests, a_shadow_stack_takes_every_tick);
+    tcase_add_test(tests, a_shadow_stack_takes_every_sample);
     tcase_add_test(tests, a_stack_survives_overflow_a_cut_and_stale_ids);
     tcase_add_test(tests, a_coroutine_has_its_own_stack_and_no_stack_charges_nothing);
     tcase_add_test(tests, debts_wait_for_a_safepoint_and_are_paid_once);

@@ -29,9 +29,9 @@ hotcharge_code new_code(const char *name)
     return code;
 }
 
-void charge(hotcharge_code code, double ticks)
+void charge(hotcharge_code code, double ms)
 {
-    verify(hotcharge_charge(&code, 1, ticks) == 0);
+    verify(hotcharge_charge(&code, 1, ms) == 0);
 }
 
 pthread_t start_thread(void *(*run)(void *), void *argument)

@@ -19,7 +19,7 @@ __attribute__((noreturn)) void verify_failed(const char *condition, const char *
 double get(const char *name);
 void set(const char *name, double value);
 hotcharge_code new_code(const char *name);
-void charge(hotcharge_code code, double ticks);
+void charge(hotcharge_code code, double ms);
 pthread_t start_thread(void *(*run)(void *), void *argument);
 
 /* 0 for an object that the dump leaves out. */

@@ -92,7 +92,7 @@ static int play_sample(const struct rules *rules, GRand *random, int number)
 {
     hotcharge_code stack[DEEPEST];
     int depth = g_rand_int_range(random, 1, DEEPEST + 1);
-    double ticks = g_rand_double_range(random, 0.5, 1.5);
+    double ms = g_rand_double_range(random, 0.5, 1.5);
     double unit = ldexp(1, number / 1000);
 
     for (int k = 0; k < depth; k++) {
@@ -100,12 +100,12 @@ static int play_sample(const struct rules *rules, GRand *random, int number)
 
         stack[k] = objects[(rank + number / 2000 * 7) % OBJECTS].code;
     }
-    decay(rules->halflife > 0 ? exp2(-ticks / (1000 * rules->halflife)) : 1);
-    add_sample(rules, stack, depth, unit * ticks);
+    decay(rules->halflife > 0 ? exp2(-ms / (1000 * rules->halflife)) : 1);
+    add_sample(rules, stack, depth, unit * ms);
     int fired = fire(rules, stack, depth);
 
     set("unit", unit);
-    verify(hotcharge_charge(stack, depth, ticks) == 0);
+    verify(hotcharge_charge(stack, depth, ms) == 0);
     verify(hotcharge_poll() == fired);
     return fired;
 }

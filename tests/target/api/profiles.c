@@ -1,6 +1,6 @@
 /* profiles.c - known workloads under a bare LD_PRELOAD, read back from their logs. */
 #include "model/jitlog/reader.h"
-#include "support/guest.h"
+#include "support/unharmed.h"
 #include "target/api/targets.h"
 
 static json_t *profile(const char *workload, const char *flags)

@@ -6,11 +6,11 @@
 static struct tally tally = {.answer = HOTCHARGE_REARM};
 
 /* Gives `code` a twentieth of the charge, which is under the default watermark. */
-static int firings_after_lukewarm_ticks(hotcharge_code code, hotcharge_code rest, int ticks)
+static int firings_after_lukewarm_ms(hotcharge_code code, hotcharge_code rest, int ms)
 {
     int before = tally.calls;
 
-    for (int i = 0; i < ticks; i++) {
+    for (int i = 0; i < ms; i++) {
         charge(rest, 19);
         charge(code, 1);
         hotcharge_poll();
@@ -53,16 +53,16 @@ START_TEST(an_objects_own_watermark_replaces_the_setting)
     use_plain_ledger();
     tally.answer = HOTCHARGE_DONE;
     listen_with(&tally, HOTCHARGE_ON_POLL);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 0);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 10), 0);
     ck_assert_int_eq(hotcharge_code_set_watermark(code, 0.01), 0);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 1);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 10), 1);
     ck_assert_int_eq(hotcharge_code_rearm(code), 0);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 1);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 10), 1);
     ck_assert_int_eq(hotcharge_code_set_watermark(code, 1.5), -EINVAL);
     ck_assert_int_eq(hotcharge_code_set_watermark(code, NAN), -EINVAL);
 }
 
-START_TEST(the_budget_counts_own_undecayed_ticks_since_arming)
+START_TEST(the_budget_counts_own_undecayed_time_since_arming)
 {
     hotcharge_code code = new_code("f");
     hotcharge_code rest = new_silent_code();
@@ -70,16 +70,16 @@ START_TEST(the_budget_counts_own_undecayed_ticks_since_arming)
     set("halflife", 0.05);
     set("budget", 10);
     listen_with(&tally, HOTCHARGE_ON_POLL);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 0);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 1), 1);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 10), 0);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 1), 1);
     ck_assert_int_eq(tally.last.cause, HOTCHARGE_BY_BUDGET);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 0);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 10), 0);
     hotcharge_reset();
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 10), 0);
-    ck_assert_int_eq(firings_after_lukewarm_ticks(code, rest, 1), 1);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 10), 0);
+    ck_assert_int_eq(firings_after_lukewarm_ms(code, rest, 1), 1);
 }
 
-START_TEST(a_callers_ticks_are_not_its_own)
+START_TEST(a_callers_time_is_not_its_own)
 {
     hotcharge_code stack[] = {new_silent_code(), new_code("caller")};
 
@@ -95,6 +95,6 @@ TEST_CASE("tiers")
 {
     tcase_add_test(tests, a_trigger_carries_the_objects_pointer);
     tcase_add_test(tests, an_objects_own_watermark_replaces_the_setting);
-    tcase_add_test(tests, the_budget_counts_own_undecayed_ticks_since_arming);
-    tcase_add_test(tests, a_callers_ticks_are_not_its_own);
+    tcase_add_test(tests, the_budget_counts_own_undecayed_time_since_arming);
+    tcase_add_test(tests, a_callers_time_is_not_its_own);
 }

@@ -1,12 +1,12 @@
 /* cases.c - a host that uses signals sees what it would see alone, and is still profiled. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 static const struct {
     const char *program;
     const char *cases;
 } targets[] = {
     {"actions", "senders out_of_band_data nesting restarting interval_timers"},
-    {"masks", "pending signalled_at_birth first_tick_merges one_thread_takes full_handler_mask "
+    {"masks", "pending signalled_at_birth first_sample_merges one_thread_takes full_handler_mask "
               "long_jumps contexts raw_unblocking"},
     {"waits",
      "full_set signal_descriptor suspensions ping_pong no_new_interruptions alarms_end_reads"},

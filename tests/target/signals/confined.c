@@ -1,4 +1,4 @@
-/* confined.c - a target that denies itself what a tick could need. */
+/* confined.c - a target that denies itself what a sample could need. */
 #include "target/signals/host.h"
 
 #include <linux/seccomp.h>
@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-/* Several ticks' worth, with no system call. */
+/* Several periods' worth, with no system call. */
 static void spin(void)
 {
     for (long i = 0; i < 60000000; i++)

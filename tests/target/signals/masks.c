@@ -84,7 +84,7 @@ static void *keep_one_pending_at_first(void *unused)
     return unused;
 }
 
-static void first_tick_merges(void)
+static void first_sample_merges(void)
 {
     for (int round = 0; round < 4; round++)
         pthread_join(start_thread(keep_one_pending_at_first), NULL);
@@ -180,7 +180,7 @@ int main(int argc, char **argv)
     static const struct target_case cases[] = {
         {"pending", pending},
         {"signalled_at_birth", signalled_at_birth},
-        {"first_tick_merges", first_tick_merges},
+        {"first_sample_merges", first_sample_merges},
         {"one_thread_takes", one_thread_takes},
         {"full_handler_mask", full_handler_mask},
         {"long_jumps", long_jumps},

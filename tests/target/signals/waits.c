@@ -11,7 +11,7 @@
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 
-/* Long enough for some ticks to fall due inside the call under test. */
+/* Long enough for some samples to fall due inside the call under test. */
 enum { RACE_MS = 300 };
 
 static void full_set(void)

@@ -1,5 +1,5 @@
 /* lives.c - threads of every kind behave as they do bare, and each gets its share. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #define TARGET "\"$BUILD_DIR\"/tests/target/threads/lives-target "
 #define FAST "HOTCHARGE_HZ=5000"

@@ -1,5 +1,5 @@
 /* rates.c - rates above the kernel's tick are reached, or the report says why not. */
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #include <linux/perf_event.h>
 #include <stdbool.h>

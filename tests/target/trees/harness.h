@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/target.h"
-#include "support/guest.h"
+#include "support/unharmed.h"
 
 #include <stdbool.h>
 #include <unistd.h>
@@ -32,7 +32,7 @@ static inline json_t *assert_one_profile(const char *settings, const char *comma
 
     assert_work(report, works);
     ck_assert(json_is_true(json_object_get(report, "complete")));
-    ck_assert_str_eq(shell("echo *jitlog*").out, "guest.jitlog\n");
+    ck_assert_str_eq(shell("echo *jitlog*").out, "unharmed.jitlog\n");
     const char *messages = shell(AWAIT("grep -q ' samples\\? at ' messages") "cat messages").out;
     ck_assert_msg(occurrences(messages, " s CPU ") == 1, "%.2000s", messages);
     assert_lacks(messages, "no profile");

@@ -48,7 +48,7 @@ KEEP static void enter_compiled(void (*at_safepoint)(void))
     REQUIRE(hotcharge_stop() == 0);
 }
 
-/* The function has most of each tick, once, and its caller has a quarter of that. */
+/* The function has most of each sample, once, and its caller has a quarter of that. */
 static void require_charged_under(const char *caller_name)
 {
     struct hotcharge_entry top[2];

@@ -1,0 +1,26 @@
+/* callback.c - setting the callback for triggers, and polling for them. */
+#include "hotcharge.h"
+
+#include "target/common/waiting.h"
+#include "target/session/delivery.h"
+#include "target/session/startup.h"
+
+#include <errno.h>
+
+int hotcharge_poll(void)
+{
+    return hc_triggers_pending(HOTCHARGE_ON_POLL) ? hc_deliver_pending(HOTCHARGE_ON_POLL) : 0;
+}
+
+int hotcharge_on_trigger(hotcharge_trigger_fn fn, void *arg, enum hotcharge_delivery how)
+{
+    if (fn && (unsigned)how > HOTCHARGE_IN_SIGNAL)
+        return -EINVAL;
+    hc_startup();
+
+    int error = hc_replace_callback((struct hc_callback){fn, arg, how});
+    hc_triggers_wake_thread();
+    if (!fn)
+        hc_wait_for_callbacks();
+    return -error;
+}

@@ -1,0 +1,148 @@
+/* code.c - registering code objects, naming them, and tuning each. */
+#include "hotcharge.h"
+
+#include "target/api/native_names.h"
+#include "target/api/places.h"
+#include "target/common/waiting.h"
+#include "target/session/startup.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 16384 };
+
+int hotcharge_code_register(const char *name, const char *file, int line, hotcharge_code *out)
+{
+    if (!name || !out || line < 0)
+        return -EINVAL;
+    file = file ? file : "";
+
+    size_t name_length = strnlen(name, LONGEST_NAME + 1);
+    size_t file_length = strnlen(file, LONGEST_NAME + 1);
+    if (name_length > LONGEST_NAME || file_length > LONGEST_NAME)
+        return -ENAMETOOLONG;
+
+    size_t size = name_length + 1 + file_length + 1;
+    char *name_and_file = malloc(size);
+    if (!name_and_file)
+        return -ENOMEM;
+    memcpy(mempcpy(name_and_file, name, name_length + 1), file, file_length + 1);
+
+    struct hc_object_state *object = NULL;
+    hc_startup();
+    hc_own_ledger_lock();
+    int error = hc_place_take(HC_FRAME_REGISTERED, &object);
+    if (!error) {
+        object->name_and_file = name_and_file;
+        object->name_and_file_size = size;
+        object->line = line;
+        hc_object_publish(object);
+        *out = object->code;
+    }
+    hc_own_ledger_unlock();
+    if (error)
+        free(name_and_file);
+    return -error;
+}
+
+int hotcharge_code_unregister(hotcharge_code code)
+{
+    char *name_and_file = NULL;
+
+    hc_startup();
+    hc_own_ledger_lock();
+
+    struct hc_object_state *object = hc_object_find(code);
+    int error = !object ? ENOENT : object->frame.kind != HC_FRAME_REGISTERED ? EINVAL : 0;
+    if (!error) {
+        name_and_file = object->name_and_file;
+        hc_place_release(object);
+    }
+    hc_own_ledger_unlock();
+    free(name_and_file);
+    return -error;
+}
+
+/* Keeps the ledger lock if it finds the object. */
+static struct hc_object_state *lock_object(hotcharge_code code)
+{
+    hc_startup();
+    hc_own_ledger_lock();
+
+    struct hc_object_state *object = hc_object_find(code);
+    if (!object)
+        hc_own_ledger_unlock();
+    return object;
+}
+
+static int unlock_object(const struct hc_object_state *object)
+{
+    if (!object)
+        return -ENOENT;
+    hc_own_ledger_unlock();
+    return 0;
+}
+
+int hotcharge_code_set_data(hotcharge_code code, void *data)
+{
+    struct hc_object_state *object = lock_object(code);
+
+    if (object)
+        object->data = data;
+    return unlock_object(object);
+}
+
+int hotcharge_code_get_data(hotcharge_code code, void **data)
+{
+    if (!data)
+        return -EINVAL;
+
+    const struct hc_object_state *object = lock_object(code);
+    if (object)
+        *data = object->data;
+    return unlock_object(object);
+}
+
+int hotcharge_code_set_watermark(hotcharge_code code, double watermark)
+{
+    if (watermark != 0 && !hc_setting_accepts(HC_WATERMARK, watermark))
+        return -EINVAL;
+
+    struct hc_object_state *object = lock_object(code);
+    if (object)
+        object->watermark = watermark;
+    return unlock_object(object);
+}
+
+int hotcharge_code_rearm(hotcharge_code code)
+{
+    struct hc_object_state *object = lock_object(code);
+
+    /* A trigger that has yet to be delivered will have its own answer. */
+    if (object && !object->pending_firing)
+        hc_ledger_rearm(&object->account, object->account.silenced_by);
+    return unlock_object(object);
+}
+
+int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size)
+{
+    struct hc_frame native = {0};
+    int result = -ENOENT;
+
+    if (!buffer && size > 0)
+        return -EINVAL;
+    hc_startup();
+    hc_own_ledger_lock();
+
+    const struct hc_object_state *object = hc_object_find(code);
+    if (object && object->frame.kind == HC_FRAME_REGISTERED)
+        result = snprintf(buffer, size, "%s", object->name_and_file);
+    else if (object && hc_object_is_nameless(object))
+        result = snprintf(buffer, size, "[unknown]");
+    else if (object)
+        native = object->frame;
+    hc_own_ledger_unlock();
+    return native.size ? hc_native_name(&native, buffer, size) : result;
+}

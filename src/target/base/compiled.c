@@ -1,0 +1,103 @@
+#include "target/base/compiled.h"
+
+#include "base/pages.h"
+
+enum { GRANULE_BITS = 10, BUCKET_BITS = 16 };
+
+HC_LARGE static struct hc_granule *_Atomic buckets[1 << BUCKET_BITS];
+
+/* Bounds on all the code so far, which spare most frames a look in the table. */
+static _Atomic uintptr_t lowest = UINTPTR_MAX;
+static _Atomic uintptr_t highest;
+
+/* Neighbours get neighbouring buckets, so that a small VM touches few of the table's pages. */
+static struct hc_granule *_Atomic *bucket_of(uintptr_t granule)
+{
+    return &buckets[(granule + (granule >> BUCKET_BITS) * 0x9e37) % (1 << BUCKET_BITS)];
+}
+
+static size_t granules_in(uintptr_t start, size_t size)
+{
+    return ((start + size - 1) >> GRANULE_BITS) - (start >> GRANULE_BITS) + 1;
+}
+
+size_t hc_compiled_bytes(uintptr_t start, size_t size)
+{
+    return sizeof(struct hc_compiled) + granules_in(start, size) * sizeof(struct hc_granule);
+}
+
+static const struct hc_compiled *find_overlap(uintptr_t granule, uintptr_t start, size_t size)
+{
+    for (const struct hc_granule *entry = *bucket_of(granule); entry; entry = entry->next)
+        if (start - entry->code->start < entry->code->size || entry->code->start - start < size)
+            return entry->code;
+    return NULL;
+}
+
+bool hc_compiled_enter(struct hc_compiled *code)
+{
+    uintptr_t first = code->start >> GRANULE_BITS;
+    size_t count = granules_in(code->start, code->size);
+
+    for (size_t i = 0; i < count; i++)
+        if (find_overlap(first + i, code->start, code->size))
+            return false;
+    for (size_t i = 0; i < count; i++) {
+        code->granules[i].code = code;
+        code->granules[i].next = *bucket_of(first + i);
+        *bucket_of(first + i) = &code->granules[i];
+    }
+    if (code->start < lowest)
+        lowest = code->start;
+    if (code->start + code->size > highest)
+        highest = code->start + code->size;
+    return true;
+}
+
+void hc_compiled_remove(struct hc_compiled *code)
+{
+    for (size_t i = 0; i < granules_in(code->start, code->size); i++) {
+        struct hc_granule *_Atomic *link = bucket_of((code->start >> GRANULE_BITS) + i);
+
+        while (*link != &code->granules[i])
+            link = &(*link)->next;
+        *link = code->granules[i].next;
+    }
+}
+
+bool hc_compiled_code_exists(void)
+{
+    return atomic_load_explicit(&highest, memory_order_relaxed) != 0;
+}
+
+bool hc_compiled_is_frameless(uintptr_t address)
+{
+    if (address >= highest || address < lowest)
+        return false;
+    hc_objects_pin();
+
+    const struct hc_compiled *code = find_overlap(address >> GRANULE_BITS, address, 1);
+    bool is_frameless = code && code->is_frameless;
+    hc_objects_unpin();
+    return is_frameless;
+}
+
+void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
+{
+    uintptr_t low = lowest;
+    uintptr_t high = highest;
+
+    if (!hc_compiled_code_exists())
+        return;
+    hc_objects_pin();
+    for (struct hc_frame *frame = frames; frame < frames + depth; frame++) {
+        const struct hc_compiled *code =
+            frame->address >= low && frame->address < high
+                ? find_overlap(frame->address >> GRANULE_BITS, frame->address, 1)
+                : NULL;
+
+        if (code)
+            *frame = (struct hc_frame){.address = code->id, .kind = HC_FRAME_COMPILED};
+    }
+    hc_objects_unpin();
+}

@@ -1,0 +1,3 @@
+#include "target/base/libc.h"
+
+struct hc_libc hc_libc;

@@ -1,0 +1,31 @@
+/*
+ * sender.h - writes this process's records into the channel. With no channel, every call is idle.
+ *
+ * Modules, registered objects and compiled code are described when a record first names them, so
+ * code that is never sampled costs the collector nothing.
+ *
+ * Signals: every function may run in a handler, and may set errno.
+ */
+#pragma once
+
+#include "channel/channel.h"
+#include "channel/records.h"
+
+/* Begins a process image: takes a new number, and forgets what was described. NULL disconnects. */
+void hc_sender_connect(struct hc_channel *channel);
+
+struct hc_channel *hc_sender_channel(void);
+uint32_t hc_sender_process(void);
+
+/* Sends `size` bytes of `record`, whose type is set, and then `tail`. False if there is no room. */
+bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size);
+
+/* `sample` has all but its head and frames. One that finds no room is counted as lost. */
+void hc_send_sample(struct hc_sample_record *sample, const struct hc_frame *innermost_first);
+
+/* Describes what the frames name, unless that was done before. False if there is no room. */
+bool hc_send_descriptions(const struct hc_frame *frames, int count);
+
+void hc_send_loss(enum hc_loss_cause cause, uint32_t samples);
+void hc_send_note(enum hc_note note, int error);
+void hc_send_note_once(enum hc_note note, int error);

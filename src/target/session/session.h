@@ -1,0 +1,17 @@
+/* session.h - this process's dealings with its collector: joining it, and telling it of the exit.
+ */
+#pragma once
+
+#include "channel/channel.h"
+#include "target/session/environment.h"
+
+/* Joins an ancestor's collector, or starts one if output is wanted. `arguments` may be NULL. */
+void hc_session_begin(const struct hc_environment *environment, char **arguments);
+
+/* Lets `hotcharge ctl` reach a process that has no collector. Calls must not overlap. */
+void hc_session_offer_control(void);
+
+/* The channel, or the memory that holds the panel in its place; or NULL. */
+const struct hc_channel *hc_session_shared_memory(void);
+
+void hc_session_after_fork(void);

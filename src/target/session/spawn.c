@@ -1,0 +1,157 @@
+#include "target/session/spawn.h"
+
+#include "base/futex.h"
+#include "base/pages.h"
+#include "target/base/libc.h"
+#include "target/common/messages.h"
+#include "target/session/environment.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+enum { GO_BETWEEN_STACK_BYTES = 64 * 1024, LONGEST_START_MS = 5000, MOST_CLOSED_SINGLY = 1 << 16 };
+
+struct launch {
+    char program[PATH_MAX + sizeof HC_BINDIR_FROM_LIBDIR + sizeof "/hotcharge"];
+    char *address;
+    char **environment;
+    pid_t collector;
+};
+
+static void find_program(const char *library, struct launch *launch)
+{
+    char folder[PATH_MAX] = "/";
+
+    if (realpath(library, folder))
+        *strrchr(folder, '/') = '\0';
+
+    bool in_build_tree = strcmp(basename(folder), ".libs") == 0;
+    snprintf(launch->program, sizeof launch->program, "%s/%s/hotcharge", folder,
+             in_build_tree ? ".." : HC_BINDIR_FROM_LIBDIR);
+}
+
+/* Holding the host's other descriptors would keep its pipes from ever closing. */
+static void keep_only_stderr(void)
+{
+    /* Not closefrom(), which aborts where it has neither this call nor /proc. */
+    if (close_range(STDERR_FILENO + 1, UINT_MAX, 0) < 0)
+        for (int descriptor = STDERR_FILENO + 1; descriptor < MOST_CLOSED_SINGLY; descriptor++)
+            close(descriptor);
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
+/* Soft limits that were cut to fit the host need not fit the collector. */
+static void lift_soft_limits(void)
+{
+    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA, RLIMIT_NOFILE, RLIMIT_STACK};
+    struct rlimit limit;
+
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
+        if (getrlimit(resources[i], &limit) == 0)
+            setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+/* Starts the collector and ends, which leaves it an orphan. The status is an errno value. */
+__attribute__((no_sanitize("address"))) static int go_between(void *argument)
+{
+    struct launch *launch = argument;
+    char *arguments[] = {launch->program, HC_COLLECT_COMMAND, launch->address, NULL};
+
+    setsid();
+    lift_soft_limits();
+    keep_only_stderr();
+    return posix_spawn(&launch->collector, launch->program, NULL, NULL, arguments,
+                       launch->environment);
+}
+
+/* The go-between has no exit signal, so the host gets no SIGCHLD and its wait() cannot see it. */
+static int launch_detached(struct launch *launch)
+{
+    char *stack = hc_map(GO_BETWEEN_STACK_BYTES);
+    int is_subreaper = 0;
+    int status = 0;
+
+    if (!stack)
+        return errno;
+
+    hc_signal_set mask = hc_change_mask(SIG_SETMASK, HC_ALL_SIGNALS);
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    if (is_subreaper) /* the orphan would come to the host */
+        prctl(PR_SET_CHILD_SUBREAPER, 0);
+
+    pid_t pid = clone(go_between, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK, launch);
+    if (pid < 0 && errno == EINVAL) /* qemu-user makes no child without an exit signal */
+        pid = clone(go_between, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                    launch);
+
+    int error = pid < 0 ? errno : waitpid(pid, &status, __WALL) < 0 ? 0 : WEXITSTATUS(status);
+
+    if (is_subreaper)
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+    hc_change_mask(SIG_SETMASK, mask);
+    munmap(stack, GO_BETWEEN_STACK_BYTES);
+    return error;
+}
+
+/* Until the collector has attached, an exec or a kill would take the channel with it. */
+static bool wait_until_serving(struct hc_channel *channel, pid_t collector)
+{
+    uint64_t deadline = hc_nanoseconds(CLOCK_MONOTONIC) + LONGEST_START_MS * 1000000ULL;
+
+    while (channel->collector_state == HC_COLLECTOR_STARTING) {
+        if (hc_nanoseconds(CLOCK_MONOTONIC) > deadline ||
+            (kill(collector, 0) < 0 && errno == ESRCH))
+            return false;
+        hc_futex_wait(&channel->collector_state, HC_COLLECTOR_STARTING, HC_HEARTBEAT_MS);
+    }
+    return true;
+}
+
+/* After unshare(CLONE_NEWPID), the first child is process 1, and no other can follow its end. */
+static bool children_get_another_pid_namespace(void)
+{
+    const char *for_children = "/proc/self/ns/pid_for_children";
+    struct stat own;
+    struct stat theirs;
+
+    return stat("/proc/self/ns/pid", &own) == 0 && lstat(for_children, &theirs) == 0 &&
+           (stat(for_children, &theirs) < 0 || theirs.st_ino != own.st_ino);
+}
+
+bool hc_spawn_collector(const char *library, struct hc_channel_handle *channel)
+{
+    /* Every orphan is a child of process 1, and none outlives it. */
+    if (getpid() == 1 || children_get_another_pid_namespace()) {
+        hc_say("no profile: as process 1 or its parent, start the program with `hotcharge run`");
+        return false;
+    }
+
+    struct launch launch = {.address = channel->address,
+                            .environment = hc_environment_without_preload()};
+
+    find_program(library, &launch);
+
+    int error = launch.environment ? launch_detached(&launch) : ENOMEM;
+    if (error) {
+        hc_say("no profile: cannot start %s: %s", launch.program, strerror(error));
+        return false;
+    }
+    if (!wait_until_serving(channel->shared, launch.collector)) {
+        hc_say("no profile: %s did not start collecting", launch.program);
+        return false;
+    }
+    return true;
+}

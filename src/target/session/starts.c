@@ -1,0 +1,91 @@
+#include "target/session/starts.h"
+
+#include "target/base/sender.h"
+#include "target/common/messages.h"
+#include "target/common/waiting.h"
+#include "target/session/session.h"
+#include "target/threads/registry.h"
+#include "target/triggers/triggers.h"
+
+#include <errno.h>
+
+static int starts; /* guarded by the thread registry's lock */
+static _Atomic bool has_warned;
+
+static const char *settings_warning(void)
+{
+    double values[HC_NUMERIC_SETTINGS];
+
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        values[id] = hc_own_ledger_setting(id);
+    return hc_settings_warning(values);
+}
+
+/* Only while sampling: a host that sets one thing at a time may pass through any state before. */
+static void warn_if_nothing_can_fire(void)
+{
+    const char *warning = hc_clocks_are_on() ? settings_warning() : NULL;
+
+    if (warning && !atomic_exchange(&has_warned, true))
+        hc_say("%s", warning);
+}
+
+void hc_skip_settings_warning(void)
+{
+    has_warned = settings_warning() != NULL;
+}
+
+int hc_start_sampling(void)
+{
+    int error = 0;
+
+    hc_threads_lock();
+    if (starts == 0) {
+        hc_session_offer_control();
+        errno = 0; /* a clock that fails leaves its reason here */
+        hc_clocks_set_rate(hc_own_ledger_setting(HC_HZ));
+        error = hc_threads_update_clocks() == 0 ? errno : 0;
+    }
+    if (error)
+        hc_clocks_set_rate(0);
+    else
+        starts++;
+    hc_threads_unlock();
+    warn_if_nothing_can_fire();
+    return error;
+}
+
+int hc_stop_sampling(void)
+{
+    hc_threads_lock();
+
+    int starts_left = starts > 0 ? --starts : -1;
+    if (starts_left == 0) {
+        hc_clocks_set_rate(0);
+        hc_threads_update_clocks();
+        hc_own_ledger_lock();
+        hc_triggers_drop_pending();
+        hc_own_ledger_unlock();
+        hc_send_note_once(HC_NOTE_STOPPED, 0);
+    }
+    hc_threads_unlock();
+    if (starts_left == 0)
+        hc_wait_for_callbacks();
+    return starts_left < 0 ? EINVAL : 0;
+}
+
+int hc_change_setting(enum hc_setting_id id, double value)
+{
+    hc_threads_lock();
+    struct hc_ledger *ledger = hc_own_ledger_lock();
+    bool is_fixed =
+        (hc_settings[id].is_fixed || (id == HC_HZ && starts > 0)) && value != ledger->settings[id];
+    if (id == HC_HZ && starts == 0)
+        hc_clocks_allow_perf();
+    if (!is_fixed)
+        hc_own_ledger_set(id, value);
+    hc_own_ledger_unlock();
+    hc_threads_unlock();
+    warn_if_nothing_can_fire();
+    return is_fixed ? EBUSY : 0;
+}

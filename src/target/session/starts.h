@@ -1,0 +1,12 @@
+/* starts.h - counts the starts of sampling, and changes the settings that depend on them. */
+#pragma once
+
+#include "base/settings.h"
+
+/* Each returns 0 or an errno value. */
+int hc_start_sampling(void);
+int hc_stop_sampling(void);
+int hc_change_setting(enum hc_setting_id id, double value);
+
+/* An ancestor has already warned of the present settings, if they need it. */
+void hc_skip_settings_warning(void);

@@ -1,0 +1,295 @@
+#include "target/triggers/own_ledger.h"
+
+#include "base/pages.h"
+#include "base/ring.h"
+#include "target/base/libc.h"
+#include "target/base/objects.h"
+#include "target/base/sender.h"
+#include "target/clock/clock.h"
+#include "target/triggers/triggers.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum { BACKLOG_WRITER = 1 };
+
+struct posted_sample {
+    double ms;
+    struct hc_frame innermost_first[];
+};
+
+static HC_THREAD_LOCAL char thread_mark;
+static void *_Atomic holder;
+static struct hc_ledger ledger;
+
+/* Between holders, `holder` points to this count while it is not 0. The lock guards both. */
+static int forks_under_way;
+static void (*after_unlocking)(void);
+
+/* Copies for those who do not hold the ledger lock. */
+static _Atomic double settings[HC_NUMERIC_SETTINGS];
+static _Atomic int reach;
+static _Atomic uint32_t resets;
+
+static struct hc_panel *_Atomic panel;
+
+HC_LARGE static struct hc_ring backlog;
+HC_LARGE static struct hc_ring_reader backlog_reader;
+static _Atomic bool backlog_has_news;
+
+/* Scratch for the holder, kept off the stack as a host's may be small. */
+HC_LARGE static struct hc_account *accounts[HC_MOST_FRAMES];
+
+static void publish_settings(void)
+{
+    struct hc_panel *shown = panel;
+
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
+        atomic_store_explicit(&settings[id], ledger.settings[id], memory_order_relaxed);
+        if (shown)
+            shown->settings[id] = ledger.settings[id];
+    }
+    atomic_store_explicit(&reach, hc_ledger_reach(&ledger, HC_MOST_FRAMES), memory_order_relaxed);
+}
+
+void hc_own_ledger_init(void)
+{
+    hc_ledger_init(&ledger);
+    publish_settings();
+}
+
+/* Checked with the ledger locked, so that a sample in flight fires nothing after the last stop. */
+static bool charge_sample(const struct hc_frame *innermost_first, int depth, double ms)
+{
+    return !hc_clocks_are_on() || hc_own_ledger_charge(innermost_first, depth, ms);
+}
+
+static void charge_posted(const void *record, size_t size, void *unused)
+{
+    const struct posted_sample *sample = record;
+
+    (void)unused;
+    charge_sample(sample->innermost_first, (int)((size - sizeof *sample) / sizeof(struct hc_frame)),
+                  sample->ms);
+}
+
+void hc_own_ledger_use_panel(struct hc_panel *new_panel)
+{
+    if (new_panel) {
+        new_panel->requests = 0;
+        new_panel->is_paused = hc_own_ledger_is_paused();
+    }
+    panel = new_panel;
+    publish_settings();
+}
+
+bool hc_own_ledger_is_paused(void)
+{
+    const struct hc_panel *shown = atomic_load_explicit(&panel, memory_order_relaxed);
+
+    return shown && atomic_load_explicit(&shown->is_paused, memory_order_relaxed);
+}
+
+static uint32_t requests(void)
+{
+    const struct hc_panel *shown = atomic_load_explicit(&panel, memory_order_relaxed);
+
+    return shown ? atomic_load_explicit(&shown->requests, memory_order_acquire) : 0;
+}
+
+/* Anything of the user's can write to the panel, so its values are checked again. */
+static void meet_requests(uint32_t asked)
+{
+    const uint32_t setting_bits = (1U << HC_NUMERIC_SETTINGS) - 1;
+
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
+        double value = panel->wanted[id];
+
+        if (asked & 1U << id && hc_panel_can_set(id) && hc_setting_accepts(id, value))
+            hc_own_ledger_set(id, value);
+        panel->requests &= ~(asked & 1U << id);
+        if (panel->wanted[id] != value) /* asked for again meanwhile */
+            panel->requests |= 1U << id;
+    }
+    panel->requests &= ~(asked & ~setting_bits); /* the reset, and any that mean nothing */
+    if (asked & HC_REQUEST_RESET)
+        hc_own_ledger_reset();
+}
+
+static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(void))
+{
+    if (!atomic_compare_exchange_strong_explicit(&holder, &expected_holder, &thread_mark,
+                                                 memory_order_acquire, memory_order_relaxed))
+        return NULL;
+    after_unlocking = when_unlocked;
+    if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
+        atomic_exchange(&backlog_has_news, false))
+        hc_ring_read(&backlog, &backlog_reader, charge_posted, NULL);
+    if (requests())
+        meet_requests(requests());
+    return &ledger;
+}
+
+struct hc_ledger *hc_own_ledger_try_lock(void)
+{
+    return take_from(NULL, NULL);
+}
+
+struct hc_ledger *hc_own_ledger_try_lock_during_fork(void (*when_unlocked)(void))
+{
+    return take_from(&forks_under_way, when_unlocked);
+}
+
+void hc_own_ledger_unlock(void)
+{
+    void (*when_unlocked)(void) = after_unlocking;
+
+    atomic_store_explicit(&holder, forks_under_way ? &forks_under_way : NULL, memory_order_release);
+    if (when_unlocked)
+        when_unlocked();
+}
+
+bool hc_own_ledger_reclaim_in_child(void)
+{
+    if (!hc_own_ledger_awaits_fork())
+        return false;
+    holder = &thread_mark;
+    after_unlocking = NULL;
+    return true;
+}
+
+int hc_own_ledger_forks(void)
+{
+    return forks_under_way;
+}
+
+void hc_own_ledger_set_forks(int count)
+{
+    forks_under_way = count;
+}
+
+bool hc_own_ledger_awaits_fork(void)
+{
+    return atomic_load_explicit(&holder, memory_order_relaxed) == &forks_under_way;
+}
+
+bool hc_own_ledger_is_mine(void)
+{
+    return atomic_load_explicit(&holder, memory_order_relaxed) == &thread_mark;
+}
+
+static struct hc_object_state *owner_of(struct hc_account *account)
+{
+    return (struct hc_object_state *)((char *)account - offsetof(struct hc_object_state, account));
+}
+
+/* Only time that comes while it is armed counts towards an object's budget. */
+static bool passes_budget(struct hc_object_state *object, double ms)
+{
+    if (object->own_ms_era != ledger.rearmings)
+        object->own_ms = 0;
+    object->own_ms_era = ledger.rearmings;
+    object->own_ms += ms;
+    return ledger.settings[HC_BUDGET] > 0 && object->watermark == 0 &&
+           object->own_ms > ledger.settings[HC_BUDGET];
+}
+
+/* `own_ms` is 0 for a caller. */
+static void fire_if_due(struct hc_object_state *object, double own_ms)
+{
+    if (object->pending_firing || hc_object_is_nameless(object) ||
+        !hc_ledger_is_armed(&ledger, &object->account))
+        return;
+
+    bool is_over_budget = own_ms > 0 && passes_budget(object, own_ms);
+    bool is_hot =
+        hc_ledger_is_due(&ledger, &object->account,
+                         object->watermark > 0 ? object->watermark : ledger.settings[HC_WATERMARK]);
+    if (is_hot || is_over_budget) {
+        object->own_ms = 0;
+        hc_triggers_fire(&ledger, object, is_hot ? HOTCHARGE_BY_WATERMARK : HOTCHARGE_BY_BUDGET);
+    }
+}
+
+bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, double ms)
+{
+    int count = 0;
+
+    for (int k = 0; k < depth; k++) {
+        struct hc_object_state *object = hc_object_for_frame(&innermost_first[k], &ledger);
+
+        if (object)
+            accounts[count++] = &object->account;
+    }
+    if (count == 0)
+        return true;
+    if (!hc_ledger_charge(&ledger, accounts, count, ms))
+        return false;
+    for (int k = 0; k < count; k++)
+        fire_if_due(owner_of(accounts[k]), k == 0 ? ms : 0);
+    return true;
+}
+
+bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, double ms)
+{
+    int deepest = atomic_load_explicit(&reach, memory_order_relaxed);
+    struct hc_ring_write write;
+
+    depth = MIN(depth, deepest);
+    if (hc_own_ledger_try_lock()) {
+        bool charged = charge_sample(innermost_first, depth, ms);
+
+        hc_own_ledger_unlock();
+        return charged;
+    }
+
+    size_t frame_bytes = depth * sizeof *innermost_first;
+    if (!hc_ring_begin(&backlog, BACKLOG_WRITER, sizeof(struct posted_sample) + frame_bytes,
+                       &write))
+        return false;
+
+    struct posted_sample *sample = write.record;
+    sample->ms = ms;
+    memcpy(sample->innermost_first, innermost_first, frame_bytes);
+    hc_ring_commit(&backlog, &write);
+    backlog_has_news = true;
+    return true;
+}
+
+void hc_own_ledger_set(enum hc_setting_id id, double value)
+{
+    struct hc_setting_record record = {.head.type = HC_RECORD_SETTING, .value = value, .id = id};
+
+    if (value == ledger.settings[id])
+        return;
+    hc_ledger_set(&ledger, id, value);
+    publish_settings();
+    hc_send(&record.head, sizeof record, NULL, 0);
+}
+
+void hc_own_ledger_reset(void)
+{
+    struct hc_record record = {.type = HC_RECORD_RESET};
+
+    hc_triggers_drop_pending();
+    hc_ledger_reset(&ledger);
+    resets++;
+    hc_send(&record, sizeof record, NULL, 0);
+}
+
+uint32_t hc_own_ledger_resets(void)
+{
+    return atomic_load_explicit(&resets, memory_order_relaxed);
+}
+
+double hc_own_ledger_setting(enum hc_setting_id id)
+{
+    if (requests() && hc_own_ledger_try_lock())
+        hc_own_ledger_unlock();
+    return atomic_load_explicit(&settings[id], memory_order_relaxed);
+}
+
+void hc_own_ledger_after_fork(void)
+{
+    hc_ring_free_lanes(&backlog, BACKLOG_WRITER);
+}

@@ -1,0 +1,154 @@
+#include "target/triggers/triggers.h"
+
+#include "base/futex.h"
+#include "target/base/libc.h"
+#include "target/base/sender.h"
+
+static struct hc_callback callback;
+static TAILQ_HEAD(, hc_object_state) queue = TAILQ_HEAD_INITIALIZER(queue);
+
+/* Hints for those who do not hold the ledger lock; relaxed, as hc_triggers_take() has the last
+ * word. */
+static _Atomic int queued;
+static _Atomic enum hotcharge_delivery queued_for;
+
+static _Atomic uint32_t wakeups;
+static _Atomic int under_way;
+static HC_THREAD_LOCAL int own_under_way;
+
+struct hc_callback hc_triggers_callback(void)
+{
+    return callback;
+}
+
+/* A pending trigger has yet to be answered, so its object is silenced anew, with its credit. */
+static void rearm_all_but_pending(struct hc_ledger *ledger)
+{
+    hc_ledger_rearm_all(ledger);
+    for (struct hc_object_state *object = TAILQ_FIRST(&queue); object;
+         object = TAILQ_NEXT(object, pending_link)) {
+        double credit = object->account.credit;
+
+        object->pending_firing = hc_ledger_fire(ledger, &object->account);
+        object->account.credit = credit;
+    }
+}
+
+void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback new_callback)
+{
+    callback = new_callback;
+    atomic_store_explicit(&queued_for, callback.delivery, memory_order_relaxed);
+    if (callback.function)
+        rearm_all_but_pending(ledger);
+    else
+        hc_triggers_drop_pending();
+}
+
+void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object_state *object,
+                      enum hotcharge_cause cause)
+{
+    uint64_t firing = hc_ledger_fire(ledger, &object->account);
+    struct hc_trigger_record record = {
+        .head.type = HC_RECORD_TRIGGER,
+        .frame = object->frame,
+        .charge = hc_ledger_charge_of(ledger, &object->account),
+        .share = hc_ledger_share_of(ledger, &object->account),
+    };
+
+    if (hc_send_descriptions(&record.frame, 1))
+        hc_send(&record.head, sizeof record, NULL, 0);
+    if (!callback.function)
+        return;
+    object->pending_firing = firing;
+    object->fired_charge = record.charge;
+    object->fired_share = record.share;
+    object->fired_by = cause;
+    TAILQ_INSERT_TAIL(&queue, object, pending_link);
+    atomic_fetch_add_explicit(&queued, 1, memory_order_relaxed);
+    if (callback.delivery == HOTCHARGE_ON_THREAD)
+        hc_triggers_wake_thread();
+}
+
+static void dequeue(struct hc_object_state *object)
+{
+    TAILQ_REMOVE(&queue, object, pending_link);
+    object->pending_firing = 0;
+    atomic_fetch_sub_explicit(&queued, 1, memory_order_relaxed);
+}
+
+void hc_triggers_drop(struct hc_object_state *object)
+{
+    if (!object->pending_firing)
+        return;
+    hc_ledger_rearm(&object->account, object->pending_firing);
+    dequeue(object);
+}
+
+void hc_triggers_drop_pending(void)
+{
+    while (!TAILQ_EMPTY(&queue))
+        hc_triggers_drop(TAILQ_FIRST(&queue));
+}
+
+bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
+{
+    struct hc_object_state *object = TAILQ_FIRST(&queue);
+
+    if (!object || callback.delivery != way)
+        return false;
+    *delivery = (struct hc_delivery){
+        .callback = callback,
+        .trigger = {object->code, object->fired_charge, object->fired_share, object->data,
+                    object->fired_by},
+        .object = object,
+        .firing = object->pending_firing,
+    };
+    dequeue(object);
+    under_way++;
+    return true;
+}
+
+void hc_triggers_deliver(const struct hc_delivery *delivery)
+{
+    own_under_way++;
+    /* The object may be gone by the answer; but its place stays, and no firing's number recurs. */
+    if (delivery->callback.function(&delivery->trigger, delivery->callback.argument) ==
+        HOTCHARGE_REARM)
+        hc_ledger_rearm(&delivery->object->account, delivery->firing);
+    own_under_way--;
+    under_way--;
+}
+
+int hc_triggers_pending(enum hotcharge_delivery way)
+{
+    int count = atomic_load_explicit(&queued, memory_order_relaxed);
+
+    return count && atomic_load_explicit(&queued_for, memory_order_relaxed) == way ? count : 0;
+}
+
+_Atomic uint32_t *hc_triggers_wakeups(void)
+{
+    return &wakeups;
+}
+
+void hc_triggers_wake_thread(void)
+{
+    wakeups++;
+    hc_futex_wake_all(&wakeups);
+}
+
+void hc_triggers_set_aside_own(bool aside)
+{
+    under_way += aside ? -own_under_way : own_under_way;
+}
+
+bool hc_triggers_are_under_way(void)
+{
+    return under_way != 0;
+}
+
+void hc_triggers_after_fork(void)
+{
+    hc_triggers_drop_pending();
+    under_way = own_under_way;
+}
