@@ -62,6 +62,12 @@ struct hc_exit_record {
     uint32_t has_children; /* the first process only: one of them may be about to attach */
 };
 
+/*
+ * A process remembers the last stamp that it described at each remainder by this, and describes any
+ * other before a frame has it.
+ */
+enum { HC_DESCRIBED_MODULES = 1021 };
+
 struct hc_module_record {
     struct hc_record head;
     uint64_t bias;    /* added to the file's addresses */

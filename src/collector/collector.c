@@ -158,6 +158,7 @@ static void flush_if_due(struct collector *collector)
     close_window(collector,
                  collector->now_ns >= collector->next_snapshot_ns &&
                      collector->recorder.sampled.count != collector->samples_at_snapshot);
+    hc_symbols_drop_idle(collector->symbols);
     sweep_if_due(collector);
     collector->next_flush_ns = CLAMP(hc_log_files_due_ns(collector->job->logs), in_ms(collector, 1),
                                      in_ms(collector, FLUSH_MS));
@@ -425,8 +426,8 @@ static void *profile_tree(void *context)
     struct hc_collection *job = collector->job;
 
     hc_sinks_init(&collector->sinks, job->logs, job->channel.shared->token);
-    hc_recorder_init(&collector->recorder, collector->sinks.totals->catalog, job->channel.shared,
-                     job->first_pid, job->start_ns);
+    hc_recorder_init(&collector->recorder, collector->sinks.totals->catalog, collector->symbols,
+                     job->channel.shared, job->first_pid, job->start_ns);
     collector->tree = hc_tree_state(collector->recorder.tree);
     if (job->supervisor)
         record_what_supervisor_knows(&collector->recorder, job->supervisor);

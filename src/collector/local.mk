@@ -10,6 +10,7 @@ libtools_la_SOURCES += \
 	src/collector/naming/fingerprints.c src/collector/naming/fingerprints.h \
 	src/collector/naming/id_table.c src/collector/naming/id_table.h \
 	src/collector/sinks/log_files.c src/collector/sinks/log_files.h \
+	src/collector/naming/mappings.c src/collector/naming/mappings.h \
 	src/collector/naming/naming.c src/collector/naming/naming.h \
 	src/collector/system/output.c src/collector/system/output.h \
 	src/collector/naming/perf_map_file.c src/collector/naming/perf_map_file.h \

@@ -191,7 +191,7 @@ void hc_anonymous_code_finish(struct hc_anonymous_code *code)
 
 void hc_anonymous_code_keep(const struct hc_anonymous_code *code, struct hc_sweep *sweep)
 {
-    for (; code; code = code->forked_from) {
+    for (; code && hc_sweep_first_visit(sweep, code); code = code->forked_from) {
         hc_perf_map_ranges_keep(code->ranges, sweep);
         for (GTreeNode *node = g_tree_node_first(code->unnamed); node;
              node = g_tree_node_next(node))

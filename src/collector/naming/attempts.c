@@ -55,7 +55,7 @@ static void keep_compile(void *compile, void *sweep)
 
 void hc_outcomes_keep(const struct hc_outcomes *outcomes, struct hc_sweep *sweep)
 {
-    for (; outcomes; outcomes = outcomes->forked_from)
+    for (; outcomes && hc_sweep_first_visit(sweep, outcomes); outcomes = outcomes->forked_from)
         hc_id_table_visit(&outcomes->by_id, keep_compile, sweep);
 }
 

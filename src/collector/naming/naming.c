@@ -1,6 +1,7 @@
 #include "collector/naming/naming.h"
 
 #include "collector/naming/id_table.h"
+#include "collector/naming/mappings.h"
 #include "collector/naming/system_calls.h"
 
 #include <string.h>
@@ -9,18 +10,15 @@ enum { MOST_INLINED_LINES = 32 };
 
 struct hc_namer {
     struct hc_catalog *catalog;
+    struct hc_symbols *symbols;
     GHashTable *files; /* struct hc_binary -> struct file */
 };
 
+/* What has been looked up in a binary. It goes when the binary does. */
 struct file {
     struct hc_binary *binary;
     GHashTable *objects; /* struct hc_native_function -> struct hc_object */
     GHashTable *places;  /* address in the file -> struct hc_place */
-};
-
-struct mapping {
-    struct file *file;
-    uint64_t bias;
 };
 
 /* It joins the profile only when a sample or a trigger names it. */
@@ -33,7 +31,7 @@ struct registration {
 
 struct hc_code_map {
     struct hc_namer *namer;
-    GHashTable *mappings;             /* by stamp */
+    struct hc_mappings *mappings;
     struct hc_id_table registrations; /* by hotcharge_code */
     struct hc_id_table compiled;      /* hotcharge_compile -> struct hc_object */
 };
@@ -56,26 +54,34 @@ static void free_registration(void *data)
     g_free(registration);
 }
 
-struct hc_namer *hc_namer_new(struct hc_catalog *catalog)
+static void drop_file(struct hc_binary *binary, void *namer)
+{
+    g_hash_table_remove(((struct hc_namer *)namer)->files, binary);
+}
+
+struct hc_namer *hc_namer_new(struct hc_catalog *catalog, struct hc_symbols *symbols)
 {
     struct hc_namer *namer = g_new(struct hc_namer, 1);
 
-    *namer = (struct hc_namer){catalog, g_hash_table_new_full(NULL, NULL, NULL, free_file)};
+    *namer =
+        (struct hc_namer){catalog, symbols, g_hash_table_new_full(NULL, NULL, NULL, free_file)};
+    hc_symbols_watch_drops(symbols, drop_file, namer);
     return namer;
 }
 
 void hc_namer_free(struct hc_namer *namer)
 {
+    hc_symbols_watch_drops(namer->symbols, NULL, NULL);
     g_hash_table_unref(namer->files);
     g_free(namer);
 }
 
-struct hc_code_map *hc_code_map_new(struct hc_namer *namer)
+struct hc_code_map *hc_code_map_new(struct hc_namer *namer, const struct hc_process_record *process)
 {
     struct hc_code_map *map = g_new(struct hc_code_map, 1);
 
     map->namer = namer;
-    map->mappings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    map->mappings = hc_mappings_new(namer->symbols, process);
     hc_id_table_init(&map->registrations, free_registration);
     hc_id_table_init(&map->compiled, NULL);
     return map;
@@ -83,7 +89,7 @@ struct hc_code_map *hc_code_map_new(struct hc_namer *namer)
 
 void hc_code_map_free(struct hc_code_map *map)
 {
-    g_hash_table_unref(map->mappings);
+    hc_mappings_free(map->mappings);
     hc_id_table_clear(&map->registrations);
     hc_id_table_clear(&map->compiled);
     g_free(map);
@@ -106,10 +112,7 @@ static struct file *file_of(struct hc_namer *namer, struct hc_binary *binary)
 void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_record *record,
                             struct hc_binary *binary)
 {
-    struct mapping mapping = {file_of(map->namer, binary), record->bias};
-
-    g_hash_table_insert(map->mappings, GUINT_TO_POINTER(record->module),
-                        g_memdup2(&mapping, sizeof mapping));
+    hc_mappings_add(map->mappings, record, binary);
 }
 
 void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record)
@@ -164,10 +167,11 @@ static void add_source_lines(struct hc_catalog *catalog, struct hc_binary *binar
             hc_catalog_site(catalog, lines[i].function, lines[i].file, lines[i].line, place->site);
 }
 
-static struct hc_place find_in_file(struct hc_catalog *catalog, const struct mapping *mapping,
+static struct hc_place find_in_file(struct hc_namer *namer, const struct hc_mapping *mapping,
                                     const struct hc_frame *frame)
 {
-    struct file *file = mapping->file;
+    struct hc_catalog *catalog = namer->catalog;
+    struct file *file = file_of(namer, mapping->binary);
     uint64_t address = frame->address - mapping->bias;
     struct hc_place *place = g_hash_table_lookup(file->places, GSIZE_TO_POINTER(address));
     if (place)
@@ -222,17 +226,16 @@ struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame 
         if (registration)
             return find_registered(catalog, registration, frame);
     } else {
-        const struct mapping *mapping =
-            g_hash_table_lookup(map->mappings, GUINT_TO_POINTER(frame->module));
+        const struct hc_mapping *mapping = hc_mappings_find(map->mappings, frame->module);
 
         if (mapping)
-            return find_in_file(catalog, mapping, frame);
+            return find_in_file(map->namer, mapping, frame);
     }
     return place_called(catalog, "[unknown]");
 }
 
 struct stack {
-    const struct mapping *mapping; /* of the innermost frame */
+    const struct hc_mapping *mapping; /* of the innermost frame */
     const struct hc_frame *frames;
     size_t depth;
 };
@@ -247,8 +250,7 @@ static const char *name_of_frame(size_t index, const void *context)
         return NULL;
 
     uint64_t address = frame->address - stack->mapping->bias;
-    return hc_binary_function(stack->mapping->file->binary, address, address - frame->offset,
-                              frame->size)
+    return hc_binary_function(stack->mapping->binary, address, address - frame->offset, frame->size)
         ->name;
 }
 
@@ -258,9 +260,8 @@ size_t hc_code_map_hidden_frames(const struct hc_code_map *map,
     if (depth == 0)
         return 0;
 
-    struct stack stack = {
-        g_hash_table_lookup(map->mappings, GUINT_TO_POINTER(innermost_first->module)),
-        innermost_first, depth};
+    struct stack stack = {hc_mappings_find(map->mappings, innermost_first->module), innermost_first,
+                          depth};
     return stack.mapping ? hc_system_call_helpers(name_of_frame, &stack) : 0;
 }
 

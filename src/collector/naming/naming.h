@@ -18,11 +18,12 @@ struct hc_place {
     guint32 line;
 };
 
-struct hc_namer *hc_namer_new(struct hc_catalog *catalog);
+struct hc_namer *hc_namer_new(struct hc_catalog *catalog, struct hc_symbols *symbols);
 void hc_namer_free(struct hc_namer *namer);
 void hc_namer_keep(const struct hc_namer *namer, struct hc_sweep *sweep);
 
-struct hc_code_map *hc_code_map_new(struct hc_namer *namer);
+struct hc_code_map *hc_code_map_new(struct hc_namer *namer,
+                                    const struct hc_process_record *process);
 void hc_code_map_free(struct hc_code_map *map);
 void hc_code_map_keep(const struct hc_code_map *map, struct hc_sweep *sweep);
 

@@ -10,6 +10,7 @@
 
 enum {
     MOST_QUEUED_BYTES = 32 << 20,
+    MOST_SPARE_BYTES = 64 << 10, /* a buffer that a burst has made larger is given back */
     IDLE_WAIT_MS = HC_HEARTBEAT_MS * 4 / 5,
     BUSY_WAIT_MS = 10,
     BUSY_RECORDS = 100, /* in one reading of the ring */
@@ -214,8 +215,12 @@ uint64_t hc_drain_take(struct hc_drain *drain, hc_record_visitor *visit, void *c
         const struct queued *entry = (const struct queued *)(batch->data + offset);
 
         visit((const struct hc_record *)(entry + 1), entry->binary, context);
+        if (entry->binary)
+            hc_binary_release(entry->binary);
         offset += entry->stride;
     }
+    if (batch->len > MOST_SPARE_BYTES)
+        g_free(g_byte_array_steal(batch, NULL));
     g_byte_array_set_size(batch, 0);
     return damaged;
 }

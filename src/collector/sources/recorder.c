@@ -68,7 +68,8 @@ static void end_image(uint32_t number, void *context)
 }
 
 void hc_recorder_init(struct hc_recorder *recorder, struct hc_catalog *catalog,
-                      struct hc_channel *channel, pid_t first_pid, uint64_t start_ns)
+                      struct hc_symbols *symbols, struct hc_channel *channel, pid_t first_pid,
+                      uint64_t start_ns)
 {
     *recorder = (struct hc_recorder){
         .catalog = catalog,
@@ -81,7 +82,7 @@ void hc_recorder_init(struct hc_recorder *recorder, struct hc_catalog *catalog,
         .processors = get_nprocs_conf(),
     };
     hc_window_init(&recorder->window);
-    recorder->namer = hc_namer_new(catalog);
+    recorder->namer = hc_namer_new(catalog, symbols);
     recorder->fingerprints = hc_fingerprints_new(catalog);
     hc_heat_init(&recorder->heat);
     hc_recorder_adopt_settings(recorder, 0, recorder->window.settings);
@@ -211,7 +212,7 @@ static void take_process(struct hc_recorder *recorder, const struct event *event
 
     image->process = ancestor->process;
     image->member = hc_tree_join(recorder->tree, record);
-    image->code = hc_code_map_new(recorder->namer);
+    image->code = hc_code_map_new(recorder->namer, record);
     image->attempts =
         hc_attempts_new(recorder->catalog, &recorder->window, image->code, ancestor->outcomes);
     image->anonymous = anonymous_code_of(recorder, event);

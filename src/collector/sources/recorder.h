@@ -31,7 +31,8 @@ struct hc_recorder {
 };
 
 void hc_recorder_init(struct hc_recorder *recorder, struct hc_catalog *catalog,
-                      struct hc_channel *channel, pid_t first_pid, uint64_t start_ns);
+                      struct hc_symbols *symbols, struct hc_channel *channel, pid_t first_pid,
+                      uint64_t start_ns);
 void hc_recorder_clear(struct hc_recorder *recorder);
 
 /* Takes every setting but `total`, which belongs to the ledger that it came from. */

@@ -9,13 +9,21 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+enum { MOST_IDLE_BINARIES = 32, MOST_IDLE_US = 30 * G_USEC_PER_SEC };
+
 struct hc_binary {
     /* Fixed by the capture. */
     struct hc_symbols *symbols;
+    char *identity;
     char *path;
     char *name;
     char *build_id;
     struct hc_elf_file *file; /* NULL if it was not found */
+
+    /* Under the lock. */
+    unsigned holds;
+    GList idle_link; /* its data is NULL unless the binary is idle */
+    gint64 idle_since_us;
 
     /* The lookups' own. */
     bool sought_debug_file;
@@ -25,8 +33,11 @@ struct hc_binary {
 };
 
 struct hc_symbols {
-    GMutex lock;          /* held by captures only, so a slow lookup never delays one */
+    GMutex lock;          /* never held by a lookup, so a slow one delays no capture */
     GHashTable *binaries; /* identity_of() -> struct hc_binary */
+    GQueue idle;          /* oldest first */
+    hc_binary_drop_fn *on_drop;
+    void *drop_context;
     atomic_bool is_hurried;
     struct hc_debuginfod servers;
     struct hc_debuginfod cache_alone; /* in their place, in a hurry */
@@ -42,6 +53,7 @@ static void free_binary(void *data)
     g_free(binary->build_id);
     g_free(binary->name);
     g_free(binary->path);
+    g_free(binary->identity);
     g_free(binary);
 }
 
@@ -51,7 +63,7 @@ struct hc_symbols *hc_symbols_new(void)
     struct hc_symbols *symbols = g_new0(struct hc_symbols, 1);
     g_mutex_init(&symbols->lock);
     symbols->cache_alone.has_given_up = true;
-    symbols->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary);
+    symbols->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_binary);
     return symbols;
 }
 
@@ -102,7 +114,16 @@ static struct hc_binary *capture(struct hc_symbols *symbols, const struct hc_loa
     if (!binary->file && location.load_address)
         binary->file = hc_elf_file_from_process(location.pid, location.load_address, build_id);
     binary->build_id = g_strdup(binary->file ? binary->file->build_id : build_id);
-    g_hash_table_insert(binaries, g_steal_pointer(&identity), binary);
+    binary->identity = g_steal_pointer(&identity);
+    g_hash_table_insert(binaries, binary->identity, binary);
+    return binary;
+}
+
+static struct hc_binary *add_hold(struct hc_binary *binary)
+{
+    if (g_steal_pointer(&binary->idle_link.data))
+        g_queue_unlink(&binary->symbols->idle, &binary->idle_link);
+    binary->holds++;
     return binary;
 }
 
@@ -111,9 +132,56 @@ struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
 {
     g_autofree char *build_id = hc_build_id_text(module->build_id, module->build_id_size);
     g_mutex_lock(&symbols->lock);
-    struct hc_binary *binary = capture(symbols, module, build_id);
+    struct hc_binary *binary = add_hold(capture(symbols, module, build_id));
     g_mutex_unlock(&symbols->lock);
     return binary;
+}
+
+struct hc_binary *hc_binary_hold(struct hc_binary *binary)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&binary->symbols->lock);
+    return add_hold(binary);
+}
+
+void hc_binary_release(struct hc_binary *binary)
+{
+    struct hc_symbols *symbols = binary->symbols;
+    g_mutex_lock(&symbols->lock);
+    if (--binary->holds == 0) {
+        binary->idle_link.data = binary;
+        binary->idle_since_us = g_get_monotonic_time();
+        g_queue_push_tail_link(&symbols->idle, &binary->idle_link);
+    }
+    g_mutex_unlock(&symbols->lock);
+    hc_symbols_drop_idle(symbols);
+}
+
+/* Takes out the next binary that is to be dropped, or returns NULL. */
+static struct hc_binary *take_overdue(struct hc_symbols *symbols)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&symbols->lock);
+    struct hc_binary *oldest = g_queue_peek_head(&symbols->idle);
+    if (!oldest || (symbols->idle.length <= MOST_IDLE_BINARIES &&
+                    g_get_monotonic_time() - oldest->idle_since_us <= MOST_IDLE_US))
+        return NULL;
+    g_queue_pop_head_link(&symbols->idle);
+    g_hash_table_steal(symbols->binaries, oldest->identity);
+    return oldest;
+}
+
+void hc_symbols_drop_idle(struct hc_symbols *symbols)
+{
+    for (struct hc_binary *binary; (binary = take_overdue(symbols));) {
+        if (symbols->on_drop)
+            symbols->on_drop(binary, symbols->drop_context);
+        free_binary(binary);
+    }
+}
+
+void hc_symbols_watch_drops(struct hc_symbols *symbols, hc_binary_drop_fn *on_drop, void *context)
+{
+    symbols->on_drop = on_drop;
+    symbols->drop_context = context;
 }
 
 void hc_symbols_hurry(struct hc_symbols *symbols)

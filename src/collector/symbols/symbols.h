@@ -5,9 +5,9 @@
  * the process. All reading is put off until a lookup needs it: the symbol table for a function,
  * DWARF only for a source line.
  *
- * hc_symbols_capture() may run on any thread, at any time. Lookups belong to one thread.
- * Whatever is returned lives until hc_symbols_free(). Strings hold the file's bytes as they are,
- * so they need not be UTF-8.
+ * hc_symbols_capture() may run on any thread, at any time. Lookups and releases belong to one
+ * thread. What a lookup returns lives as long as its binary. Strings hold the file's bytes as they
+ * are, so they need not be UTF-8.
  */
 #pragma once
 
@@ -47,9 +47,24 @@ struct hc_source_line {
 struct hc_symbols *hc_symbols_new(void);
 void hc_symbols_free(struct hc_symbols *symbols);
 
-/* Never fails: a module whose file cannot be found is named by address, or from a debug file. */
+/*
+ * Never fails: a module whose file cannot be found is named by address, or from a debug file.
+ * The caller gets a hold on the result.
+ */
 struct hc_binary *hc_symbols_capture(struct hc_symbols *symbols,
                                      const struct hc_loaded_module *module);
+
+/* A binary with no hold is *idle*. It stays a while, as a program that has ended often runs again.
+ */
+struct hc_binary *hc_binary_hold(struct hc_binary *binary);
+void hc_binary_release(struct hc_binary *binary);
+
+/* Frees the binaries that have been idle too long, or are too many. */
+void hc_symbols_drop_idle(struct hc_symbols *symbols);
+
+/* Has `on_drop`, which may be NULL, called before an idle binary is freed. */
+typedef void hc_binary_drop_fn(struct hc_binary *binary, void *context);
+void hc_symbols_watch_drops(struct hc_symbols *symbols, hc_binary_drop_fn *on_drop, void *context);
 
 /* From any thread: asks no more servers, and leaves the lines in separate files unread. */
 void hc_symbols_hurry(struct hc_symbols *symbols);

@@ -6,11 +6,13 @@ struct hc_sweep {
     struct hc_catalog *catalog;
     GArray *is_kept[HC_ENTRY_KINDS]; /* by index; it may be shorter than the catalog's array */
     GHashTable *kept_texts;
+    GHashTable *visited;
 };
 
 struct hc_sweep *hc_sweep_begin(struct hc_catalog *catalog)
 {
-    struct hc_sweep sweep = {catalog, .kept_texts = g_hash_table_new(NULL, NULL)};
+    struct hc_sweep sweep = {catalog, .kept_texts = g_hash_table_new(NULL, NULL),
+                             .visited = g_hash_table_new(NULL, NULL)};
     for (int kind = 0; kind < HC_ENTRY_KINDS; kind++)
         sweep.is_kept[kind] = g_array_new(FALSE, TRUE, sizeof(bool));
     return g_memdup2(&sweep, sizeof sweep);
@@ -29,6 +31,11 @@ void hc_sweep_keep(struct hc_sweep *sweep, enum hc_entry_kind kind, const void *
 void hc_sweep_keep_text(struct hc_sweep *sweep, const char *text)
 {
     g_hash_table_add(sweep->kept_texts, (char *)text);
+}
+
+bool hc_sweep_first_visit(struct hc_sweep *sweep, const void *holder)
+{
+    return g_hash_table_add(sweep->visited, (void *)holder);
 }
 
 bool hc_sweep_is_kept(const struct hc_sweep *sweep, enum hc_entry_kind kind, guint index)
@@ -179,5 +186,6 @@ void hc_sweep_finish(struct hc_sweep *sweep)
         drop_entries(sweep, kind);
     g_hash_table_foreach_remove(sweep->catalog->texts, drop_text, sweep);
     g_hash_table_unref(sweep->kept_texts);
+    g_hash_table_unref(sweep->visited);
     g_free(sweep);
 }

@@ -2,14 +2,15 @@
 
 #include "model/profile/tally.h"
 
-enum { LEAST_GROWTH_TO_SWEEP = 2048 };
+enum { LEAST_GROWTH_TO_SWEEP = 2048, TEXT_BYTES_AN_ENTRY = 128 };
 
 guint64 hc_totals_size(const struct hc_profile *totals)
 {
     const struct hc_window *sum = &totals->sum;
 
-    return hc_catalog_size(totals->catalog) + sum->samples->len + sum->triggers->len +
-           sum->setting_changes->len + sum->renamed_threads->len + sum->notes.all->len;
+    return hc_catalog_size(totals->catalog) + totals->catalog->text_bytes / TEXT_BYTES_AN_ENTRY +
+           sum->samples->len + sum->triggers->len + sum->setting_changes->len +
+           sum->renamed_threads->len + sum->notes.all->len;
 }
 
 bool hc_totals_want_sweep(const struct hc_profile *totals, guint64 size_after_sweep)

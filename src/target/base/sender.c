@@ -8,18 +8,15 @@
 #include <limits.h>
 #include <string.h>
 
-/* Two modules that share a place are only described more often. */
-enum { REMEMBERED_MODULES = 1021 };
-
 static struct hc_channel *_Atomic channel;
 static uint32_t process;
-HC_LARGE static _Atomic uint32_t described_modules[REMEMBERED_MODULES];
+HC_LARGE static _Atomic uint32_t described_modules[HC_DESCRIBED_MODULES];
 static _Atomic uint32_t notes_sent; /* a bit each */
 
 void hc_sender_connect(struct hc_channel *new_channel)
 {
     if (new_channel) {
-        for (int i = 0; process && i < REMEMBERED_MODULES; i++)
+        for (int i = 0; process && i < HC_DESCRIBED_MODULES; i++)
             atomic_store_explicit(&described_modules[i], HC_NO_MODULE, memory_order_relaxed);
         notes_sent = 0;
         process = atomic_fetch_add(&new_channel->processes, 1) + 1;
@@ -84,7 +81,7 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
     if (shared)
         hc_channel_wake(shared);
     /* Release, so that a thread that finds the mark numbers its sample after this record. */
-    atomic_store_explicit(&described_modules[frame->module % REMEMBERED_MODULES], frame->module,
+    atomic_store_explicit(&described_modules[frame->module % HC_DESCRIBED_MODULES], frame->module,
                           memory_order_release);
     return true;
 }
@@ -150,7 +147,7 @@ static bool describe_by_id(const struct hc_frame *frame)
 static bool module_is_described(uint32_t module)
 {
     return module == HC_NO_MODULE ||
-           module == atomic_load_explicit(&described_modules[module % REMEMBERED_MODULES],
+           module == atomic_load_explicit(&described_modules[module % HC_DESCRIBED_MODULES],
                                           memory_order_acquire);
 }
 
