@@ -16,6 +16,7 @@ libtools_la_SOURCES += \
 	src/cli/remote.c src/cli/remote.h \
 	src/cli/report.c \
 	src/cli/run.c \
+	src/cli/selection.c src/cli/selection.h \
 	src/cli/traces.c \
 	src/cli/values.c src/cli/values.h
 

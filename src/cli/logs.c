@@ -1,11 +1,11 @@
 #include "cli/logs.h"
 
 #include "cli/progress.h"
+#include "cli/selection.h"
 #include "cli/values.h"
+#include "model/profile/inlining.h"
 #include "model/profile/load.h"
-#include "views/shared/inlining.h"
 #include "views/shared/names.h"
-#include "views/shared/selection.h"
 #include "views/shared/warnings.h"
 
 #include <math.h>
@@ -74,7 +74,7 @@ GHashTable *hc_logs_find_function(struct hc_profile *profile, const char *typed)
     g_autoptr(GError) error = NULL;
     g_autoptr(GHashTable) names = hc_names_match_one_function(profile, typed, &error);
 
-    if (names && (!hc_inlining_hides(profile, names) || hc_inlining_expand(profile, &error)))
+    if (names && (!hc_names_are_inlined(profile, names) || hc_inlining_expand(profile, &error)))
         return g_steal_pointer(&names);
     hc_complain("%s", error->message);
     return NULL;

@@ -33,7 +33,7 @@ struct hc_selection_flags {
 /* clang-format on */
 
 /*
- * Loads and merges the NULL-ended `logs`, and narrows them as views/selection.h describes.
+ * Loads and merges the NULL-ended `logs`, and narrows them as selection.h describes.
  * Exits on a usage error. On any other failure it says why and returns NULL.
  */
 struct hc_profile *hc_logs_load(const char *command, char *const *logs,

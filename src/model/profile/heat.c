@@ -1,6 +1,11 @@
 #include "model/profile/heat.h"
 
+#include <math.h>
+
 static const double NS_A_TICK = 1e6;
+
+/* A logged share that is less has too few digits to give the total. */
+static const double LEAST_EXACT_SHARE = 1e-4;
 
 void hc_heat_init(struct hc_heat *heat)
 {
@@ -29,6 +34,13 @@ static struct hc_account *account_of(struct hc_heat *heat, const struct hc_node 
     return account;
 }
 
+static double ticks_of(const struct hc_sample *sample)
+{
+    return g_str_equal(sample->node->object->name, HC_NAME_OUTSIDE)
+               ? 0
+               : (double)sample->weight.cpu_ns / NS_A_TICK;
+}
+
 void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
                     const struct hc_sample *sample)
 {
@@ -36,12 +48,89 @@ void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
     const struct hc_node *node = sample->node;
     int reach = hc_ledger_reach(&heat->ledger, MIN(node->depth, HC_MOST_FRAMES));
 
-    if (g_str_equal(node->object->name, HC_NAME_OUTSIDE))
-        return;
     g_array_set_size(heat->accounts, catalog->objects->len);
     for (int i = 0; i < reach; i++, node = node->parent)
         accounts[i] = account_of(heat, node);
-    hc_ledger_charge(&heat->ledger, accounts, reach, (double)sample->weight.cpu_ns / NS_A_TICK);
+    hc_ledger_charge(&heat->ledger, accounts, reach, ticks_of(sample));
+}
+
+double hc_heat_halvings(const GArray *samples, double halflife)
+{
+    double ticks = 0;
+
+    for (guint i = 0; i < samples->len; i++)
+        ticks += ticks_of(&g_array_index(samples, struct hc_sample, i));
+    return halflife > 0 ? MIN(ticks / (1000 * halflife), G_MAXFLOAT) : 0;
+}
+
+/* Decay between the samples would favour the last. So what came before decays once, at the start.
+ */
+void hc_heat_charge_together(struct hc_heat *heat, const struct hc_catalog *catalog,
+                             const GArray *samples)
+{
+    struct hc_ledger *ledger = &heat->ledger;
+    double halflife = ledger->settings[HC_HALFLIFE];
+    double unit = ledger->settings[HC_UNIT];
+    double decay = M_LN2 * hc_heat_halvings(samples, halflife);
+
+    hc_ledger_set(ledger, HC_TOTAL, ledger->settings[HC_TOTAL] * exp(-decay));
+    hc_ledger_set(ledger, HC_HALFLIFE, 0);
+    hc_ledger_set(ledger, HC_UNIT, decay > 0 ? unit * -expm1(-decay) / decay : unit);
+    for (guint i = 0; i < samples->len; i++)
+        hc_heat_charge(heat, catalog, &g_array_index(samples, struct hc_sample, i));
+    hc_ledger_set(ledger, HC_HALFLIFE, halflife);
+    hc_ledger_set(ledger, HC_UNIT, unit);
+}
+
+static void charge_alone(struct hc_ledger *ledger, struct hc_account *account, double ticks)
+{
+    if (ticks > 0)
+        hc_ledger_charge(ledger, &account, 1, ticks);
+}
+
+void hc_heat_adopt(struct hc_heat *heat, const struct hc_catalog *catalog, const GArray *charges,
+                   double unit)
+{
+    struct hc_ledger *ledger = &heat->ledger;
+    double halflife = ledger->settings[HC_HALFLIFE];
+    g_autoptr(GArray) own = hc_heat_charges(heat, catalog);
+    g_autofree bool *is_listed = g_new0(bool, catalog->objects->len);
+    struct hc_account *accounts =
+        (void *)g_array_set_size(heat->accounts, catalog->objects->len)->data;
+    double total = 0, listed = 0, others = 0; /* in ticks */
+
+    hc_ledger_reset(ledger);
+    hc_ledger_set(ledger, HC_HALFLIFE, 0);
+    for (guint i = 0; i < charges->len; i++) {
+        const struct hc_charge *charge = &g_array_index(charges, struct hc_charge, i);
+        guint index = hc_object_source(charge->object)->index;
+        double ticks = charge->charge / unit;
+
+        if (!(ticks > 0 && charge->share > 0))
+            continue;
+        charge_alone(ledger, &accounts[index], ticks);
+        is_listed[index] = true;
+        listed += ticks;
+        if (total == 0 || charge->share > LEAST_EXACT_SHARE)
+            total = ticks / charge->share;
+    }
+    for (guint i = 0; i < own->len; i++) {
+        struct hc_charge *charge = &g_array_index(own, struct hc_charge, i);
+
+        charge->charge =
+            is_listed[charge->object->index] ? 0 : charge->charge / ledger->settings[HC_UNIT];
+        others += charge->charge;
+    }
+
+    double room = MAX(total - listed, 0);
+    double scale = others > room ? room / others : 1;
+    for (guint i = 0; i < own->len; i++) {
+        const struct hc_charge *charge = &g_array_index(own, struct hc_charge, i);
+
+        charge_alone(ledger, &accounts[charge->object->index], scale * charge->charge);
+    }
+    charge_alone(ledger, &(struct hc_account){0}, room - scale * others);
+    hc_ledger_set(ledger, HC_HALFLIFE, halflife);
 }
 
 static void add_account(const struct hc_heat *heat, struct hc_charge *charge,

@@ -17,6 +17,20 @@ void hc_heat_clear(struct hc_heat *heat);
 void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
                     const struct hc_sample *sample);
 
+/* How many half-lives an array of samples takes. */
+double hc_heat_halvings(const GArray *samples, double halflife);
+
+/* Charges samples whose order is not known, as if each were spread evenly through their time. */
+void hc_heat_charge_together(struct hc_heat *heat, const struct hc_catalog *catalog,
+                             const GArray *samples);
+
+/*
+ * Takes the charges of a ledger that saw the samples' order and any reset, and had this `unit`. The
+ * objects that it does not list keep their own, as far as those fit.
+ */
+void hc_heat_adopt(struct hc_heat *heat, const struct hc_catalog *catalog, const GArray *charges,
+                   double unit);
+
 /* A new array of struct hc_charge, as of now, for the objects that have any. */
 GArray *hc_heat_charges(const struct hc_heat *heat, const struct hc_catalog *catalog);
 

@@ -53,8 +53,6 @@ static bool take_op(struct hc_loader *loader, enum hc_op op, struct hc_span text
         return true;
     hc_arguments_split(&loader->arguments, hc_op_names[op], text);
     hc_load_op(loader, op);
-    if (op == HC_OP_NOTE || op == HC_OP_LOST)
-        loader->note_bytes += text.size;
     if (!loader->arguments.error)
         return true;
     g_propagate_error(error, g_steal_pointer(&loader->arguments.error));
@@ -161,6 +159,12 @@ static bool finish(struct hc_loader *loader, bool has_writer, GError **error)
 bool hc_loader_finish(struct hc_loader *loader, GError **error)
 {
     return finish(loader, false, error);
+}
+
+bool hc_loader_is_rotated(const struct hc_loader *loader, guint64 *start_ns)
+{
+    *start_ns = loader->start_ns;
+    return loader->series != 0;
 }
 
 void hc_loader_keep(const struct hc_loader *loader, struct hc_sweep *sweep)

@@ -43,5 +43,8 @@ bool hc_loader_feed(struct hc_loader *loader, const guint8 *bytes, size_t size, 
 /* Says that no more will come. */
 bool hc_loader_finish(struct hc_loader *loader, GError **error);
 
+/* Whether the log is one of a rotated run. If so, gives the time of the run at which it starts. */
+bool hc_loader_is_rotated(const struct hc_loader *loader, guint64 *start_ns);
+
 /* Keeps all that the log may name again. */
 void hc_loader_keep(const struct hc_loader *loader, struct hc_sweep *sweep);

@@ -513,12 +513,27 @@ static void load_end(struct hc_loader *loader)
     loader->has_ended = true;
 }
 
+static guint64 bytes_of_notes(const struct hc_notes *notes, guint first)
+{
+    guint64 bytes = 0;
+    for (guint i = first; i < notes->all->len; i++) {
+        const struct hc_run_note *note = notes->all->pdata[i];
+        bytes += strlen(note->key) + strlen(note->detail);
+    }
+    return bytes;
+}
+
 void hc_load_window_end(struct hc_loader *loader)
 {
+    struct hc_window *sum = &loader->profile->sum;
+    guint old_notes = sum->notes.all->len;
+    guint old_losses = sum->losses.all->len;
     struct hc_window *window = &loader->window;
     hc_load_batch_end(loader);
     window->ended = loader->has_ended && loader->earlier_have_ended;
-    hc_window_add(&loader->profile->sum, window);
+    hc_window_add(sum, window);
+    loader->note_bytes +=
+        bytes_of_notes(&sum->notes, old_notes) + bytes_of_notes(&sum->losses, old_losses);
     if (loader->observer.take_window)
         loader->observer.take_window(window, loader->observer.context);
     hc_window_advance(window);

@@ -5,6 +5,7 @@ libtools_la_SOURCES += \
 	src/model/profile/definitions.c src/model/profile/definitions.h \
 	src/model/profile/emitter.c src/model/profile/emitter.h \
 	src/model/profile/heat.c src/model/profile/heat.h \
+	src/model/profile/inlining.c src/model/profile/inlining.h \
 	src/model/profile/load.c src/model/profile/load.h \
 	src/model/profile/load_ops.c \
 	src/model/profile/loader.h \

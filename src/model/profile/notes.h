@@ -17,6 +17,7 @@
 #define HC_KEY_PERF_MAP "perf_map"                 /* detail: why names from one are missing */
 #define HC_KEY_LOG_CUT "log_cut" /* from the loader; detail: the log, and where it stops */
 #define HC_KEY_LOGS_MISSING "logs_missing" /* from the loader; detail: for how long */
+#define HC_KEY_SELECTION "selection"       /* only after narrowing; detail: what is left */
 #define HC_KEY_FOLDED "folded"             /* only in totals; detail: what was folded */
 
 struct hc_run_note {

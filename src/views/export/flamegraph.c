@@ -5,7 +5,6 @@
 #include "views/export/html.h"
 #include "views/export/timeline.h"
 #include "views/shared/functions.h"
-#include "views/shared/selection.h"
 #include "views/shared/warnings.h"
 
 enum { MOST_TRIGGERS = 2000, CUT_FUNCTION = 0 };

@@ -73,13 +73,13 @@ static void find_subjects(struct calls *calls, const struct hc_profile *profile,
     g_autofree struct hc_weight *self = hc_tally_self(profile);
     for (guint i = 0; i < profile->catalog->nodes->len; i++) {
         const struct hc_node *node = profile->catalog->nodes->pdata[i];
-        struct hc_object *function = profile->catalog->objects->pdata[function_of[i]];
+        const struct hc_object *function = profile->catalog->objects->pdata[function_of[i]];
 
         if (!is_subject(names, node) || hc_weight_is_zero(below[i]))
             continue;
         hc_weight_add(&calls->tally.self, self[node->index]);
-        if (g_hash_table_add(seen, function))
-            g_ptr_array_add(calls->subjects, function);
+        if (g_hash_table_add(seen, (void *)function))
+            g_ptr_array_add(calls->subjects, (void *)function);
     }
 }
 

@@ -73,7 +73,7 @@ static void find_modules(const struct hc_profile *profile, GArray *groups)
     guint none = profile->catalog->modules->len;
 
     for (guint i = 0; i < profile->catalog->modules->len; i++) {
-        struct hc_module *module = profile->catalog->modules->pdata[i];
+        const struct hc_module *module = profile->catalog->modules->pdata[i];
 
         g_hash_table_insert(by_name, (char *)module->name, GUINT_TO_POINTER(i));
     }

@@ -14,7 +14,7 @@ guint hc_function_hash(const void *key)
     const struct hc_object *object = key;
 
     if (object->line == 0)
-        return object->index;
+        return g_direct_hash(object);
     return g_direct_hash(object->name) ^ g_direct_hash(object->file) * 31 ^ object->line;
 }
 
@@ -35,7 +35,7 @@ guint *hc_functions_by_object(const struct hc_profile *profile)
     guint *function_of = g_new0(guint, profile->catalog->objects->len);
 
     for (guint i = 0; i < profile->catalog->objects->len; i++) {
-        struct hc_object *object = profile->catalog->objects->pdata[i];
+        const struct hc_object *object = profile->catalog->objects->pdata[i];
         guint origin = object->origin ? function_of[object->origin->index] : 0;
         const struct hc_object *first =
             object->origin ? first_compiled[origin] : g_hash_table_lookup(sources, object);
@@ -44,7 +44,7 @@ guint *hc_functions_by_object(const struct hc_profile *profile)
         if (!first && object->origin)
             first_compiled[origin] = object;
         else if (!first)
-            g_hash_table_add(sources, object);
+            g_hash_table_add(sources, (void *)object);
     }
     return function_of;
 }
@@ -183,7 +183,7 @@ GArray *hc_compiled_functions_of(const struct hc_profile *profile)
     struct census census = take_census(profile);
     g_autofree GPtrArray **attempts = g_new0(GPtrArray *, profile->catalog->objects->len);
     for (guint i = 0; i < profile->sum.compiles->len; i++) {
-        struct hc_compile *compile = profile->sum.compiles->pdata[i];
+        const struct hc_compile *compile = profile->sum.compiles->pdata[i];
         guint index = census.function_of[compile->object->index];
 
         if (!attempts[index]) {
@@ -193,7 +193,7 @@ GArray *hc_compiled_functions_of(const struct hc_profile *profile)
             attempts[index] = function.attempts;
             g_array_append_val(functions, function);
         }
-        g_ptr_array_add(attempts[index], compile);
+        g_ptr_array_add(attempts[index], (void *)compile);
     }
     g_array_sort(functions, by_falling_time_of_both);
     clear_census(&census);

@@ -1,12 +1,10 @@
 libtools_la_SOURCES += \
 	src/views/shared/cells.c src/views/shared/cells.h \
 	src/views/shared/functions.c src/views/shared/functions.h \
-	src/views/shared/inlining.c src/views/shared/inlining.h \
 	src/views/shared/lines.c src/views/shared/lines.h \
 	src/views/shared/modules.c src/views/shared/modules.h \
 	src/views/shared/names.c src/views/shared/names.h \
 	src/views/shared/page.c src/views/shared/page.h \
 	src/views/shared/page_json.c src/views/shared/page_json.h \
-	src/views/shared/selection.c src/views/shared/selection.h \
 	src/views/shared/summary.c src/views/shared/summary.h \
 	src/views/shared/warnings.c src/views/shared/warnings.h

@@ -197,3 +197,17 @@ bool *hc_names_find_in_sites(const struct hc_profile *profile, GHashTable *names
     }
     return found;
 }
+
+bool hc_names_are_inlined(const struct hc_profile *profile, GHashTable *names)
+{
+    g_autofree struct hc_weight *below = hc_tally_below(profile);
+    g_autofree bool *holds_name = hc_names_find_in_sites(profile, names);
+
+    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
+
+        if (node->site && holds_name[node->site->index] && !hc_weight_is_zero(below[i]))
+            return true;
+    }
+    return false;
+}

@@ -25,3 +25,6 @@ GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const 
 
 /* A new array that says, for each site, whether it is in code inlined from one of `names`. */
 bool *hc_names_find_in_sites(const struct hc_profile *profile, GHashTable *names);
+
+/* Whether any sampled code was inlined from one of `names`. */
+bool hc_names_are_inlined(const struct hc_profile *profile, GHashTable *names);

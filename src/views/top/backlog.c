@@ -7,24 +7,26 @@ enum {
 
 static const guint64 HISTORY_NS = (HC_HISTORY_STEPS + 1ULL) * HC_HISTORY_STEP_NS;
 
-/* It has rows or a snapshot. */
+/* What heat needs of one window. */
 struct entry {
     guint64 time_ns;
     double halvings; /* the backlog's, once this was added */
-    gsize bytes;
-    struct hc_flushed_rows flushed;
-    struct hc_charge_snapshot snapshot;
+    double halflife, parent2, unit;
+    GArray *samples;
+    GArray *charges; /* or NULL */
 };
 
-static GArray *array_of(const struct entry *entry)
+static gsize bytes_of(const struct entry *entry)
 {
-    return entry->flushed.rows ?: entry->snapshot.listed;
+    return sizeof *entry + entry->samples->len * sizeof(struct hc_sample) +
+           (entry->charges ? entry->charges->len * sizeof(struct hc_charge) : 0);
 }
 
 static void drop(struct hc_backlog *backlog, struct entry *entry)
 {
-    backlog->bytes -= entry->bytes;
-    g_array_unref(array_of(entry));
+    backlog->bytes -= bytes_of(entry);
+    g_array_unref(entry->samples);
+    g_clear_pointer(&entry->charges, g_array_unref);
     g_free(entry);
 }
 
@@ -35,13 +37,17 @@ static struct entry *take_oldest(struct hc_backlog *backlog)
 
 static void charge_oldest(struct hc_backlog *backlog)
 {
+    struct hc_heat *heat = &backlog->heat;
+    bool is_in_history = g_queue_is_empty(&backlog->older);
     struct entry *entry = take_oldest(backlog);
 
-    hc_tracks_advance(backlog->tracks, entry->time_ns);
-    if (entry->flushed.rows)
-        hc_tracks_charge(backlog->tracks, &entry->flushed);
-    else
-        hc_tracks_adopt_snapshot(backlog->tracks, &entry->snapshot);
+    if (is_in_history)
+        hc_tracks_advance(backlog->tracks, heat, backlog->catalog, entry->time_ns);
+    hc_ledger_set(&heat->ledger, HC_HALFLIFE, entry->halflife);
+    hc_ledger_set(&heat->ledger, HC_PARENT2, entry->parent2);
+    hc_heat_charge_together(heat, backlog->catalog, entry->samples);
+    if (entry->charges)
+        hc_heat_adopt(heat, backlog->catalog, entry->charges, entry->unit);
     drop(backlog, entry);
 }
 
@@ -61,47 +67,66 @@ static void drop_what_has_decayed(struct hc_backlog *backlog, guint64 now_ns)
     }
 }
 
-static void add(struct hc_backlog *backlog, struct entry entry)
+void hc_backlog_init(struct hc_backlog *backlog, const struct hc_catalog *catalog,
+                     struct hc_tracks *tracks)
 {
-    GArray *array = array_of(&entry);
-
-    entry.halvings = backlog->halvings;
-    entry.bytes = sizeof entry + (gsize)array->len * g_array_get_element_size(array);
-    backlog->bytes += entry.bytes;
-    g_queue_push_tail(&backlog->recent, g_memdup2(&entry, sizeof entry));
-    drop_what_has_decayed(backlog, entry.time_ns);
-    while (backlog->bytes > MOST_BYTES)
-        charge_oldest(backlog);
-}
-
-void hc_backlog_init(struct hc_backlog *backlog, struct hc_tracks *tracks)
-{
-    *backlog = (struct hc_backlog){.tracks = tracks};
+    *backlog = (struct hc_backlog){.catalog = catalog, .tracks = tracks};
+    hc_heat_init(&backlog->heat);
 }
 
 void hc_backlog_clear(struct hc_backlog *backlog)
 {
     while (backlog->bytes > 0)
         drop(backlog, take_oldest(backlog));
+    hc_heat_clear(&backlog->heat);
 }
 
-void hc_backlog_add_rows(struct hc_backlog *backlog, guint64 time_ns, struct hc_flushed_rows rows)
+void hc_backlog_add(struct hc_backlog *backlog, guint64 time_ns, const struct hc_window *window,
+                    double halflife)
 {
-    double halvings = hc_flushed_rows_halvings(&rows);
+    bool has_charges = window->charges && halflife == window->settings[HC_HALFLIFE];
 
-    backlog->halvings += MIN(halvings, HALVINGS_TO_FORGET); /* so that the sum stays exact enough */
-    add(backlog, (struct entry){time_ns, .flushed = rows});
-}
+    if (window->samples->len == 0 && !has_charges)
+        return;
 
-void hc_backlog_add_snapshot(struct hc_backlog *backlog, guint64 time_ns,
-                             struct hc_charge_snapshot snapshot)
-{
-    add(backlog, (struct entry){time_ns, .snapshot = snapshot});
+    /* The limit keeps the sum exact enough. */
+    backlog->halvings += MIN(hc_heat_halvings(window->samples, halflife), HALVINGS_TO_FORGET);
+    struct entry entry = {
+        .time_ns = time_ns,
+        .halvings = backlog->halvings,
+        .halflife = halflife,
+        .parent2 = window->settings[HC_PARENT2],
+        .unit = window->settings[HC_UNIT],
+        .samples = g_array_copy(window->samples),
+        .charges = has_charges ? g_array_copy(window->charges) : NULL,
+    };
+    backlog->bytes += bytes_of(&entry);
+    g_queue_push_tail(&backlog->recent, g_memdup2(&entry, sizeof entry));
+    drop_what_has_decayed(backlog, time_ns);
+    while (backlog->bytes > MOST_BYTES)
+        charge_oldest(backlog);
 }
 
 void hc_backlog_charge(struct hc_backlog *backlog, guint64 time_ns)
 {
     while (backlog->bytes > 0)
         charge_oldest(backlog);
-    hc_tracks_advance(backlog->tracks, time_ns);
+    hc_tracks_advance(backlog->tracks, &backlog->heat, backlog->catalog, time_ns);
+    hc_tracks_update(backlog->tracks, &backlog->heat, backlog->catalog);
+}
+
+static void keep_entry(void *data, void *sweep)
+{
+    const struct entry *entry = data;
+
+    for (guint i = 0; i < entry->samples->len; i++)
+        hc_sweep_keep(sweep, HC_NODES, g_array_index(entry->samples, struct hc_sample, i).node);
+    for (guint i = 0; entry->charges && i < entry->charges->len; i++)
+        hc_sweep_keep(sweep, HC_OBJECTS, g_array_index(entry->charges, struct hc_charge, i).object);
+}
+
+void hc_backlog_keep(struct hc_backlog *backlog, struct hc_sweep *sweep)
+{
+    g_queue_foreach(&backlog->older, keep_entry, sweep);
+    g_queue_foreach(&backlog->recent, keep_entry, sweep);
 }

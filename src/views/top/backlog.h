@@ -9,20 +9,25 @@
 #include "views/top/tracks.h"
 
 struct hc_backlog {
+    const struct hc_catalog *catalog;
     struct hc_tracks *tracks;
+    struct hc_heat heat;
     GQueue older; /* from before the history */
     GQueue recent;
     gsize bytes;
     double halvings; /* of all that was ever added */
 };
 
-void hc_backlog_init(struct hc_backlog *backlog, struct hc_tracks *tracks);
+void hc_backlog_init(struct hc_backlog *backlog, const struct hc_catalog *catalog,
+                     struct hc_tracks *tracks);
 void hc_backlog_clear(struct hc_backlog *backlog);
 
-/* Both take over the array. Times must not fall. */
-void hc_backlog_add_rows(struct hc_backlog *backlog, guint64 time_ns, struct hc_flushed_rows rows);
-void hc_backlog_add_snapshot(struct hc_backlog *backlog, guint64 time_ns,
-                             struct hc_charge_snapshot snapshot);
+/* Adds a window's samples, and its charges if they have this half-life. Times must not fall. */
+void hc_backlog_add(struct hc_backlog *backlog, guint64 time_ns, const struct hc_window *window,
+                    double halflife);
 
 /* Brings the tracks up to `time_ns`. */
 void hc_backlog_charge(struct hc_backlog *backlog, guint64 time_ns);
+
+/* Keeps what has yet to be charged. */
+void hc_backlog_keep(struct hc_backlog *backlog, struct hc_sweep *sweep);

@@ -45,8 +45,22 @@ static void put_cursor(struct hc_browser *browser, gint64 place)
     bool follows = ranking->len > 0 && (cursor > 0 || browser->outlook->shows_callers);
 
     browser->outlook->cursor = cursor;
-    browser->followed =
-        follows ? 1 + g_array_index(ranking, struct hc_ranked, cursor).object->index : 0;
+    g_clear_pointer(&browser->followed_name, g_free);
+    if (!follows)
+        return;
+
+    const struct hc_object *object = g_array_index(ranking, struct hc_ranked, cursor).object;
+    browser->followed_name = g_strdup(object->name);
+    browser->followed_kind = object->kind;
+    browser->followed_start = object->start;
+    browser->followed_line = object->line;
+}
+
+static bool is_followed(const struct hc_browser *browser, const struct hc_object *object)
+{
+    return g_strcmp0(object->name, browser->followed_name) == 0 &&
+           object->kind == browser->followed_kind && object->start == browser->followed_start &&
+           object->line == browser->followed_line;
 }
 
 void hc_browser_rank(struct hc_browser *browser)
@@ -54,11 +68,11 @@ void hc_browser_rank(struct hc_browser *browser)
     struct hc_outlook *outlook = browser->outlook;
 
     g_clear_pointer(&browser->ranking, g_array_unref);
+    hc_watch_update_heat(browser->watch);
     browser->ranking = hc_rank_functions(browser->watch, outlook->order, outlook->filter->str);
     outlook->cursor = 0;
     for (guint i = 0; i < browser->ranking->len; i++)
-        if (1 + g_array_index(browser->ranking, struct hc_ranked, i).object->index ==
-            browser->followed)
+        if (is_followed(browser, g_array_index(browser->ranking, struct hc_ranked, i).object))
             outlook->cursor = i;
 }
 
@@ -187,7 +201,7 @@ static void browse(struct hc_browser *browser, int key)
     case 's':
     case 'S':
         outlook->order = (outlook->order + (key == 's' ? 1 : HC_ORDERS - 1)) % HC_ORDERS;
-        browser->followed = 0;
+        g_clear_pointer(&browser->followed_name, g_free);
         break;
     case '/':
         browser->mode = HC_FILTERING;

@@ -15,7 +15,13 @@ struct hc_browser {
     GString *message;
     gint64 message_until_us;
     GArray *ranking;
-    guint followed; /* 1 + the index of the object that the cursor stays on; 0 for the top row */
+
+    /* The function that the cursor stays on, told by what outlasts a sweep or a restart. */
+    char *followed_name; /* NULL for the top row */
+    enum hc_object_kind followed_kind;
+    guint64 followed_start;
+    guint32 followed_line;
+
     bool quits;
 };
 
@@ -25,6 +31,7 @@ extern const char hc_browser_help[];
 /* Ranks the functions afresh, and keeps the cursor on the one that it follows. */
 void hc_browser_rank(struct hc_browser *browser);
 
+/* The ranking must be newer than the last read of the watch. */
 void hc_browser_take_key(struct hc_browser *browser, int key);
 
 /* The last line of the screen, to be freed. It may hold any bytes. */

@@ -22,7 +22,7 @@ static const struct hc_glyphs ascii = {
     {" ", " ", " ", " ", "#", "#", "#", "#", "#"},
 };
 
-struct hc_canvas hc_canvas_of(struct hc_watch *watch, struct hc_outlook *outlook)
+struct hc_canvas hc_canvas_of(const struct hc_watch *watch, struct hc_outlook *outlook)
 {
     return (struct hc_canvas){
         .watch = watch,

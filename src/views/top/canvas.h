@@ -33,7 +33,7 @@ struct hc_glyphs {
 };
 
 struct hc_canvas {
-    struct hc_watch *watch;
+    const struct hc_watch *watch;
     struct hc_outlook *outlook;
     struct hc_summary summary;
     const struct hc_glyphs *glyphs;
@@ -41,7 +41,7 @@ struct hc_canvas {
     double watermark;
 };
 
-struct hc_canvas hc_canvas_of(struct hc_watch *watch, struct hc_outlook *outlook);
+struct hc_canvas hc_canvas_of(const struct hc_watch *watch, struct hc_outlook *outlook);
 
 /* Any bytes, made harmless, and to fit `width` if there is a limit. */
 char *hc_canvas_fit(const struct hc_canvas *canvas, const char *bytes, int width);

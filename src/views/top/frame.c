@@ -1,5 +1,6 @@
 #include "views/top/frame.h"
 
+#include "model/profile/load.h"
 #include "views/display/text.h"
 #include "views/shared/warnings.h"
 #include "views/top/heat_table.h"
@@ -67,23 +68,45 @@ static void append_settings(const struct hc_canvas *canvas, GString *out)
     g_string_append_c(out, '\n');
 }
 
+static void append_note(const struct hc_canvas *canvas, GString *out, const char *message)
+{
+    g_autofree char *text = hc_text_harmless(message);
+
+    hc_terminal_append(canvas->outlook->terminal, out, HC_WARM, "note: ");
+    g_string_append_printf(out, "%s\n", text);
+}
+
+static void append_rotation(const struct hc_canvas *canvas, GString *out)
+{
+    guint64 start_ns = 0;
+
+    if (!hc_loader_is_rotated(canvas->watch->loader, &start_ns))
+        return;
+
+    g_autofree char *message = g_strdup_printf(
+        "this is one rotated log, from %.1f s into its run; top PID follows the whole run",
+        hc_seconds(start_ns));
+    append_note(canvas, out, message);
+}
+
 /* The kernel's count and the samples agree only at the end, and so do most warnings. */
 static void append_notices(const struct hc_canvas *canvas, GString *out)
 {
-    if (!canvas->watch->is_over)
-        return;
-
     g_autoptr(GArray) warnings = hc_warnings_of(canvas->watch->profile, &canvas->summary);
-    for (guint i = 0; i < warnings->len && (!canvas->outlook->height || i < MOST_NOTICES); i++) {
-        g_autofree char *text =
-            hc_text_harmless(g_array_index(warnings, struct hc_warning, i).message);
+    guint room = canvas->outlook->height ? MOST_NOTICES : G_MAXUINT;
 
-        hc_terminal_append(canvas->outlook->terminal, out, HC_WARM, "note: ");
-        g_string_append_printf(out, "%s\n", text);
+    for (guint i = 0; i < warnings->len && room > 0; i++) {
+        const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
+
+        if (canvas->watch->is_over || g_str_equal(warning->kind, HC_KEY_FOLDED)) {
+            append_note(canvas, out, warning->message);
+            room--;
+        }
     }
 }
 
-GString *hc_frame_draw(struct hc_watch *watch, const GArray *ranking, struct hc_outlook *outlook)
+GString *hc_frame_draw(const struct hc_watch *watch, const GArray *ranking,
+                       struct hc_outlook *outlook)
 {
     const struct hc_canvas canvas = hc_canvas_of(watch, outlook);
     g_autoptr(GString) panels = g_string_new(NULL);
@@ -91,6 +114,7 @@ GString *hc_frame_draw(struct hc_watch *watch, const GArray *ranking, struct hc_
 
     append_headline(&canvas, out);
     append_settings(&canvas, out);
+    append_rotation(&canvas, out);
     append_notices(&canvas, out);
     if (outlook->height >= HC_LEAST_HEIGHT_FOR_PANELS)
         g_string_append_c(out, '\n');

@@ -4,4 +4,5 @@
 #include "views/top/canvas.h"
 
 /* Returns the frame's text. It may scroll the outlook. */
-GString *hc_frame_draw(struct hc_watch *watch, const GArray *ranking, struct hc_outlook *outlook);
+GString *hc_frame_draw(const struct hc_watch *watch, const GArray *ranking,
+                       struct hc_outlook *outlook);

@@ -110,7 +110,7 @@ static void add_function(const struct hc_canvas *canvas, struct hc_table *table,
     set_graphs(canvas, table, row, scales);
     hc_table_set(table, SELF, HC_PLAIN, "%5.1f%%", percent_of_run(canvas, row->self_ns));
     hc_table_set(table, TOTAL, HC_PLAIN, "%5.1f%%", percent_of_run(canvas, row->total_ns));
-    if (row->track->triggers > 0)
+    if (row->track->has_fired)
         hc_table_set(table, FIRED, hc_canvas_style_of_trigger(canvas, fired_ns), "%.2f s",
                      hc_seconds(fired_ns));
     else

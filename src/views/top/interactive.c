@@ -30,8 +30,8 @@ static bool take_keys(struct hc_browser *browser)
     bool any = false;
 
     for (int key; !browser->quits && (key = hc_screen_key()) != HC_KEY_NONE; any = true) {
-        hc_browser_take_key(browser, key);
         hc_browser_rank(browser);
+        hc_browser_take_key(browser, key);
     }
     return any;
 }
@@ -58,14 +58,11 @@ static bool run(struct hc_browser *browser, int keyboard, GError **error)
 
     for (; !browser->quits; wait_for_news(browser, keyboard, flow)) {
         enum hc_flow earlier = flow;
-        guint restarts = watch->restarts;
         gint64 now_us = g_get_monotonic_time();
 
         flow = hc_watch_read(watch, error);
         if (flow == HC_FLOW_FAILED)
             return false;
-        if (!browser->ranking || watch->restarts != restarts)
-            hc_browser_rank(browser);
         if (flow == HC_FLOW_DRY)
             repaint_us = now_us + REPORT_US;
 
@@ -97,5 +94,6 @@ bool hc_interact(struct hc_watch *watch, struct hc_outlook *outlook,
     bool ok = run(&browser, keyboard, error);
 
     g_clear_pointer(&browser.ranking, g_array_unref);
+    g_free(browser.followed_name);
     return ok;
 }

@@ -19,7 +19,7 @@ static void append_name(const struct hc_canvas *canvas, GString *out, enum hc_st
 static void append_callers(const struct hc_canvas *canvas, GString *out,
                            const struct hc_ranked *callee, guint room)
 {
-    g_autoptr(GArray) callers = hc_rank_callers(canvas->watch, callee->track);
+    g_autoptr(GArray) callers = hc_rank_callers(canvas->watch, callee->object);
     g_autofree char *title = g_strconcat("callers of ", callee->object->name, NULL);
     guint64 total_ns = 0;
 

@@ -22,6 +22,7 @@ static void print_frame(struct hc_watch *watch, struct printer *printer)
 
     if (printer->printed == printer->frames.most)
         return;
+    hc_watch_update_heat(watch);
 
     g_autoptr(GArray) ranking = hc_rank_functions(watch, outlook->order, outlook->filter->str);
     g_autoptr(GString) frame = hc_frame_draw(watch, ranking, outlook);

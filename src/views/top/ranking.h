@@ -14,8 +14,11 @@ struct hc_ranked {
     guint64 total_ns;
 };
 
-/* A new array of the functions whose name or module holds `filter`, whatever the case. */
-GArray *hc_rank_functions(struct hc_watch *watch, enum hc_order order, const char *filter);
+/*
+ * A new array of the functions whose name or module holds `filter`, whatever the case. It lasts
+ * until the watch next changes.
+ */
+GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_order order, const char *filter);
 
 /* A new array, by falling `total_ns`: the callee's time under each. Recursion counts once. */
-GArray *hc_rank_callers(struct hc_watch *watch, const struct hc_track *callee);
+GArray *hc_rank_callers(const struct hc_watch *watch, const struct hc_object *callee);

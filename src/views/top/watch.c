@@ -1,6 +1,7 @@
 #include "views/top/watch.h"
 
 #include "model/profile/load.h"
+#include "model/profile/totals.h"
 
 #include <math.h>
 
@@ -17,7 +18,8 @@ static void begin(struct hc_watch *watch)
     watch->loader = hc_loader_new(watch->profile, watch->name);
     hc_loader_observe(watch->loader, (struct hc_log_observer){follow_run, begin_flush, watch});
     hc_tracks_init(&watch->tracks);
-    hc_backlog_init(&watch->backlog, &watch->tracks);
+    hc_backlog_init(&watch->backlog, watch->profile->catalog, &watch->tracks);
+    watch->size_after_sweep = 0;
     watch->triggers = watch->time_ns = watch->load_since_ns = watch->cpu_before_ns = 0;
     watch->load = NAN;
     watch->is_over = false;
@@ -69,23 +71,27 @@ static void count_triggers(struct hc_watch *watch, const GArray *triggers)
 {
     for (guint i = 0; i < triggers->len; i++) {
         const struct hc_trigger *trigger = &g_array_index(triggers, struct hc_trigger, i);
-        struct hc_track *track = hc_track_of(&watch->tracks, trigger->object);
 
-        track->triggers += 1 + trigger->repeats;
-        track->last_trigger_ns = MAX(track->last_trigger_ns, trigger->time_ns);
+        hc_tracks_add_trigger(&watch->tracks, trigger);
         watch->triggers += 1 + trigger->repeats;
     }
 }
 
-static void take_samples(struct hc_watch *watch, const struct hc_window *window)
+/* What the log may name again, or is warm, stays. The rest is folded as in the report at exit. */
+static void sweep_if_due(struct hc_watch *watch)
 {
-    if (window->samples->len == 0)
+    if (!hc_totals_want_sweep(watch->profile, watch->size_after_sweep))
         return;
 
-    struct hc_flushed_rows flushed = {g_array_copy(window->samples),
-                                      hc_watch_setting(watch, HC_HALFLIFE),
-                                      hc_watch_setting(watch, HC_PARENT2)};
-    hc_backlog_add_rows(&watch->backlog, watch->time_ns, flushed);
+    struct hc_sweep *sweep = hc_sweep_begin(watch->profile->catalog);
+    hc_loader_keep(watch->loader, sweep);
+    hc_backlog_keep(&watch->backlog, sweep);
+    hc_tracks_keep(&watch->tracks, sweep);
+    hc_totals_fold(watch->profile, sweep);
+    hc_heat_sweep(&watch->backlog.heat, sweep);
+    hc_tracks_sweep(&watch->tracks, watch->profile->catalog, sweep);
+    hc_sweep_finish(sweep);
+    watch->size_after_sweep = hc_totals_size(watch->profile);
 }
 
 static void measure_load(struct hc_watch *watch)
@@ -104,10 +110,9 @@ static void follow_run(const struct hc_window *window, void *context)
 {
     struct hc_watch *watch = context;
 
-    take_samples(watch, window);
+    hc_backlog_add(&watch->backlog, watch->time_ns, window, hc_watch_setting(watch, HC_HALFLIFE));
     count_triggers(watch, window->triggers);
-    if (window->charges && hc_watch_setting(watch, HC_HALFLIFE) == window->settings[HC_HALFLIFE])
-        hc_backlog_add_snapshot(&watch->backlog, watch->time_ns, hc_charge_snapshot_of(window));
+    sweep_if_due(watch);
 }
 
 static void begin_flush(guint64 time_ns, void *context)

@@ -11,7 +11,7 @@ struct hc_watch {
     const char *name; /* of the log, for messages */
     struct hc_tail *tail;
     struct hc_loader *loader;
-    struct hc_profile *profile; /* it keeps no rows, and only the latest triggers */
+    struct hc_profile *profile; /* as in totals.h; reading may free any of its entries */
     struct hc_tracks tracks;    /* their heat is as of the last hc_watch_update_heat() */
     struct hc_backlog backlog;
     guint64 triggers; /* in all */
@@ -28,6 +28,7 @@ struct hc_watch {
     void (*after_flush)(struct hc_watch *watch, void *context);
     void *context;
 
+    guint64 size_after_sweep;
     guint64 load_since_ns;
     guint64 cpu_before_ns;
 };

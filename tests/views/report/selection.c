@@ -1,5 +1,5 @@
 /* selection.c - groupings and filters on known profiles. */
-#include "views/shared/selection.h"
+#include "cli/selection.h"
 #include "support/known.h"
 #include "support/support.h"
 

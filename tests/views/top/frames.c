@@ -164,18 +164,61 @@ START_TEST(bad_input_is_named)
     assert_contains(shell(TOP "log >/dev/full").err, "No space left");
 }
 
-static long memory_kb_after(int flushes)
+static void add_steady_flush(struct known_log *log, int flush G_GNUC_UNUSED)
+{
+    struct hc_trigger trigger = {.object = known_object(log->profile, "hot")};
+
+    known_samples(log->profile, "hot", 50, HC_STACK_WHOLE);
+    for (int i = 0; i < 4; i++)
+        g_array_append_vals(log->profile->sum.triggers, &trigger, 1);
+    known_log_flush(log);
+}
+
+/* As a collector does once all of it has ended. */
+static void forget_everything(struct known_log *log)
+{
+    struct hc_sweep *sweep = hc_sweep_begin(log->profile->catalog);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+    hc_sweep_keep_text(sweep, log->profile->sum.command);
+    hc_log_writer_sweep(log->writer, sweep, bytes);
+    hc_sweep_finish(sweep);
+    fwrite(bytes->data, 1, bytes->len, log->file);
+}
+
+/* 80% in `hot`. The rest is in a function that is new each time, as are the thread and process. */
+static void add_churning_flush(struct known_log *log, int flush)
+{
+    struct hc_catalog *catalog = log->profile->catalog;
+    g_autofree char *name = g_strdup_printf("brief_%d", flush);
+    g_autofree char *stack = g_strconcat("main|", name, NULL);
+    struct hc_trigger trigger = {.object = known_object(log->profile, name),
+                                 .process = hc_catalog_add_process(catalog, NULL, flush, name)};
+
+    hc_catalog_add_thread(catalog, trigger.process, flush, name);
+    known_samples(log->profile, "main|hot", 40, HC_STACK_WHOLE);
+    known_samples(log->profile, stack, 10, HC_STACK_WHOLE);
+    g_array_append_val(log->profile->sum.triggers, trigger);
+    known_log_flush(log);
+    if (flush % 100 == 99)
+        forget_everything(log);
+}
+
+static void (*const flush_adders[])(struct known_log *log, int flush) = {add_steady_flush,
+                                                                         add_churning_flush};
+
+static void write_flushes(void (*add)(struct known_log *log, int flush), int flushes)
 {
     struct known_log log = open_log_for_top("log");
-    struct hc_trigger trigger = {.object = known_object(log.profile, "hot")};
 
-    for (int flush = 0; flush < flushes; flush++) {
-        known_samples(log.profile, "hot", 50, HC_STACK_WHOLE);
-        for (int i = 0; i < 4; i++)
-            g_array_append_vals(log.profile->sum.triggers, &trigger, 1);
-        known_log_flush(&log);
-    }
+    for (int flush = 0; flush < flushes; flush++)
+        add(&log, flush);
     known_log_end(&log);
+}
+
+static long memory_kb_after(int kind, int flushes)
+{
+    write_flushes(flush_adders[kind], flushes);
 
     /* A child's rusage would include the memory of this process, from which it forked. */
     const char *peak = shell("mkfifo fifo; ASAN_OPTIONS=quarantine_size_mb=0 "
@@ -188,10 +231,35 @@ static long memory_kb_after(int flushes)
 
 START_TEST(memory_is_flat)
 {
-    long short_kb = memory_kb_after(10000);
+    long short_kb = memory_kb_after(_i, 10000);
 
     ck_assert_int_gt(short_kb, 0);
-    ck_assert_int_lt(memory_kb_after(50000), short_kb + 1024);
+    ck_assert_int_lt(memory_kb_after(_i, 50000), short_kb + 1024);
+}
+
+START_TEST(folding_keeps_the_totals_and_the_heat_and_is_noted)
+{
+    write_flushes(add_churning_flush, 5000);
+    const char *out = shell(LAST_FRAME "log").out;
+
+    assert_contains(out, "250000 samples, 0 lost");
+    assert_matches(out, "^ +80.0% \\^ .* 80.0% +80.0% +hot .*\n--.*\n +4.8% .* brief_4999 ");
+    assert_contains(out, "triggers: 5000 ");
+    assert_matches(shell(TOP "--interval 900 -n 1 log").out,
+                   "running at 900.0 s.*\n.*\nnote: .*\\[cold functions]");
+}
+
+START_TEST(a_rotated_log_is_said_to_be_one)
+{
+    struct known_log log = open_log_for_top("log");
+
+    hc_log_writer_free(log.writer);
+    log.writer = hc_log_writer_new(log.profile->catalog, 7);
+    known_samples(log.profile, "hot", 50, HC_STACK_WHOLE);
+    known_log_end(&log);
+    assert_contains(shell(LAST_FRAME "log").out, "note: this is one rotated log, from 0.0 s");
+    write_phases("log", "early", "late");
+    assert_lacks(shell(LAST_FRAME "log").out, "rotated");
 }
 
 TEST_CASE("frames")
@@ -208,5 +276,7 @@ TEST_CASE("frames")
     tcase_add_test(tests, the_deepest_stack_is_charged);
     tcase_add_test(tests, hostile_names_stay_text);
     tcase_add_test(tests, bad_input_is_named);
-    tcase_add_test(tests, memory_is_flat);
+    tcase_add_loop_test(tests, memory_is_flat, 0, G_N_ELEMENTS(flush_adders));
+    tcase_add_test(tests, folding_keeps_the_totals_and_the_heat_and_is_noted);
+    tcase_add_test(tests, a_rotated_log_is_said_to_be_one);
 }

@@ -1,7 +1,7 @@
-#include "views/shared/selection.h"
+#include "cli/selection.h"
 
+#include "model/profile/inlining.h"
 #include "model/profile/tally.h"
-#include "views/shared/inlining.h"
 #include "views/shared/names.h"
 #include "views/shared/summary.h"
 

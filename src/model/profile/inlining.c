@@ -1,7 +1,6 @@
-#include "views/shared/inlining.h"
+#include "model/profile/inlining.h"
 
-#include "model/profile/tally.h"
-#include "views/shared/names.h"
+#include "model/jitlog/error.h"
 
 /* A small log can name one long chain of sites from many nodes. */
 enum { MOST_INLINED_FRAMES = 8000000 };
@@ -82,8 +81,8 @@ bool hc_inlining_expand(struct hc_profile *profile, GError **error)
     guint64 frames = count_inlined_frames(profile);
 
     if (frames > MOST_INLINED_FRAMES) {
-        g_set_error(error, HC_VIEW_ERROR, 0, "the log has more than the limit of %d inlined frames",
-                    MOST_INLINED_FRAMES);
+        g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT,
+                    "the log has more than the limit of %d inlined frames", MOST_INLINED_FRAMES);
         return false;
     }
 
@@ -96,7 +95,7 @@ bool hc_inlining_expand(struct hc_profile *profile, GError **error)
     for (guint i = profile->catalog->objects->len; i-- > 0;)
         g_hash_table_add(functions, profile->catalog->objects->pdata[i]);
     for (guint i = 0; i < count; i++) {
-        struct hc_node *node = profile->catalog->nodes->pdata[i];
+        const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         expanded[i] =
             expand_node(&expansion, node, node->parent ? expanded[node->parent->index] : NULL);
@@ -109,18 +108,4 @@ bool hc_inlining_expand(struct hc_profile *profile, GError **error)
     if (frames > 0)
         g_clear_pointer(&profile->sum.charges, g_array_unref);
     return true;
-}
-
-bool hc_inlining_hides(const struct hc_profile *profile, GHashTable *names)
-{
-    g_autofree struct hc_weight *below = hc_tally_below(profile);
-    g_autofree bool *holds_name = hc_names_find_in_sites(profile, names);
-
-    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
-        const struct hc_node *node = profile->catalog->nodes->pdata[i];
-
-        if (node->site && holds_name[node->site->index] && !hc_weight_is_zero(below[i]))
-            return true;
-    }
-    return false;
 }

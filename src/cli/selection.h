@@ -9,8 +9,6 @@
 
 #include "model/profile/profile.h"
 
-#define HC_KEY_SELECTION "selection"
-
 /*
  * All zeros selects everything. Lists of names are NULL-ended, and mean any of them. Names are
  * matched as in names.h.
