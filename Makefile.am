@@ -58,6 +58,7 @@ include src/views/export/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
 include src/views/top/local.mk
+include src/views/serve/local.mk
 include src/bindings/lua/local.mk
 include docs/local.mk
 include examples/local.mk

@@ -25,6 +25,10 @@ HC_NEED([ZSTD], [libzstd], [libzstd-dev])
 HC_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 HC_NEED([JANSSON], [jansson], [libjansson-dev])
 HC_NEED([CURSES], [ncursesw], [libncurses-dev])
+HC_NEED([MHD], [libmicrohttpd >= 0.9.71], [libmicrohttpd-dev])
+dnl Only `hotcharge serve` loads it, by this name.
+AC_SUBST([MHD_SONAME], [libmicrohttpd.so.12])
+AC_DEFINE_UNQUOTED([MHD_SONAME], ["$MHD_SONAME"], [The file of libmicrohttpd.])
 dnl Fedora and RHEL keep it at the top, in binutils-devel.
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [have_demangle=yes; break], [],
                  [#define HAVE_DECL_BASENAME 1])

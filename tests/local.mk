@@ -24,6 +24,7 @@ include tests/collector/naming/local.mk
 include tests/cli/local.mk
 include tests/views/diff/local.mk
 include tests/views/top/local.mk
+include tests/views/serve/local.mk
 include tests/target/threads/local.mk
 include tests/stacks/local.mk
 include tests/target/signals/local.mk

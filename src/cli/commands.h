@@ -13,6 +13,7 @@ int hc_command_annotate(int argc, char **argv);
 int hc_command_export(int argc, char **argv);
 int hc_command_diff(int argc, char **argv);
 int hc_command_top(int argc, char **argv);
+int hc_command_serve(int argc, char **argv);
 int hc_command_ctl(int argc, char **argv);
 int hc_command_traces(int argc, char **argv);
 

@@ -74,7 +74,7 @@ _hotcharge() {
     elif [[ $usage == *'[COMMAND]' ]]; then
         _hotcharge_offer "$(_hotcharge_commands)"
     else
-        [[ $usage == *' PID '* ]] || _filedir
+        [[ "$usage " == *' PID '* ]] || _filedir
         if [[ $usage == *PID* ]] && ((operand == COMP_CWORD)); then
             _hotcharge_offer "$(cd /proc && compgen -G '[0-9]*')"
         fi

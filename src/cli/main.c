@@ -26,6 +26,7 @@ static const struct command commands[] = {
     {"export", hc_command_export, "write a flame graph, folded stacks or a pprof profile"},
     {"diff", hc_command_diff, "show what became slower or faster between two runs"},
     {"top", hc_command_top, "show what is hot now, in a running process or a log"},
+    {"serve", hc_command_serve, "serve a running process's flame graph and pprof over HTTP"},
     {"ctl", hc_command_ctl, "read or change the settings of a running process"},
     {"traces", hc_command_traces, "rank the loops, bridges and aborts in a PyPy log"},
     {"help", help, "show how to use a command"},

@@ -1,4 +1,4 @@
-/* watched_process.h - top's ways to a running process: its collector's log, and its settings. */
+/* watched_process.h - a viewer's ways to a running process: its collector's log, its settings. */
 #pragma once
 
 #include "views/top/watch.h"

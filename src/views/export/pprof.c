@@ -24,7 +24,8 @@ enum {
     PROFILE_LOCATION,
     PROFILE_FUNCTION,
     PROFILE_STRING,
-    PROFILE_DURATION = 10,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION,
     PROFILE_PERIOD_TYPE,
     PROFILE_PERIOD,
     PROFILE_COMMENT,
@@ -48,6 +49,7 @@ struct writer {
     GHashTable *locations;
     guint *location_of_node;
     const char **file_of_node;
+    GStringChunk *id_texts;
 };
 
 static void compress_pending(struct writer *writer, int flush)
@@ -176,11 +178,11 @@ static void add_label(struct writer *writer, GByteArray *sample, const char *key
 }
 
 /* As text, since pprof takes a number for an amount, and scales it. */
-static const char *id_text(guint32 id)
+static const char *id_text(struct writer *writer, guint32 id)
 {
     g_autofree char *text = g_strdup_printf("%u", id);
 
-    return g_intern_string(text);
+    return g_string_chunk_insert_const(writer->id_texts, text);
 }
 
 static void add_sample(struct writer *writer, const struct hc_sample *row)
@@ -196,9 +198,9 @@ static void add_sample(struct writer *writer, const struct hc_sample *row)
     hc_protobuf_varint(values, row->weight.cpu_ns);
     hc_protobuf_take(sample, SAMPLE_VALUES, values);
     add_label(writer, sample, "thread", row->thread->name);
-    add_label(writer, sample, "tid", id_text(row->thread->tid));
+    add_label(writer, sample, "tid", id_text(writer, row->thread->tid));
     add_label(writer, sample, "process", row->thread->process->command);
-    add_label(writer, sample, "pid", id_text(row->thread->process->pid));
+    add_label(writer, sample, "pid", id_text(writer, row->thread->process->pid));
     hc_protobuf_take(writer->pending, PROFILE_SAMPLE, sample);
 }
 
@@ -217,7 +219,7 @@ static void add_header(struct writer *writer, const struct hc_window *run, const
     }
 }
 
-void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
+void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FILE *stream)
 {
     struct hc_summary summary = hc_summary_of(profile);
     g_autoptr(GArray) warnings = hc_warnings_of(profile, &summary);
@@ -228,13 +230,15 @@ void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
     g_autoptr(GHashTable) locations = hc_numbering_new();
     g_autofree guint *location_of_node = g_new0(guint, profile->catalog->nodes->len);
     g_autofree const char **file_of_node = hc_files_by_node(profile);
-    struct writer writer = {stream,    {0},       pending,          strings,
-                            functions, locations, location_of_node, file_of_node};
+    g_autoptr(GStringChunk) id_texts = g_string_chunk_new(CHUNK_BYTES);
+    struct writer writer = {stream,           {0},          pending, strings, functions, locations,
+                            location_of_node, file_of_node, id_texts};
 
     if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
                      USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("out of memory");
     add_header(&writer, &profile->sum, warnings);
+    hc_protobuf_number(pending, PROFILE_TIME, date_ns);
     add_mappings(&writer, profile->catalog->modules, true);
     add_mappings(&writer, profile->catalog->modules, false);
     for (guint i = 0; i < samples->len && !ferror(stream); i++) {
@@ -249,4 +253,9 @@ void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
     }
     compress_pending(&writer, Z_FINISH);
     deflateEnd(&writer.gzip);
+}
+
+void hc_export_pprof(const struct hc_profile *profile, FILE *stream)
+{
+    hc_export_dated_pprof(profile, 0, stream);
 }
