@@ -16,7 +16,9 @@ libstacks_la_SOURCES = \
 	src/stacks/unwind/private_copy.c src/stacks/unwind/private_copy.h \
 	src/stacks/unwind/private_libunwind.c src/stacks/unwind/private_libunwind.h \
 	src/stacks/unwind/made_up_thread.c src/stacks/unwind/made_up_thread.h \
+	src/stacks/unwind/memory.h \
 	src/stacks/unwind/module.c src/stacks/unwind/module.h \
+	src/stacks/unwind/own_memory.c src/stacks/unwind/own_memory.h \
 	src/stacks/unwind/row.h \
 	src/stacks/unwind/rule.h \
 	src/stacks/unwind/rule_cache.h \

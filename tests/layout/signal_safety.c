@@ -24,7 +24,7 @@ static const char *const allowed[] = {
     "pread@stacks/unwind/private_copy.c", "dl_iterate_phdr@stacks/unwind/file_sections.c",
     "open@stacks/unwind/file_sections.c", "pread@stacks/unwind/file_sections.c",
     "close@stacks/unwind/file_sections.c", "close@stacks/unwind/private_copy.c",
-    "makecontext@stacks/unwind/walk.c", NULL};
+    "makecontext@stacks/unwind/own_memory.c", NULL};
 
 /* Leaves each FILE.o beside its source. */
 static void compile(const char *folders)

@@ -2,6 +2,7 @@
 #include "stacks/unwind/walk.h"
 #include "probe.h"
 #include "stacks/unwind/learn.h"
+#include "stacks/unwind/own_memory.h"
 #include "stacks/unwind/private_libunwind.h"
 
 #include <pthread.h>
@@ -19,7 +20,7 @@ static void set_up_unwinder(void)
     size_t size;
 
     REQUIRE(hc_libunwind_map() == 0 && hc_learner_prepare());
-    hc_walk_init();
+    hc_own_memory_init();
 
     REQUIRE(pthread_getattr_np(pthread_self(), &attributes) == 0);
     REQUIRE(pthread_attr_getstack(&attributes, &low, &size) == 0);
@@ -35,7 +36,7 @@ __attribute__((always_inline)) static inline int walk(const ucontext_t *context)
 
     if (!is_hotcharge)
         return unw_backtrace(addresses, HC_MOST_FRAMES);
-    hc_walk(context, bounds, false, &stack);
+    hc_walk(&hc_own_memory, context, bounds, false, &stack);
     return stack.depth;
 }
 

@@ -170,7 +170,7 @@ static size_t copy_code(const struct hc_mapped_module *module, uintptr_t address
             return 0;
         *readable_page = page;
     }
-    hc_module_copy(address, code, size);
+    memcpy(code, (const void *)address, size);
     return size;
 }
 

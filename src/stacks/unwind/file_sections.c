@@ -12,7 +12,10 @@ enum {
     COMPARED_BYTES = 1024, /* the headers, and as a rule the build id */
 };
 
-static struct hc_file_sections files[MOST_FILES];
+static struct file {
+    uint32_t stamp;
+    struct hc_file_sections sections;
+} files[MOST_FILES];
 static int file_count;
 
 /* The file may have been replaced since it was loaded. */
@@ -63,7 +66,7 @@ static void map_sections(int file, const struct hc_mapped_module *module)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) sections[MOST_SECTIONS];
-    struct hc_file_sections found = {.module = module->stamp};
+    struct hc_file_sections found = {0};
 
     if (!read_header(file, module, &header) || header.e_shnum > MOST_SECTIONS ||
         header.e_shstrndx >= header.e_shnum)
@@ -81,7 +84,7 @@ static void map_sections(int file, const struct hc_mapped_module *module)
             found.debug_frame = map_section(file, section);
     }
     if (found.symbols.size || found.debug_frame.size)
-        files[file_count++] = found;
+        files[file_count++] = (struct file){module->stamp, found};
 }
 
 /* The loader, libc and this library have unwind data throughout. */
@@ -117,8 +120,10 @@ void hc_file_sections_map(void)
 
 struct hc_file_sections hc_file_sections_of(const struct hc_mapped_module *module)
 {
+    if (module->sections)
+        return *module->sections;
     for (int i = 0; i < file_count; i++)
-        if (files[i].module == module->stamp)
-            return files[i];
+        if (files[i].stamp == module->stamp)
+            return files[i].sections;
     return (struct hc_file_sections){0};
 }

@@ -10,11 +10,10 @@ static bool copy_code(struct walk *walk, uintptr_t address, unsigned char code[H
 {
     for (int i = 0; i < HC_CODE_BYTES; i++) {
         uintptr_t byte = address + i;
+        uintptr_t word = 0;
 
-        if (!is_readable(walk, byte - byte % WORD))
+        if (!peek(walk, byte - byte % WORD, &word))
             return false;
-
-        uintptr_t word = word_at(byte - byte % WORD);
         code[i] = ((const unsigned char *)&word)[byte % WORD];
     }
     return true;
@@ -58,9 +57,10 @@ static bool is_in_callee(struct walk *walk, uintptr_t address, size_t reach,
 /* The return address in the record that the frame pointer leads to, or 0. */
 static uintptr_t recorded_return(struct walk *walk)
 {
-    uintptr_t slot = walk->bases[HC_BASE_FRAME_POINTER] + WORD;
+    uintptr_t word = 0;
 
-    return is_readable(walk, slot) ? hc_plain_address(word_at(slot)) : 0;
+    peek(walk, walk->bases[HC_BASE_FRAME_POINTER] + WORD, &word);
+    return hc_plain_address(word);
 }
 
 /* In a stub, a leaf, a prologue or an epilogue, the frame pointer is still the caller's. */
@@ -77,7 +77,7 @@ static bool step_by_top_of_stack(struct walk *walk, uintptr_t address, const str
     uintptr_t slot = walk->bases[HC_BASE_STACK_POINTER] + (words > 0 ? words * WORD : 0);
     walk->return_address = slot;
     if (!load(walk, &walk->return_address) ||
-        !is_readable(walk, walk->return_address / WORD * WORD))
+        !words_at(walk, walk->return_address / WORD * WORD, WORD))
         return false;
     walk->bases[HC_BASE_STACK_POINTER] = slot + WORD;
     return true;
@@ -94,19 +94,17 @@ static bool step_by_link(struct walk *walk, uintptr_t address, bool link_is_live
         return false;
     walk->return_address = link;
     walk->bases[HC_BASE_STACK_POINTER] += words > 0 ? words * WORD : 0;
-    return is_readable(walk, link / WORD * WORD);
+    return words_at(walk, link / WORD * WORD, WORD) != NULL;
 }
 
-/* This is a guess, so it probes even the thread's own stack, where a host may have put guards. */
 static bool step_by_frame_pointer(struct walk *walk)
 {
     uintptr_t frame = walk->bases[HC_BASE_FRAME_POINTER];
 
-    if (frame - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME || !is_readable(walk, frame) ||
-        !is_readable(walk, frame + WORD))
+    if (frame - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME ||
+        !peek(walk, frame + WORD, &walk->return_address) ||
+        !peek(walk, frame, &walk->bases[HC_BASE_FRAME_POINTER]))
         return false;
-    walk->bases[HC_BASE_FRAME_POINTER] = word_at(frame);
-    walk->return_address = word_at(frame + WORD);
     walk->bases[HC_BASE_STACK_POINTER] = frame + 2 * WORD;
     return walk->return_address != 0;
 }
@@ -154,13 +152,13 @@ void hc_guess_stack_pointer(struct walk *walk, const struct hc_rule *rule)
 bool hc_guess_signal_frame(struct walk *walk, uintptr_t address, bool after_guess)
 {
     uintptr_t start = walk->bases[HC_BASE_STACK_POINTER] + HC_SIGNAL_CONTEXT_OFFSET;
-    const ucontext_t *context = (const ucontext_t *)start;
     /* A thread may be at either instruction. A caller's address is one byte before the first. */
     bool is_there = walk->innermost ? is_signal_return(walk, address) ||
                                           is_signal_return(walk, address - HC_CODE_BYTES)
                                     : is_signal_return(walk, address + 1);
+    const ucontext_t *context = is_there ? words_at(walk, start, REGISTERS_END) : NULL;
 
-    if (!is_there || !is_readable(walk, start) || !is_readable(walk, start + REGISTERS_END))
+    if (!context)
         return false;
 
     /* The kernel's own frame record tells whether a guess was right, and serves if not. */

@@ -130,11 +130,6 @@ size_t hc_module_code_bytes(const struct hc_mapped_module *module, uintptr_t add
     return size < left ? size : left;
 }
 
-void hc_module_copy(uintptr_t address, unsigned char *bytes, size_t size)
-{
-    memcpy(bytes, (const void *)address, size);
-}
-
 static size_t find_among_notes(const unsigned char *notes, size_t size, struct note_kind kind,
                                const unsigned char **value)
 {

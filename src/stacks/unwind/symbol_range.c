@@ -17,10 +17,12 @@ static uintptr_t dynamic_address(const struct hc_mapped_module *module, int tag)
             continue;
 
         const ElfW(Dyn) *entry = (const void *)(module->bias + module->segments[i].p_vaddr);
-        /* The loader adds the bias to an entry only where it can write. */
-        for (; entry->d_tag != DT_NULL; entry++)
+        /* A loader may have added the bias already, where it can write. */
+        for (; hc_module_segment(module, (uintptr_t)&entry->d_un) && entry->d_tag != DT_NULL;
+             entry++)
             if (entry->d_tag == tag)
-                return entry->d_un.d_ptr + (module->segments[i].p_flags & PF_W ? 0 : module->bias);
+                return entry->d_un.d_ptr +
+                       (hc_module_segment(module, entry->d_un.d_ptr) ? 0 : module->bias);
     }
     return 0;
 }

@@ -1,30 +1,9 @@
 #include "stacks/unwind/walk.h"
 
-#include "base/pages.h"
 #include "stacks/arch/arch.h"
-#include "stacks/unwind/file_sections.h"
 #include "stacks/unwind/guess.h"
 #include "stacks/unwind/learn.h"
 #include "stacks/unwind/rule_cache.h"
-
-HC_LARGE static struct hc_rule_cache cache;
-static uintptr_t coroutine_return;
-static uint32_t libc_stamp; /* every stack has libc, and it cannot be unloaded */
-
-void hc_walk_init(void)
-{
-    uintptr_t unused_stack[32];
-    ucontext_t coroutine = {.uc_stack = {.ss_sp = unused_stack, .ss_size = sizeof unused_stack}};
-
-    makecontext(&coroutine, hc_modules_init, 0);
-    coroutine_return = hc_coroutine_return(&coroutine);
-    hc_modules_init();
-    hc_file_sections_map();
-
-    struct hc_mapped_module libc;
-    if (hc_module_find(coroutine_return, &libc))
-        libc_stamp = libc.stamp;
-}
 
 static inline uintptr_t base_value(const struct walk *walk, unsigned base)
 {
@@ -41,9 +20,27 @@ static inline bool evaluate(struct walk *walk, struct hc_source source, uintptr_
     return !source.is_stored || load(walk, value);
 }
 
+/*
+ * An epilogue's unwind data still says that a register is saved once it has been popped. A copy
+ * that starts at the stack pointer lacks that word, but the register has it.
+ */
+static inline bool restore(struct walk *walk, struct hc_source source, unsigned base,
+                           uintptr_t *value)
+{
+    if (evaluate(walk, source, value))
+        return true;
+
+    bool is_popped =
+        walk->innermost &&
+        walk->bases[HC_BASE_STACK_POINTER] - *value <= (uintptr_t)HC_PLAIN_WORDS * WORD &&
+        *value != walk->bases[HC_BASE_STACK_POINTER];
+    *value = base_value(walk, base);
+    return is_popped;
+}
+
 static inline bool is_current(const struct walk *walk, uint32_t module)
 {
-    return module == HC_MAIN_PROGRAM || module == libc_stamp ||
+    return module == HC_MAIN_PROGRAM || module == walk->memory->lasting_stamp ||
            module == walk->checked_modules[module % REMEMBERED_MODULES];
 }
 
@@ -55,19 +52,22 @@ static uintptr_t key_of(struct hc_question question)
 
 static inline struct hc_rule find_answer(struct walk *walk, struct hc_question question)
 {
+    struct hc_memory *memory = walk->memory;
+    uintptr_t key = key_of(question);
     struct hc_mapped_module module;
     struct hc_rule rule;
-    bool is_cached = hc_rule_cache_find(&cache, key_of(question), &walk->rule_place, &rule);
+    bool is_cached = hc_rule_cache_find(memory->rules, key, &walk->rule_place, &rule);
 
     if (is_cached && is_current(walk, rule.module))
         return rule;
-    if (!hc_module_find(question.address, &module))
+    if (!memory->find_module(memory, question.address, &module))
         return (struct hc_rule){.module = HC_NO_MODULE, .kind = HC_RULE_UNKNOWN};
     walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
     if (is_cached && rule.module == module.stamp)
         return rule;
+    question.address += module.shift; /* a rule holds no address, so any copy of the code will do */
     if (hc_learn_rule(&module, question, &rule))
-        hc_rule_cache_add(&cache, key_of(question), &rule);
+        hc_rule_cache_add(memory->rules, key, &rule);
     return rule;
 }
 
@@ -80,14 +80,16 @@ static struct hc_rule find_rule(struct walk *walk, uintptr_t address, bool is_in
 static bool is_return_address(struct walk *walk, uintptr_t address)
 {
     address = hc_plain_address(address);
-    if (address == coroutine_return || hc_follows_call(walk, address))
+    if (address == 0)
+        return false;
+    if (address == walk->memory->coroutine_return || hc_follows_call(walk, address))
         return true;
 
     struct hc_rule rule = find_rule(walk, address - 1, true);
     bool is_planted = rule.kind == HC_RULE_OUTERMOST && rule.is_inferred;
     /* On the thread's own stack, it is more likely a pointer to a function that never returns. */
     return rule.kind == HC_RULE_SIGNAL ||
-           (is_planted && !is_trusted(walk, walk->bases[HC_BASE_STACK_POINTER]));
+           (is_planted && !is_on_own_stack(walk, walk->bases[HC_BASE_STACK_POINTER]));
 }
 
 /* Gives the followed registers their values in the caller. The CFA must be known. */
@@ -102,7 +104,8 @@ static void follow_registers(struct walk *walk, struct hc_question question)
         question.spare_register = base - HC_BASE_OTHER;
 
         struct hc_rule rule = find_answer(walk, question);
-        if (rule.kind != HC_RULE_UNKNOWN && evaluate(walk, rule.spare_register, &next.values[base]))
+        if (rule.kind != HC_RULE_UNKNOWN &&
+            restore(walk, rule.spare_register, base, &next.values[base]))
             next.known |= 1ULL << base;
     }
     *walk->followed = next;
@@ -142,8 +145,8 @@ static inline bool step_by_rule(struct walk *walk, const struct hc_rule *rule,
     }
     walk->bases[HC_BASE_CFA] = cfa;
     if (!evaluate(walk, rule->return_address, &walk->return_address) ||
-        !evaluate(walk, rule->frame_pointer, &frame_pointer) ||
-        !evaluate(walk, rule->spare_register, &spare_register))
+        !restore(walk, rule->frame_pointer, HC_BASE_FRAME_POINTER, &frame_pointer) ||
+        !restore(walk, rule->spare_register, HC_BASE_SPARE_REGISTER, &spare_register))
         return false;
     /* Unwind data does not say when a callee overwrites a register that it need not keep. */
     if ((rule->is_inferred || other_bases(walk, rule)) &&
@@ -169,12 +172,12 @@ static inline void fill_frame(struct hc_frame *frame, uintptr_t address, const s
 
 static inline uintptr_t pushed_at(uintptr_t cfa, intptr_t words)
 {
-    return word_at(cfa + (uintptr_t)(words * WORD));
+    return word_in_place(cfa + (uintptr_t)(words * WORD));
 }
 
 /*
- * A short cut through the frames that have a cached, plain rule and lie on the thread's own stack,
- * which is nearly all. Returns the address of the first that it leaves to the general step.
+ * A short cut through the frames that have a cached, plain rule and can be read in place, which in
+ * a handler is nearly all. Returns the address of the first that it leaves to the general step.
  */
 __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, uintptr_t address,
                                                              struct hc_raw_stack *stack)
@@ -183,6 +186,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
     uintptr_t frame_pointer = walk->bases[HC_BASE_FRAME_POINTER];
     uintptr_t spare_register = walk->bases[HC_BASE_SPARE_REGISTER];
     struct hc_frame *frame = stack->innermost_first + stack->depth;
+    struct hc_rule_cache *rules = walk->memory->rules;
     uint32_t place = walk->rule_place;
     uintptr_t highest_cfa = walk->trusted_low + walk->trusted_size;
     struct hc_rule rule;
@@ -190,8 +194,8 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
     if (!is_trusted(walk, stack_pointer - HC_PLAIN_WORDS * WORD))
         return address;
     while (frame < stack->innermost_first + HC_MOST_FRAMES &&
-           (hc_rule_cache_read(&cache, ++place, address, &rule) ||
-            hc_rule_cache_find(&cache, address, &place, &rule)) &&
+           (hc_rule_cache_read(rules, ++place, address, &rule) ||
+            hc_rule_cache_find(rules, address, &place, &rule)) &&
            rule.is_plain && is_current(walk, rule.module)) {
         uintptr_t cfa = (rule.cfa_base == HC_BASE_STACK_POINTER ? stack_pointer : frame_pointer) +
                         (uintptr_t)rule.cfa_offset;
@@ -201,7 +205,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
             break;
 
         uintptr_t caller = hc_plain_address(pushed_at(cfa, rule.return_address.words));
-        if (caller == 0 || caller == coroutine_return)
+        if (caller == 0 || caller == walk->memory->coroutine_return)
             break;
         if (rule.frame_pointer.words)
             frame_pointer = pushed_at(cfa, rule.frame_pointer.words);
@@ -218,20 +222,20 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
     return address;
 }
 
-static bool is_amid_own_stack(const struct walk *walk, struct hc_stack_bounds bounds)
+static bool is_amid_own_stack(const struct walk *walk)
 {
     uintptr_t stack_pointer = walk->bases[HC_BASE_STACK_POINTER];
 
-    return stack_pointer >= bounds.low && stack_pointer + 2 * WORD < bounds.high;
+    return stack_pointer >= walk->bounds.low && stack_pointer + 2 * WORD < walk->bounds.high;
 }
 
 /* Code with no unwind data ends a stack by a null link in a chain, or by being at the very top. */
 static bool is_outermost(const struct walk *walk, const struct hc_rule *rule,
-                         struct hc_stack_bounds bounds, enum hc_guess last_guess)
+                         enum hc_guess last_guess)
 {
     return (last_guess == HC_GUESS_BY_FRAME_POINTER && walk->bases[HC_BASE_FRAME_POINTER] == 0) ||
-           bounds.high - walk->bases[HC_BASE_STACK_POINTER] <= 2 * WORD ||
-           (rule->may_be_first && !is_amid_own_stack(walk, bounds));
+           walk->bounds.high - walk->bases[HC_BASE_STACK_POINTER] <= 2 * WORD ||
+           (rule->may_be_first && !is_amid_own_stack(walk));
 }
 
 /* The running function has none, so such a link cannot be left over from a call that it made. */
@@ -270,7 +274,7 @@ static bool start_following(struct walk *walk, uint64_t bases, int depth)
 
 /* Returns HC_STACK_ENDS, which is no end, to be called again. */
 static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
-                                     struct hc_stack_bounds bounds, struct hc_raw_stack *stack)
+                                     struct hc_raw_stack *stack)
 {
     enum hc_guess guess = HC_GUESS_FAILED;
     int guessed_depth = -1; /* the depth that the last guess led to */
@@ -302,7 +306,7 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
             if (HC_HAS_LINK_REGISTER && last_guess)
                 hc_guess_stack_pointer(walk, &rule);
             has_stepped = step_by_rule(walk, &rule, question, stack->depth);
-            if (!has_stepped && !rule.is_inferred)
+            if (!has_stepped && (!rule.is_inferred || walk->has_left_copy))
                 return HC_STACK_BROKEN;
         } else if (HC_HAS_LINK_REGISTER && hc_guess_signal_frame(walk, address, last_guess)) {
             address = hc_context_register(walk->innermost, HC_PROGRAM_COUNTER);
@@ -312,16 +316,15 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
         if (!has_stepped) {
             guess = guess_caller(walk, address, &rule);
             if (!guess)
-                return is_outermost(walk, &rule, bounds, last_guess) ? HC_STACK_WHOLE
-                                                                     : HC_STACK_BROKEN;
+                return is_outermost(walk, &rule, last_guess) ? HC_STACK_WHOLE : HC_STACK_BROKEN;
             guessed_depth = stack->depth;
         }
         walk->innermost = NULL;
         address = hc_plain_address(walk->return_address);
         /* A fiber's stack may end with a null. Amid a thread's own, it is a wrong read. */
         if (address == 0)
-            return is_amid_own_stack(walk, bounds) ? HC_STACK_BROKEN : HC_STACK_WHOLE;
-        if (address == coroutine_return)
+            return is_amid_own_stack(walk) ? HC_STACK_BROKEN : HC_STACK_WHOLE;
+        if (address == walk->memory->coroutine_return)
             return HC_STACK_WHOLE;
         /* A call can be a function's last instruction, so look inside it, not after it. */
         if (rule.kind == HC_RULE_SIGNAL)
@@ -335,23 +338,24 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
     return HC_STACK_TOO_DEEP;
 }
 
-void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
-             struct hc_raw_stack *stack)
+void hc_walk(struct hc_memory *memory, const ucontext_t *context, struct hc_stack_bounds bounds,
+             bool is_frameless, struct hc_raw_stack *stack)
 {
     uintptr_t stack_pointer = hc_context_register(context, HC_STACK_POINTER);
     struct followed_registers followed; /* its values are not cleared, for speed */
-    struct walk walk = {.is_frameless = is_frameless, .followed = &followed};
+    struct walk walk = {
+        .memory = memory, .bounds = bounds, .is_frameless = is_frameless, .followed = &followed};
 
     followed.wanted = followed.known = 0;
     followed.depth = 0;
-    if (stack_pointer >= bounds.low + HC_PLAIN_WORDS * WORD && stack_pointer < bounds.high) {
+    if (!memory->bytes_at && stack_pointer >= bounds.low + HC_PLAIN_WORDS * WORD &&
+        stack_pointer < bounds.high) {
         walk.trusted_low = stack_pointer - HC_PLAIN_WORDS * WORD;
         walk.trusted_size = bounds.high - walk.trusted_low;
     }
     do {
         start_from(&walk, context);
-        stack->end =
-            walk_frames(&walk, hc_context_register(context, HC_PROGRAM_COUNTER), bounds, stack);
+        stack->end = walk_frames(&walk, hc_context_register(context, HC_PROGRAM_COUNTER), stack);
     } while (stack->end == HC_STACK_ENDS);
 
     /* An address in no file that led nowhere was most likely never a return address. */

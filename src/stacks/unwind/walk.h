@@ -1,17 +1,18 @@
 /*
- * walk.h - walks an interrupted thread's stack, by rules that are learned once and then cached.
+ * walk.h - walks a thread's stack in any memory, by rules that are learned once and then cached.
  *
- * Signals: hc_walk() may run in a handler, on many threads at once. It may set errno.
+ * Signals: a walk of own_memory.h may run in a handler, on many threads at once. It may set errno.
  * Trust:   unwind data can be wrong, so every read is checked, and a bad one only cuts the stack.
  */
 #pragma once
 
 #include "base/frame.h"
+#include "stacks/unwind/memory.h"
 
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* A part of the thread's stack that reaches its top. Reads elsewhere cost a system call a page. */
+/* A part of the thread's stack that reaches its top. In place, other reads cost a probe a page. */
 struct hc_stack_bounds {
     uintptr_t low;
     uintptr_t high;
@@ -23,8 +24,6 @@ struct hc_raw_stack {
     struct hc_frame innermost_first[HC_MOST_FRAMES];
 };
 
-void hc_walk_init(void);
-
 /* Gives at least one frame. `is_frameless`: the running code is known to keep no frame pointer. */
-void hc_walk(const ucontext_t *context, struct hc_stack_bounds bounds, bool is_frameless,
-             struct hc_raw_stack *stack);
+void hc_walk(struct hc_memory *memory, const ucontext_t *context, struct hc_stack_bounds bounds,
+             bool is_frameless, struct hc_raw_stack *stack);

@@ -2,6 +2,7 @@
 
 #include "stacks/arch/arch.h"
 #include "stacks/unwind/learn.h"
+#include "stacks/unwind/own_memory.h"
 #include "target/base/compiled.h"
 #include "target/base/sender.h"
 #include "target/sampler/guest.h"
@@ -29,7 +30,7 @@ __attribute__((noinline)) static void take_sample(struct hc_thread_state *thread
 
     stack.depth = 0;
     if (!is_guest || hc_compiled_code_exists()) {
-        hc_walk(context, thread->stack,
+        hc_walk(&hc_own_memory, context, thread->stack,
                 hc_compiled_is_frameless(hc_context_register(context, HC_PROGRAM_COUNTER)), &stack);
         hc_compiled_mark_frames(stack.innermost_first, stack.depth);
         if (hc_learner_failure())

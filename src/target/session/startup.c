@@ -3,6 +3,7 @@
 #include "base/pages.h"
 #include "stacks/unwind/failure.h"
 #include "stacks/unwind/learn.h"
+#include "stacks/unwind/own_memory.h"
 #include "stacks/unwind/private_libunwind.h"
 #include "target/base/sender.h"
 #include "target/common/messages.h"
@@ -33,7 +34,7 @@ static int failure = EPERM;
 static int make_ready_to_sample(bool speaks)
 {
     hc_libunwind_map();
-    hc_walk_init();
+    hc_own_memory_init();
     /* With a collector, the first sample finds this out, and the report says it. */
     if (speaks && !hc_sender_channel() && !hc_learner_prepare())
         hc_say("stacks will be cut and nothing native will fire: cannot use %s: %s",

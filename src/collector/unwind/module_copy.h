@@ -1,0 +1,26 @@
+/*
+ * module_copy.h - a file laid out in our memory as a loader would, for the walk to learn rules
+ * from.
+ *
+ * It is read, not mapped (see elf_file.h), so all that hold one file share one copy. For one
+ * thread.
+ */
+#pragma once
+
+#include "collector/symbols/elf_file.h"
+#include "stacks/unwind/module.h"
+
+struct hc_module_copy {
+    struct hc_mapped_module module; /* without a stamp or a shift, which depend on the process */
+    struct hc_file_sections sections;
+    char *pages;
+    size_t size;
+    char *identity;
+    uint32_t number; /* no two copies have the same */
+};
+
+/* NULL unless `file` is a sound 64-bit one, of which under 1 GB is loaded. */
+struct hc_module_copy *hc_module_copy_hold(const struct hc_elf_file *file);
+
+/* Accepts NULL. */
+void hc_module_copy_release(struct hc_module_copy *copy);

@@ -1,0 +1,258 @@
+#include "collector/unwind/other_memory.h"
+
+#include "collector/symbols/locate.h"
+#include "collector/unwind/module_copy.h"
+#include "stacks/unwind/private_libunwind.h"
+#include "stacks/unwind/rule_cache.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/uio.h>
+
+/* The kernel leaves at least this much unmapped below the main stack. */
+enum { MAIN_STACK_GAP = 128 << 20 };
+
+struct code_mapping {
+    uint64_t start;
+    uint64_t end;
+    uint64_t offset;
+    char *line;       /* of the maps */
+    const char *path; /* the end of that line */
+    bool is_looked_up;
+    struct hc_module_copy *copy; /* NULL for code in no file that we can read */
+};
+
+struct hc_other_memory {
+    struct hc_memory interface; /* first, so that each points at the other */
+    pid_t pid;
+    GArray *mappings; /* in order of address */
+    uintptr_t main_stack_top;
+    struct hc_stack_copy stack; /* during a walk */
+    uintptr_t generated_word;
+};
+
+static int compare_with_mapping(const void *address, const void *element)
+{
+    const struct code_mapping *mapping = element;
+
+    return *(const uint64_t *)address < mapping->start ? -1
+                                                       : *(const uint64_t *)address >= mapping->end;
+}
+
+static struct code_mapping *mapping_at(const GArray *mappings, uint64_t address)
+{
+    return mappings->len ? bsearch(&address, mappings->data, mappings->len,
+                                   sizeof(struct code_mapping), compare_with_mapping)
+                         : NULL;
+}
+
+static bool is_generated(const struct code_mapping *mapping)
+{
+    const char *path = mapping->path;
+
+    return *path == '/' ? g_str_has_prefix(path, "/memfd:") || g_str_has_prefix(path, "/dev/zero")
+                        : !g_str_equal(path, "[vdso]");
+}
+
+static void look_up_file(pid_t pid, struct code_mapping *mapping)
+{
+    struct hc_loaded_module loaded = {.path = mapping->path, .pid = pid, .address = mapping->start};
+
+    mapping->is_looked_up = true;
+    if (!*mapping->path)
+        return;
+
+    struct hc_location location = hc_locate_module(&loaded, NULL);
+    mapping->copy = location.file ? hc_module_copy_hold(location.file) : NULL;
+    hc_elf_file_free(location.file);
+    g_free(location.path);
+}
+
+/* Alike in a process and its forks, which then share their rules. */
+static uint32_t stamp_of(const struct hc_module_copy *copy, uintptr_t shift)
+{
+    const uint64_t mixer = 0x9e3779b97f4a7c15;
+    uint32_t stamp = (shift * mixer + copy->number) * mixer >> 32;
+
+    return stamp > HC_MAIN_PROGRAM ? stamp : UINT32_MAX;
+}
+
+bool hc_other_memory_module(struct hc_other_memory *memory, uintptr_t address,
+                            struct hc_mapped_module *module)
+{
+    struct code_mapping *mapping = mapping_at(memory->mappings, address);
+
+    if (mapping && !mapping->is_looked_up)
+        look_up_file(memory->pid, mapping);
+    if (!mapping || !mapping->copy)
+        return false;
+    *module = mapping->copy->module;
+    module->name = mapping->path;
+
+    uint64_t offset = address - mapping->start + mapping->offset;
+    for (int i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+            offset - segment->p_offset < segment->p_filesz) {
+            module->shift =
+                module->bias + segment->p_vaddr + (offset - segment->p_offset) - address;
+            module->stamp = stamp_of(mapping->copy, module->shift);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_module(struct hc_memory *memory, uintptr_t address,
+                        struct hc_mapped_module *module)
+{
+    return hc_other_memory_module((struct hc_other_memory *)memory, address, module);
+}
+
+/* Only code is read from the process: its data has moved on since the stack was copied. */
+static const void *bytes_at(struct hc_memory *interface, uintptr_t address, size_t size)
+{
+    struct hc_other_memory *memory = (struct hc_other_memory *)interface;
+    struct hc_stack_copy stack = memory->stack;
+    struct hc_mapped_module module;
+
+    if (size <= stack.size && address - stack.address <= stack.size - size)
+        return (const char *)stack.bytes + (address - stack.address);
+    if (size != sizeof memory->generated_word || !mapping_at(memory->mappings, address))
+        return NULL;
+    if (hc_other_memory_module(memory, address, &module))
+        return (const void *)(address + module.shift);
+
+    struct iovec ours = {&memory->generated_word, size};
+    struct iovec theirs = {(void *)address, size};
+    return process_vm_readv(memory->pid, &ours, 1, &theirs, 1, 0) == (ssize_t)size ? ours.iov_base
+                                                                                   : NULL;
+}
+
+static void clear_mapping(void *element)
+{
+    struct code_mapping *mapping = element;
+
+    hc_module_copy_release(mapping->copy);
+    g_free(mapping->line);
+}
+
+static GArray *new_mappings(void)
+{
+    GArray *mappings = g_array_new(FALSE, FALSE, sizeof(struct code_mapping));
+
+    g_array_set_clear_func(mappings, clear_mapping);
+    return mappings;
+}
+
+struct hc_other_memory *hc_other_memory_new(pid_t pid)
+{
+    static struct hc_rule_cache rules;
+    static bool has_libunwind;
+    struct hc_other_memory *memory = g_new(struct hc_other_memory, 1);
+
+    elf_version(EV_CURRENT);
+    if (!has_libunwind)
+        hc_libunwind_map(); /* hc_learner_failure() tells how it went */
+    has_libunwind = true;
+    *memory = (struct hc_other_memory){
+        .interface = {.find_module = find_module, .bytes_at = bytes_at, .rules = &rules},
+        .pid = pid,
+        .mappings = new_mappings(),
+    };
+    return memory;
+}
+
+void hc_other_memory_free(struct hc_other_memory *memory)
+{
+    g_array_unref(memory->mappings);
+    g_free(memory);
+}
+
+/* Where the stack pointer was at the program's first instruction, or 0. */
+static uintptr_t read_main_stack_top(pid_t pid)
+{
+    enum { FIELDS_AFTER_NAME = 26 };
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *text = NULL;
+    const char *field = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+
+    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+        field = strchr(field + 1, ' ');
+    return field ? g_ascii_strtoull(field, NULL, 10) : 0;
+}
+
+/* A mapping that has not changed takes its file over from the `old` ones. */
+static void add_if_code(GArray *mappings, char *line, const GArray *old)
+{
+    struct code_mapping mapping = {0};
+    char rights[5];
+    int path_at = 0;
+
+    if (sscanf(g_strchomp(line), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %n",
+               &mapping.start, &mapping.end, rights, &mapping.offset, &path_at) != 4 ||
+        !strchr(rights, 'x'))
+        return;
+    mapping.line = g_strdup(line);
+    mapping.path = mapping.line + path_at;
+
+    struct code_mapping *before = mapping_at(old, mapping.start);
+    if (before && before->copy && g_str_equal(before->line, line)) {
+        mapping.copy = g_steal_pointer(&before->copy);
+        mapping.is_looked_up = true;
+    }
+    g_array_append_val(mappings, mapping);
+}
+
+bool hc_other_memory_read_maps(struct hc_other_memory *memory)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", memory->pid);
+    FILE *maps = fopen(path, "re");
+
+    if (!maps)
+        return false;
+
+    g_autoptr(GArray) mappings = new_mappings();
+    g_autofree char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;)
+        add_if_code(mappings, line, memory->mappings);
+    fclose(maps);
+    if (mappings->len == 0) { /* as a zombie has */
+        errno = ESRCH;
+        return false;
+    }
+    g_array_unref(memory->mappings);
+    memory->mappings = g_steal_pointer(&mappings);
+    memory->main_stack_top = read_main_stack_top(memory->pid);
+    return true;
+}
+
+/* The walk takes code in no module for generated, and trusts its frame pointer. */
+static void cut_at_unknown_code(const struct hc_other_memory *memory, struct hc_raw_stack *stack)
+{
+    for (int i = 0; i < stack->depth; i++) {
+        const struct hc_frame *frame = &stack->innermost_first[i];
+        if (frame->module != HC_NO_MODULE)
+            continue;
+
+        const struct code_mapping *mapping = mapping_at(memory->mappings, frame->address);
+        if (!mapping || !is_generated(mapping)) {
+            stack->depth = mapping || i == 0 ? i + 1 : i;
+            stack->end = HC_STACK_BROKEN;
+        }
+    }
+}
+
+/* Only the main stack's top is known. Any other stack is taken to go on without end. */
+void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *registers,
+                          struct hc_stack_copy copy, struct hc_raw_stack *stack)
+{
+    uintptr_t low = hc_context_register(registers, HC_STACK_POINTER);
+    uintptr_t high =
+        memory->main_stack_top - low < MAIN_STACK_GAP ? memory->main_stack_top : UINTPTR_MAX;
+
+    memory->stack = copy;
+    hc_walk(&memory->interface, registers, (struct hc_stack_bounds){low, high}, false, stack);
+    cut_at_unknown_code(memory, stack);
+}

@@ -1,0 +1,44 @@
+/*
+ * other_memory.h - another process, for walks of copies of its stacks. It is never stopped or
+ * changed.
+ *
+ * A module's file is read when a walk first meets it. All calls belong to one thread.
+ */
+#pragma once
+
+#include "stacks/unwind/walk.h"
+
+#include <sys/types.h>
+
+struct hc_other_memory;
+
+/* A part of a thread's stack, as a rule from its stack pointer up. */
+struct hc_stack_copy {
+    uintptr_t address; /* in the process */
+    const void *bytes; /* aligned as `address` is, to a word */
+    size_t size;
+};
+
+/* It has no modules until hc_other_memory_read_maps(). */
+struct hc_other_memory *hc_other_memory_new(pid_t pid);
+void hc_other_memory_free(struct hc_other_memory *memory);
+
+/*
+ * Call it again when the process has mapped code, or made an exec. If the process is gone or hidden
+ * from us, it returns false with errno set, and the modules stay as they were.
+ */
+bool hc_other_memory_read_maps(struct hc_other_memory *memory);
+
+/*
+ * As hc_walk(). A stack is HC_STACK_BROKEN where it leaves the copy, or meets a file that cannot be
+ * read or code that is newer than the maps.
+ */
+void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *registers,
+                          struct hc_stack_copy copy, struct hc_raw_stack *stack);
+
+/*
+ * The module at a frame's address, whose name lasts until the maps are read again. Its bias in the
+ * process is `bias - shift`.
+ */
+bool hc_other_memory_module(struct hc_other_memory *memory, uintptr_t address,
+                            struct hc_mapped_module *module);
