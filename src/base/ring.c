@@ -11,7 +11,7 @@ struct envelope {
 static const uint64_t SKIP = UINT64_MAX;
 
 /* The reader's name for itself, when it holds a lane. */
-static const uint32_t REWINDER = UINT32_MAX;
+static const uint64_t REWINDER = UINT64_MAX;
 
 static uint64_t stride_of(uint64_t size)
 {
@@ -32,7 +32,7 @@ static struct envelope *envelope_at(struct hc_ring *ring, int lane, uint64_t pos
         ->bytes[lane][position & (HC_LANE_BYTES - sizeof(struct envelope))];
 }
 
-static bool make_room(struct hc_ring *ring, size_t size, struct hc_ring_write *write)
+static bool make_room(struct hc_ring *ring, size_t size, size_t spare, struct hc_ring_write *write)
 {
     struct hc_lane *lane = &ring->lanes[write->lane];
     uint64_t head = atomic_load_explicit(&lane->head, memory_order_relaxed);
@@ -40,7 +40,7 @@ static bool make_room(struct hc_ring *ring, size_t size, struct hc_ring_write *w
     uint64_t stride = stride_of(size);
     uint64_t skipped = stride > room_before_wrap(head) ? room_before_wrap(head) : 0;
 
-    if (head + skipped + stride - tail > HC_LANE_BYTES)
+    if (head + skipped + stride + spare - tail > HC_LANE_BYTES)
         return false;
     if (skipped)
         envelope_at(ring, write->lane, head)->size = SKIP;
@@ -52,9 +52,9 @@ static bool make_room(struct hc_ring *ring, size_t size, struct hc_ring_write *w
     return true;
 }
 
-static bool take_lane(struct hc_lane *lane, uint32_t writer)
+static bool take_lane(struct hc_lane *lane, uint64_t writer)
 {
-    uint32_t nobody = 0;
+    uint64_t nobody = 0;
 
     return atomic_compare_exchange_strong_explicit(&lane->writer, &nobody, writer,
                                                    memory_order_acquire, memory_order_relaxed);
@@ -65,14 +65,15 @@ static void leave_lane(struct hc_lane *lane)
     atomic_store_explicit(&lane->writer, 0, memory_order_release);
 }
 
-bool hc_ring_begin(struct hc_ring *ring, uint32_t writer, size_t size, struct hc_ring_write *write)
+bool hc_ring_begin(struct hc_ring *ring, uint64_t writer, size_t size, size_t spare,
+                   struct hc_ring_write *write)
 {
     if (size > HC_LARGEST_RECORD)
         return false;
     for (write->lane = 0; write->lane < HC_RING_LANES; write->lane++) {
         if (!take_lane(&ring->lanes[write->lane], writer))
             continue;
-        if (make_room(ring, size, write))
+        if (make_room(ring, size, spare, write))
             return true;
         leave_lane(&ring->lanes[write->lane]);
     }
@@ -94,10 +95,10 @@ bool hc_ring_commit(struct hc_ring *ring, const struct hc_ring_write *write)
     return old_head < half_full && write->next_head >= half_full;
 }
 
-void hc_ring_free_lanes(struct hc_ring *ring, uint32_t writer)
+void hc_ring_free_lanes(struct hc_ring *ring, uint64_t writer)
 {
     for (int lane = 0; lane < HC_RING_LANES; lane++) {
-        uint32_t expected = writer;
+        uint64_t expected = writer;
 
         atomic_compare_exchange_strong(&ring->lanes[lane].writer, &expected, 0);
     }

@@ -8,8 +8,9 @@
  * Ordering: the release store of a lane's head pairs with the reader's acquire load, so a visible
  *           record is whole; the tail does the same for reuse. Records are numbered as they are
  *           committed, and one committed before another was begun is always read before it.
- * Full:     hc_ring_begin() fails, and the writer counts its loss.
- * Trust:    the reader may share the ring with a wild writer, so it checks and copies all it reads.
+ * Full:     hc_ring_begin() fails, and the writer counts its loss. A record that matters less can
+ * be made to fail sooner, which keeps room for those that matter more. Trust:    the reader may
+ * share the ring with a wild writer, so it checks and copies all it reads.
  */
 #pragma once
 
@@ -26,7 +27,7 @@ enum {
 };
 
 struct hc_lane {
-    alignas(64) _Atomic uint32_t writer; /* 0 when free */
+    alignas(64) _Atomic uint64_t writer; /* 0 when free */
     _Atomic uint64_t head;               /* bytes ever written or skipped */
     alignas(64) _Atomic uint64_t tail;
 };
@@ -45,14 +46,18 @@ struct hc_ring_write {
     uint64_t next_head;
 };
 
-/* Makes room for `size` bytes. `writer` is not 0, and names the process to hc_ring_free_lanes(). */
-bool hc_ring_begin(struct hc_ring *ring, uint32_t writer, size_t size, struct hc_ring_write *write);
+/*
+ * Makes room for `size` bytes, in a lane that will still have `spare` bytes free. `writer` is not
+ * 0, and names the process to hc_ring_free_lanes().
+ */
+bool hc_ring_begin(struct hc_ring *ring, uint64_t writer, size_t size, size_t spare,
+                   struct hc_ring_write *write);
 
 /* Returns true when this record took its lane past half full: a time to wake the reader. */
 bool hc_ring_commit(struct hc_ring *ring, const struct hc_ring_write *write);
 
 /* Frees any lane that `writer`, which is known to be dead, still holds. */
-void hc_ring_free_lanes(struct hc_ring *ring, uint32_t writer);
+void hc_ring_free_lanes(struct hc_ring *ring, uint64_t writer);
 
 /* `record` is the reader's own copy, and lives until the call returns. */
 typedef void hc_ring_visitor(const void *record, size_t size, void *context);

@@ -4,6 +4,7 @@
 #include "base/futex.h"
 #include "base/ring.h"
 #include "channel/panel.h"
+#include "channel/records.h"
 
 #include <limits.h>
 
@@ -32,7 +33,8 @@ enum hc_loss_cause {
 };
 
 struct hc_channel {
-    uint64_t token; /* random: tells this segment from a later one with the same id */
+    uint64_t token;         /* random: tells this segment from a later one with the same id */
+    uint32_t pid_namespace; /* the inode of its creator's; 0 if unknown */
     _Atomic int32_t first_pid;
     _Atomic int32_t collector_pid;
     _Atomic uint32_t first_waits_for_report; /* not under `hotcharge run`, which outlasts it */
@@ -41,7 +43,8 @@ struct hc_channel {
     _Atomic uint32_t doorbell;  /* a futex that the collector sleeps on */
     _Atomic uint32_t processes; /* the last number given to a process image */
     _Atomic uint64_t lost_samples[HC_LOSSES];
-    char log_setting[PATH_MAX]; /* HOTCHARGE_JITLOG, as descendants inherit it */
+    _Atomic uint64_t refused[HC_RECORD_TYPES]; /* events that found no room when they happened */
+    char log_setting[PATH_MAX];                /* HOTCHARGE_JITLOG, as descendants inherit it */
     struct hc_panel panels[HC_PANELS];
     struct hc_ring ring;
 };

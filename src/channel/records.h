@@ -25,13 +25,14 @@ enum hc_record_type {
     HC_RECORD_CODE_BYTES,
     HC_RECORD_COMPILE,
     HC_RECORD_CODE_FREED,
+    HC_RECORD_TYPES,
 };
 
 enum { HC_THREAD_NAME_BYTES = 16, HC_MOST_BUILD_ID_BYTES = 64 };
 
 struct hc_record {
     uint32_t type;
-    uint32_t process; /* from hc_channel.processes; also the writer's name in the ring */
+    uint32_t process; /* from hc_channel.processes */
     uint64_t time_ns; /* CLOCK_MONOTONIC, which a time namespace may have shifted */
 };
 
@@ -54,6 +55,27 @@ struct hc_process_record {
     double settings[HC_NUMERIC_SETTINGS];
     char command[]; /* the arguments, joined by spaces */
 };
+
+/* Stands for the inode of a foreign pid namespace that a process could not tell. */
+#define HC_SOME_NAMESPACE UINT32_MAX
+
+/* Names a process in any pid namespace, as a writer to the ring too. Our own namespace is 0. */
+static inline uint64_t hc_process_key(uint32_t pid_namespace, int32_t pid)
+{
+    return (uint64_t)pid_namespace << 32 | (uint32_t)pid;
+}
+
+static inline uint32_t hc_key_namespace(uint64_t key)
+{
+    return key >> 32;
+}
+
+static inline uint64_t hc_key_of_sender(const struct hc_process_record *record)
+{
+    uint32_t inode = record->pid_namespace ? record->pid_namespace : HC_SOME_NAMESPACE;
+
+    return hc_process_key(record->pid_is_foreign ? inode : 0, record->pid);
+}
 
 /* Sent by exit() and _exit(); a process that is killed, or that execs, sends none. */
 struct hc_exit_record {
@@ -127,12 +149,16 @@ struct hc_thread_identity {
     char name[HC_THREAD_NAME_BYTES]; /* may change from one record to the next */
 };
 
+/* The log counts nanoseconds in 64 bits, so a charge of more than a day is logged as one day. */
+#define HC_LONGEST_CHARGE_NS 86400e9
+
 struct hc_sample_record {
     struct hc_record head;
     struct hc_thread_identity thread;
     uint64_t cpu_ns;
-    uint32_t count; /* periods of the clock: more than 1 after an overrun */
-    uint16_t end;   /* enum hc_stack_end */
+    uint32_t count;     /* periods of the clock: more than 1 after an overrun */
+    uint8_t end;        /* enum hc_stack_end */
+    uint8_t is_by_hand; /* from hotcharge_charge(): no CPU need have spent the time */
     uint16_t depth;
     struct hc_frame innermost_first[];
 };
@@ -163,7 +189,6 @@ enum hc_note {
     HC_NOTE_PERF_DENIED,      /* one wanted it and got the timer, at the kernel's tick */
     HC_NOTE_THREAD_UNSAMPLED, /* one got no clock at all; sent for each such thread */
     HC_NOTE_STOPPED,          /* sampling was off for part of the process's life */
-    HC_NOTE_COMPILE_LOST,     /* the ring had no room for a compile's outcome */
     HC_NOTE_NO_LIBUNWIND,     /* it is missing, or not one that we can use */
     HC_NOTE_CONFINED,         /* a thread forbade itself system calls, and lost its clock */
     HC_NOTES,

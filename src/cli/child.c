@@ -163,7 +163,10 @@ int hc_child_wait(struct hc_child *child, struct rusage *usage)
     while (!has_ended(child, &status, usage)) {
         if (WIFSTOPPED(status))
             stop_too(WSTOPSIG(status));
-        if (sigwaitinfo(&all, &signal) > 0 && (signal.si_signo != SIGCHLD || signal.si_code <= 0))
+        if (sigwaitinfo(&all, &signal) < 0)
+            continue;
+        child->was_told_to_end |= signal.si_signo == SIGTERM;
+        if (signal.si_signo != SIGCHLD || signal.si_code <= 0)
             pass_on(child, &signal);
     }
 

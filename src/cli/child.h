@@ -17,6 +17,8 @@ struct hc_child {
     /* A process in our group that does nothing, and so shows which signals the whole group got. */
     pid_t witness;
     int witness_socket;
+
+    bool was_told_to_end; /* SIGTERM came while the command ran */
 };
 
 /* Forks, but does not exec yet, and blocks all our signals. A failure sets errno. */

@@ -12,11 +12,14 @@
 #include "collector/collector.h"
 #include "collector/system/clock.h"
 #include "collector/system/descriptors.h"
+#include "collector/system/stall.h"
 #include "common/setting_text.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -171,36 +174,40 @@ static void start_collector(struct run *run, const char *not_preloaded)
     hc_channel_detach(&run->job.channel);
 }
 
-static volatile sig_atomic_t collector_to_interrupt;
-
-static void interrupt_collector(int number G_GNUC_UNUSED)
+/* Waits for the collector's farewell, and leaves it unread. */
+static bool is_interrupted_before_farewell(const struct run *run)
 {
-    int saved_errno = errno;
-
-    kill(collector_to_interrupt, SIGINT);
-    errno = saved_errno;
-}
-
-/* The terminal does not reach the collector, which may be waiting for a debuginfod server. */
-static char receive_farewell(const struct run *run)
-{
-    struct sigaction action = {.sa_handler = interrupt_collector, .sa_flags = SA_RESTART};
     sigset_t interrupts;
-    char farewell = 0;
 
-    collector_to_interrupt = run->collector;
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGINT);
     sigaddset(&interrupts, SIGTERM);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
+
+    int signals = signalfd(-1, &interrupts, SFD_CLOEXEC);
+    struct pollfd sources[] = {{.fd = run->collector_socket, .events = POLLIN},
+                               {.fd = signals, .events = POLLIN}};
+    poll(sources, G_N_ELEMENTS(sources), -1);
+    close(signals);
+    return sources[1].revents != 0;
+}
+
+static bool command_was_interrupted(const struct run *run, int status)
+{
+    return run->child.was_told_to_end ||
+           (WIFSIGNALED(status) && (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM));
+}
+
+static void receive_farewell(const struct run *run)
+{
+    char farewell = 0;
 
     /* A collector that ends without reading what we sent resets the socket, once. */
     if (recv(run->collector_socket, &farewell, 1, 0) < 0)
         recv(run->collector_socket, &farewell, 1, 0);
-    sigprocmask(SIG_BLOCK, &interrupts, NULL);
-    return farewell;
+    if (!farewell)
+        hc_say("the collector was killed, so there is no report and the log stops early");
+    if (farewell != HC_COLLECTOR_GOES_ON)
+        waitpid(run->collector, NULL, 0);
 }
 
 static void await_report(const struct run *run, int status, const struct rusage *usage)
@@ -209,16 +216,16 @@ static void await_report(const struct run *run, int status, const struct rusage 
 
     if (is_alive)
         kill(run->collector, SIGCONT); /* in case someone has stopped it */
-    if (is_alive && WIFSIGNALED(status) &&
-        (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM))
-        kill(run->collector, SIGINT);
     send(run->collector_socket, usage, sizeof *usage, MSG_NOSIGNAL);
-
-    char farewell = receive_farewell(run);
-    if (!farewell)
-        hc_say("the collector was killed, so there is no report and the log stops early");
-    if (farewell != HC_COLLECTOR_GOES_ON)
-        waitpid(run->collector, NULL, 0);
+    if (is_alive && (command_was_interrupted(run, status) || is_interrupted_before_farewell(run))) {
+        /* The terminal does not reach the collector, which may be waiting for a debug file. */
+        kill(run->collector, SIGINT);
+        if (!hc_wait_unless_stalled(run->collector_socket, run->collector)) {
+            hc_say("the collector has stalled; it will finish the log and the report if it can");
+            return;
+        }
+    }
+    receive_farewell(run);
 }
 
 static bool create_channel(struct hc_channel_handle *channel)

@@ -8,12 +8,14 @@
 #include "collector/sources/recorder.h"
 #include "collector/system/clock.h"
 #include "collector/system/procfs.h"
+#include "collector/system/stall.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -44,6 +46,7 @@ struct collector {
     struct hc_tree_state tree;
     int termination; /* a signalfd */
     bool terminated;
+    int finished;               /* an eventfd, for the main thread */
     struct hc_output *messages; /* stderr, until it is closed */
     bool outlived;              /* some process was still running when the report fell due */
     bool reported;
@@ -436,6 +439,7 @@ static void *profile_tree(void *context)
     g_clear_pointer(&collector->drain, hc_drain_stop);
     hc_recorder_clear(&collector->recorder);
     hc_sinks_clear(&collector->sinks);
+    eventfd_write(collector->finished, 1);
     return NULL;
 }
 
@@ -446,6 +450,19 @@ static int watch_for_termination(void)
     sigemptyset(&termination);
     sigaddset(&termination, SIGTERM);
     return signalfd(-1, &termination, SFD_CLOEXEC);
+}
+
+/* The profiling thread heeds SIGTERM itself, unless it is stuck in a call. */
+static void exit_if_terminated_in_vain(const struct collector *collector)
+{
+    struct pollfd sources[] = {
+        {.fd = collector->finished, .events = POLLIN},
+        {.fd = collector->termination, .events = POLLIN},
+    };
+
+    if (collector->finished >= 0 && poll(sources, G_N_ELEMENTS(sources), -1) > 0 &&
+        !hc_wait_unless_stalled(collector->finished, getpid()))
+        _exit(EXIT_FAILURE);
 }
 
 /* Returns an errno value. The main thread's stack limit was set for the target, and may be tiny. */
@@ -459,7 +476,10 @@ static int profile_on_own_stack(struct collector *collector)
 
     int error = pthread_create(&thread, &attributes, profile_tree, collector);
     pthread_attr_destroy(&attributes);
-    return error ? error : pthread_join(thread, NULL);
+    if (error)
+        return error;
+    exit_if_terminated_in_vain(collector);
+    return pthread_join(thread, NULL);
 }
 
 int hc_collect(struct hc_collection *job)
@@ -468,6 +488,7 @@ int hc_collect(struct hc_collection *job)
         .job = job,
         .symbols = hc_symbols_new(),
         .termination = watch_for_termination(),
+        .finished = eventfd(0, EFD_CLOEXEC),
         .messages = hc_output_stderr(),
     };
 

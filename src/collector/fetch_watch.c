@@ -1,5 +1,6 @@
 #include "collector/fetch_watch.h"
 
+#include "collector/system/clock.h"
 #include "collector/system/procfs.h"
 
 #include <math.h>
@@ -21,7 +22,7 @@ static bool is_interrupted(void)
 static void draw(struct hc_fetch_watch *watch, double seconds_left)
 {
     struct hc_output *messages = *watch->messages;
-    gint64 now_us = g_get_monotonic_time();
+    gint64 now_us = hc_monotonic_us();
 
     if (watch->next_draw_us == 0)
         watch->next_draw_us = now_us + QUIET_US;

@@ -16,7 +16,10 @@ libtools_la_SOURCES += \
 	src/collector/naming/perf_map_file.c src/collector/naming/perf_map_file.h \
 	src/collector/naming/perf_map_names.c src/collector/naming/perf_map_names.h \
 	src/collector/naming/perf_map_ranges.c src/collector/naming/perf_map_ranges.h \
+	src/collector/system/stall.c src/collector/system/stall.h \
 	src/collector/system/procfs.c src/collector/system/procfs.h \
+	src/collector/sources/lane_watch.c src/collector/sources/lane_watch.h \
+	src/collector/sources/losses.c src/collector/sources/losses.h \
 	src/collector/sources/recorder.c src/collector/sources/recorder.h \
 	src/collector/sinks/sinks.c src/collector/sinks/sinks.h \
 	src/collector/naming/system_calls.c src/collector/naming/system_calls.h \

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +13,21 @@
 #include <unistd.h>
 
 /* 0 if /proc cannot say. */
-static unsigned ipc_namespace(void)
+static uint32_t inode_of(const char *path)
 {
     struct stat status;
 
-    return stat("/proc/self/ns/ipc", &status) < 0 ? 0 : status.st_ino;
+    return stat(path, &status) < 0 ? 0 : status.st_ino;
+}
+
+static uint32_t ipc_namespace(void)
+{
+    return inode_of("/proc/self/ns/ipc");
+}
+
+uint32_t hc_own_pid_namespace(void)
+{
+    return inode_of("/proc/self/ns/pid");
 }
 
 static void write_address(struct hc_channel_handle *handle)
@@ -54,6 +65,7 @@ int hc_channel_create(struct hc_channel_handle *handle)
     struct hc_channel *channel = handle->shared;
     if (getrandom(&channel->token, sizeof channel->token, GRND_NONBLOCK) < 0)
         channel->token = (uintptr_t)channel ^ (uint64_t)getpid(); /* it need only differ */
+    channel->pid_namespace = hc_own_pid_namespace();
     write_address(handle);
     return 0;
 }
@@ -191,5 +203,12 @@ bool hc_channel_is_from_outside(const struct hc_channel_handle *handle)
     struct shmid_ds status;
 
     /* The kernel gives the pid as the caller sees it, and 0 for one that it cannot see. */
-    return shmctl(handle->segment, IPC_STAT, &status) == 0 && status.shm_cpid == 0;
+    if (shmctl(handle->segment, IPC_STAT, &status) == 0 && looks_like_channel(&status))
+        return status.shm_cpid == 0;
+
+    /* The segment has no id in another IPC namespace, though it is still mapped. */
+    uint32_t own = hc_own_pid_namespace();
+    if (own && handle->shared->pid_namespace)
+        return own != handle->shared->pid_namespace;
+    return kill(handle->shared->collector_pid, 0) < 0 && errno == ESRCH;
 }

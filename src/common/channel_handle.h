@@ -5,7 +5,7 @@
  * descriptor and no file, crosses fork whatever privileges were dropped, and vanishes with its
  * last user however that one dies.
  *
- * Signals: only hc_channel_users() and hc_channel_is_from_outside() are async-signal-safe.
+ * Signals: only the last three functions are async-signal-safe.
  */
 #pragma once
 
@@ -40,6 +40,9 @@ void hc_channel_detach(struct hc_channel_handle *handle);
 
 /* How many processes have it mapped, the caller included. */
 int hc_channel_users(const struct hc_channel_handle *handle);
+
+/* The inode of the caller's pid namespace, or 0 if /proc cannot say. */
+uint32_t hc_own_pid_namespace(void);
 
 /* Whether the caller is known to be in a pid namespace below the creator's. */
 bool hc_channel_is_from_outside(const struct hc_channel_handle *handle);

@@ -20,7 +20,7 @@ static bool write_record(uint32_t writer, size_t size)
 {
     struct hc_ring_write write;
 
-    if (!hc_ring_begin(&ring, writer, size, &write))
+    if (!hc_ring_begin(&ring, writer, size, 0, &write))
         return false;
 
     struct record *record = write.record;
@@ -86,6 +86,18 @@ START_TEST(a_full_ring_refuses_records_until_it_is_read)
     ck_assert_uint_eq(read_records(), 1);
 }
 
+START_TEST(room_that_is_spared_is_left_for_other_records)
+{
+    struct hc_ring_write write;
+    size_t written = 0;
+
+    while (hc_ring_begin(&ring, 1, 16, 10 * 1024, &write))
+        hc_ring_commit(&ring, &write);
+    while (write_record(1, 1000))
+        written++;
+    ck_assert_uint_eq(written, 10 * HC_RING_LANES);
+}
+
 START_TEST(passing_half_full_asks_once_for_the_reader)
 {
     int wakes = 0;
@@ -93,7 +105,7 @@ START_TEST(passing_half_full_asks_once_for_the_reader)
     while (ring.lanes[0].head < HC_LANE_BYTES * 3 / 4) {
         struct hc_ring_write write;
 
-        ck_assert(hc_ring_begin(&ring, 1, 1000, &write));
+        ck_assert(hc_ring_begin(&ring, 1, 1000, 0, &write));
         wakes += hc_ring_commit(&ring, &write);
         ck_assert_int_eq(wakes, ring.lanes[0].head >= HC_LANE_BYTES / 2);
     }
@@ -106,7 +118,7 @@ START_TEST(a_dead_writer_holds_up_no_other_and_its_lanes_can_be_freed)
     for (int lane = 0; lane < HC_RING_LANES; lane++) {
         ck_assert(write_record(1, 64));
         ck_assert_uint_eq(read_records(), 1);
-        ck_assert(hc_ring_begin(&ring, 2, 64, &abandoned));
+        ck_assert(hc_ring_begin(&ring, 2, 64, 0, &abandoned));
     }
     hc_ring_free_lanes(&ring, 3);
     ck_assert(!write_record(1, 64));
@@ -190,6 +202,7 @@ TEST_CASE("ring")
     tcase_add_loop_test(tests, records_of_any_size_stay_whole_and_ordered_as_lanes_wrap, 0, 3);
     tcase_add_test(tests, a_lane_that_is_read_in_time_keeps_to_its_first_page);
     tcase_add_test(tests, a_full_ring_refuses_records_until_it_is_read);
+    tcase_add_test(tests, room_that_is_spared_is_left_for_other_records);
     tcase_add_test(tests, passing_half_full_asks_once_for_the_reader);
     tcase_add_test(tests, a_dead_writer_holds_up_no_other_and_its_lanes_can_be_freed);
     tcase_add_test(tests, many_writers_lose_nothing_and_each_keeps_its_order);

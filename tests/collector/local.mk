@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/collector/check
 TESTS += tests/collector/check
 tests_collector_check_SOURCES = \
+	tests/collector/faults.c \
 	tests/collector/records.c \
 	tests/collector/outputs.c \
 	tests/collector/rotation.c \
@@ -12,3 +13,4 @@ tests_collector_check_LDADD = $(TEST_LIBS)
 
 # The tests compile this themselves, statically too, and without the build's sanitizers.
 EXTRA_DIST += tests/collector/target.c tests/collector/target.h
+EXTRA_DIST += tests/collector/flood.c tests/collector/stalled_disk.c

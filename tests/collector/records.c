@@ -19,7 +19,7 @@ static void send_bytes(const void *record, size_t size, const void *tail, size_t
 {
     struct hc_ring_write write;
 
-    while (!hc_ring_begin(&channel.shared->ring, FIRST, size + tail_size, &write))
+    while (!hc_ring_begin(&channel.shared->ring, getpid(), size + tail_size, 0, &write))
         hc_channel_wake(channel.shared);
     memcpy(write.record, record, size);
     memcpy((char *)write.record + size, tail, tail_size);
@@ -204,8 +204,7 @@ START_TEST(attempts_reach_the_log)
                sizeof "too\033big");
     for (uint64_t id = 1; id < 6; id += 2)
         send_freed(FIRST, id);
-    struct hc_note_record lost = {head(HC_RECORD_NOTE, FIRST), .note = HC_NOTE_COMPILE_LOST};
-    SEND(lost);
+    channel.shared->refused[HC_RECORD_COMPILE] = 1;
     finish(FIRST);
 
     struct hc_compile **compiles = (struct hc_compile **)profile->sum.compiles->pdata;

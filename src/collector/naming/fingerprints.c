@@ -144,10 +144,10 @@ static void add_fingerprint(struct hc_catalog *catalog, const struct job *job)
 
 void hc_fingerprints_gather(struct hc_fingerprints *fingerprints)
 {
-    gint64 deadline = g_get_monotonic_time() + PATIENCE_US;
+    gint64 deadline = hc_monotonic_us() + PATIENCE_US;
 
     for (; fingerprints->unfinished > 0; fingerprints->unfinished--) {
-        gint64 left = deadline - g_get_monotonic_time();
+        gint64 left = deadline - hc_monotonic_us();
         struct job *job = g_async_queue_timeout_pop(fingerprints->finished, MAX(left, 0));
 
         if (!job)

@@ -1,5 +1,6 @@
 #include "collector/sinks/viewers.h"
 
+#include "collector/system/clock.h"
 #include "model/profile/log_writer.h"
 
 #include <errno.h>
@@ -170,7 +171,7 @@ static void send_until(struct viewer *viewer, gint64 deadline)
     struct pollfd room = {.fd = viewer->socket, .events = POLLOUT};
 
     while (send_what_fits(viewer) && viewer->unsent->len > 0) {
-        int left_ms = (deadline - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND;
+        int left_ms = (deadline - hc_monotonic_us()) / G_TIME_SPAN_MILLISECOND;
 
         if (left_ms <= 0 || poll(&room, 1, left_ms) <= 0)
             return;
@@ -205,7 +206,7 @@ static void write_window(struct viewer *viewer, const struct hc_window *totals,
 
 void hc_viewers_write(struct hc_viewers *viewers, const struct hc_window *window)
 {
-    gint64 deadline = g_get_monotonic_time() + LAST_FLUSH_MS * G_TIME_SPAN_MILLISECOND;
+    gint64 deadline = hc_monotonic_us() + LAST_FLUSH_MS * G_TIME_SPAN_MILLISECOND;
 
     for (guint i = 0; i < viewers->all->len; i++) {
         struct viewer *viewer = viewers->all->pdata[i];

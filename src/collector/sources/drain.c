@@ -1,6 +1,7 @@
 #include "collector/sources/drain.h"
 
 #include "base/futex.h"
+#include "collector/sources/lane_watch.h"
 #include "collector/sources/validate.h"
 
 #include <errno.h>
@@ -39,6 +40,7 @@ struct hc_drain {
     uint64_t samples;
     uint64_t damaged;
     struct hc_ring_reader reader;
+    struct hc_lane_watch lane_watch;
     /* A process that has been crowded out of here has its modules found by path alone. */
     struct recent_process {
         uint32_t number;
@@ -138,6 +140,7 @@ static void *keep_draining(void *context)
             return NULL;
         atomic_fetch_add(&drain->channel->heartbeat, 1);
         g_mutex_lock(&drain->lock);
+        hc_free_abandoned_lanes(&drain->lane_watch, &drain->channel->ring);
         size_t records = drain->queue->len < MOST_QUEUED_BYTES ? read_ring(drain) : 0;
         bool is_urgent = drain->is_urgent;
         g_mutex_unlock(&drain->lock);

@@ -60,7 +60,6 @@ static void end_image(uint32_t number, void *context)
 {
     struct hc_recorder *recorder = context;
 
-    hc_ring_free_lanes(&recorder->channel->ring, number);
     g_hash_table_remove(recorder->images, GUINT_TO_POINTER(number));
     g_queue_push_tail(&recorder->ended_images, GUINT_TO_POINTER(number));
     if (recorder->ended_images.length > MOST_ENDED_IMAGES)
@@ -106,18 +105,28 @@ void hc_recorder_count_damage(struct hc_recorder *recorder, uint64_t records)
         hc_notes_add(&recorder->window.losses, "damaged", NULL, records);
 }
 
-static uint64_t elapsed_ns(const struct hc_recorder *recorder)
+/* A time outside the run, from a time namespace or a scribble, becomes the present. */
+static uint64_t time_since_start(struct hc_recorder *recorder, uint64_t monotonic_ns)
 {
-    return hc_monotonic_ns() - recorder->start_ns;
+    uint64_t time_ns = monotonic_ns - recorder->start_ns;
+
+    if (time_ns > recorder->clock_ns)
+        recorder->clock_ns = hc_monotonic_ns() - recorder->start_ns;
+    return MIN(time_ns, recorder->clock_ns);
 }
 
-/* Whether the machine could have done so much since the start. */
-static bool is_possible(const struct hc_recorder *recorder, uint64_t samples, uint64_t cpu_ns)
+/* All that the machine could have done by `time_ns` after the start. */
+static uint64_t most_cpu_ns(const struct hc_recorder *recorder, uint64_t time_ns)
 {
-    uint64_t most_ns = (elapsed_ns(recorder) + HEAD_START_NS) * recorder->processors;
+    return (time_ns + HEAD_START_NS) * recorder->processors;
+}
 
-    return cpu_ns <= most_ns &&
-           (double)samples <= (double)most_ns / HC_NS_A_SECOND * hc_settings[HC_HZ].most;
+static bool is_possible(const struct hc_recorder *recorder, const struct hc_sample_record *sample)
+{
+    uint64_t most_ns = most_cpu_ns(recorder, recorder->clock_ns);
+
+    return (sample->is_by_hand || sample->cpu_ns <= most_ns) &&
+           sample->count <= (double)most_ns / HC_NS_A_SECOND * hc_settings[HC_HZ].most;
 }
 
 static void change_setting(struct hc_recorder *recorder, uint64_t time_ns, enum hc_setting_id id,
@@ -311,9 +320,12 @@ static void take_sample(struct hc_recorder *recorder, const struct event *event)
 {
     const struct hc_sample_record *record = event->record;
 
-    if (!is_possible(recorder, record->count, record->cpu_ns) ||
-        record->cpu_ns > G_MAXINT64 - recorder->sampled.cpu_ns) {
+    if (!is_possible(recorder, record)) {
         hc_recorder_count_damage(recorder, 1);
+        return;
+    }
+    if (record->cpu_ns > G_MAXINT64 - recorder->sampled.cpu_ns) {
+        hc_notes_add(&recorder->window.losses, "too much time", NULL, record->count);
         return;
     }
     struct hc_sample sample = {
@@ -326,7 +338,9 @@ static void take_sample(struct hc_recorder *recorder, const struct event *event)
     hc_weight_add(&recorder->sampled, sample.weight);
     hc_heat_charge(&recorder->heat, recorder->catalog, &sample);
     hc_fingerprints_notice(recorder->fingerprints, sample.node, event->image->local_pid);
-    hc_member_add_sample(event->image->member, recorder->start_ns + event->time_ns, record->cpu_ns);
+    if (!record->is_by_hand)
+        hc_member_add_sample(event->image->member, recorder->start_ns + event->time_ns,
+                             record->cpu_ns);
 }
 
 static void take_thread_end(struct hc_recorder *recorder, const struct event *event)
@@ -373,7 +387,6 @@ static void take_note(struct hc_recorder *recorder, const struct event *event)
         [HC_NOTE_THREAD_UNSAMPLED] = HC_KEY_THREAD_UNSAMPLED,
         [HC_NOTE_CONFINED] = HC_KEY_CONFINED,
         [HC_NOTE_STOPPED] = HC_KEY_STOPPED,
-        [HC_NOTE_COMPILE_LOST] = HC_KEY_COMPILES_LOST,
         [HC_NOTE_NO_LIBUNWIND] = HC_KEY_NO_LIBUNWIND,
     };
     const struct hc_note_record *record = event->record;
@@ -409,8 +422,7 @@ void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, 
         .record = record,
         .image = g_hash_table_lookup(recorder->images, number),
         .binary = binary,
-        /* A time outside the run, from a time namespace or a scribble, becomes the present. */
-        .time_ns = MIN(record->time_ns - recorder->start_ns, elapsed_ns(recorder)),
+        .time_ns = time_since_start(recorder, record->time_ns),
     };
 
     /* An image announces itself once, before anything else. */
@@ -421,17 +433,6 @@ void hc_recorder_take(const struct hc_record *record, struct hc_binary *binary, 
     }
     recorder->latest_record_ns = MAX(recorder->latest_record_ns, event.time_ns);
     takers[record->type](recorder, &event);
-}
-
-/* How many more have been lost since the last call. A count that was scribbled on gives none. */
-static uint64_t newly_lost(struct hc_recorder *recorder, enum hc_loss_cause cause)
-{
-    uint64_t count = atomic_load(&recorder->channel->lost_samples[cause]);
-    uint64_t before = recorder->lost_samples[cause];
-
-    if (count > before && is_possible(recorder, count, 0))
-        recorder->lost_samples[cause] = count;
-    return recorder->lost_samples[cause] - before;
 }
 
 static void seek_late_names(void *number G_GNUC_UNUSED, void *value, void *time_ns)
@@ -445,8 +446,6 @@ void hc_recorder_update_window(struct hc_recorder *recorder, uint64_t wall_ns)
 {
     struct hc_window *window = &recorder->window;
     struct hc_cpu_time cpu = hc_tree_cpu_time(recorder->tree);
-    uint64_t dropped = newly_lost(recorder, HC_LOST_RING_FULL);
-    uint64_t uncharged = newly_lost(recorder, HC_LOST_LEDGER_BUSY);
     uint64_t end_ns = MAX(hc_window_end_ns(window), MAX(wall_ns, recorder->latest_record_ns));
     uint64_t now_ns = hc_monotonic_ns();
 
@@ -457,11 +456,9 @@ void hc_recorder_update_window(struct hc_recorder *recorder, uint64_t wall_ns)
     window->system_ns += (gint64)(cpu.system_ns - recorder->cpu.system_ns);
     window->has_kernel_times = true;
     recorder->cpu = cpu;
-    if (dropped > 0)
-        hc_notes_add(&window->losses, "ring full", NULL, dropped);
-    if (uncharged > 0)
-        hc_notes_add(&window->notes, HC_KEY_LEDGER_BUSY,
-                     "some samples are in the profile, but no trigger saw them", uncharged);
+    /* Charges by hand come at any rate, but none takes less than a nanosecond. */
+    hc_tell_losses(&recorder->losses, recorder->channel,
+                   most_cpu_ns(recorder, now_ns - recorder->start_ns), window);
 }
 
 static void keep_thread(void *number G_GNUC_UNUSED, void *thread, void *sweep)

@@ -4,6 +4,7 @@
 #include "channel/channel.h"
 #include "collector/naming/fingerprints.h"
 #include "collector/naming/naming.h"
+#include "collector/sources/losses.h"
 #include "collector/sources/tree.h"
 #include "model/profile/heat.h"
 
@@ -22,12 +23,13 @@ struct hc_recorder {
     pid_t first_pid;
     uint64_t start_ns;
     uint64_t latest_record_ns; /* since the start */
+    uint64_t clock_ns;         /* since the start, when it was last read */
     unsigned processors;
 
     /* What windows have been told so far. */
     struct hc_weight sampled;
     struct hc_cpu_time cpu;
-    uint64_t lost_samples[HC_LOSSES];
+    struct hc_losses_told losses;
 };
 
 void hc_recorder_init(struct hc_recorder *recorder, struct hc_catalog *catalog,

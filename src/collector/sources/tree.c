@@ -8,14 +8,14 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { DEATHS_AT_ONCE = 256 };
+enum { DEATHS_AT_ONCE = 256, FOREIGN_LOOK_MS = 1000 };
 
 struct hc_member {
     pid_t pid;
     pid_t parent_pid;
-    uint32_t pid_namespace; /* 0 unless it is foreign, and could tell */
-    uint32_t image;         /* 0 if none has been heard from */
-    int pidfd;              /* -1 if the member is polled, or foreign */
+    uint64_t key;   /* hc_process_key() */
+    uint32_t image; /* 0 if none has been heard from */
+    int pidfd;      /* -1 if the member is polled, or foreign */
     bool foreign;
     bool exited;
     bool dead;
@@ -28,10 +28,11 @@ struct hc_member {
 
 struct hc_tree {
     GHashTable *members;
-    GHashTable *by_pid; /* the latest member with each key_of() */
+    GHashTable *by_pid; /* the latest member with each key */
     int deaths;         /* an epoll set of the pidfds */
     hc_image_end_fn *on_image_end;
     void *context;
+    uint64_t next_foreign_look_ns;
 
     struct hc_member *first; /* kept after its burial */
     struct hc_cpu_time children_before_start;
@@ -102,27 +103,23 @@ static void unwatch(struct hc_tree *tree, struct hc_member *member)
     member->pidfd = -1;
 }
 
-static void *key_of(pid_t pid, bool foreign, uint32_t pid_namespace)
+static struct hc_member *add_member(struct hc_tree *tree, uint64_t key)
 {
-    return GSIZE_TO_POINTER((uint64_t)pid_namespace << 32 | (uint32_t)(foreign ? -pid : pid));
-}
-
-static struct hc_member *add_member(struct hc_tree *tree, pid_t pid, bool foreign,
-                                    uint32_t pid_namespace)
-{
+    pid_t pid = (pid_t)key;
+    bool foreign = hc_key_namespace(key) != 0;
     struct hc_member *member = g_new(struct hc_member, 1);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = member};
 
     *member = (struct hc_member){
         .pid = pid,
-        .pid_namespace = pid_namespace,
+        .key = key,
         .foreign = foreign,
         .pidfd = foreign ? -1 : hc_open_pidfd(pid),
     };
     if (member->pidfd >= 0 && epoll_ctl(tree->deaths, EPOLL_CTL_ADD, member->pidfd, &event) < 0)
         unwatch(tree, member);
     g_hash_table_add(tree->members, member);
-    g_hash_table_insert(tree->by_pid, key_of(pid, foreign, pid_namespace), member);
+    g_hash_table_insert(tree->by_pid, GSIZE_TO_POINTER(key), member);
     return member;
 }
 
@@ -135,7 +132,8 @@ struct hc_tree *hc_tree_new(pid_t first_pid, hc_image_end_fn *on_image_end, void
     tree->deaths = epoll_create1(EPOLL_CLOEXEC);
     tree->on_image_end = on_image_end;
     tree->context = context;
-    tree->first = add_member(tree, first_pid, false, 0);
+    tree->first = add_member(tree, hc_process_key(0, first_pid));
+    tree->next_foreign_look_ns = hc_monotonic_ns() + FOREIGN_LOOK_MS * HC_NS_A_MS;
     return tree;
 }
 
@@ -143,7 +141,7 @@ static gboolean release(void *key, void *value G_GNUC_UNUSED, void *context)
 {
     struct hc_tree *tree = context;
     struct hc_member *member = key;
-    void *pid = key_of(member->pid, member->foreign, member->pid_namespace);
+    void *pid = GSIZE_TO_POINTER(member->key);
 
     unwatch(tree, member);
     if (g_hash_table_lookup(tree->by_pid, pid) == member)
@@ -178,16 +176,14 @@ static bool continues(const struct hc_member *member, const struct hc_process_re
 
 struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record)
 {
-    bool foreign = record->pid_is_foreign;
-    uint32_t pid_namespace = foreign ? record->pid_namespace : 0;
-    struct hc_member *member =
-        g_hash_table_lookup(tree->by_pid, key_of(record->pid, foreign, pid_namespace));
+    uint64_t key = hc_key_of_sender(record);
+    struct hc_member *member = g_hash_table_lookup(tree->by_pid, GSIZE_TO_POINTER(key));
 
     if (!continues(member, record)) {
         /* Two namespaces that could not tell their inodes can use one pid at once. */
-        if (member && !foreign)
+        if (member && hc_key_namespace(key) != HC_SOME_NAMESPACE)
             member->dead = true;
-        member = add_member(tree, record->pid, foreign, pid_namespace);
+        member = add_member(tree, key);
     }
     if (member->image)
         tree->on_image_end(member->image, tree->context);
@@ -222,7 +218,8 @@ bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member
 
 uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid)
 {
-    const struct hc_member *member = g_hash_table_lookup(tree->by_pid, key_of(pid, false, 0));
+    const struct hc_member *member =
+        g_hash_table_lookup(tree->by_pid, GSIZE_TO_POINTER(hc_process_key(0, pid)));
 
     return member ? member->image : 0;
 }
@@ -233,6 +230,26 @@ static void notice_death(struct hc_member *member)
     member->dead = true;
 }
 
+/* One that is killed sends nothing, and only a search of all /proc shows that it has gone. */
+static void notice_foreign_deaths(struct hc_tree *tree)
+{
+    g_autoptr(GHashTable) alive = NULL;
+    GHashTableIter members;
+
+    if (hc_monotonic_ns() < tree->next_foreign_look_ns)
+        return;
+    tree->next_foreign_look_ns = hc_monotonic_ns() + FOREIGN_LOOK_MS * HC_NS_A_MS;
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
+        struct hc_member *member = key;
+
+        if (member->foreign && !alive)
+            alive = hc_list_foreign_processes();
+        if (member->foreign && hc_foreign_process_is_dead(alive, member->key))
+            notice_death(member);
+    }
+}
+
 void hc_tree_notice_deaths(struct hc_tree *tree)
 {
     struct epoll_event events[DEATHS_AT_ONCE];
@@ -241,6 +258,7 @@ void hc_tree_notice_deaths(struct hc_tree *tree)
 
     for (int i = 0; i < deaths; i++)
         notice_death(events[i].data.ptr);
+    notice_foreign_deaths(tree);
     g_hash_table_iter_init(&members, tree->members);
     for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
         struct hc_member *member = key;

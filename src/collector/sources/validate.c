@@ -75,6 +75,7 @@ static bool check_sample(const void *bytes, size_t size)
     const struct hc_sample_record *record = bytes;
 
     if (record->depth > HC_MOST_FRAMES || record->end >= HC_STACK_ENDS ||
+        (record->is_by_hand && (double)record->cpu_ns > HC_LONGEST_CHARGE_NS) ||
         size < sizeof *record + record->depth * sizeof(struct hc_frame))
         return false;
     for (int i = 0; i < record->depth; i++)

@@ -7,6 +7,7 @@
 #include "collector/symbols/debuginfod.h"
 
 #include "collector/symbols/lone_module.h"
+#include "collector/system/clock.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -89,7 +90,7 @@ static bool fetch(struct hc_debuginfod *servers, const char *build_id, const cha
     if (!may_wait(servers) || pipe2(ends, O_CLOEXEC) != 0)
         return false;
 
-    gint64 waiting_since = g_get_monotonic_time() - servers->waited_us;
+    gint64 waiting_since = hc_monotonic_us() - servers->waited_us;
     pid_t child = fork();
     if (child == 0)
         be_child(build_id, cache, ends[1]);
@@ -98,7 +99,7 @@ static bool fetch(struct hc_debuginfod *servers, const char *build_id, const cha
     bool has_ended = false;
     while (child > 0 && !has_ended && may_wait(servers)) {
         has_ended = poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, POLL_MS) > 0;
-        servers->waited_us = g_get_monotonic_time() - waiting_since;
+        servers->waited_us = hc_monotonic_us() - waiting_since;
     }
     close(ends[0]);
     if (has_ended)

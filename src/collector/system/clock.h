@@ -2,7 +2,9 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { HC_NS_A_SECOND = 1000000000, HC_NS_A_MS = 1000000 };
 
@@ -11,12 +13,12 @@ static inline uint64_t hc_timespec_ns(struct timespec time)
     return (uint64_t)time.tv_sec * HC_NS_A_SECOND + time.tv_nsec;
 }
 
-/* 0 if it cannot be read. */
+/* 0 if it cannot be read. Asks the kernel, as libc's answer may be faked by a preloaded library. */
 static inline uint64_t hc_clock_ns(clockid_t clock)
 {
     struct timespec now = {0};
 
-    clock_gettime(clock, &now);
+    syscall(SYS_clock_gettime, clock, &now);
     return hc_timespec_ns(now);
 }
 
@@ -24,4 +26,9 @@ static inline uint64_t hc_clock_ns(clockid_t clock)
 static inline uint64_t hc_monotonic_ns(void)
 {
     return hc_clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline int64_t hc_monotonic_us(void)
+{
+    return (int64_t)(hc_monotonic_ns() / 1000);
 }

@@ -1,5 +1,6 @@
 #include "collector/system/output.h"
 
+#include "collector/system/clock.h"
 #include "collector/system/descriptors.h"
 #include "views/display/text.h"
 
@@ -244,12 +245,12 @@ static void send_what_fits(struct hc_output *output)
 
 bool hc_output_send(struct hc_output *output, int wait_ms)
 {
-    gint64 deadline = g_get_monotonic_time() + wait_ms * G_TIME_SPAN_MILLISECOND;
+    gint64 deadline = hc_monotonic_us() + wait_ms * G_TIME_SPAN_MILLISECOND;
 
     while (hc_output_is_behind(output)) {
         send_what_fits(output);
 
-        int left_ms = (deadline - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND;
+        int left_ms = (deadline - hc_monotonic_us()) / G_TIME_SPAN_MILLISECOND;
         if (left_ms <= 0 || !hc_output_is_behind(output))
             break;
         has_room(output, left_ms);

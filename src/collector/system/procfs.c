@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
@@ -77,6 +78,68 @@ bool hc_process_is_dead(pid_t pid)
 static pid_t pid_in(const char *text)
 {
     return (pid_t)g_ascii_strtoll(text, NULL, 10);
+}
+
+/* What a process calls itself, or 0 unless it is in a pid namespace below that of /proc. */
+static pid_t inner_pid_of(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *text = NULL;
+    char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, "\nNSpid:\t") : NULL;
+
+    if (!line)
+        return 0;
+
+    char *pids = line + strlen("\nNSpid:\t");
+    const char *last = memrchr(pids, '\t', strcspn(pids, "\n"));
+    return last ? pid_in(last) : 0;
+}
+
+static uint32_t pid_namespace_of(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/ns/pid", pid);
+    struct stat status;
+
+    return stat(path, &status) == 0 ? status.st_ino : HC_SOME_NAMESPACE;
+}
+
+/* In the list, each process is also under namespace 0, for those who know only its pid. */
+GHashTable *hc_list_foreign_processes(void)
+{
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+
+    if (!listing || access("/proc/1/status", R_OK) < 0)
+        return NULL;
+
+    GHashTable *list = g_hash_table_new(NULL, NULL);
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        pid_t pid = pid_in(name);
+        pid_t inner_pid = pid > 0 ? inner_pid_of(pid) : 0;
+        g_auto(GStrv) fields = inner_pid ? read_stat(pid) : NULL;
+
+        if (!fields || is_dead(fields))
+            continue;
+        g_hash_table_add(list, GSIZE_TO_POINTER(hc_process_key(pid_namespace_of(pid), inner_pid)));
+        g_hash_table_add(list, GSIZE_TO_POINTER(hc_process_key(0, inner_pid)));
+    }
+    return list;
+}
+
+static bool is_listed(GHashTable *list, uint32_t pid_namespace, pid_t pid)
+{
+    return g_hash_table_contains(list, GSIZE_TO_POINTER(hc_process_key(pid_namespace, pid)));
+}
+
+bool hc_foreign_process_is_dead(GHashTable *list, uint64_t key)
+{
+    uint32_t pid_namespace = hc_key_namespace(key);
+    pid_t pid = (pid_t)key;
+
+    if (!list)
+        return false;
+    if (pid_namespace == HC_SOME_NAMESPACE)
+        return !is_listed(list, 0, pid);
+    return !is_listed(list, pid_namespace, pid) && !is_listed(list, HC_SOME_NAMESPACE, pid);
 }
 
 /* Returns 0 if it is unknown. */

@@ -3,12 +3,19 @@
 
 #include "channel/records.h"
 
+#include <glib.h>
 #include <sys/types.h>
 
 /* Returns false if the process is gone, or /proc hides it. A zombie still has its counts. */
 bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage);
 
 bool hc_process_is_dead(pid_t pid);
+
+/* The live processes of the pid namespaces below ours; NULL if /proc may be hiding some. */
+GHashTable *hc_list_foreign_processes(void);
+
+/* Whether that list is sure to lack the process with this hc_process_key(). */
+bool hc_foreign_process_is_dead(GHashTable *list, uint64_t key);
 
 /*
  * False only if /proc shows no live process, forked in the last `age_ms`, that could be a child of

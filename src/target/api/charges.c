@@ -1,6 +1,7 @@
 /* charges.c - reading the ledger, clearing it, and charging it by hand. */
 #include "hotcharge.h"
 
+#include "channel/records.h"
 #include "target/base/objects.h"
 #include "target/common/waiting.h"
 #include "target/sampler/sample.h"
@@ -14,9 +15,6 @@
 #include <sys/param.h>
 
 enum { FRAMES_ON_STACK = 32 };
-
-/* The log counts nanoseconds in 64 bits; a sample of more than a day is logged as one. */
-static const double LONGEST_LOGGED_MS = 86400e3;
 
 static int by_falling_charge(const void *first, const void *second)
 {
@@ -115,12 +113,13 @@ static int charge_codes(const hotcharge_code *codes, struct hc_frame *frames, in
 
 static void log_charge(const struct hc_frame *frames, int depth, bool is_cut, double ms)
 {
-    double logged_ms = MIN(ms, LONGEST_LOGGED_MS);
-
-    hc_sample_log(&(struct hc_taken_sample){{1, (uint64_t)(logged_ms * 1e6)},
-                                            frames,
-                                            depth,
-                                            is_cut ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE});
+    hc_sample_log(&(struct hc_taken_sample){
+        .reading = {1, (uint64_t)MIN(ms * 1e6, HC_LONGEST_CHARGE_NS)},
+        .innermost_first = frames,
+        .depth = depth,
+        .end = is_cut ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE,
+        .is_by_hand = true,
+    });
 }
 
 int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ms)

@@ -73,10 +73,8 @@ static int find_done_attempt(hotcharge_compile id, struct hc_object_state **atte
 
 static void log_outcome(const struct hc_compile_record *record, const char *reason)
 {
-    if (!hc_send_descriptions(&record->object, 1) ||
-        !hc_send(&record->head, offsetof(struct hc_compile_record, reason), reason,
-                 strlen(reason) + 1))
-        hc_send_note_once(HC_NOTE_COMPILE_LOST, 0);
+    hc_send_about(&record->object, &record->head, offsetof(struct hc_compile_record, reason),
+                  reason, strlen(reason) + 1);
 }
 
 /* The code itself is the least of what a log needs, so half the ring is kept for all else. */

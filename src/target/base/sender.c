@@ -8,21 +8,32 @@
 #include <limits.h>
 #include <string.h>
 
+/* What a record leaves free in its lane, for those that matter more. */
+enum spare { SPARE_NOTHING = 0, EVENT_SPARE = 12 * 1024, SAMPLE_SPARE = 32 * 1024 };
+
+/* Records that can be made again later, in the order in which they are then sent. */
+enum debt {
+    PROCESS_DEBT,
+    FIRST_SETTING_DEBT,
+    RESET_DEBT = FIRST_SETTING_DEBT + HC_NUMERIC_SETTINGS,
+    FIRST_NOTE_DEBT,
+    DEBTS = FIRST_NOTE_DEBT + HC_NOTES,
+};
+
+/* Among the debts while one thread pays them, so that no other thread's record overtakes them. */
+static const uint64_t BEING_PAID = 1ULL << DEBTS;
+
 static struct hc_channel *_Atomic channel;
 static uint32_t process;
+static uint64_t writer;
 HC_LARGE static _Atomic uint32_t described_modules[HC_DESCRIBED_MODULES];
 static _Atomic uint32_t notes_sent; /* a bit each */
 
-void hc_sender_connect(struct hc_channel *new_channel)
-{
-    if (new_channel) {
-        for (int i = 0; process && i < HC_DESCRIBED_MODULES; i++)
-            atomic_store_explicit(&described_modules[i], HC_NO_MODULE, memory_order_relaxed);
-        notes_sent = 0;
-        process = atomic_fetch_add(&new_channel->processes, 1) + 1;
-    }
-    channel = new_channel;
-}
+static _Atomic uint64_t debts; /* a bit each */
+static struct hc_process_record introduction;
+static const char *introduced_command;
+static _Atomic double latest_settings[HC_NUMERIC_SETTINGS];
+static _Atomic int latest_note_errors[HC_NOTES];
 
 struct hc_channel *hc_sender_channel(void)
 {
@@ -34,16 +45,19 @@ uint32_t hc_sender_process(void)
     return process;
 }
 
-bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size)
+/* A record that has no time of its own gets the present. */
+static bool write_record(const struct hc_record *record, size_t size, const void *tail,
+                         size_t tail_size, enum spare spare)
 {
     struct hc_channel *shared = hc_sender_channel();
-    struct hc_record head = {record->type, process, 0};
+    struct hc_record head = {record->type, process, record->time_ns};
     struct hc_ring_write write;
 
     if (!shared)
         return false;
-    head.time_ns = hc_nanoseconds(CLOCK_MONOTONIC);
-    if (!hc_ring_begin(&shared->ring, process, size + tail_size, &write))
+    if (!head.time_ns)
+        head.time_ns = hc_nanoseconds(CLOCK_MONOTONIC);
+    if (!hc_ring_begin(&shared->ring, writer, size + tail_size, spare, &write))
         return false;
     memcpy(write.record, record, size);
     memcpy(write.record, &head, sizeof head);
@@ -54,8 +68,96 @@ bool hc_send(const struct hc_record *record, size_t size, const void *tail, size
     return true;
 }
 
+static bool pay(enum debt debt)
+{
+    if (debt == PROCESS_DEBT)
+        return write_record(&introduction.head, offsetof(struct hc_process_record, command),
+                            introduced_command, strlen(introduced_command) + 1, SPARE_NOTHING);
+    if (debt < RESET_DEBT) {
+        uint32_t id = debt - FIRST_SETTING_DEBT;
+        struct hc_setting_record record = {
+            .head.type = HC_RECORD_SETTING, .value = latest_settings[id], .id = id};
+
+        return write_record(&record.head, sizeof record, NULL, 0, SPARE_NOTHING);
+    }
+    if (debt == RESET_DEBT)
+        return write_record(&(struct hc_record){.type = HC_RECORD_RESET}, sizeof(struct hc_record),
+                            NULL, 0, SPARE_NOTHING);
+
+    uint32_t note = debt - FIRST_NOTE_DEBT;
+    struct hc_note_record record = {
+        .head.type = HC_RECORD_NOTE, .note = note, .error = latest_note_errors[note]};
+    return write_record(&record.head, sizeof record, NULL, 0, SPARE_NOTHING);
+}
+
+/* Returns whether nothing is owed any more. */
+static bool pay_debts(void)
+{
+    uint64_t owed = atomic_load_explicit(&debts, memory_order_acquire);
+
+    if (!owed)
+        return true;
+    if (owed & BEING_PAID || !atomic_compare_exchange_strong(&debts, &owed, BEING_PAID))
+        return false;
+    while (owed && pay(__builtin_ctzll(owed)))
+        owed &= owed - 1;
+    debts |= owed;
+    return (debts &= ~BEING_PAID) == 0;
+}
+
+static bool try_send(const struct hc_record *record, size_t size, const void *tail,
+                     size_t tail_size, enum spare spare)
+{
+    return pay_debts() && write_record(record, size, tail, tail_size, spare);
+}
+
+static void count_refusal(enum hc_record_type type)
+{
+    struct hc_channel *shared = hc_sender_channel();
+
+    if (shared)
+        atomic_fetch_add_explicit(&shared->refused[type], 1, memory_order_relaxed);
+}
+
+static void pay_or_owe(enum debt debt, enum hc_record_type type)
+{
+    if (!hc_sender_channel() || (pay_debts() && pay(debt)))
+        return;
+    debts |= 1ULL << debt;
+    count_refusal(type);
+}
+
+void hc_sender_connect(struct hc_channel *new_channel, const struct hc_process_record *record,
+                       const char *command)
+{
+    for (int i = 0; process && i < HC_DESCRIBED_MODULES; i++)
+        atomic_store_explicit(&described_modules[i], HC_NO_MODULE, memory_order_relaxed);
+    notes_sent = 0;
+    debts = 0;
+    process = atomic_fetch_add(&new_channel->processes, 1) + 1;
+    writer = hc_key_of_sender(record);
+    introduction = *record;
+    introduction.head.time_ns = hc_nanoseconds(CLOCK_MONOTONIC);
+    introduced_command = command;
+    /* An exec ends the other threads wherever they are, and leaves the pid alive. */
+    if (hc_key_namespace(writer) != HC_SOME_NAMESPACE)
+        hc_ring_free_lanes(&new_channel->ring, writer);
+    channel = new_channel;
+    pay_or_owe(PROCESS_DEBT, HC_RECORD_PROCESS);
+}
+
+bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size)
+{
+    if (try_send(record, size, tail, tail_size,
+                 record->type == HC_RECORD_EXIT ? SPARE_NOTHING : EVENT_SPARE))
+        return true;
+    count_refusal(record->type);
+    return false;
+}
+
 /* Not inlined, so that its buffer is on the stack only when it is needed. */
-__attribute__((noinline)) static bool describe_module(const struct hc_frame *frame)
+__attribute__((noinline)) static bool describe_module(const struct hc_frame *frame,
+                                                      enum spare spare)
 {
     struct hc_module_record record = {
         .head.type = HC_RECORD_MODULE, .address = frame->address, .module = frame->module};
@@ -73,7 +175,8 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
         record.bias = module.bias;
         hc_module_path(&module, path, sizeof path);
     }
-    if (!hc_send(&record.head, offsetof(struct hc_module_record, path), path, strlen(path) + 1))
+    if (!try_send(&record.head, offsetof(struct hc_module_record, path), path, strlen(path) + 1,
+                  spare))
         return false;
 
     /* The collector should open the file while it is still there. */
@@ -86,16 +189,20 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
     return true;
 }
 
-static bool send_registered(const struct hc_object_state *object, hotcharge_code code)
+static bool send_registered(const struct hc_object_state *object, hotcharge_code code,
+                            enum spare spare)
 {
     struct hc_object_record record = {
         .head.type = HC_RECORD_OBJECT, .code = code, .line = object->line};
 
-    return hc_send(&record.head, offsetof(struct hc_object_record, name_and_file),
-                   object->name_and_file, object->name_and_file_size);
+    return try_send(&record.head, offsetof(struct hc_object_record, name_and_file),
+                    object->name_and_file, object->name_and_file_size, spare);
 }
 
-static bool send_compiled(const struct hc_object_state *attempt, const struct hc_compiled *code)
+static bool describe(const struct hc_frame *frames, int count, enum spare spare);
+
+static bool send_compiled(const struct hc_object_state *attempt, const struct hc_compiled *code,
+                          enum spare spare)
 {
     struct hc_compiled_code_record record = {
         .head.type = HC_RECORD_COMPILED_CODE,
@@ -105,7 +212,8 @@ static bool send_compiled(const struct hc_object_state *attempt, const struct hc
         .size = code->size,
     };
 
-    return hc_send_descriptions(&record.object, 1) && hc_send(&record.head, sizeof record, NULL, 0);
+    return describe(&record.object, 1, spare) &&
+           try_send(&record.head, sizeof record, NULL, 0, spare);
 }
 
 static struct hc_object_state *object_named_by(const struct hc_frame *frame)
@@ -125,7 +233,7 @@ static struct hc_object_state *undescribed(const struct hc_frame *frame)
     return object;
 }
 
-static bool describe_by_id(const struct hc_frame *frame)
+static bool describe_by_id(const struct hc_frame *frame, enum spare spare)
 {
     if (!undescribed(frame)) /* the usual case, which needs no pin */
         return true;
@@ -136,7 +244,8 @@ static bool describe_by_id(const struct hc_frame *frame)
         object && frame->kind == HC_FRAME_COMPILED ? object->compiled : NULL;
     bool had_room = true;
     if (code || (object && frame->kind == HC_FRAME_REGISTERED)) {
-        had_room = code ? send_compiled(object, code) : send_registered(object, frame->address);
+        had_room = code ? send_compiled(object, code, spare)
+                        : send_registered(object, frame->address, spare);
         if (had_room)
             atomic_store_explicit(&object->described_to, process, memory_order_release);
     }
@@ -151,30 +260,55 @@ static bool module_is_described(uint32_t module)
                                           memory_order_acquire);
 }
 
-bool hc_send_descriptions(const struct hc_frame *frames, int count)
+static bool describe(const struct hc_frame *frames, int count, enum spare spare)
 {
     uint32_t last_module = HC_NO_MODULE;
 
     if (!hc_sender_channel())
         return false;
     for (const struct hc_frame *frame = frames; frame < frames + count; frame++) {
-        if (frame->kind != HC_FRAME_NATIVE && !describe_by_id(frame))
+        if (frame->kind != HC_FRAME_NATIVE && !describe_by_id(frame, spare))
             return false;
         if (frame->module != last_module && !module_is_described(frame->module) &&
-            !describe_module(frame))
+            !describe_module(frame, spare))
             return false;
         last_module = frame->module;
     }
     return true;
 }
 
+bool hc_send_descriptions(const struct hc_frame *frames, int count)
+{
+    return describe(frames, count, EVENT_SPARE);
+}
+
+void hc_send_about(const struct hc_frame *frame, const struct hc_record *record, size_t size,
+                   const void *tail, size_t tail_size)
+{
+    if (hc_send_descriptions(frame, 1))
+        hc_send(record, size, tail, tail_size);
+    else
+        count_refusal(record->type);
+}
+
 void hc_send_sample(struct hc_sample_record *sample, const struct hc_frame *innermost_first)
 {
     sample->head.type = HC_RECORD_SAMPLE;
-    if (!hc_send_descriptions(innermost_first, sample->depth) ||
-        !hc_send(&sample->head, sizeof *sample, innermost_first,
-                 sample->depth * sizeof *innermost_first))
+    if (!describe(innermost_first, sample->depth, SAMPLE_SPARE) ||
+        !try_send(&sample->head, sizeof *sample, innermost_first,
+                  sample->depth * sizeof *innermost_first, SAMPLE_SPARE))
         hc_send_loss(HC_LOST_RING_FULL, sample->count);
+}
+
+void hc_send_setting(enum hc_setting_id id, double value)
+{
+    latest_settings[id] = value;
+    pay_or_owe(FIRST_SETTING_DEBT + id, HC_RECORD_SETTING);
+}
+
+void hc_send_reset(void)
+{
+    pay_or_owe(RESET_DEBT, HC_RECORD_RESET);
 }
 
 void hc_send_loss(enum hc_loss_cause cause, uint32_t samples)
@@ -187,9 +321,8 @@ void hc_send_loss(enum hc_loss_cause cause, uint32_t samples)
 
 void hc_send_note(enum hc_note note, int error)
 {
-    struct hc_note_record record = {.head.type = HC_RECORD_NOTE, .note = note, .error = error};
-
-    hc_send(&record.head, sizeof record, NULL, 0);
+    latest_note_errors[note] = error;
+    pay_or_owe(FIRST_NOTE_DEBT + note, HC_RECORD_NOTE);
 }
 
 void hc_send_note_once(enum hc_note note, int error)

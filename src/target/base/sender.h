@@ -4,6 +4,9 @@
  * Modules, registered objects and compiled code are described when a record first names them, so
  * code that is never sampled costs the collector nothing.
  *
+ * Full:    samples are refused first, then events, and last what later records depend on: the
+ *          process, its settings, a reset and notes. Those are owed, and go ahead of the next
+ *          record. Whatever is refused is counted in the channel.
  * Signals: every function may run in a handler, and may set errno.
  */
 #pragma once
@@ -11,8 +14,9 @@
 #include "channel/channel.h"
 #include "channel/records.h"
 
-/* Begins a process image: takes a new number, and forgets what was described. NULL disconnects. */
-void hc_sender_connect(struct hc_channel *channel);
+/* Begins a process image, while it has one thread. `command` must stay where it is. */
+void hc_sender_connect(struct hc_channel *channel, const struct hc_process_record *record,
+                       const char *command);
 
 struct hc_channel *hc_sender_channel(void);
 uint32_t hc_sender_process(void);
@@ -20,12 +24,18 @@ uint32_t hc_sender_process(void);
 /* Sends `size` bytes of `record`, whose type is set, and then `tail`. False if there is no room. */
 bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size);
 
+/* The same for a record that names `frame`, which is described first. */
+void hc_send_about(const struct hc_frame *frame, const struct hc_record *record, size_t size,
+                   const void *tail, size_t tail_size);
+
 /* `sample` has all but its head and frames. One that finds no room is counted as lost. */
 void hc_send_sample(struct hc_sample_record *sample, const struct hc_frame *innermost_first);
 
 /* Describes what the frames name, unless that was done before. False if there is no room. */
 bool hc_send_descriptions(const struct hc_frame *frames, int count);
 
+void hc_send_setting(enum hc_setting_id id, double value);
+void hc_send_reset(void);
 void hc_send_loss(enum hc_loss_cause cause, uint32_t samples);
 void hc_send_note(enum hc_note note, int error);
 void hc_send_note_once(enum hc_note note, int error);

@@ -80,7 +80,8 @@ static struct hc_taken_sample complete(struct hc_clock_reading reading, struct h
                                                .kind = HC_FRAME_REGISTERED};
     }
     return (struct hc_taken_sample){reading, stack, depth,
-                                    frames.left > 0 ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE};
+                                    frames.left > 0 ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE,
+                                    .is_by_hand = false};
 }
 
 /*

@@ -39,8 +39,8 @@ __attribute__((noinline)) static void take_sample(struct hc_thread_state *thread
     if (is_guest)
         hc_guest_take_sample(reading, &stack);
     else
-        hc_sample_record(
-            &(struct hc_taken_sample){reading, stack.innermost_first, stack.depth, stack.end});
+        hc_sample_record(&(struct hc_taken_sample){reading, stack.innermost_first, stack.depth,
+                                                   stack.end, .is_by_hand = false});
 }
 
 /* What cannot be taken without waiting is left for the next sample. */

@@ -20,6 +20,7 @@ void hc_sample_log(const struct hc_taken_sample *sample)
         .cpu_ns = sample->reading.cpu_ns,
         .count = sample->reading.periods,
         .end = sample->end,
+        .is_by_hand = sample->is_by_hand,
         .depth = sample->depth ? sample->depth : 1,
     };
 

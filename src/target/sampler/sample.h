@@ -13,6 +13,7 @@ struct hc_taken_sample {
     const struct hc_frame *innermost_first;
     int depth; /* 0 for time outside guest code */
     enum hc_stack_end end;
+    bool is_by_hand;
 };
 
 /* To the collector alone. */

@@ -13,12 +13,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* A collector that is stopped or dead has no heartbeat, and holds the host up only so long. */
-enum { SILENCE_ALLOWED_MS = 500, LONGEST_WAIT_MS = 10000 };
+enum { SILENCE_ALLOWED_MS = 500, LONGEST_WAIT_MS = 10000, INTERRUPTED_WAIT_MS = 1500 };
 
 /* In place of an address: the tree has no collector, and has been told why. */
 static const char NO_CHANNEL[] = "none";
@@ -65,13 +65,6 @@ const struct hc_channel *hc_session_shared_memory(void)
     return channel.shared ? channel.shared : panel_only.shared;
 }
 
-static uint64_t pid_namespace(void)
-{
-    struct stat status;
-
-    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
-}
-
 static void send_process(uint32_t forked_from)
 {
     struct hc_process_record record = {
@@ -86,13 +79,11 @@ static void send_process(uint32_t forked_from)
     pid_is_foreign |=
         (forked_from && record.parent_pid == 0) || hc_channel_is_from_outside(&channel);
     record.pid_is_foreign = pid_is_foreign;
-    record.pid_namespace = pid_is_foreign ? pid_namespace() : 0;
+    record.pid_namespace = pid_is_foreign ? hc_own_pid_namespace() : 0;
     claim_panel(channel.shared);
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         record.settings[id] = hc_own_ledger_setting(id);
-    hc_sender_connect(channel.shared);
-    hc_send(&record.head, offsetof(struct hc_process_record, command), command,
-            strlen(command) + 1);
+    hc_sender_connect(channel.shared, &record, command);
 }
 
 static bool has_children(void)
@@ -111,13 +102,14 @@ static uint64_t milliseconds(void)
 static void wait_for_report(const struct hc_exit_record *exit_record, bool is_sent)
 {
     struct hc_channel *shared = channel.shared;
-    uint64_t began = milliseconds();
-    uint64_t heard = began;
+    uint64_t heard = milliseconds();
+    uint64_t deadline = heard + LONGEST_WAIT_MS;
     uint32_t heartbeat = shared->heartbeat;
 
     while (shared->collector_state != HC_COLLECTOR_REPORTED &&
-           milliseconds() - heard < SILENCE_ALLOWED_MS &&
-           milliseconds() - began < LONGEST_WAIT_MS) {
+           milliseconds() - heard < SILENCE_ALLOWED_MS && milliseconds() < deadline) {
+        if (hc_pending_signals() & (hc_signal_bit(SIGINT) | hc_signal_bit(SIGTERM)))
+            deadline = MIN(deadline, milliseconds() + INTERRUPTED_WAIT_MS);
         is_sent = is_sent || hc_send(&exit_record->head, sizeof *exit_record, NULL, 0);
         hc_channel_wake(shared);
         hc_futex_wait(&shared->collector_state, HC_COLLECTOR_RUNNING, HC_HEARTBEAT_MS);

@@ -244,7 +244,7 @@ bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, doubl
     }
 
     size_t frame_bytes = depth * sizeof *innermost_first;
-    if (!hc_ring_begin(&backlog, BACKLOG_WRITER, sizeof(struct posted_sample) + frame_bytes,
+    if (!hc_ring_begin(&backlog, BACKLOG_WRITER, sizeof(struct posted_sample) + frame_bytes, 0,
                        &write))
         return false;
 
@@ -258,23 +258,19 @@ bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, doubl
 
 void hc_own_ledger_set(enum hc_setting_id id, double value)
 {
-    struct hc_setting_record record = {.head.type = HC_RECORD_SETTING, .value = value, .id = id};
-
     if (value == ledger.settings[id])
         return;
     hc_ledger_set(&ledger, id, value);
     publish_settings();
-    hc_send(&record.head, sizeof record, NULL, 0);
+    hc_send_setting(id, value);
 }
 
 void hc_own_ledger_reset(void)
 {
-    struct hc_record record = {.type = HC_RECORD_RESET};
-
     hc_triggers_drop_pending();
     hc_ledger_reset(&ledger);
     resets++;
-    hc_send(&record, sizeof record, NULL, 0);
+    hc_send_reset();
 }
 
 uint32_t hc_own_ledger_resets(void)

@@ -55,8 +55,7 @@ void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object_state *object,
         .share = hc_ledger_share_of(ledger, &object->account),
     };
 
-    if (hc_send_descriptions(&record.frame, 1))
-        hc_send(&record.head, sizeof record, NULL, 0);
+    hc_send_about(&record.frame, &record.head, sizeof record, NULL, 0);
     if (!callback.function)
         return;
     object->pending_firing = firing;
