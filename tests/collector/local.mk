@@ -3,6 +3,7 @@ TESTS += tests/collector/check
 tests_collector_check_SOURCES = \
 	tests/collector/faults.c \
 	tests/collector/records.c \
+	tests/collector/churn.c \
 	tests/collector/outputs.c \
 	tests/collector/rotation.c \
 	tests/collector/run.c \
@@ -14,3 +15,11 @@ tests_collector_check_LDADD = $(TEST_LIBS)
 # The tests compile this themselves, statically too, and without the build's sanitizers.
 EXTRA_DIST += tests/collector/target.c tests/collector/target.h
 EXTRA_DIST += tests/collector/flood.c tests/collector/stalled_disk.c
+
+
+check_PROGRAMS += tests/collector/evals
+tests_collector_evals_SOURCES = tests/collector/evals.c
+tests_collector_evals_CFLAGS = $(TEST_CFLAGS)
+tests_collector_evals_LDADD = libhotcharge.la
+tests_collector_evals_LDFLAGS = -no-install
+EXTRA_tests_collector_check_DEPENDENCIES = tests/collector/evals

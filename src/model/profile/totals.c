@@ -48,10 +48,10 @@ static void sum_by_node(struct hc_profile *totals, const struct hc_node *const *
 
 /*
  * Moves the samples to stacks without source lines, in which `folded` stands for each object that
- * `is_folded` marks. Both may be NULL.
+ * `is_folded` marks. Both may be NULL. A node that is alive stays, as it may yet get a name.
  */
-static void simplify_stacks(struct hc_profile *totals, const bool *is_folded,
-                            const struct hc_object *folded)
+static void simplify_stacks(struct hc_profile *totals, const struct hc_sweep *sweep,
+                            const bool *is_folded, const struct hc_object *folded)
 {
     struct hc_catalog *catalog = totals->catalog;
     guint count = catalog->nodes->len;
@@ -63,9 +63,8 @@ static void simplify_stacks(struct hc_profile *totals, const bool *is_folded,
         const struct hc_node *parent = node->parent ? moved[node->parent->index] : NULL;
         const struct hc_object *object =
             is_folded && is_folded[node->object->index] ? folded : node->object;
-        /* A node that stays can still get a late name, and need not be logged again. */
-        bool stays =
-            parent == node->parent && object == node->object && (is_folded || node->provisional);
+        bool is_unaffected = is_folded && parent == node->parent && object == node->object;
+        bool stays = is_unaffected || hc_sweep_is_kept(sweep, HC_NODES, i);
 
         if (!hc_weight_is_zero(below[i]))
             moved[i] = stays ? node : hc_catalog_node(catalog, parent, object, 0, NULL, node->end);
@@ -115,7 +114,7 @@ static void fold_ended_objects(struct hc_profile *totals, const struct hc_sweep 
     struct hc_window *sum = &totals->sum;
     const struct hc_object *folded =
         hc_catalog_object(totals->catalog, &(struct hc_object){.name = HC_NAME_FOLDED});
-    simplify_stacks(totals, is_folded, folded);
+    simplify_stacks(totals, sweep, is_folded, folded);
     for (guint i = 0; i < sum->triggers->len; i++) {
         struct hc_trigger *trigger = &g_array_index(sum->triggers, struct hc_trigger, i);
 
@@ -125,13 +124,14 @@ static void fold_ended_objects(struct hc_profile *totals, const struct hc_sweep 
     note_folding(totals, "the coldest functions whose code is gone are one row, " HC_NAME_FOLDED);
 }
 
-static guint count_frames(const struct hc_profile *totals)
+/* Those that are alive would stay in the catalog anyway. */
+static guint count_frames(const struct hc_profile *totals, const struct hc_sweep *sweep)
 {
     g_autofree struct hc_weight *below = hc_tally_below(totals);
     guint frames = 0;
 
     for (guint i = 0; i < totals->catalog->nodes->len; i++)
-        frames += !hc_weight_is_zero(below[i]);
+        frames += !hc_weight_is_zero(below[i]) && !hc_sweep_is_kept(sweep, HC_NODES, i);
     return frames;
 }
 
@@ -150,14 +150,17 @@ static int by_function_and_end(const void *left, const void *right)
  * chance that follows its weight, gets the samples of all. So each function's own time stays exact,
  * and its callers' totals stay right on average.
  */
-static void join_light_stacks(GArray *samples, guint64 enough_ns, GRand *random)
+static void join_light_stacks(GArray *samples, const struct hc_sweep *sweep, guint64 enough_ns,
+                              GRand *random)
 {
     struct hc_sample *joined = NULL;
     guint kept = 0;
 
     for (guint i = 0; i < samples->len; i++) {
         struct hc_sample sample = g_array_index(samples, struct hc_sample, i);
-        bool is_light = sample.weight.cpu_ns < enough_ns;
+        bool awaits_name =
+            sample.node->provisional && hc_sweep_is_kept(sweep, HC_NODES, sample.node->index);
+        bool is_light = sample.weight.cpu_ns < enough_ns && !awaits_name;
 
         if (is_light && joined && joined->weight.cpu_ns < enough_ns &&
             by_function_and_end(joined, &sample) == 0) {
@@ -174,20 +177,20 @@ static void join_light_stacks(GArray *samples, guint64 enough_ns, GRand *random)
     g_array_set_size(samples, kept);
 }
 
-static void fold_stacks(struct hc_profile *totals)
+static void fold_stacks(struct hc_profile *totals, const struct hc_sweep *sweep)
 {
     const guint frames_wanted = HC_MOST_TOTALS_FRAMES / 2;
     struct hc_window *sum = &totals->sum;
 
-    if (count_frames(totals) <= HC_MOST_TOTALS_FRAMES)
+    if (count_frames(totals, sweep) <= HC_MOST_TOTALS_FRAMES)
         return;
-    simplify_stacks(totals, NULL, NULL);
+    simplify_stacks(totals, sweep, NULL, NULL);
 
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)sum->sampled.count);
     g_array_sort(sum->samples, by_function_and_end);
-    for (guint stacks = sum->samples->len; stacks > 0 && count_frames(totals) > frames_wanted;
-         stacks /= 2) {
-        join_light_stacks(sum->samples, sum->sampled.cpu_ns / stacks + 1, random);
+    for (guint stacks = sum->samples->len;
+         stacks > 0 && count_frames(totals, sweep) > frames_wanted; stacks /= 2) {
+        join_light_stacks(sum->samples, sweep, sum->sampled.cpu_ns / stacks + 1, random);
         note_folding(totals, "the coldest stacks were joined, so `total` is an estimate");
     }
 }
@@ -267,7 +270,7 @@ void hc_totals_fold(struct hc_profile *totals, struct hc_sweep *sweep)
     sum_by_node(totals, NULL);
     fold_compiles(totals, sweep);
     fold_ended_objects(totals, sweep);
-    fold_stacks(totals);
+    fold_stacks(totals, sweep);
     fold_triggers(totals);
     fold_notes(totals);
 
