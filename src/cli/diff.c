@@ -14,7 +14,7 @@ enum { EXIT_REGRESSION = 1, EXIT_TROUBLE = HC_EXIT_USAGE };
 enum { USUAL_ROWS = 15 };
 
 /* As typed. */
-struct flags {
+struct diff_flags {
     const char *threshold;
     const char *noise;
     const char *top;
@@ -54,7 +54,7 @@ static int status_of(const struct hc_comparison *comparison)
     return comparison->regressions > 0 ? EXIT_REGRESSION : EXIT_SUCCESS;
 }
 
-static int compare(const char *command, char **logs, const struct flags *flags,
+static int compare(const char *command, char **logs, const struct diff_flags *flags,
                    const struct hc_selection_flags *selection)
 {
     size_t rows = flags->top ? (size_t)hc_setting_from_flag(command, HC_TOP, flags->top) : SIZE_MAX;
@@ -94,7 +94,7 @@ static int compare(const char *command, char **logs, const struct flags *flags,
 
 int hc_command_diff(int argc, char **argv)
 {
-    struct flags flags = {0};
+    struct diff_flags flags = {0};
     struct hc_selection_flags selection = {0};
     const struct hc_option options[] = {
         {"threshold", "exit 1 if a marked slow-down is more than N%", .value_name = "N",

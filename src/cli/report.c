@@ -11,7 +11,7 @@
 static const double USUAL_LEAST_SHARE = 0.01;
 
 /* As typed. */
-struct flags {
+struct report_flags {
     const char *callers;
     const char *callees;
     bool tree;
@@ -49,7 +49,7 @@ static double share_from_flag(const char *command, const char *text)
     return percent / 100;
 }
 
-static void check_view(const char *command, const struct flags *flags)
+static void check_view(const char *command, const struct report_flags *flags)
 {
     if (!!flags->callers + !!flags->callees + flags->tree + !!flags->by > 1)
         hc_usage_error(command, "give only one of --callers, --callees, --tree and --by");
@@ -61,7 +61,7 @@ static void check_view(const char *command, const struct flags *flags)
         hc_usage_error(command, "--min-percent is only for --tree; --top cuts the other views");
 }
 
-static bool print_calls(struct hc_profile *profile, const struct flags *flags, size_t rows)
+static bool print_calls(struct hc_profile *profile, const struct report_flags *flags, size_t rows)
 {
     g_autoptr(GHashTable) names = hc_logs_find_function(profile, flags->callers ?: flags->callees);
     enum hc_direction direction = flags->callers ? HC_CALLERS : HC_CALLEES;
@@ -72,7 +72,7 @@ static bool print_calls(struct hc_profile *profile, const struct flags *flags, s
     return names != NULL;
 }
 
-static int report(const char *command, char **logs, const struct flags *flags,
+static int report(const char *command, char **logs, const struct report_flags *flags,
                   const struct hc_selection_flags *selection)
 {
     enum hc_grouping grouping = grouping_from_flag(command, flags->by);
@@ -103,7 +103,7 @@ static int report(const char *command, char **logs, const struct flags *flags,
 
 int hc_command_report(int argc, char **argv)
 {
-    struct flags flags = {0};
+    struct report_flags flags = {0};
     struct hc_selection_flags selection = {0};
     const struct hc_option options[] = {
         {"callers", "show who called this function", .value_name = "NAME", .value = &flags.callers},

@@ -12,7 +12,8 @@ hotcharge_la_SOURCES = src/bindings/lua/closure.h \
 	src/bindings/lua/payment.c src/bindings/lua/payment.h \
 	src/bindings/lua/running.c src/bindings/lua/running.h \
 	src/bindings/lua/settings.c src/bindings/lua/settings.h \
-	src/bindings/lua/triggers.c src/bindings/lua/triggers.h
+	src/bindings/lua/triggers.c src/bindings/lua/triggers.h \
+	src/bindings/lua/watch.c src/bindings/lua/watch.h
 hotcharge_la_CFLAGS = $(AM_CFLAGS) $(LUA_CFLAGS)
 EXTRA_hotcharge_la_DEPENDENCIES = libhotcharge.la
 

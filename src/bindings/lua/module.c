@@ -5,13 +5,14 @@
 #include "bindings/lua/running.h"
 #include "bindings/lua/settings.h"
 #include "bindings/lua/triggers.h"
+#include "bindings/lua/watch.h"
 
 #include <lauxlib.h>
 #include <string.h>
 
 /* A userdata in the registry, so lua_close() finalizes it before any thread is freed. */
 struct profiler {
-    struct hc_lua_seat *seat; /* NULL while stopped */
+    struct hc_lua_watch *watch; /* NULL while stopped */
     bool is_closed;
 };
 
@@ -32,7 +33,7 @@ static struct profiler *push_profiler(lua_State *L)
 static int start(lua_State *L)
 {
     struct profiler *profiler = push_profiler(L);
-    bool starts = profiler && !profiler->seat;
+    bool starts = profiler && !profiler->watch;
 
     if (starts) {
         lua_pushthread(L);
@@ -40,7 +41,7 @@ static int start(lua_State *L)
         lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
         hc_lua_set_paying(L, true);
 
-        int error = hc_lua_seat_take(lua_tothread(L, -1), L, &profiler->seat);
+        int error = hc_lua_watch_begin(lua_tothread(L, -1), L, &profiler->watch);
         if (error)
             return luaL_error(L, "hotcharge: cannot start: %s", strerror(-error));
     }
@@ -51,11 +52,11 @@ static int start(lua_State *L)
 static int stop(lua_State *L)
 {
     struct profiler *profiler = push_profiler(L);
-    bool stops = profiler && profiler->seat;
+    bool stops = profiler && profiler->watch;
 
     if (stops) {
-        hc_lua_seat_release(profiler->seat);
-        profiler->seat = NULL;
+        hc_lua_watch_end(profiler->watch);
+        profiler->watch = NULL;
         hc_lua_set_paying(L, false);
         lua_pushnil(L);
         lua_setiuservalue(L, -2, STARTER);

@@ -7,6 +7,7 @@
 
 #include <lua.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* One coroutine running on behalf of another. It lives on the resumer's C stack. */
 struct hc_lua_resumption {
@@ -15,6 +16,14 @@ struct hc_lua_resumption {
     struct hc_lua_resumption *outer;
 };
 
+struct hc_lua_os_thread {
+    struct hc_lua_resumption *_Atomic innermost;
+    _Atomic bool is_requested;
+    int64_t rests_until; /* on its CPU clock */
+};
+
+struct hc_lua_os_thread *hc_lua_this_os_thread(void);
+
 void hc_lua_resumption_enter(struct hc_lua_resumption *resumption, lua_State *coroutine,
                              lua_State *resumer);
 void hc_lua_resumption_leave(const struct hc_lua_resumption *resumption);
@@ -22,18 +31,6 @@ const struct hc_lua_resumption *hc_lua_innermost_resumption(void);
 
 /* For a state that is closed from inside a coroutine, whose resumptions are never left. */
 void hc_lua_abandon_resumptions(lua_State *L);
-
-/* A state's place among those that are profiled. */
-struct hc_lua_seat;
-
-/*
- * Has the calling OS thread's samples ask a state to pay. `starter` is watched as well as `main`,
- * as it may have been resumed unseen; both must outlive the seat. Returns 0 or a negative errno.
- */
-int hc_lua_seat_take(lua_State *main, lua_State *starter, struct hc_lua_seat **out);
-
-/* Any OS thread may call it. No signal touches the state after it returns. */
-void hc_lua_seat_release(struct hc_lua_seat *seat);
 
 /* Whether a sample has come on this OS thread since the last call. */
 bool hc_lua_take_request(void);

@@ -8,6 +8,7 @@ libtools_la_SOURCES += \
 	src/collector/symbols/languages.c src/collector/symbols/languages.h \
 	src/collector/symbols/locate.c src/collector/symbols/locate.h \
 	src/collector/symbols/lone_module.c src/collector/symbols/lone_module.h \
+	src/collector/symbols/lookups.h \
 	src/collector/symbols/plain_dwarf.c src/collector/symbols/plain_dwarf.h \
 	src/collector/symbols/scoped_names.c src/collector/symbols/scoped_names.h \
 	src/collector/symbols/source_map.c src/collector/symbols/source_map.h \

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* What the kernel says is at the module's address. All zero if it will not say. */
-struct mapping {
+struct maps_line {
     uint64_t start;
     uint64_t end;
     uint64_t inode;
@@ -17,7 +17,7 @@ struct mapping {
     bool is_deleted;
 };
 
-static void set_mapping_path(struct mapping *mapping, char *text)
+static void set_mapping_path(struct maps_line *mapping, char *text)
 {
     static const char deleted[] = " (deleted)";
     g_strstrip(text);
@@ -25,9 +25,9 @@ static void set_mapping_path(struct mapping *mapping, char *text)
     mapping->path = g_strndup(text, strlen(text) - (mapping->is_deleted ? strlen(deleted) : 0));
 }
 
-static struct mapping find_mapping(pid_t pid, uint64_t address)
+static struct maps_line find_mapping(pid_t pid, uint64_t address)
 {
-    struct mapping found = {0}, header = {0};
+    struct maps_line found = {0}, header = {0};
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
     FILE *maps = fopen(path, "re");
     if (!maps)
@@ -35,7 +35,7 @@ static struct mapping find_mapping(pid_t pid, uint64_t address)
 
     g_autofree char *line = NULL;
     for (size_t capacity = 0; !found.path && getline(&line, &capacity, maps) > 0;) {
-        struct mapping mapping = {0};
+        struct maps_line mapping = {0};
         uint64_t offset;
         int path_at;
         if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 "%n",
@@ -82,7 +82,7 @@ static bool has_same_name(const char *path, const char *other_path)
 
 /* Without a build id, the inode tells. overlayfs shows another device, and may set high bits. */
 static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id,
-                                          const struct mapping *mapping)
+                                          const struct maps_line *mapping)
 {
     struct hc_elf_file *file = hc_elf_file_open(path, build_id);
     if (!file || build_id || (uint32_t)file->status.st_ino == (uint32_t)mapping->inode)
@@ -92,7 +92,8 @@ static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id
 }
 
 static struct hc_elf_file *open_through_process(const struct hc_loaded_module *module,
-                                                const char *build_id, const struct mapping *mapping)
+                                                const char *build_id,
+                                                const struct maps_line *mapping)
 {
     char *paths[] = {
         g_strdup_printf("/proc/%d/root/%s", module->pid, module->path),
@@ -126,7 +127,7 @@ static pid_t find_outer_pid(const struct hc_loaded_module *module, const char *b
         candidate.pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
         if (candidate.pid == 0 || inner_pid_of(candidate.pid) != module->inner_pid)
             continue;
-        struct mapping mapping = find_mapping(candidate.pid, module->address);
+        struct maps_line mapping = find_mapping(candidate.pid, module->address);
         g_autofree char *mapped_path = mapping.path;
         if (mapped_path && build_id) {
             struct hc_elf_file *file = open_through_process(&candidate, build_id, &mapping);
@@ -146,7 +147,7 @@ static pid_t find_outer_pid(const struct hc_loaded_module *module, const char *b
 }
 
 /* An announced path is kept where it is right: users know libz.so.1, not libz.so.1.2.13. */
-static const char *best_path(const char *announced, const struct mapping *mapping, bool is_mapped)
+static const char *best_path(const char *announced, const struct maps_line *mapping, bool is_mapped)
 {
     bool has_moved = is_mapped && !mapping->is_deleted;
     if (mapping->path && (has_moved || !*announced || g_str_has_prefix(announced, "/proc/")))
@@ -170,7 +171,7 @@ struct hc_location hc_locate_module(const struct hc_loaded_module *module, const
     struct hc_loaded_module seen_by_us = *module;
     if (module->inner_pid)
         seen_by_us.pid = find_outer_pid(module, build_id);
-    struct mapping mapping = find_mapping(seen_by_us.pid, module->address);
+    struct maps_line mapping = find_mapping(seen_by_us.pid, module->address);
     if (!build_id)
         file = open_if_mapped(module->path, NULL, &mapping);
     bool is_elsewhere = !file && (file = open_through_process(&seen_by_us, build_id, &mapping));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/symbols/elf_file.h"
-#include "collector/symbols/symbols.h"
+#include "collector/symbols/lookups.h"
 
 struct hc_location {
     struct hc_elf_file *file; /* NULL if there is none to be had */

@@ -3,8 +3,8 @@
 
 #include "collector/symbols/debuginfod.h"
 #include "collector/symbols/elf_file.h"
+#include "collector/symbols/lookups.h"
 #include "collector/symbols/split_units.h"
-#include "collector/symbols/symbols.h"
 
 struct hc_source_map;
 

@@ -1,7 +1,7 @@
 /* symbol_table.h - a binary's code symbols, sorted by address. */
 #pragma once
 
-#include "collector/symbols/symbols.h"
+#include "collector/symbols/lookups.h"
 
 #include <libelf.h>
 

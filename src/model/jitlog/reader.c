@@ -105,7 +105,7 @@ static void get_source(struct hc_jitlog_reader *reader, struct cursor *in,
     record->source_code.file = get_text(in);
     record->source_code.count = get_number(in, 2);
     for (guint i = 0; i < record->source_code.count && can_go_on(in); i++) {
-        struct hc_listed_line line = {.line = get_number(in, 2)};
+        struct hc_logged_line line = {.line = get_number(in, 2)};
         line.indent = get_number(in, 1);
         line.text = get_text(in);
         add_item(reader, &line, sizeof line);

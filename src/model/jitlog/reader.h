@@ -30,7 +30,7 @@ struct hc_merge_value {
     struct hc_span rest;
 };
 
-struct hc_listed_line {
+struct hc_logged_line {
     guint16 line;
     guint8 indent;
     struct hc_span text;
@@ -50,7 +50,7 @@ struct hc_jitlog_record {
         } resop_meta;
         struct {
             struct hc_span file;
-            const struct hc_listed_line *lines;
+            const struct hc_logged_line *lines;
             guint count;
         } source_code;
         struct {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "model/jitlog/input.h"
+#include "model/profile/log_observer.h"
 #include "model/profile/profile.h"
 
 /*
@@ -23,17 +24,6 @@ struct hc_loader;
 /* `name` is what notes call the log. */
 struct hc_loader *hc_loader_new(struct hc_profile *profile, const char *name);
 void hc_loader_free(struct hc_loader *loader);
-
-/*
- * Is shown each window, once the profile has it, and may sweep then. A window ends where the log's
- * clock moves on, a snapshot becomes whole, or the bytes of one hc_loader_feed() run out. So one
- * flush can take several, of which only the first has any `wall_ns`.
- */
-struct hc_log_observer {
-    void (*take_window)(const struct hc_window *window, void *context);
-    void (*begin_flush)(guint64 time_ns, void *context); /* the earlier ones are whole; or NULL */
-    void *context;
-};
 
 void hc_loader_observe(struct hc_loader *loader, struct hc_log_observer observer);
 

@@ -3,8 +3,9 @@
 
 #include "model/jitlog/headroom.h"
 #include "model/profile/arguments.h"
-#include "model/profile/load.h"
+#include "model/profile/log_observer.h"
 #include "model/profile/ops.h"
+#include "model/profile/profile.h"
 #include "model/profile/series.h"
 
 /*

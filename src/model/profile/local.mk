@@ -9,6 +9,7 @@ libtools_la_SOURCES += \
 	src/model/profile/load.c src/model/profile/load.h \
 	src/model/profile/load_ops.c \
 	src/model/profile/loader.h \
+	src/model/profile/log_observer.h \
 	src/model/profile/log_writer.c src/model/profile/log_writer.h \
 	src/model/profile/merge.c src/model/profile/merge.h \
 	src/model/profile/notes.c src/model/profile/notes.h \

@@ -4,7 +4,8 @@
  */
 #include "stacks/arch/instruction.h"
 
-#include "stacks/arch/arch.h"
+#include <libunwind.h>
+#include <string.h>
 
 #if defined(__x86_64__)
 
@@ -273,7 +274,7 @@ static struct hc_instruction meaning_of_one_byte(const struct encoding *encoding
     case 0x83:
         return meaning_of_arithmetic_with_constant(encoding);
     case 0x87: /* xchg */
-        return overwrite(encoding->direct == HC_STACK_POINTER ? encoding->direct : encoding->named);
+        return overwrite(encoding->direct == UNW_X86_64_RSP ? encoding->direct : encoding->named);
     case 0x89:
     case 0x8b:
     case 0x8d:

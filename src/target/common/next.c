@@ -31,3 +31,10 @@ const struct hc_libc *hc_next(void)
         fill();
     return &hc_libc;
 }
+
+/* The linker's --wrap sends the library's own calls of syscall() here, and not to its wrapper. */
+__attribute__((used)) long __wrap_syscall(long number, long first, long second, long third,
+                                          long fourth, long fifth, long sixth)
+{
+    return hc_next()->syscall(number, first, second, third, fourth, fifth, sixth);
+}

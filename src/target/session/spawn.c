@@ -9,11 +9,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -73,8 +71,8 @@ __attribute__((no_sanitize("address"))) static int go_between(void *argument)
     setsid();
     lift_soft_limits();
     keep_only_stderr();
-    return posix_spawn(&launch->collector, launch->program, NULL, NULL, arguments,
-                       launch->environment);
+    return hc_libc.posix_spawn(&launch->collector, launch->program, NULL, NULL, arguments,
+                               launch->environment);
 }
 
 /* The go-between has no exit signal, so the host gets no SIGCHLD and its wait() cannot see it. */
@@ -88,9 +86,9 @@ static int launch_detached(struct launch *launch)
         return errno;
 
     hc_signal_set mask = hc_change_mask(SIG_SETMASK, HC_ALL_SIGNALS);
-    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    hc_libc.prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
     if (is_subreaper) /* the orphan would come to the host */
-        prctl(PR_SET_CHILD_SUBREAPER, 0);
+        hc_libc.prctl(PR_SET_CHILD_SUBREAPER, 0);
 
     pid_t pid = clone(go_between, stack + GO_BETWEEN_STACK_BYTES, CLONE_VM | CLONE_VFORK, launch);
     if (pid < 0 && errno == EINVAL) /* qemu-user makes no child without an exit signal */
@@ -100,7 +98,7 @@ static int launch_detached(struct launch *launch)
     int error = pid < 0 ? errno : waitpid(pid, &status, __WALL) < 0 ? 0 : WEXITSTATUS(status);
 
     if (is_subreaper)
-        prctl(PR_SET_CHILD_SUBREAPER, 1);
+        hc_libc.prctl(PR_SET_CHILD_SUBREAPER, 1);
     hc_change_mask(SIG_SETMASK, mask);
     munmap(stack, GO_BETWEEN_STACK_BYTES);
     return error;

@@ -134,12 +134,6 @@ static bool host_alone_fits_limit(void)
            size <= limit.rlim_cur;
 }
 
-/* Our own syscall() would lead back here. */
-static long ask_kernel(int flags)
-{
-    return hc_next()->syscall(SYS_mlockall, flags);
-}
-
 /* Returns 0 or an errno value. */
 static int lock_host_alone(int flags)
 {
@@ -148,7 +142,7 @@ static int lock_host_alone(int flags)
     if (!host_alone_fits_limit())
         return ENOMEM;
     /* MCL_CURRENT alone also ends an earlier MCL_FUTURE, which only munlockall() can do here. */
-    if (flags & MCL_FUTURE ? ask_kernel(flags & ~MCL_CURRENT) : syscall(SYS_munlockall))
+    if (flags & MCL_FUTURE ? syscall(SYS_mlockall, flags & ~MCL_CURRENT) : syscall(SYS_munlockall))
         return errno;
     return visit_hosts_ranges(lock_range, &range_flags) ? 0 : ENOMEM;
 }
@@ -156,7 +150,7 @@ static int lock_host_alone(int flags)
 int hc_lock_all_memory(int flags)
 {
     int saved_errno = errno;
-    int error = ask_kernel(flags) < 0 ? errno : 0;
+    int error = syscall(SYS_mlockall, flags) < 0 ? errno : 0;
 
     if (!error && flags & MCL_CURRENT)
         visit_our_ranges(unlock_range, NULL);

@@ -16,7 +16,7 @@ static const double RISK_FOR_ALL_FUNCTIONS = 0.025;
 static const char POOL_NAME[] = "[unnamed code]";
 
 /* What the tests need to know of one run. */
-struct run {
+struct compared_run {
     struct hc_summary summary;
     double sampled_seconds;
     double hz;
@@ -47,13 +47,13 @@ const char *hc_difference_name(const struct hc_difference *function)
 }
 
 /* Also passes on those of the run's own warnings that bear on self times. */
-static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
+static struct compared_run read_run(struct hc_comparison *comparison, enum hc_side side)
 {
     static const char *const beside_the_point[] = {"too_deep_stacks", "broken_stacks",
                                                    "mostly_idle", "mostly_kernel", NULL};
     struct hc_summary summary = hc_summary_of(comparison->profiles[side]);
     g_autoptr(GArray) warnings = hc_warnings_of(comparison->profiles[side], &summary);
-    struct run run = {
+    struct compared_run run = {
         .summary = summary,
         .sampled_seconds = summary.sampled_seconds,
         .hz = summary.hz_reached > 0 ? summary.hz_reached : summary.hz_asked,
@@ -72,7 +72,7 @@ static struct run read_run(struct hc_comparison *comparison, enum hc_side side)
     return run;
 }
 
-static void allow_for_clocks(struct hc_comparison *comparison, struct run runs[HC_SIDES],
+static void allow_for_clocks(struct hc_comparison *comparison, struct compared_run runs[HC_SIDES],
                              const GArray *pairs)
 {
     if (runs[HC_OLD].samples_system_time == runs[HC_NEW].samples_system_time)
@@ -114,7 +114,7 @@ static void judge(struct hc_difference *difference, struct hc_change change,
     difference->unclear = exceeds_noise && !difference->significant;
 }
 
-static void judge_whole(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
+static void judge_whole(struct hc_comparison *comparison, const struct compared_run runs[HC_SIDES])
 {
     const struct hc_profile *const *profiles = comparison->profiles;
     struct hc_difference *whole = &comparison->whole;
@@ -137,7 +137,7 @@ static void judge_whole(struct hc_comparison *comparison, const struct run runs[
 }
 
 /* The rate may have been changed during the run, so a function's own is the better guide. */
-static struct hc_measure measure_of(struct hc_weight self, const struct run *run)
+static struct hc_measure measure_of(struct hc_weight self, const struct compared_run *run)
 {
     double seconds = hc_seconds(self.cpu_ns);
 
@@ -145,12 +145,12 @@ static struct hc_measure measure_of(struct hc_weight self, const struct run *run
                                self.count && self.cpu_ns ? (double)self.count / seconds : run->hz};
 }
 
-static struct hc_measure rest_of(struct hc_measure function, const struct run *run)
+static struct hc_measure rest_of(struct hc_measure function, const struct compared_run *run)
 {
     return (struct hc_measure){run->sampled_seconds - function.seconds, run->hz};
 }
 
-static void judge_function(struct hc_difference *function, const struct run runs[HC_SIDES],
+static void judge_function(struct hc_difference *function, const struct compared_run runs[HC_SIDES],
                            double noise, guint functions)
 {
     struct hc_change change = {measure_of(function->pair.self[HC_OLD], &runs[HC_OLD]),
@@ -199,8 +199,8 @@ static int by_importance(const void *left, const void *right)
     return strcmp(hc_difference_name(a), hc_difference_name(b));
 }
 
-static void judge_functions(struct hc_comparison *comparison, const struct run runs[HC_SIDES],
-                            const GArray *pairs)
+static void judge_functions(struct hc_comparison *comparison,
+                            const struct compared_run runs[HC_SIDES], const GArray *pairs)
 {
     bool any_pooled = false;
 
@@ -225,10 +225,11 @@ static void judge_functions(struct hc_comparison *comparison, const struct run r
                 POOL_NAME);
 }
 
-static void warn_of_machine_speed(struct hc_comparison *comparison, const struct run runs[HC_SIDES])
+static void warn_of_machine_speed(struct hc_comparison *comparison,
+                                  const struct compared_run runs[HC_SIDES])
 {
     double scale = runs[HC_NEW].sampled_seconds / runs[HC_OLD].sampled_seconds;
-    struct run scaled[HC_SIDES] = {runs[HC_OLD], runs[HC_NEW]};
+    struct compared_run scaled[HC_SIDES] = {runs[HC_OLD], runs[HC_NEW]};
 
     if (!comparison->whole.significant || !isnormal(scale) ||
         fabs(log(scale)) <= log1p(comparison->rules.noise))
@@ -264,7 +265,7 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
         .warnings = hc_warning_list_new(),
     };
     g_autoptr(GArray) pairs = hc_pairs_of(comparison.profiles);
-    struct run runs[HC_SIDES];
+    struct compared_run runs[HC_SIDES];
 
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
         runs[side] = read_run(&comparison, side);

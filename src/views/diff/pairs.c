@@ -8,10 +8,10 @@
 enum { KEYS = 4 };
 
 /* A module or a function of one run. Items pair off on the first of their keys that is unique. */
-struct item {
+struct pair_item {
     char *keys[KEYS]; /* NULL where it has no such key */
     enum hc_side side;
-    struct item *partner;
+    struct pair_item *partner;
 
     const struct hc_module *module;
     guint number; /* of a module; its partner has the same */
@@ -22,13 +22,13 @@ struct item {
 };
 
 struct holders {
-    struct item *last[HC_SIDES];
+    struct pair_item *last[HC_SIDES];
     guint count[HC_SIDES];
 };
 
 static void free_item(void *pointer)
 {
-    struct item *item = pointer;
+    struct pair_item *item = pointer;
 
     for (int i = 0; i < KEYS; i++)
         g_free(item->keys[i]);
@@ -40,7 +40,7 @@ static void pair_off_by_key(GPtrArray *items, int key)
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 
     for (guint i = 0; i < items->len; i++) {
-        struct item *item = items->pdata[i];
+        struct pair_item *item = items->pdata[i];
 
         if (item->partner || !item->keys[key])
             continue;
@@ -79,10 +79,10 @@ static char *digest(const char *text, gssize length)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, length);
 }
 
-static struct item *new_module_item(const struct hc_module *module, enum hc_side side)
+static struct pair_item *new_module_item(const struct hc_module *module, enum hc_side side)
 {
     const char *library_suffix = hc_library_suffix(module);
-    struct item item = {.side = side, .module = module};
+    struct pair_item item = {.side = side, .module = module};
 
     item.keys[0] = *module->build_id ? digest(module->build_id, -1) : NULL;
     item.keys[1] = digest(module->name, -1);
@@ -96,7 +96,7 @@ static struct item *new_module_item(const struct hc_module *module, enum hc_side
 static void number_modules(GPtrArray *modules)
 {
     for (guint i = 0; i < modules->len; i++) {
-        struct item *item = modules->pdata[i];
+        struct pair_item *item = modules->pdata[i];
 
         item->number = item->side == HC_NEW && item->partner ? item->partner->number : i + 1;
     }
@@ -125,19 +125,19 @@ static const char *name_without_folder(const struct hc_object *object)
 }
 
 /* With no build id, nothing shows that a file is unchanged. */
-static bool was_rebuilt(const struct item *module)
+static bool was_rebuilt(const struct pair_item *module)
 {
     return module->partner &&
            (!*module->module->build_id ||
             !g_str_equal(module->module->build_id, module->partner->module->build_id));
 }
 
-static struct item *new_function_item(const struct hc_object *object, const struct item *module,
-                                      enum hc_side side)
+static struct pair_item *new_function_item(const struct hc_object *object,
+                                           const struct pair_item *module, enum hc_side side)
 {
     const char *suffix = module ? made_up_suffix(object) : NULL;
     guint number = module ? module->number : 0;
-    struct item item = {.side = side, .object = object};
+    struct pair_item item = {.side = side, .object = object};
 
     if (suffix) {
         item.pooled = suffix[0] == '+' && was_rebuilt(module);
@@ -167,9 +167,9 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
     for (guint i = 0; i < functions->len; i++) {
         const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
         const struct hc_module *module = function->object->module;
-        struct item *item = new_function_item(
+        struct pair_item *item = new_function_item(
             function->object, module ? modules->pdata[first_module + module->index] : NULL, side);
-        struct item *namesake = g_hash_table_lookup(by_key, item->keys[0]);
+        struct pair_item *namesake = g_hash_table_lookup(by_key, item->keys[0]);
 
         if (namesake) {
             hc_weight_add(&namesake->self, function->tally.self);
@@ -182,7 +182,7 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
     }
 }
 
-static void put_in_pair(struct hc_pair *pair, const struct item *item)
+static void put_in_pair(struct hc_pair *pair, const struct pair_item *item)
 {
     pair->objects[item->side] = item->object;
     pair->self[item->side] = item->self;
@@ -208,7 +208,7 @@ GArray *hc_pairs_of(const struct hc_profile *const profiles[HC_SIDES])
     pair_off(functions);
 
     for (guint i = 0; i < functions->len; i++) {
-        const struct item *item = functions->pdata[i];
+        const struct pair_item *item = functions->pdata[i];
         struct hc_pair pair = {0};
 
         if (item->side == HC_NEW && item->partner)

@@ -8,7 +8,7 @@
 
 enum { MOST_SLICES = 400, MOST_CELLS = 300000, LEAST_SLICE_NS = 100000000 };
 
-struct entry {
+struct timed_stack {
     guint64 time_ns;
     guint stack;
     struct hc_weight weight;
@@ -31,19 +31,19 @@ static int by_time(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static const struct entry *entry_at(const GArray *entries, guint index)
+static const struct timed_stack *entry_at(const GArray *entries, guint index)
 {
-    return &g_array_index(entries, struct entry, index);
+    return &g_array_index(entries, struct timed_stack, index);
 }
 
 static GArray *entries_of(const struct hc_profile *profile, const struct hc_stacks *stacks)
 {
     GArray *entries =
-        g_array_sized_new(FALSE, FALSE, sizeof(struct entry), profile->sum.samples->len);
+        g_array_sized_new(FALSE, FALSE, sizeof(struct timed_stack), profile->sum.samples->len);
 
     for (guint i = 0; i < profile->sum.samples->len; i++) {
         const struct hc_sample *row = &g_array_index(profile->sum.samples, struct hc_sample, i);
-        struct entry entry = {row->time_ns, stacks->of_node[row->node->index], row->weight};
+        struct timed_stack entry = {row->time_ns, stacks->of_node[row->node->index], row->weight};
 
         g_array_append_val(entries, entry);
     }

@@ -11,8 +11,8 @@ enum { TOTAL, SELF, FUNCTION, MODULE, COLUMNS };
 enum { WIDEST_INDENT = 60, NARROWEST_INDENT = 4, ROOM_BESIDE_INDENT = 48 };
 
 /* All the frames that one path of functions leads to. */
-struct call {
-    struct call *caller; /* the root for an outermost one */
+struct tree_call {
+    struct tree_call *caller; /* the root for an outermost one */
     const struct hc_object *function;
     bool is_cut; /* outermost only because its callers are unknown */
 
@@ -25,23 +25,23 @@ struct call {
 
 static guint hash_call(const void *key)
 {
-    const struct call *call = key;
+    const struct tree_call *call = key;
 
     return call->caller->index * 65599 + call->function->index;
 }
 
 static gboolean is_same_call(const void *left, const void *right)
 {
-    const struct call *a = left;
-    const struct call *b = right;
+    const struct tree_call *a = left;
+    const struct tree_call *b = right;
 
     return a->caller == b->caller && a->function == b->function && a->is_cut == b->is_cut;
 }
 
 static int by_rising_time(const void *left, const void *right)
 {
-    const struct call *a = left;
-    const struct call *b = right;
+    const struct tree_call *a = left;
+    const struct tree_call *b = right;
 
     return hc_weight_compare(b->tally.total, a->tally.total)
                ?: strcmp(b->function->name, a->function->name);
@@ -57,18 +57,18 @@ static GPtrArray *merge_frames(const struct hc_profile *profile)
     g_autofree struct hc_weight *self = hc_tally_self(profile);
     g_autofree guint *call_of = g_new0(guint, profile->catalog->nodes->len);
 
-    g_ptr_array_add(calls, g_new0(struct call, 1));
+    g_ptr_array_add(calls, g_new0(struct tree_call, 1));
     for (guint i = 0; i < profile->catalog->nodes->len; i++) {
         const struct hc_node *node = profile->catalog->nodes->pdata[i];
-        struct call *caller = calls->pdata[node->parent ? call_of[node->parent->index] : 0];
-        struct call like = {caller, profile->catalog->objects->pdata[function_of[i]],
-                            .is_cut = !node->parent && node->end != HC_STACK_WHOLE,
-                            .index = calls->len, .depth = caller->depth + 1};
+        struct tree_call *caller = calls->pdata[node->parent ? call_of[node->parent->index] : 0];
+        struct tree_call like = {caller, profile->catalog->objects->pdata[function_of[i]],
+                                 .is_cut = !node->parent && node->end != HC_STACK_WHOLE,
+                                 .index = calls->len, .depth = caller->depth + 1};
 
         if (hc_weight_is_zero(below[i]))
             continue;
 
-        struct call *call =
+        struct tree_call *call =
             like.function == caller->function ? caller : g_hash_table_lookup(known, &like);
         if (!call) {
             call = g_memdup2(&like, sizeof like);
@@ -93,7 +93,7 @@ static GPtrArray *in_order(GPtrArray *calls, const struct hc_summary *summary, d
     GPtrArray *shown = g_ptr_array_new();
 
     for (guint i = 1; i < calls->len; i++) {
-        struct call *call = calls->pdata[i];
+        struct tree_call *call = calls->pdata[i];
 
         if (hc_summary_share(summary, call->tally.total) + SLACK >= least_share)
             call->caller->callees = g_slist_prepend(call->caller->callees, call);
@@ -102,7 +102,7 @@ static GPtrArray *in_order(GPtrArray *calls, const struct hc_summary *summary, d
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_ptr_array_add(pending, calls->pdata[0]);
     while (pending->len > 0) {
-        struct call *call = g_ptr_array_steal_index(pending, pending->len - 1);
+        struct tree_call *call = g_ptr_array_steal_index(pending, pending->len - 1);
         g_autoptr(GSList) callees = g_slist_sort(g_steal_pointer(&call->callees), by_rising_time);
 
         if (call->function)
@@ -130,7 +130,7 @@ static const struct hc_column columns[COLUMNS] = {
 
 /* Indents by `step` a level. Past `room` it starts again from the left, and gives the depth. */
 static void add_call(struct hc_table *table, const struct hc_summary *summary,
-                     const struct call *call, guint step, guint room)
+                     const struct tree_call *call, guint step, guint room)
 {
     guint indent = (call->depth - 1) * step;
     g_autofree char *depth = indent < room ? g_strdup("") : g_strdup_printf("[%u] ", call->depth);
@@ -158,7 +158,7 @@ void hc_tree_print(const struct hc_profile *profile, double least_share, FILE *s
     if (page.terminal.width)
         room = CLAMP(page.terminal.width - ROOM_BESIDE_INDENT, NARROWEST_INDENT, WIDEST_INDENT);
     for (guint i = 0; i < shown->len; i++)
-        deepest = MAX(deepest, ((const struct call *)shown->pdata[i])->depth);
+        deepest = MAX(deepest, ((const struct tree_call *)shown->pdata[i])->depth);
     for (guint i = 0; i < shown->len; i++)
         add_call(table, &page.summary, shown->pdata[i], 2 * deepest <= room ? 2 : 1, room);
     hc_page_add_unseen(&page, table, TOTAL, FUNCTION);
@@ -180,7 +180,7 @@ void hc_tree_print_json(const struct hc_profile *profile, double least_share, FI
     json_t *array = hc_json_put_array(report, "tree");
 
     for (guint i = 0; i < shown->len; i++) {
-        const struct call *call = shown->pdata[i];
+        const struct tree_call *call = shown->pdata[i];
         json_t *entry = hc_json_append_object(array);
 
         place_of[call->index] = i;
