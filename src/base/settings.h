@@ -17,6 +17,8 @@ enum hc_setting_id {
     HC_TOP,
     HC_ROTATE,
     HC_KEEP,
+    HC_DURATION,
+    HC_PAUSED,
     HC_NUMERIC_SETTINGS, /* those before this are numbers; those after it are paths */
     HC_REPORT = HC_NUMERIC_SETTINGS,
     HC_JITLOG,
@@ -43,6 +45,7 @@ struct hc_setting {
     bool above_least; /* `least` itself is refused */
     bool zero_is_off; /* 0 is accepted too, though below `least` */
     bool whole;
+    bool is_switch;              /* no or yes, and its flag alone says yes */
     bool is_fixed;               /* for the whole run, once it has begun */
     const char *const *words;    /* NULL, or NULL-ended names for the values 0, 1, ... */
     const struct hc_unit *units; /* that may follow a typed number, or NULL */

@@ -45,7 +45,7 @@ struct hc_channel {
     _Atomic uint64_t lost_samples[HC_LOSSES];
     _Atomic uint64_t refused[HC_RECORD_TYPES]; /* events that found no room when they happened */
     char log_setting[PATH_MAX];                /* HOTCHARGE_JITLOG, as descendants inherit it */
-    struct hc_panel panels[HC_PANELS];
+    struct hc_control control;
     struct hc_ring ring;
 };
 

@@ -21,13 +21,11 @@ static void read_settings(double values[HC_NUMERIC_SETTINGS])
     }
 }
 
-static void open_outputs(struct hc_collection *job)
+static void open_outputs(struct hc_collection *job, const double settings[HC_NUMERIC_SETTINGS])
 {
     const char *log = getenv(hc_settings[HC_JITLOG].variable);
     const char *report = getenv(hc_settings[HC_REPORT].variable);
-    double settings[HC_NUMERIC_SETTINGS];
 
-    read_settings(settings);
     if (log && *log)
         job->logs = hc_log_files_open(log, job->first_pid, job->first_pid, settings);
     else if (settings[HC_ROTATE] > 0)
@@ -39,6 +37,7 @@ static void open_outputs(struct hc_collection *job)
 int hc_command_collect(int argc, char **argv)
 {
     struct hc_collection job = {.start_ns = hc_monotonic_ns()};
+    double settings[HC_NUMERIC_SETTINGS];
     sigset_t all;
 
     if (argc != 2)
@@ -53,7 +52,9 @@ int hc_command_collect(int argc, char **argv)
         return EXIT_FAILURE;
     }
     job.first_pid = atomic_load(&job.channel.shared->first_pid);
-    open_outputs(&job);
+    read_settings(settings);
+    open_outputs(&job, settings);
+    hc_collection_schedule(&job, settings);
     hc_announce_collector(job.channel.shared, HC_COLLECTOR_RUNNING);
     hc_drop_inherited_descriptors();
     return hc_collect(&job);

@@ -1,4 +1,4 @@
-/* ctl.c - hotcharge ctl: reads and changes the settings of a running process. */
+/* ctl.c - hotcharge ctl: reads and changes the settings of a running process tree. */
 #include "cli/commands.h"
 
 #include "cli/options.h"
@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum action { SHOW, SET, SHOW_PAUSED, PAUSE, RESUME, RESET };
+enum action { SHOW, SET, RESET };
 
 struct request {
     enum action action;
@@ -22,15 +22,21 @@ static bool can_show(int id)
 
 static struct request parse_request(const char *command, const char *operand)
 {
-    static const char *const words[] = {
-        [SHOW_PAUSED] = "paused", [PAUSE] = "pause", [RESUME] = "resume", [RESET] = "reset"};
+    static const struct {
+        const char *word;
+        struct request request;
+    } verbs[] = {
+        {"pause", {SET, HC_PAUSED, 1}},
+        {"resume", {SET, HC_PAUSED, 0}},
+        {"reset", {.action = RESET}},
+    };
     g_auto(GStrv) parts = g_strsplit(operand, "=", 2);
     const char *name = parts[0] ? g_strstrip(parts[0]) : "";
     int id = hc_setting_find(name);
 
-    for (size_t action = SHOW_PAUSED; action < G_N_ELEMENTS(words); action++)
-        if (g_str_equal(operand, words[action]))
-            return (struct request){.action = action};
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
+        if (g_str_equal(operand, verbs[i].word))
+            return verbs[i].request;
     if (id < 0)
         hc_usage_error(command, "'%s' is neither a setting nor reset, pause or resume", operand);
     if (!can_show(id))
@@ -61,13 +67,6 @@ static void carry_out(struct hc_remote *remote, struct request request)
         break;
     case SET:
         hc_remote_set(remote, request.id, request.value);
-        break;
-    case SHOW_PAUSED:
-        printf("paused=%s\n", remote->panel->is_paused ? "yes" : "no");
-        break;
-    case PAUSE:
-    case RESUME:
-        remote->panel->is_paused = request.action == PAUSE;
         break;
     case RESET:
         hc_remote_reset(remote);
@@ -102,20 +101,37 @@ static GArray *parse_requests(const char *command, char **operands)
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         if (can_show(id))
             g_array_append_vals(requests, &(struct request){.action = SHOW, .id = id}, 1);
-    return g_array_append_vals(requests, &(struct request){.action = SHOW_PAUSED}, 1);
+    return requests;
+}
+
+static bool pauses_or_resumes(const GArray *requests)
+{
+    for (guint i = 0; i < requests->len; i++) {
+        struct request request = g_array_index(requests, struct request, i);
+
+        if (request.action == SET && request.id == HC_PAUSED)
+            return true;
+    }
+    return false;
 }
 
 int hc_command_ctl(int argc, char **argv)
 {
+    bool is_for_one = false;
+    const struct hc_option options[] = {
+        {"only", "change that one process, and not its whole tree", .present = &is_for_one},
+        {0},
+    };
     const struct hc_usage usage = {
         .operands = "PID [NAME[=VALUE]...]",
         .description =
-            "Show or change the settings of a profiled process of yours. With no NAME, show\n"
-            "them all; `hotcharge help run` explains them. A NAME may also be:\n\n"
+            "Show the settings of a profiled process of yours, or change them in every\n"
+            "process of its run, those yet to start included. With no NAME, show them all;\n"
+            "`hotcharge help run` explains them. A NAME may also be:\n\n"
             "  reset   clear the charges, and let every function fire again\n"
-            "  pause   discard samples\n"
-            "  resume  keep them again\n"
-            "  paused  show whether they are being discarded",
+            "  pause   take no samples; the same as paused=yes\n"
+            "  resume  take them again",
+        .options = options,
     };
     char **operands = hc_options_parse(&usage, argc, argv);
     pid_t pid = operands[0] ? hc_pid_in(operands[0]) : 0;
@@ -130,6 +146,12 @@ int hc_command_ctl(int argc, char **argv)
         hc_complain("%s", error->message);
         return EXIT_FAILURE;
     }
+    if (remote.channel.shared->control.profile_has_ended && pauses_or_resumes(requests)) {
+        hc_complain("the profile of process %d has ended, as its duration is over", pid);
+        hc_remote_close(&remote);
+        return EXIT_FAILURE;
+    }
+    remote.changes_one_process = is_for_one;
     for (guint i = 0; i < requests->len; i++)
         carry_out(&remote, g_array_index(requests, struct request, i));
     warn_if_nothing_can_fire(&remote);

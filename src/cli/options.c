@@ -18,6 +18,7 @@ static struct hc_option option_for_setting(struct hc_setting_flags *flags, enum 
         .help = setting->help,
         .value_name = id >= HC_NUMERIC_SETTINGS ? "PATH" : (setting->words ? "WORD" : "N"),
         .value = &flags->text[id],
+        .implied = setting->is_switch ? "yes" : NULL,
     };
 }
 
@@ -40,6 +41,14 @@ static struct hc_option *all_options(const struct hc_usage *usage, bool *wants_h
     return (struct hc_option *)g_array_free(options, FALSE);
 }
 
+/* As getopt says it. */
+static int argument_of(const struct hc_option *option)
+{
+    if (!option->value)
+        return no_argument;
+    return option->implied ? optional_argument : required_argument;
+}
+
 static void print_range(const struct hc_setting *setting)
 {
     printf("%*s(%s; default ", HELP_COLUMN, "", setting->range);
@@ -58,7 +67,8 @@ static void print_help(const char *command, const struct hc_usage *usage,
         int setting = usage->settings ? hc_setting_find(option->name) : -1;
         int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
 
-        column += printf("--%s %s", option->name, option->value ? option->value_name : "");
+        column += printf("--%s %s", option->name,
+                         argument_of(option) == required_argument ? option->value_name : "");
         printf("%*s%s\n", MAX(HELP_COLUMN - column, 1), "", option->help);
         if (setting >= 0 && setting < HC_NUMERIC_SETTINGS)
             print_range(&hc_settings[setting]);
@@ -112,7 +122,7 @@ static void read_options(const struct hc_option *options, bool operand_ends_opti
     int code = 0;
 
     for (int i = 0; options[i].name; i++) {
-        struct option name = {options[i].name, options[i].value ? required_argument : no_argument,
+        struct option name = {options[i].name, argument_of(&options[i]),
                               .val = code_of(options, i)};
 
         g_array_append_val(names, name);
@@ -127,10 +137,10 @@ static void read_options(const struct hc_option *options, bool operand_ends_opti
         if (!option)
             refuse_option(options, argv);
         /* An empty variable may have been meant as the value. --name=--value is allowed. */
-        if (option->value && optarg == argv[optind - 1] && g_str_has_prefix(optarg, "--"))
+        if (optarg && optarg == argv[optind - 1] && g_str_has_prefix(optarg, "--"))
             hc_usage_error(argv[0], "--%s needs a value before '%s'", option->name, optarg);
         if (option->value)
-            store_value(argv[0], option, optarg);
+            store_value(argv[0], option, optarg ? optarg : option->implied);
         else
             *option->present = true;
     }

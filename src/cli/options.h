@@ -15,6 +15,7 @@ struct hc_option {
     bool *present;
     const char *value_name;
     const char **value;
+    const char *implied; /* if not NULL, the value unless one follows an = */
 };
 
 /* What the --name flags of the settings said. The environment is not looked at. */

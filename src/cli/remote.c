@@ -1,5 +1,7 @@
 #include "cli/remote.h"
 
+#include "collector/system/clock.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -29,7 +31,7 @@ static bool attach_mapped_channel(struct hc_remote *remote, const char *maps)
 
         if (hc_channel_attach_segment(&remote->channel, (int)strtol(id, NULL, 10)) != 0)
             continue;
-        remote->panel = hc_panel_find(remote->channel.shared->panels, remote->pid);
+        remote->panel = hc_panel_find(&remote->channel.shared->control, remote->pid);
         if (remote->panel)
             return true;
         hc_remote_close(remote);
@@ -95,17 +97,29 @@ void hc_remote_close(struct hc_remote *remote)
 
 double hc_remote_get(const struct hc_remote *remote, enum hc_setting_id id)
 {
-    return remote->panel->requests & 1U << id ? remote->panel->wanted[id]
-                                              : remote->panel->settings[id];
+    const struct hc_panel *panel = remote->panel;
+    const struct hc_order *order = hc_order_in_force(&remote->channel.shared->control, panel, id);
+
+    return order->number > panel->obeyed[id] ? order->value : panel->settings[id];
+}
+
+static void post(struct hc_remote *remote, int subject, double value)
+{
+    hc_order_post(&remote->channel.shared->control,
+                  remote->changes_one_process ? remote->panel : NULL, subject, value);
 }
 
 void hc_remote_set(struct hc_remote *remote, enum hc_setting_id id, double value)
 {
-    remote->panel->wanted[id] = value;
-    remote->panel->requests |= 1U << id;
+    uint64_t never = 0;
+
+    if (id == HC_PAUSED && value == 0)
+        atomic_compare_exchange_strong(&remote->channel.shared->control.first_resume_ns, &never,
+                                       hc_monotonic_ns());
+    post(remote, id, value);
 }
 
 void hc_remote_reset(struct hc_remote *remote)
 {
-    remote->panel->requests |= HC_REQUEST_RESET;
+    post(remote, HC_SUBJECT_RESET, 0);
 }

@@ -1,4 +1,4 @@
-/* remote.h - reads and changes a running process's settings, through the panel in its channel. */
+/* remote.h - reads and changes the settings of a running process tree, through its channel. */
 #pragma once
 
 #include "common/channel_handle.h"
@@ -9,6 +9,7 @@ struct hc_remote {
     pid_t pid; /* of the profiled process, which for `hotcharge run` is its command */
     struct hc_channel_handle channel; /* `collector_pid` is 0 where there is no collector */
     struct hc_panel *panel;
+    bool changes_one_process; /* false at first: changes go to the whole tree */
 };
 
 /* A run does not end while its channel is open, so close it again soon. */

@@ -132,6 +132,7 @@ static int start_command(struct run *run)
     job->first_pid = run->child.pid;
     if (!open_outputs(run))
         return EXIT_FAILURE;
+    hc_collection_schedule(job, run->settings.values);
     atomic_store(&job->channel.shared->first_pid, job->first_pid);
     hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
     job->start_ns = hc_monotonic_ns();

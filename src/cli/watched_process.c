@@ -70,7 +70,7 @@ static void refresh_from_process(void *process, struct hc_watch *watch)
         if (hc_setting_accepts(shown[i], value))
             watch->overrides[shown[i]] = value;
     }
-    watch->is_paused = remote.panel->is_paused;
+    watch->is_paused = hc_remote_get(&remote, HC_PAUSED) != 0;
     hc_remote_close(&remote);
 }
 

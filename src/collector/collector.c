@@ -5,6 +5,7 @@
 #include "collector/sinks/exit_report.h"
 #include "collector/sinks/sinks.h"
 #include "collector/sources/drain.h"
+#include "collector/sources/pauses.h"
 #include "collector/sources/recorder.h"
 #include "collector/system/clock.h"
 #include "collector/system/procfs.h"
@@ -18,7 +19,6 @@
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 
 enum {
     FLUSH_MS = 250,
@@ -41,11 +41,13 @@ struct collector {
     struct hc_symbols *symbols;
     struct hc_drain *drain;
     struct hc_recorder recorder;
+    struct hc_pauses pauses;
     struct hc_fetch_watch fetch_watch;
     struct hc_sinks sinks;
     struct hc_tree_state tree;
     int termination; /* a signalfd */
     bool terminated;
+    bool time_is_up;
     int finished;               /* an eventfd, for the main thread */
     struct hc_output *messages; /* stderr, until it is closed */
     bool outlived;              /* some process was still running when the report fell due */
@@ -72,6 +74,13 @@ void hc_announce_collector(struct hc_channel *channel, enum hc_collector_state s
     hc_futex_wake_all(&channel->collector_state);
 }
 
+void hc_collection_schedule(struct hc_collection *job, const double settings[HC_NUMERIC_SETTINGS])
+{
+    job->duration = hc_duration_of(settings);
+    if (settings[HC_PAUSED] != 0)
+        hc_order_post(&job->channel.shared->control, NULL, HC_PAUSED, 1);
+}
+
 static uint64_t in_ms(const struct collector *collector, uint64_t milliseconds)
 {
     return collector->now_ns + milliseconds * HC_NS_A_MS;
@@ -82,12 +91,19 @@ static struct hc_output *log_of(const struct collector *collector)
     return hc_log_files_output(collector->job->logs);
 }
 
+/* What the processes use after the duration is no part of the profile. */
+static void poll_usage(struct collector *collector)
+{
+    if (!collector->time_is_up)
+        hc_tree_poll_usage(collector->recorder.tree);
+}
+
 static void update_window(struct collector *collector)
 {
     /* The run ends with its last record or its last death, however long we take afterwards. */
     bool all_exited = collector->tree.first_exited && collector->tree.running == 0;
 
-    hc_tree_poll_usage(collector->recorder.tree);
+    poll_usage(collector);
     hc_recorder_update_window(&collector->recorder,
                               all_exited ? 0 : collector->last_seen_running_ns);
 }
@@ -100,6 +116,7 @@ static void close_window(struct collector *collector, bool with_charges)
         collector->next_snapshot_ns = in_ms(collector, SNAPSHOT_MS);
         collector->samples_at_snapshot = recorder->sampled.count;
     }
+    hc_pauses_note(&collector->pauses, &recorder->window);
     hc_sinks_take(&collector->sinks, &recorder->window, &recorder->heat, with_charges);
 }
 
@@ -128,18 +145,44 @@ static void take_record(const struct hc_record *record, struct hc_binary *binary
     hc_recorder_take(record, binary, recorder);
     if (++collector->records % RECORDS_BETWEEN_CHECKS == 0 &&
         hc_sinks_want_window(&collector->sinks, &recorder->window)) {
-        hc_tree_poll_usage(recorder->tree);
+        poll_usage(collector);
         hc_recorder_update_window(recorder, 0);
         close_window(collector, false);
         sweep_if_due(collector);
     }
 }
 
+static void end_profile_if_due(struct collector *collector)
+{
+    struct hc_collection *job = collector->job;
+    struct hc_control *control = &job->channel.shared->control;
+    uint64_t resume_ns = control->first_resume_ns;
+
+    /* A process that resumes itself is known by its samples. */
+    hc_duration_look(&job->duration, collector->now_ns,
+                     resume_ns != 0 || collector->recorder.sampled.count > 0,
+                     resume_ns - job->start_ns);
+    if (collector->now_ns < hc_duration_end_ns(&job->duration))
+        return;
+    control->profile_has_ended = true;
+    hc_order_post(control, NULL, HC_PAUSED, 0); /* a VM may still want its triggers */
+    poll_usage(collector);
+    collector->time_is_up = true;
+}
+
+static bool must_stop(const struct collector *collector)
+{
+    return collector->terminated || collector->time_is_up;
+}
+
 static void catch_up(struct collector *collector)
 {
     struct hc_recorder *recorder = &collector->recorder;
 
+    if (collector->time_is_up)
+        return;
     collector->now_ns = hc_monotonic_ns() - collector->job->start_ns;
+    end_profile_if_due(collector);
     if (collector->tree.running > 0)
         collector->last_seen_running_ns = collector->now_ns;
     hc_tree_notice_deaths(recorder->tree);
@@ -172,15 +215,13 @@ static void flush_if_due(struct collector *collector)
     }
 }
 
-static int ms_to_next_flush(const struct collector *collector)
+static int ms_to_next_task(const struct collector *collector)
 {
     uint64_t now_ns = hc_monotonic_ns() - collector->job->start_ns;
+    uint64_t flush_ns = collector->next_flush_ns ?: now_ns + FLUSH_MS * HC_NS_A_MS;
+    uint64_t due_ns = MIN(flush_ns, hc_duration_end_ns(&collector->job->duration));
 
-    if (collector->next_flush_ns == 0)
-        return FLUSH_MS;
-    return (
-        int)((collector->next_flush_ns - MIN(now_ns, collector->next_flush_ns) + HC_NS_A_MS - 1) /
-             HC_NS_A_MS);
+    return (int)((due_ns - MIN(now_ns, due_ns) + HC_NS_A_MS - 1) / HC_NS_A_MS);
 }
 
 static struct pollfd room_in(const struct hc_output *output)
@@ -202,7 +243,7 @@ static void wait_for_news(struct collector *collector)
                      collector->now_ns < collector->grace_until_ns;
 
     poll(sources, G_N_ELEMENTS(sources),
-         MIN(must_poll ? POLL_MS : FLUSH_MS, ms_to_next_flush(collector)));
+         MIN(must_poll ? POLL_MS : FLUSH_MS, ms_to_next_task(collector)));
     collector->terminated = sources[0].revents != 0;
     if (sources[1].revents)
         hc_viewers_serve(collector->sinks.viewers);
@@ -237,7 +278,7 @@ static void send_text(struct collector *collector)
 
 static void work_until(struct collector *collector, bool (*done)(struct collector *collector))
 {
-    for (catch_up(collector); !done(collector) && !collector->terminated; catch_up(collector)) {
+    for (catch_up(collector); !done(collector) && !must_stop(collector); catch_up(collector)) {
         flush_if_due(collector);
         hc_output_send(log_of(collector), 0);
         send_text(collector);
@@ -286,26 +327,15 @@ static bool survivors_are_known(struct collector *collector)
            (collector->now_ns >= collector->grace_until_ns && others_live(collector));
 }
 
-static void receive_first_usage(struct collector *collector)
+static void work_until_report_is_due(struct collector *collector)
 {
     const struct hc_supervisor *supervisor = collector->job->supervisor;
     struct rusage usage;
 
-    /* It stops when the command does, and misses a SIGCONT that is sent to the command alone. */
-    if (getppid() == supervisor->pid)
-        kill(supervisor->pid, SIGCONT);
-    if (recv(supervisor->socket, &usage, sizeof usage, MSG_WAITALL) == sizeof usage)
-        hc_tree_reap_first(collector->recorder.tree, &usage);
-}
-
-static void work_until_report_is_due(struct collector *collector)
-{
-    const struct hc_supervisor *supervisor = collector->job->supervisor;
-
     work_until(collector, first_has_ended);
     update_window(collector);
-    if (supervisor && collector->tree.first_died)
-        receive_first_usage(collector);
+    if (supervisor && collector->tree.first_died && hc_supervisor_receive_usage(supervisor, &usage))
+        hc_tree_reap_first(collector->recorder.tree, &usage);
     if (collector->tree.first_left_children)
         collector->linger_until_ns = in_ms(collector, LINGER_FOR_CHILDREN_MS);
     else if (!collector->tree.first_exited)
@@ -325,7 +355,7 @@ static void finish_log(struct collector *collector)
 
 static enum hc_survivors survivors_of(const struct collector *collector)
 {
-    if (!collector->outlived)
+    if (!collector->outlived || collector->time_is_up)
         return HC_NO_SURVIVORS;
     return hc_output_descriptor(log_of(collector)) >= 0 ? HC_SURVIVORS_LOGGED
                                                         : HC_SURVIVORS_UNLOGGED;
@@ -333,11 +363,9 @@ static enum hc_survivors survivors_of(const struct collector *collector)
 
 static void release_waiters(const struct hc_collection *job, enum hc_farewell farewell)
 {
-    char byte = farewell;
-
     hc_announce_collector(job->channel.shared, HC_COLLECTOR_REPORTED);
     if (job->supervisor)
-        send(job->supervisor->socket, &byte, 1, MSG_NOSIGNAL);
+        hc_supervisor_say_farewell(job->supervisor, farewell);
 }
 
 static bool has_outputs(const struct collector *collector)
@@ -348,7 +376,7 @@ static bool has_outputs(const struct collector *collector)
 static void serve(struct collector *collector)
 {
     work_until_report_is_due(collector);
-    if (collector->terminated || !collector->outlived) {
+    if (must_stop(collector) || !collector->outlived) {
         finish_log(collector);
     } else {
         update_window(collector);
@@ -490,6 +518,7 @@ int hc_collect(struct hc_collection *job)
         .termination = watch_for_termination(),
         .finished = eventfd(0, EFD_CLOEXEC),
         .messages = hc_output_stderr(),
+        .pauses = {&job->channel.shared->control, .tree_was_paused = job->duration.awaits_resume},
     };
 
     raise_descriptor_limit();
@@ -509,5 +538,9 @@ int hc_collect(struct hc_collection *job)
     if (error)
         return EXIT_FAILURE;
     wait_for_readers(&collector);
+    if (job->supervisor && collector.time_is_up && !collector.tree.first_died) {
+        malloc_trim(0);
+        hc_supervisor_outwait(job->supervisor, job->first_pid, collector.termination);
+    }
     return EXIT_SUCCESS;
 }

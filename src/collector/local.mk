@@ -5,6 +5,9 @@ libtools_la_SOURCES += \
 	src/collector/collector.c src/collector/collector.h \
 	src/collector/system/descriptors.c src/collector/system/descriptors.h \
 	src/collector/sources/drain.c src/collector/sources/drain.h \
+	src/collector/supervisor.c src/collector/supervisor.h \
+	src/collector/duration.c src/collector/duration.h \
+	src/collector/sources/pauses.c src/collector/sources/pauses.h \
 	src/collector/sinks/exit_report.c src/collector/sinks/exit_report.h \
 	src/collector/fetch_watch.c src/collector/fetch_watch.h \
 	src/collector/naming/fingerprints.c src/collector/naming/fingerprints.h \

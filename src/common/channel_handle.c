@@ -174,9 +174,9 @@ bool hc_channel_attach_to_ancestors(struct hc_channel_handle *handle, const char
     if (segment < 0 || map_segment(handle, segment) < 0)
         return false;
 
-    /* Once the report is out, the creator's pid may be someone else's. */
+    /* Once the first process has ended, the creator's pid may be someone else's. */
     const struct hc_channel *channel = handle->shared;
-    if (channel->collector_state != HC_COLLECTOR_RUNNING ||
+    if ((channel->collector_state != HC_COLLECTOR_RUNNING && !channel->control.profile_has_ended) ||
         (log_setting && strncmp(log_setting, channel->log_setting, PATH_MAX) != 0)) {
         hc_channel_detach(handle);
         return false;

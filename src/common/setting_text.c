@@ -38,15 +38,25 @@ bool hc_read_quantity(const char *text, const struct hc_unit *units, double *val
     return !*after_spaces(end);
 }
 
-static bool read_value(const struct hc_setting *setting, const char *text, double *value)
+static bool read_word(const char *const *words, const char *text, double *value)
 {
-    for (int i = 0; setting->words && setting->words[i]; i++) {
-        if (is_word(text, setting->words[i])) {
+    for (int i = 0; words && words[i]; i++) {
+        if (is_word(text, words[i])) {
             *value = i;
             return true;
         }
     }
-    return hc_read_quantity(text, setting->units, value);
+    return false;
+}
+
+static bool read_value(const struct hc_setting *setting, const char *text, double *value)
+{
+    static const char *const truths[] = {"false", "true", NULL};
+    static const char *const positions[] = {"off", "on", NULL};
+
+    if (setting->is_switch && (read_word(truths, text, value) || read_word(positions, text, value)))
+        return true;
+    return read_word(setting->words, text, value) || hc_read_quantity(text, setting->units, value);
 }
 
 bool hc_setting_parse(enum hc_setting_id id, const char *text, double *value, char *message,

@@ -69,6 +69,19 @@ bool hc_notes_have(const struct hc_notes *notes, const char *key)
     return false;
 }
 
+guint64 hc_notes_count(const struct hc_notes *notes, const char *key)
+{
+    guint64 count = 0;
+
+    for (guint i = 0; i < notes->all->len; i++) {
+        const struct hc_run_note *note = notes->all->pdata[i];
+
+        if (g_str_equal(note->key, key))
+            count += note->count;
+    }
+    return count;
+}
+
 guint64 hc_notes_total(const struct hc_notes *notes)
 {
     guint64 total = 0;

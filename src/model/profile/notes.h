@@ -10,6 +10,7 @@
 #define HC_KEY_THREAD_UNSAMPLED "thread_unsampled" /* count: threads with no clock; detail: why */
 #define HC_KEY_LEDGER_BUSY "ledger_busy"           /* count: samples that no trigger saw */
 #define HC_KEY_STOPPED "stopped"                   /* sampling was off for part of the run */
+#define HC_KEY_PAUSED "paused"                     /* count: microseconds of CPU time */
 #define HC_KEY_NOT_PRELOADED "not_preloaded"       /* detail: the program, and why */
 #define HC_KEY_COMPILES_LOST "compiles_lost"       /* a compile's outcome found no room */
 #define HC_KEY_EVENTS_LOST "events_lost"   /* count: those that found no room; detail: kind */
@@ -42,6 +43,9 @@ const struct hc_run_note *hc_notes_add(struct hc_notes *notes, const char *key, 
 void hc_notes_add_all(struct hc_notes *notes, const struct hc_notes *more);
 
 bool hc_notes_have(const struct hc_notes *notes, const char *key);
+
+/* The sum of the counts under one key. */
+guint64 hc_notes_count(const struct hc_notes *notes, const char *key);
 
 /* The sum of all counts. */
 guint64 hc_notes_total(const struct hc_notes *notes);

@@ -13,7 +13,7 @@ int hotcharge_start(void)
 {
     int error = hc_startup();
 
-    return -(error ? error : hc_start_sampling());
+    return -(error ? error : hc_start_sampling(HC_STARTED_BY_HOST));
 }
 
 int hotcharge_stop(void)

@@ -35,9 +35,16 @@ static const char *introduced_command;
 static _Atomic double latest_settings[HC_NUMERIC_SETTINGS];
 static _Atomic int latest_note_errors[HC_NOTES];
 
+bool hc_profile_has_ended(void)
+{
+    const struct hc_channel *shared = atomic_load_explicit(&channel, memory_order_acquire);
+
+    return shared && atomic_load_explicit(&shared->control.profile_has_ended, memory_order_relaxed);
+}
+
 struct hc_channel *hc_sender_channel(void)
 {
-    return atomic_load_explicit(&channel, memory_order_acquire);
+    return hc_profile_has_ended() ? NULL : atomic_load_explicit(&channel, memory_order_acquire);
 }
 
 uint32_t hc_sender_process(void)
@@ -317,6 +324,14 @@ void hc_send_loss(enum hc_loss_cause cause, uint32_t samples)
 
     if (shared)
         atomic_fetch_add_explicit(&shared->lost_samples[cause], samples, memory_order_relaxed);
+}
+
+void hc_send_discarded(uint64_t cpu_ns)
+{
+    struct hc_channel *shared = hc_sender_channel();
+
+    if (shared)
+        atomic_fetch_add_explicit(&shared->control.discarded_ns, cpu_ns, memory_order_relaxed);
 }
 
 void hc_send_note(enum hc_note note, int error)

@@ -16,6 +16,7 @@ _Atomic int hc_clock_signal = SIGURG;
 _Atomic int hc_spare_signal;
 
 static _Atomic bool perf_is_allowed;
+static _Atomic bool host_wants_ticks;
 static _Atomic uint64_t asked_period_ns;
 static _Atomic uint64_t kernel_tick_ns;
 
@@ -33,7 +34,13 @@ void hc_clocks_set_rate(double hz)
 
 bool hc_clocks_are_on(void)
 {
-    return atomic_load_explicit(&asked_period_ns, memory_order_relaxed) != 0;
+    return atomic_load_explicit(&asked_period_ns, memory_order_relaxed) != 0 &&
+           (host_wants_ticks || !hc_profile_has_ended());
+}
+
+void hc_clocks_serve_host(bool wants_ticks)
+{
+    host_wants_ticks = wants_ticks;
 }
 
 void hc_clocks_allow_perf(void)
@@ -142,7 +149,7 @@ static int signal_for(const struct hc_clock *clock)
 static void bring_up_to_date(struct hc_clock *clock)
 {
     int signal_number = signal_for(clock);
-    uint64_t period_ns = signal_number ? asked_period_ns : 0;
+    uint64_t period_ns = signal_number && hc_clocks_are_on() ? asked_period_ns : 0;
     bool phase_is_over = atomic_exchange(&clock->phase_is_over, false);
 
     if (period_ns == 0) {

@@ -58,6 +58,9 @@ struct hc_clock_reading {
 void hc_clocks_set_rate(double hz);
 bool hc_clocks_are_on(void);
 
+/* Clocks go off with the end of the profile, unless the host has started sampling for itself. */
+void hc_clocks_serve_host(bool wants_ticks);
+
 /* For a rate that the user chose. The default one is not worth the loss of system time. */
 void hc_clocks_allow_perf(void);
 

@@ -75,10 +75,14 @@ static void on_clock_signal(void *argument)
 
     struct hc_clock_reading reading =
         hc_clock_read(&interruption->thread->clock, interruption->info);
-    if (reading.periods == 0 || !hc_clocks_are_on())
+    if (reading.periods == 0)
         return;
-    if (hc_own_ledger_is_paused()) {
-        hc_send_note_once(HC_NOTE_STOPPED, 0);
+    if (!hc_clocks_are_on()) { /* this is how a thread learns that the profile has ended */
+        hc_clock_update(&interruption->thread->clock);
+        return;
+    }
+    if (hc_own_ledger_setting(HC_PAUSED) != 0) {
+        hc_send_discarded(reading.cpu_ns);
         return;
     }
     take_sample(interruption->thread, reading, interruption->context);

@@ -48,7 +48,9 @@ static struct hc_cpu_usage cpu_usage(void)
 /* A pid from another namespace could be taken for one of this namespace's. */
 static void claim_panel(struct hc_channel *shared)
 {
-    hc_own_ledger_use_panel(pid_is_foreign ? NULL : hc_panel_claim(shared->panels, hc_own_pid));
+    struct hc_control *control = &shared->control;
+
+    hc_own_ledger_use_control(control, pid_is_foreign ? NULL : hc_panel_claim(control, hc_own_pid));
 }
 
 void hc_session_offer_control(void)
@@ -206,10 +208,16 @@ static void start_collector(const struct hc_environment *environment)
         hc_channel_detach(&channel);
 }
 
-/* A descendant that is shut out of a live run stays silent: the report shows its time as unseen. */
-static void join(const struct hc_environment *environment)
+/*
+ * A descendant that is shut out of a live run stays silent: the report shows its time as unseen.
+ * Returns false if the run had a duration, and is gone.
+ */
+static bool join(const struct hc_environment *environment)
 {
     int error = -hc_channel_attach(&channel, environment->channel);
+
+    if (error == ESRCH && hc_own_ledger_setting(HC_DURATION) > 0)
+        return false;
 
     /* A run of its own would overwrite the finished one's log, which it has inherited too. */
     if ((error == ESRCH || error == EINVAL) && environment->wants_output &&
@@ -218,31 +226,49 @@ static void join(const struct hc_environment *environment)
                " names a run that is over; unset it to begin another");
         hc_environment_publish_channel(NO_CHANNEL);
     }
+    return true;
 }
 
-void hc_session_begin(const struct hc_environment *environment, char **arguments)
+/* The pause that the environment asks for has ended with the profile. */
+static void stay_out_of_ended_run(void)
 {
+    if (channel.shared)
+        hc_channel_detach(&channel);
+    hc_own_ledger_lock();
+    hc_own_ledger_set(HC_PAUSED, 0);
+    hc_own_ledger_unlock();
+}
+
+bool hc_session_begin(const struct hc_environment *environment, char **arguments)
+{
+    bool is_in_time = true;
+
     if (environment->channel) {
-        join(environment);
+        is_in_time = join(environment);
     } else if (environment->wants_output) {
         /* A parent may have built our environment by hand, or from the one that it started with. */
         if (!hc_channel_attach_to_ancestors(&channel, environment->log))
             start_collector(environment);
         hc_environment_publish_channel(channel.shared ? channel.address : NO_CHANNEL);
     }
+    if (!is_in_time || (channel.shared && channel.shared->control.profile_has_ended)) {
+        stay_out_of_ended_run();
+        return false;
+    }
     if (!channel.shared)
-        return;
+        return true;
     remember_command(arguments);
     send_process(0);
     /* Registered before the loader's own, so it runs after every destructor. */
     on_exit(end_session_on_exit, NULL);
     at_quick_exit(end_session);
+    return true;
 }
 
 void hc_session_after_fork(void)
 {
-    if (channel.shared)
+    if (hc_sender_channel())
         send_process(hc_sender_process());
-    else if (panel_only.shared)
-        claim_panel(panel_only.shared);
+    else if (channel.shared || panel_only.shared)
+        claim_panel(channel.shared ? channel.shared : panel_only.shared);
 }

@@ -5,8 +5,11 @@
 #include "channel/channel.h"
 #include "target/session/environment.h"
 
-/* Joins an ancestor's collector, or starts one if output is wanted. `arguments` may be NULL. */
-void hc_session_begin(const struct hc_environment *environment, char **arguments);
+/*
+ * Joins an ancestor's collector, or starts one if output is wanted. `arguments` may be NULL.
+ * Returns false if the process comes too late, as its run's duration is over.
+ */
+bool hc_session_begin(const struct hc_environment *environment, char **arguments);
 
 /* Lets `hotcharge ctl` reach a process that has no collector. Calls must not overlap. */
 void hc_session_offer_control(void);

@@ -9,7 +9,10 @@
 
 #include <errno.h>
 
-static int starts; /* guarded by the thread registry's lock */
+/* Guarded by the thread registry's lock. */
+static int starts;
+static int starts_by_host;
+
 static _Atomic bool has_warned;
 
 static const char *settings_warning(void)
@@ -35,21 +38,26 @@ void hc_skip_settings_warning(void)
     has_warned = settings_warning() != NULL;
 }
 
-int hc_start_sampling(void)
+int hc_start_sampling(enum hc_starter starter)
 {
     int error = 0;
 
     hc_threads_lock();
+    hc_clocks_serve_host(starts_by_host > 0 || starter == HC_STARTED_BY_HOST);
+    if (starts > 0 && hc_profile_has_ended())
+        hc_threads_update_clocks();
     if (starts == 0) {
         hc_session_offer_control();
         errno = 0; /* a clock that fails leaves its reason here */
         hc_clocks_set_rate(hc_own_ledger_setting(HC_HZ));
         error = hc_threads_update_clocks() == 0 ? errno : 0;
     }
-    if (error)
+    if (error) {
         hc_clocks_set_rate(0);
-    else
+    } else {
         starts++;
+        starts_by_host += starter == HC_STARTED_BY_HOST;
+    }
     hc_threads_unlock();
     warn_if_nothing_can_fire();
     return error;
@@ -60,6 +68,8 @@ int hc_stop_sampling(void)
     hc_threads_lock();
 
     int starts_left = starts > 0 ? --starts : -1;
+    starts_by_host -= starts_by_host > 0;
+    hc_clocks_serve_host(starts_by_host > 0);
     if (starts_left == 0) {
         hc_clocks_set_rate(0);
         hc_threads_update_clocks();

@@ -60,11 +60,14 @@ static void start(char **arguments)
     if (environment.channel)
         hc_skip_settings_warning();
     hc_follow_forks();
-    hc_session_begin(&environment, arguments);
-    failure = make_ready_to_sample(!environment.channel);
-    state = STARTED;
 
-    int error = !environment.is_preloaded ? 0 : failure ? failure : hc_start_sampling();
+    bool is_in_time = hc_session_begin(&environment, arguments);
+    failure = make_ready_to_sample(!environment.channel && is_in_time);
+    state = STARTED;
+    if (!environment.is_preloaded || !is_in_time)
+        return;
+
+    int error = failure ? failure : hc_start_sampling(HC_STARTED_BY_PRELOAD);
     /* With a collector, the report names the threads that had no clock. */
     if (error && (failure || !hc_sender_channel()))
         hc_say("cannot sample this process: %s", strerror(error));

@@ -31,7 +31,10 @@ static _Atomic double settings[HC_NUMERIC_SETTINGS];
 static _Atomic int reach;
 static _Atomic uint32_t resets;
 
+static struct hc_control *_Atomic control;
 static struct hc_panel *_Atomic panel;
+static _Atomic uint32_t orders_seen;
+static uint32_t obeyed[HC_SUBJECTS]; /* the number of the last order about each */
 
 HC_LARGE static struct hc_ring backlog;
 HC_LARGE static struct hc_ring_reader backlog_reader;
@@ -73,47 +76,45 @@ static void charge_posted(const void *record, size_t size, void *unused)
                   sample->ms);
 }
 
-void hc_own_ledger_use_panel(struct hc_panel *new_panel)
+void hc_own_ledger_use_control(struct hc_control *new_control, struct hc_panel *new_panel)
 {
-    if (new_panel) {
-        new_panel->requests = 0;
-        new_panel->is_paused = hc_own_ledger_is_paused();
-    }
+    control = new_control;
     panel = new_panel;
     publish_settings();
+    for (int subject = 0; new_panel && subject < HC_SUBJECTS; subject++)
+        new_panel->obeyed[subject] = obeyed[subject];
 }
 
-bool hc_own_ledger_is_paused(void)
+static bool has_new_orders(void)
 {
-    const struct hc_panel *shown = atomic_load_explicit(&panel, memory_order_relaxed);
+    const struct hc_control *shared = atomic_load_explicit(&control, memory_order_relaxed);
 
-    return shown && atomic_load_explicit(&shown->is_paused, memory_order_relaxed);
+    return shared && shared->orders_posted != orders_seen;
 }
 
-static uint32_t requests(void)
+/* Anything of the user's can write orders, so their values are checked again. */
+static void obey(int subject, double value)
 {
-    const struct hc_panel *shown = atomic_load_explicit(&panel, memory_order_relaxed);
-
-    return shown ? atomic_load_explicit(&shown->requests, memory_order_acquire) : 0;
-}
-
-/* Anything of the user's can write to the panel, so its values are checked again. */
-static void meet_requests(uint32_t asked)
-{
-    const uint32_t setting_bits = (1U << HC_NUMERIC_SETTINGS) - 1;
-
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
-        double value = panel->wanted[id];
-
-        if (asked & 1U << id && hc_panel_can_set(id) && hc_setting_accepts(id, value))
-            hc_own_ledger_set(id, value);
-        panel->requests &= ~(asked & 1U << id);
-        if (panel->wanted[id] != value) /* asked for again meanwhile */
-            panel->requests |= 1U << id;
-    }
-    panel->requests &= ~(asked & ~setting_bits); /* the reset, and any that mean nothing */
-    if (asked & HC_REQUEST_RESET)
+    if (subject == HC_SUBJECT_RESET)
         hc_own_ledger_reset();
+    else if (hc_panel_can_set(subject) && hc_setting_accepts(subject, value))
+        hc_own_ledger_set(subject, value);
+}
+
+static void obey_new_orders(void)
+{
+    orders_seen = control->orders_posted;
+    for (int subject = 0; subject < HC_SUBJECTS; subject++) {
+        const struct hc_order *order = hc_order_in_force(control, panel, subject);
+        uint32_t number = order->number;
+
+        if (number <= obeyed[subject])
+            continue;
+        obey(subject, order->value);
+        obeyed[subject] = number;
+        if (panel)
+            panel->obeyed[subject] = number;
+    }
 }
 
 static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(void))
@@ -125,8 +126,8 @@ static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(
     if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
         atomic_exchange(&backlog_has_news, false))
         hc_ring_read(&backlog, &backlog_reader, charge_posted, NULL);
-    if (requests())
-        meet_requests(requests());
+    if (has_new_orders())
+        obey_new_orders();
     return &ledger;
 }
 
@@ -280,7 +281,7 @@ uint32_t hc_own_ledger_resets(void)
 
 double hc_own_ledger_setting(enum hc_setting_id id)
 {
-    if (requests() && hc_own_ledger_try_lock())
+    if (has_new_orders() && hc_own_ledger_try_lock())
         hc_own_ledger_unlock();
     return atomic_load_explicit(&settings[id], memory_order_relaxed);
 }

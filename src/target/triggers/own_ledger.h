@@ -16,7 +16,7 @@
 
 void hc_own_ledger_init(void);
 
-/* Returns the ledger, with the panel's requests met and the backlog charged; or NULL if taken. */
+/* Returns the ledger, with ctl's orders obeyed and the backlog charged; or NULL if taken. */
 struct hc_ledger *hc_own_ledger_try_lock(void);
 void hc_own_ledger_unlock(void);
 
@@ -28,7 +28,7 @@ void hc_own_ledger_unlock(void);
 struct hc_ledger *hc_own_ledger_try_lock_during_fork(void (*when_unlocked)(void));
 bool hc_own_ledger_awaits_fork(void);
 
-/* Locks it in the fork's child, which must not yet charge the backlog or meet requests. */
+/* Locks it in the fork's child, which must not yet charge the backlog or obey orders. */
 bool hc_own_ledger_reclaim_in_child(void);
 
 /* How many forks are under way, in the locked ledger. */
@@ -56,10 +56,7 @@ uint32_t hc_own_ledger_resets(void);
 /* A setting other than `total`, with no need for the ledger lock. */
 double hc_own_ledger_setting(enum hc_setting_id id);
 
-/* Shows the settings on `panel`, which may be NULL, and takes requests from it from now on. */
-void hc_own_ledger_use_panel(struct hc_panel *panel);
-
-/* Whether the user has asked that samples be discarded. Needs no lock. */
-bool hc_own_ledger_is_paused(void);
+/* Takes orders from now on, and shows the settings on `panel` unless that is NULL. */
+void hc_own_ledger_use_control(struct hc_control *control, struct hc_panel *panel);
 
 void hc_own_ledger_after_fork(void);

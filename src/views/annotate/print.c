@@ -123,7 +123,7 @@ void hc_annotation_print_json(const struct hc_profile *profile,
                               const struct hc_annotation *annotation, FILE *stream)
 {
     struct hc_listings listings = hc_listings_of(profile, annotation);
-    struct hc_summary summary = hc_summary_of(profile);
+    struct hc_summary summary = hc_summary_for_json(profile);
     json_t *report = hc_page_json(profile, &summary);
     json_t *array = hc_json_put_array(report, "listings");
 

@@ -125,7 +125,8 @@ static void judge_whole(struct hc_comparison *comparison, const struct compared_
         struct hc_summary summary = runs[side].summary;
         bool has_all = summary.sampled_seconds - summary.cpu_seconds <= summary.noise_seconds;
 
-        whole->seconds[side] = counted && has_all ? summary.cpu_seconds : summary.sampled_seconds;
+        whole->seconds[side] = counted && has_all ? summary.cpu_seconds - summary.paused_seconds
+                                                  : summary.sampled_seconds;
     }
 
     struct hc_change change = {{whole->seconds[HC_OLD], runs[HC_OLD].hz},

@@ -196,7 +196,7 @@ void hc_calls_print_json(const struct hc_profile *profile, GHashTable *names,
                          enum hc_direction direction, size_t most_rows, FILE *stream)
 {
     struct calls calls = calls_of(profile, names, direction);
-    struct hc_summary summary = hc_summary_of(profile);
+    struct hc_summary summary = hc_summary_for_json(profile);
     json_t *report = hc_page_json(profile, &summary);
     json_t *subject = hc_json_put_object(report, "function");
 

@@ -245,7 +245,7 @@ void hc_groups_print_json(const struct hc_profile *profile, enum hc_grouping gro
 {
     const struct grouping *by = &groupings[grouping];
     g_autoptr(GArray) groups = groups_of(profile, by);
-    struct hc_summary summary = hc_summary_of(profile);
+    struct hc_summary summary = hc_summary_for_json(profile);
     json_t *report = hc_page_json(profile, &summary);
     json_t *array = hc_json_put_array(report, by->many);
 

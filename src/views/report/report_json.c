@@ -98,7 +98,7 @@ static void append_processes(json_t *array, const struct hc_profile *profile)
 
 void hc_report_print_json(const struct hc_profile *profile, size_t most_rows, FILE *stream)
 {
-    struct hc_summary summary = hc_summary_of(profile);
+    struct hc_summary summary = hc_summary_for_json(profile);
     json_t *report = hc_page_json(profile, &summary);
 
     append_functions(hc_json_put_array(report, "functions"), profile, &summary, most_rows);

@@ -172,7 +172,7 @@ void hc_tree_print(const struct hc_profile *profile, double least_share, FILE *s
 /* A flat list, since JSON readers refuse nesting as deep as a stack can be. */
 void hc_tree_print_json(const struct hc_profile *profile, double least_share, FILE *stream)
 {
-    struct hc_summary summary = hc_summary_of(profile);
+    struct hc_summary summary = hc_summary_for_json(profile);
     g_autoptr(GPtrArray) calls = merge_frames(profile);
     g_autoptr(GPtrArray) shown = in_order(calls, &summary, least_share);
     g_autofree guint *place_of = g_new0(guint, calls->len);

@@ -25,6 +25,7 @@ static void put_run(json_t *report, const struct hc_profile *profile,
     hc_json_put_number(report, "system_seconds",
                        run->has_kernel_times ? hc_seconds(run->system_ns) : NAN);
     hc_json_put_number(report, "unseen_seconds", summary->unseen_seconds);
+    hc_json_put_number(report, "paused_seconds", summary->paused_seconds);
     hc_json_put_number(report, "wall_seconds", hc_seconds(run->wall_ns));
     hc_json_put_number(report, "hz", summary->hz_asked);
     hc_json_put_number(report, "hz_reached", summary->hz_reached);
@@ -73,7 +74,8 @@ void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct h
 json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary)
 {
     json_t *report = json_object();
-    g_autoptr(GArray) warnings = hc_warnings_of(profile, summary);
+    struct hc_summary as_in_text = hc_summary_of(profile);
+    g_autoptr(GArray) warnings = hc_warnings_of(profile, &as_in_text);
 
     put_run(report, profile, summary);
     put_stacks(report, summary->stacks);

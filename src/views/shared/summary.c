@@ -29,14 +29,27 @@ struct hc_summary hc_summary_of(const struct hc_profile *profile)
     };
 
     summary.hz = missed_rate(&summary) ? summary.hz_reached : summary.hz_asked;
-    summary.noise_seconds = fmax(NOISE_FRACTION * summary.cpu_seconds, NOISE_PERIODS / summary.hz);
-    if (summary.cpu_seconds - sampled > summary.noise_seconds)
-        summary.unseen_seconds = summary.cpu_seconds - sampled;
+    summary.paused_seconds =
+        fmin((double)hc_notes_count(&run->notes, HC_KEY_PAUSED) / G_USEC_PER_SEC,
+             fmax(summary.cpu_seconds - sampled, 0));
+
+    double unpaused = summary.cpu_seconds - summary.paused_seconds;
+    summary.noise_seconds = fmax(NOISE_FRACTION * unpaused, NOISE_PERIODS / summary.hz);
+    if (unpaused - sampled > summary.noise_seconds)
+        summary.unseen_seconds = unpaused - sampled;
     for (guint i = 0; i < profile->catalog->nodes->len; i++) {
         const struct hc_node *node = profile->catalog->nodes->pdata[i];
 
         summary.stacks[node->end] += self[node->index].count;
     }
+    return summary;
+}
+
+struct hc_summary hc_summary_for_json(const struct hc_profile *profile)
+{
+    struct hc_summary summary = hc_summary_of(profile);
+
+    summary.unseen_seconds += summary.paused_seconds;
     return summary;
 }
 

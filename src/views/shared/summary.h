@@ -6,7 +6,8 @@
 struct hc_summary {
     double cpu_seconds; /* as the kernel counts it, or else the sampled time */
     double sampled_seconds;
-    double noise_seconds;  /* how far those two may differ by chance */
+    double paused_seconds; /* part of the CPU time, but not of the whole that shares are of */
+    double noise_seconds;  /* how far the count and the samples may differ by chance */
     double unseen_seconds; /* counted by the kernel but in no sample; 0 if within the noise */
     double hz_asked;
     double hz_reached; /* samples for each sampled second; 0 with none */
@@ -15,6 +16,9 @@ struct hc_summary {
 };
 
 struct hc_summary hc_summary_of(const struct hc_profile *profile);
+
+/* For JSON, which promises fractions of all the CPU time: paused time is also unseen. */
+struct hc_summary hc_summary_for_json(const struct hc_profile *profile);
 
 static inline double hc_seconds(guint64 nanoseconds)
 {

@@ -64,6 +64,8 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
     for (guint i = 0; i < profile->sum.notes.all->len; i++) {
         const struct hc_run_note *note = profile->sum.notes.all->pdata[i];
 
+        if (g_str_equal(note->key, HC_KEY_PAUSED))
+            continue;
         /* A program that links the library is always unsampled for a moment, at either end. */
         if (g_str_equal(note->key, HC_KEY_STOPPED) && summary->unseen_seconds == 0)
             continue;
@@ -80,6 +82,17 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
     if (!profile->sum.ended && !hc_notes_have(&profile->sum.notes, HC_KEY_LOG_CUT))
         hc_warn(warnings, "incomplete",
                 "the run had not ended, so these figures cover only its start");
+}
+
+/* A pause has always had the kind of a stop. */
+static void tell_of_pauses(GArray *warnings, const struct hc_profile *profile,
+                           const struct hc_summary *summary)
+{
+    if (profile->sum.has_kernel_times && hc_notes_have(&profile->sum.notes, HC_KEY_PAUSED))
+        hc_warn(warnings, HC_KEY_STOPPED,
+                "sampling was paused for %.2f s of the CPU time; percentages are of the other "
+                "%.2f s",
+                summary->paused_seconds, summary->cpu_seconds - summary->paused_seconds);
 }
 
 static void warn_of_few_samples(GArray *warnings, guint64 samples)
@@ -196,6 +209,7 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
 {
     GArray *warnings = hc_warning_list_new();
 
+    tell_of_pauses(warnings, profile, summary);
     warn_of_notes(warnings, profile, summary);
     warn_of_few_samples(warnings, profile->sum.sampled.count);
     warn_of_losses(warnings, profile);

@@ -21,6 +21,6 @@ tests_target_api_check_LDFLAGS = -no-install
 
 # The tests compile these themselves, so that the build's flags cannot give them frame pointers.
 EXTRA_DIST += tests/target/api/targets/hottest.c tests/target/api/targets/jit.c \
-	tests/target/api/targets/late_load.c \
+	tests/target/api/targets/late_load.c tests/target/api/targets/outlasting.c \
 	tests/target/api/targets/phases.c tests/target/api/targets/plugin.cc \
 	tests/target/api/targets/setting.c tests/target/api/targets/workloads.c

@@ -40,6 +40,12 @@ START_TEST(starts_are_counted)
     ck_assert(is_sampled());
 }
 
+START_TEST(a_host_resumes_itself_and_samples_beyond_the_duration)
+{
+    build_target("host", "outlasting.c", LINKED);
+    run_target("\"$HOTCHARGE\" run --paused --duration 0.1 --report text ./host text");
+}
+
 START_TEST(a_start_that_gets_no_clock_fails_and_is_not_counted)
 {
     struct rlimit usual;
@@ -150,6 +156,7 @@ START_TEST(each_phase_fires_its_own_hot_function_soon)
 TEST_CASE("sampling")
 {
     tcase_add_test(tests, starts_are_counted);
+    tcase_add_test(tests, a_host_resumes_itself_and_samples_beyond_the_duration);
     tcase_add_test(tests, a_start_that_gets_no_clock_fails_and_is_not_counted);
     tcase_add_test(tests, time_while_stopped_is_never_charged);
     tcase_add_test(tests, threads_from_before_and_after_the_start_are_sampled);
