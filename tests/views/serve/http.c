@@ -35,25 +35,12 @@ static void stop(void)
     client("[ -s pid ] && kill $(cat pid) && await status");
 }
 
-static int connect_to_server(const char *request)
+static void crowd(int *sockets, int count, const char *request)
 {
     int port = (int)g_ascii_strtoll(client("echo ${origin##*:}").out, NULL, 10);
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
-    ck_assert_int_eq(connect(fd, (void *)&address, sizeof address), 0);
-    ck_assert_int_eq(write(fd, request, strlen(request)), strlen(request));
-    return fd;
-}
-
-/* Opens more connections like the first of `sockets`, without a shell for each. */
-static void crowd(int *sockets, int count, const char *request)
-{
-    struct sockaddr_in address;
-
-    sockets[0] = connect_to_server(request);
-    getpeername(sockets[0], (void *)&address, &(socklen_t){sizeof address});
-    for (int i = 1; i < count; i++) {
+    for (int i = 0; i < count; i++) {
         sockets[i] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
         ck_assert_int_eq(connect(sockets[i], (void *)&address, sizeof address), 0);
         ck_assert_int_eq(write(sockets[i], request, strlen(request)), strlen(request));
@@ -79,6 +66,18 @@ START_TEST(an_idle_process_has_a_duration_and_a_period)
     assert_contains(raw, "Duration: 1s");
     assert_contains(raw, "Period: 4000000");
     assert_contains(raw, "none was taken");
+}
+
+START_TEST(work_just_before_the_request_is_left_out)
+{
+    skip_unless_installed("go");
+    start("while [ ! -e rest ]; do :; done; echo >resting; " IDLE, "");
+    client("sleep 0.2; touch rest; await resting; get -o cpu.pb.gz $url" PROFILE "?seconds=0.5");
+
+    /* The collector's open window holds up to 60 of its samples. */
+    const char *top = client("pprof -top -sample_index samples cpu.pb.gz").out;
+    ck_assert_msg(g_regex_match_simple("Duration: 500ms, Total samples = \\d ", top, 0, 0), "%s",
+                  top);
 }
 
 static const char *const endings[][2] = {
@@ -172,6 +171,7 @@ TEST_CASE("http")
     tcase_add_checked_fixture(tests, NULL, stop);
     tcase_add_test(tests, pprof_reads_two_seconds_for_twenty_clients_at_once);
     tcase_add_test(tests, an_idle_process_has_a_duration_and_a_period);
+    tcase_add_test(tests, work_just_before_the_request_is_left_out);
     tcase_add_loop_test(tests, at_the_end_a_waiting_client_gets_what_there_is, 0,
                         G_N_ELEMENTS(endings));
     tcase_add_test(tests, the_page_is_a_flame_graph_that_keeps_the_token_and_names_harmless);
