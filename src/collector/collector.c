@@ -4,9 +4,9 @@
 #include "collector/fetch_watch.h"
 #include "collector/sinks/exit_report.h"
 #include "collector/sinks/sinks.h"
+#include "collector/sources/channel_source.h"
 #include "collector/sources/drain.h"
 #include "collector/sources/pauses.h"
-#include "collector/sources/recorder.h"
 #include "collector/system/clock.h"
 #include "collector/system/procfs.h"
 #include "collector/system/stall.h"
@@ -41,6 +41,7 @@ struct collector {
     struct hc_symbols *symbols;
     struct hc_drain *drain;
     struct hc_recorder recorder;
+    struct hc_channel_source source;
     struct hc_pauses pauses;
     struct hc_fetch_watch fetch_watch;
     struct hc_sinks sinks;
@@ -95,7 +96,7 @@ static struct hc_output *log_of(const struct collector *collector)
 static void poll_usage(struct collector *collector)
 {
     if (!collector->time_is_up)
-        hc_tree_poll_usage(collector->recorder.tree);
+        hc_tree_poll_usage(collector->source.tree);
 }
 
 static void update_window(struct collector *collector)
@@ -104,8 +105,8 @@ static void update_window(struct collector *collector)
     bool all_exited = collector->tree.first_exited && collector->tree.running == 0;
 
     poll_usage(collector);
-    hc_recorder_update_window(&collector->recorder,
-                              all_exited ? 0 : collector->last_seen_running_ns);
+    hc_channel_source_update_window(&collector->source,
+                                    all_exited ? 0 : collector->last_seen_running_ns);
 }
 
 static void close_window(struct collector *collector, bool with_charges)
@@ -132,6 +133,7 @@ static void sweep_if_due(struct collector *collector)
 
     struct hc_sweep *sweep = hc_sweep_begin(collector->recorder.catalog);
     hc_recorder_keep(&collector->recorder, sweep);
+    hc_channel_source_keep(&collector->source, sweep);
     hc_sinks_sweep(&collector->sinks, sweep);
     hc_recorder_sweep(&collector->recorder, sweep);
     hc_sinks_finish_sweep(&collector->sinks, sweep);
@@ -142,11 +144,11 @@ static void take_record(const struct hc_record *record, struct hc_binary *binary
     struct collector *collector = context;
     struct hc_recorder *recorder = &collector->recorder;
 
-    hc_recorder_take(record, binary, recorder);
+    hc_channel_source_take(&collector->source, record, binary);
     if (++collector->records % RECORDS_BETWEEN_CHECKS == 0 &&
         hc_sinks_want_window(&collector->sinks, &recorder->window)) {
         poll_usage(collector);
-        hc_recorder_update_window(recorder, 0);
+        hc_channel_source_update_window(&collector->source, 0);
         close_window(collector, false);
         sweep_if_due(collector);
     }
@@ -185,10 +187,10 @@ static void catch_up(struct collector *collector)
     end_profile_if_due(collector);
     if (collector->tree.running > 0)
         collector->last_seen_running_ns = collector->now_ns;
-    hc_tree_notice_deaths(recorder->tree);
+    hc_tree_notice_deaths(collector->source.tree);
     hc_recorder_count_damage(recorder, hc_drain_take(collector->drain, take_record, collector));
-    hc_tree_bury(recorder->tree);
-    collector->tree = hc_tree_state(recorder->tree);
+    hc_tree_bury(collector->source.tree);
+    collector->tree = hc_tree_state(collector->source.tree);
 }
 
 static void flush_if_due(struct collector *collector)
@@ -236,7 +238,7 @@ static void wait_for_news(struct collector *collector)
         {.fd = collector->termination, .events = POLLIN},
         {.fd = hc_viewers_descriptor(collector->sinks.viewers), .events = POLLIN},
         {.fd = hc_drain_descriptor(collector->drain), .events = POLLIN},
-        {.fd = hc_tree_descriptor(collector->recorder.tree), .events = POLLIN},
+        {.fd = hc_tree_descriptor(collector->source.tree), .events = POLLIN},
         room_in(log_of(collector)),
     };
     bool must_poll = collector->tree.polled > 0 || collector->tree.running == 0 ||
@@ -335,14 +337,14 @@ static void work_until_report_is_due(struct collector *collector)
     work_until(collector, first_has_ended);
     update_window(collector);
     if (supervisor && collector->tree.first_died && hc_supervisor_receive_usage(supervisor, &usage))
-        hc_tree_reap_first(collector->recorder.tree, &usage);
+        hc_tree_reap_first(collector->source.tree, &usage);
     if (collector->tree.first_left_children)
         collector->linger_until_ns = in_ms(collector, LINGER_FOR_CHILDREN_MS);
     else if (!collector->tree.first_exited)
         collector->linger_until_ns = in_ms(collector, LINGER_IN_DOUBT_MS);
     collector->grace_until_ns = in_ms(collector, GRACE_MS);
     work_until(collector, survivors_are_known);
-    hc_recorder_assume_first(&collector->recorder, supervisor ? supervisor->command : "");
+    hc_channel_source_assume_first(&collector->source, supervisor ? supervisor->command : "");
 }
 
 static void finish_log(struct collector *collector)
@@ -425,14 +427,15 @@ static void raise_descriptor_limit(void)
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static void record_what_supervisor_knows(struct hc_recorder *recorder,
+static void record_what_supervisor_knows(struct hc_channel_source *source,
                                          const struct hc_supervisor *supervisor)
 {
-    hc_recorder_adopt_settings(recorder, 0, supervisor->settings);
+    hc_recorder_adopt_settings(source->recorder, 0, supervisor->settings);
     if (!supervisor->not_preloaded)
         return;
-    hc_recorder_assume_first(recorder, supervisor->command);
-    hc_notes_add(&recorder->window.notes, HC_KEY_NOT_PRELOADED, supervisor->not_preloaded, 1);
+    hc_channel_source_assume_first(source, supervisor->command);
+    hc_notes_add(&source->recorder->window.notes, HC_KEY_NOT_PRELOADED, supervisor->not_preloaded,
+                 1);
 }
 
 static void watch_fetches(struct collector *collector)
@@ -458,13 +461,16 @@ static void *profile_tree(void *context)
 
     hc_sinks_init(&collector->sinks, job->logs, job->channel.shared->token);
     hc_recorder_init(&collector->recorder, collector->sinks.totals->catalog, collector->symbols,
-                     job->channel.shared, job->first_pid, job->start_ns);
-    collector->tree = hc_tree_state(collector->recorder.tree);
+                     job->start_ns);
+    hc_channel_source_init(&collector->source, &collector->recorder, job->channel.shared,
+                           job->first_pid);
+    collector->tree = hc_tree_state(collector->source.tree);
     if (job->supervisor)
-        record_what_supervisor_knows(&collector->recorder, job->supervisor);
+        record_what_supervisor_knows(&collector->source, job->supervisor);
     watch_fetches(collector);
     serve(collector);
     g_clear_pointer(&collector->drain, hc_drain_stop);
+    hc_channel_source_clear(&collector->source);
     hc_recorder_clear(&collector->recorder);
     hc_sinks_clear(&collector->sinks);
     eventfd_write(collector->finished, 1);

@@ -21,6 +21,8 @@ libtools_la_SOURCES += \
 	src/collector/naming/perf_map_ranges.c src/collector/naming/perf_map_ranges.h \
 	src/collector/system/stall.c src/collector/system/stall.h \
 	src/collector/system/procfs.c src/collector/system/procfs.h \
+	src/collector/sources/channel_source.c src/collector/sources/channel_source.h \
+	src/collector/sources/image.c src/collector/sources/image.h \
 	src/collector/sources/lane_watch.c src/collector/sources/lane_watch.h \
 	src/collector/sources/losses.c src/collector/sources/losses.h \
 	src/collector/sources/recorder.c src/collector/sources/recorder.h \

@@ -7,17 +7,13 @@
 #pragma once
 
 #include "channel/records.h"
+#include "collector/system/clock.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>
 
 struct hc_tree;
 struct hc_member;
-
-struct hc_cpu_time {
-    uint64_t user_ns;
-    uint64_t system_ns;
-};
 
 /* Called with the number of a process image that will send no more. */
 typedef void hc_image_end_fn(uint32_t image, void *context);

@@ -5,6 +5,7 @@
 #include "collector/symbols/locate.h"
 #include "collector/symbols/source_map.h"
 #include "collector/symbols/symbol_table.h"
+#include "collector/system/clock.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -149,7 +150,7 @@ void hc_binary_release(struct hc_binary *binary)
     g_mutex_lock(&symbols->lock);
     if (--binary->holds == 0) {
         binary->idle_link.data = binary;
-        binary->idle_since_us = g_get_monotonic_time();
+        binary->idle_since_us = hc_monotonic_us();
         g_queue_push_tail_link(&symbols->idle, &binary->idle_link);
     }
     g_mutex_unlock(&symbols->lock);
@@ -162,7 +163,7 @@ static struct hc_binary *take_overdue(struct hc_symbols *symbols)
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&symbols->lock);
     struct hc_binary *oldest = g_queue_peek_head(&symbols->idle);
     if (!oldest || (symbols->idle.length <= MOST_IDLE_BINARIES &&
-                    g_get_monotonic_time() - oldest->idle_since_us <= MOST_IDLE_US))
+                    hc_monotonic_us() - oldest->idle_since_us <= MOST_IDLE_US))
         return NULL;
     g_queue_pop_head_link(&symbols->idle);
     g_hash_table_steal(symbols->binaries, oldest->identity);

@@ -8,6 +8,11 @@
 
 enum { HC_NS_A_SECOND = 1000000000, HC_NS_A_MS = 1000000 };
 
+struct hc_cpu_time {
+    uint64_t user_ns;
+    uint64_t system_ns;
+};
+
 static inline uint64_t hc_timespec_ns(struct timespec time)
 {
     return (uint64_t)time.tv_sec * HC_NS_A_SECOND + time.tv_nsec;

@@ -1,0 +1,104 @@
+#include "collector/sources/image.h"
+
+void hc_image_init(struct hc_image *image, struct hc_recorder *recorder,
+                   const struct hc_process *process, const struct hc_process_record *description,
+                   uint64_t time_ns, const struct hc_image *forked_from)
+{
+    *image = (struct hc_image){
+        .recorder = recorder,
+        .process = process,
+        .code = hc_code_map_new(recorder->namer, description),
+        .anonymous = hc_anonymous_code_new(recorder->catalog, &recorder->window, description,
+                                           recorder->start_ns + time_ns,
+                                           forked_from ? forked_from->anonymous : NULL),
+        .local_pid = description->pid_is_foreign ? 0 : description->pid,
+        .threads = g_hash_table_new(NULL, NULL),
+    };
+}
+
+void hc_image_clear(struct hc_image *image)
+{
+    hc_anonymous_code_finish(image->anonymous);
+    hc_anonymous_code_release(image->anonymous);
+    hc_code_map_free(image->code);
+    g_hash_table_unref(image->threads);
+}
+
+static const struct hc_thread *thread_of(struct hc_image *image,
+                                         const struct hc_thread_identity *identity)
+{
+    struct hc_recorder *recorder = image->recorder;
+    void *number = GUINT_TO_POINTER(identity->number);
+    const struct hc_thread *thread = g_hash_table_lookup(image->threads, number);
+    char name[HC_THREAD_NAME_BYTES + 1] = "";
+
+    memcpy(name, identity->name, HC_THREAD_NAME_BYTES);
+    if (thread) {
+        if (hc_catalog_rename_thread(recorder->catalog, thread, name))
+            g_ptr_array_add(recorder->window.renamed_threads, (void *)thread);
+        return thread;
+    }
+    thread = hc_catalog_add_thread(recorder->catalog, image->process, identity->tid, name);
+    g_hash_table_insert(image->threads, number, (void *)thread);
+    return thread;
+}
+
+static const struct hc_node *node_of(struct hc_image *image, const struct hc_raw_sample *raw)
+{
+    struct hc_recorder *recorder = image->recorder;
+    static const struct hc_frame nowhere;
+    const struct hc_frame *frames = raw->depth ? raw->innermost_first : &nowhere;
+    const struct hc_node *node = NULL;
+    size_t hidden = hc_code_map_hidden_frames(image->code, frames, raw->depth);
+
+    for (size_t i = MAX(raw->depth, 1); i-- > hidden;) {
+        if (frames[i].kind == HC_FRAME_NATIVE && frames[i].module == 0 && frames[i].address != 0) {
+            node = hc_anonymous_code_node(image->anonymous, node, frames[i].address, raw->end,
+                                          recorder->start_ns + raw->time_ns);
+            continue;
+        }
+        struct hc_place place = hc_code_map_find(image->code, &frames[i]);
+        node = hc_catalog_node(recorder->catalog, node, place.object, place.line, place.site,
+                               raw->end);
+    }
+    return node;
+}
+
+void hc_image_add_sample(struct hc_image *image, const struct hc_raw_sample *raw)
+{
+    struct hc_recorder *recorder = image->recorder;
+
+    if (raw->weight.cpu_ns > G_MAXINT64 - recorder->sampled.cpu_ns) {
+        hc_notes_add(&recorder->window.losses, "too much time", NULL, raw->weight.count);
+        return;
+    }
+
+    struct hc_sample sample = {
+        .time_ns = raw->time_ns,
+        .node = node_of(image, raw),
+        .thread = thread_of(image, raw->thread),
+        .weight = raw->weight,
+    };
+    hc_window_add_sample(&recorder->window, &sample);
+    hc_weight_add(&recorder->sampled, sample.weight);
+    hc_heat_charge(&recorder->heat, recorder->catalog, &sample);
+    hc_fingerprints_notice(recorder->fingerprints, sample.node, image->local_pid);
+}
+
+void hc_image_end_thread(struct hc_image *image, const struct hc_thread_identity *thread)
+{
+    thread_of(image, thread);
+    g_hash_table_remove(image->threads, GUINT_TO_POINTER(thread->number));
+}
+
+static void keep_thread(void *number G_GNUC_UNUSED, void *thread, void *sweep)
+{
+    hc_sweep_keep(sweep, HC_THREADS, thread);
+}
+
+void hc_image_keep(const struct hc_image *image, struct hc_sweep *sweep)
+{
+    hc_code_map_keep(image->code, sweep);
+    hc_anonymous_code_keep(image->anonymous, sweep);
+    g_hash_table_foreach(image->threads, keep_thread, sweep);
+}
