@@ -1,9 +1,7 @@
 /*
- * module_copy.h - a file laid out in our memory as a loader would, for the walk to learn rules
- * from.
+ * module_copy.h - a file, laid out in our memory as a loader would, to learn rules from.
  *
- * It is read, not mapped (see elf_file.h), so all that hold one file share one copy. For one
- * thread.
+ * It is read, not mapped (see elf_file.h). All that hold a file share one copy, on one thread.
  */
 #pragma once
 

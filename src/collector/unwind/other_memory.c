@@ -59,7 +59,7 @@ static void look_up_file(pid_t pid, struct code_mapping *mapping)
     struct hc_loaded_module loaded = {.path = mapping->path, .pid = pid, .address = mapping->start};
 
     mapping->is_looked_up = true;
-    if (!*mapping->path)
+    if (*mapping->path != '/' && is_generated(mapping))
         return;
 
     struct hc_location location = hc_locate_module(&loaded, NULL);

@@ -1,6 +1,5 @@
 /*
- * other_memory.h - another process, for walks of copies of its stacks. It is never stopped or
- * changed.
+ * other_memory.h - another process, for walks of copies of its stacks. It is only read.
  *
  * A module's file is read when a walk first meets it. All calls belong to one thread.
  */

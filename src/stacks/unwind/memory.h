@@ -5,6 +5,12 @@
 
 struct hc_rule_cache;
 
+/* A part of a thread's stack that reaches its top. In place, other reads cost a probe a page. */
+struct hc_stack_bounds {
+    uintptr_t low;
+    uintptr_t high;
+};
+
 struct hc_memory {
     /* The module that holds the code at `address`. */
     bool (*find_module)(struct hc_memory *memory, uintptr_t address,

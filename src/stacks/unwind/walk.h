@@ -12,12 +12,6 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-/* A part of the thread's stack that reaches its top. In place, other reads cost a probe a page. */
-struct hc_stack_bounds {
-    uintptr_t low;
-    uintptr_t high;
-};
-
 struct hc_raw_stack {
     int depth;
     enum hc_stack_end end;

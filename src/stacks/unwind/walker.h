@@ -3,8 +3,8 @@
 
 #include "base/readable.h"
 #include "stacks/arch/arch.h"
+#include "stacks/unwind/memory.h"
 #include "stacks/unwind/rule.h"
-#include "stacks/unwind/walk.h"
 
 enum {
     WORD = sizeof(uintptr_t),
