@@ -2,6 +2,7 @@
 #include "hotcharge.h"
 #include "support/target.h"
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
 static BURNER(work);
