@@ -19,12 +19,13 @@ struct format {
     void (*write)(const struct hc_profile *profile, FILE *stream);
     bool suits_terminal;
     bool shows_unseen_time;
+    bool has_timeline;
 };
 
 static const struct format formats[] = {
     {"folded", ".folded", hc_export_folded, .suits_terminal = true},
     {"pprof", ".pb.gz", hc_export_pprof, .suits_terminal = false},
-    {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true},
+    {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true},
 };
 
 static const struct format *format_of(const char *command, const char *name, const char *output)
@@ -133,6 +134,7 @@ int hc_command_export(int argc, char **argv)
         hc_usage_error(argv[0], "%s is not for a terminal; add -o profile%s", format->name,
                        format->suffix);
     refuse_to_overwrite(argv[0], output, logs);
+    selection.needs_sample_times = format->has_timeline;
 
     struct hc_profile *profile = hc_logs_load(argv[0], logs, &selection);
     if (!profile)

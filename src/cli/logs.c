@@ -56,8 +56,9 @@ struct hc_profile *hc_logs_load(const char *command, char *const *logs,
     if (!logs[0])
         hc_usage_error(command, "%s needs a log, such as hotcharge.jitlog", command);
 
-    struct hc_profile *profile =
-        hc_profile_load((const char *const *)logs, hc_progress_begin(), &error);
+    bool needs_times = flags->needs_sample_times || flags->from || flags->to;
+    struct hc_profile *profile = (needs_times ? hc_profile_load : hc_profile_load_sums)(
+        (const char *const *)logs, hc_progress_begin(), &error);
     hc_progress_end();
     if (profile && hc_selection_apply(&selection, profile, &error))
         return profile;

@@ -13,6 +13,7 @@ struct hc_selection_flags {
     const char *from;
     const char *to;
     bool inline_frames;
+    bool needs_sample_times; /* the command's own wish: they cost memory */
 };
 
 /* Entries for a command's table of options, which fill the struct that `flags` points to. */

@@ -124,6 +124,11 @@ static bool check_memory(struct hc_loader *loader, GError **error)
     return false;
 }
 
+void hc_loader_keep_sums(struct hc_loader *loader)
+{
+    loader->keeps_sums = true;
+}
+
 void hc_loader_observe(struct hc_loader *loader, struct hc_log_observer observer)
 {
     loader->observer = observer;
@@ -165,6 +170,11 @@ bool hc_loader_is_rotated(const struct hc_loader *loader, guint64 *start_ns)
 {
     *start_ns = loader->start_ns;
     return loader->series != 0;
+}
+
+bool hc_loader_has_forgotten(const struct hc_loader *loader)
+{
+    return loader->has_forgotten;
 }
 
 void hc_loader_keep(const struct hc_loader *loader, struct hc_sweep *sweep)
@@ -235,12 +245,14 @@ static bool feed_loader(const guint8 *bytes, size_t size, void *loader, GError *
 }
 
 static bool load_path(struct hc_profile *profile, struct hc_series_set *series_set,
-                      const char *path, const struct hc_progress *progress, GError **error)
+                      const char *path, bool keeps_sums, const struct hc_progress *progress,
+                      GError **error)
 {
     const char *name = hc_input_name(path);
     struct hc_loader *loader = hc_loader_new(profile, name);
     struct hc_input_ending ending = {0};
     loader->series_set = series_set;
+    loader->keeps_sums = keeps_sums;
     bool ok = hc_input_read(path, feed_loader, loader, progress, &ending, error);
     if (ending.is_cut)
         loader->has_ended = false;
@@ -252,15 +264,27 @@ static bool load_path(struct hc_profile *profile, struct hc_series_set *series_s
     return ok;
 }
 
-struct hc_profile *hc_profile_load(const char *const *paths, const struct hc_progress *progress,
-                                   GError **error)
+static struct hc_profile *load_paths(const char *const *paths, bool keeps_sums,
+                                     const struct hc_progress *progress, GError **error)
 {
     struct hc_profile *profile = hc_profile_new();
     struct hc_series_set *series_set = hc_series_set_new();
-    while (*paths && load_path(profile, series_set, *paths, progress, error))
+    while (*paths && load_path(profile, series_set, *paths, keeps_sums, progress, error))
         paths++;
     if (*paths || !hc_series_align(series_set, profile, error))
         g_clear_pointer(&profile, hc_profile_free);
     hc_series_set_free(series_set);
     return profile;
+}
+
+struct hc_profile *hc_profile_load(const char *const *paths, const struct hc_progress *progress,
+                                   GError **error)
+{
+    return load_paths(paths, false, progress, error);
+}
+
+struct hc_profile *hc_profile_load_sums(const char *const *paths,
+                                        const struct hc_progress *progress, GError **error)
+{
+    return load_paths(paths, true, progress, error);
 }

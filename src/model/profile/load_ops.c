@@ -314,6 +314,7 @@ static void load_thread_name(struct hc_loader *loader)
 static void load_forget(struct hc_loader *loader)
 {
     int kind = index_of(next_text(loader), hc_entry_kind_names, HC_FINGERPRINTS, -1);
+    loader->has_forgotten = true;
     if (kind == HC_NODES) {
         hc_load_batch_end(loader);
         g_ptr_array_set_size(loader->nodes_in_order, 0); /* or it would grow for ever */
@@ -388,7 +389,7 @@ static void load_samples(struct hc_loader *loader)
     sum.weight.count = addable(loader, sampled.count, next_amount(loader));
     sum.thread = next_thread(loader);
     sum.weight.cpu_ns = addable(loader, sampled.cpu_ns, next_amount(loader));
-    const char *times = hc_option(&loader->arguments, "ago", NULL);
+    const char *times = loader->keeps_sums ? NULL : hc_option(&loader->arguments, "ago", NULL);
     if (failed(loader))
         return;
     if (times)

@@ -31,6 +31,7 @@ struct hc_loader {
     GHashTable *ids[HC_FINGERPRINTS];
     GPtrArray *nodes_in_order; /* nodes 1, 2, ...: far quicker to look up than in `ids` */
     struct hc_log_observer observer;
+    bool keeps_sums;
 
     /* Of the logs before this one. */
     struct hc_merge *merge;
@@ -49,6 +50,7 @@ struct hc_loader {
     guint64 system_ns;
     guint64 lost;
     bool has_command;
+    bool has_forgotten;
     bool has_ended;
 
     guint64 trace;

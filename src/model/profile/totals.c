@@ -46,6 +46,11 @@ static void sum_by_node(struct hc_profile *totals, const struct hc_node *const *
     }
 }
 
+void hc_totals_sum_samples(struct hc_profile *totals)
+{
+    sum_by_node(totals, NULL);
+}
+
 /*
  * Moves the samples to stacks without source lines, in which `folded` stands for each object that
  * `is_folded` marks. Both may be NULL. A node that is alive stays, as it may yet get a name.

@@ -20,6 +20,9 @@ enum {
 bool hc_totals_want_sweep(const struct hc_profile *totals, guint64 size_after_sweep);
 guint64 hc_totals_size(const struct hc_profile *totals);
 
+/* Leaves one sample for each stack. This loses nothing, and costs far less than a sweep. */
+void hc_totals_sum_samples(struct hc_profile *totals);
+
 /*
  * Takes a sweep in which all that is still alive has been kept; the rest has *ended*. Folds what is
  * past a limit, keeps what the totals then need, and traces the sweep.

@@ -131,6 +131,39 @@ GArray *hc_window_group_samples(const struct hc_window *window)
     return samples;
 }
 
+static guint hash_group(const void *key)
+{
+    const struct hc_sample *sample = key;
+
+    return g_direct_hash(sample->node) * 31 + g_direct_hash(sample->thread);
+}
+
+static gboolean is_same_group(const void *left, const void *right)
+{
+    return hc_samples_are_one_group(left, right);
+}
+
+GArray *hc_window_sum_samples(const struct hc_window *window)
+{
+    /* Sized so that it never moves: the set points into it. */
+    GArray *sums = g_array_sized_new(FALSE, FALSE, sizeof(struct hc_sample), window->samples->len);
+    g_autoptr(GHashTable) groups = g_hash_table_new(hash_group, is_same_group);
+
+    for (guint i = 0; i < window->samples->len; i++) {
+        const struct hc_sample *sample = hc_window_sample(window, i);
+        struct hc_sample *sum = g_hash_table_lookup(groups, sample);
+
+        if (sum) {
+            sum->time_ns = MAX(sum->time_ns, sample->time_ns);
+            hc_weight_add(&sum->weight, sample->weight);
+        } else {
+            g_array_append_vals(sums, sample, 1);
+            g_hash_table_add(groups, &g_array_index(sums, struct hc_sample, sums->len - 1));
+        }
+    }
+    return sums;
+}
+
 /* Each kind of event begins with its time. */
 static int by_time(const void *left, const void *right)
 {

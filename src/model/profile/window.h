@@ -109,6 +109,9 @@ void hc_window_add_sample(struct hc_window *window, const struct hc_sample *samp
 /* Does nothing if the value is the same. */
 void hc_window_set(struct hc_window *window, guint64 time_ns, enum hc_setting_id id, double value);
 
+/* A new array with one sum for each node and thread, in the order of their first samples. */
+GArray *hc_window_sum_samples(const struct hc_window *window);
+
 /* A new array of the samples, in which those of one node and thread follow each other. */
 GArray *hc_window_group_samples(const struct hc_window *window);
 

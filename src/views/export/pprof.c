@@ -223,7 +223,7 @@ void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FI
 {
     struct hc_summary summary = hc_summary_of(profile);
     g_autoptr(GArray) warnings = hc_warnings_of(profile, &summary);
-    g_autoptr(GArray) samples = hc_window_group_samples(&profile->sum);
+    g_autoptr(GArray) samples = hc_window_sum_samples(&profile->sum);
     g_autoptr(GByteArray) pending = g_byte_array_new();
     g_autoptr(GHashTable) strings = hc_numbering_new();
     g_autoptr(GHashTable) functions = hc_numbering_new();
@@ -242,12 +242,7 @@ void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FI
     add_mappings(&writer, profile->catalog->modules, true);
     add_mappings(&writer, profile->catalog->modules, false);
     for (guint i = 0; i < samples->len && !ferror(stream); i++) {
-        struct hc_sample *sample = &g_array_index(samples, struct hc_sample, i);
-
-        if (i + 1 < samples->len && hc_samples_are_one_group(sample, sample + 1))
-            hc_weight_add(&sample[1].weight, sample->weight);
-        else
-            add_sample(&writer, sample);
+        add_sample(&writer, &g_array_index(samples, struct hc_sample, i));
         if (pending->len >= CHUNK_BYTES)
             compress_pending(&writer, Z_NO_FLUSH);
     }

@@ -16,10 +16,11 @@ static void begin(struct hc_watch *watch)
 {
     watch->profile = hc_profile_new();
     watch->loader = hc_loader_new(watch->profile, watch->name);
+    hc_loader_keep_sums(watch->loader);
     hc_loader_observe(watch->loader, (struct hc_log_observer){follow_run, begin_flush, watch});
     hc_tracks_init(&watch->tracks);
     hc_backlog_init(&watch->backlog, watch->profile->catalog, &watch->tracks);
-    watch->size_after_sweep = 0;
+    watch->size_after_summing = watch->size_after_sweep = 0;
     watch->triggers = watch->time_ns = watch->load_since_ns = watch->cpu_before_ns = 0;
     watch->load = NAN;
     watch->is_over = false;
@@ -80,7 +81,15 @@ static void count_triggers(struct hc_watch *watch, const GArray *triggers)
 /* What the log may name again, or is warm, stays. The rest is folded as in the report at exit. */
 static void sweep_if_due(struct hc_watch *watch)
 {
-    if (!hc_totals_want_sweep(watch->profile, watch->size_after_sweep))
+    if (!hc_totals_want_sweep(watch->profile, watch->size_after_summing))
+        return;
+    hc_totals_sum_samples(watch->profile);
+    watch->size_after_summing = hc_totals_size(watch->profile);
+
+    /* While all is alive, no sweep can free an entry or its sum: only triggers and the like. */
+    guint64 least_size =
+        hc_loader_has_forgotten(watch->loader) ? 0 : 2 * hc_catalog_size(watch->profile->catalog);
+    if (!hc_totals_want_sweep(watch->profile, MAX(watch->size_after_sweep, least_size)))
         return;
 
     struct hc_sweep *sweep = hc_sweep_begin(watch->profile->catalog);
@@ -91,7 +100,7 @@ static void sweep_if_due(struct hc_watch *watch)
     hc_heat_sweep(&watch->backlog.heat, sweep);
     hc_tracks_sweep(&watch->tracks, watch->profile->catalog, sweep);
     hc_sweep_finish(sweep);
-    watch->size_after_sweep = hc_totals_size(watch->profile);
+    watch->size_after_summing = watch->size_after_sweep = hc_totals_size(watch->profile);
 }
 
 static void measure_load(struct hc_watch *watch)

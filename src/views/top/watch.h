@@ -28,6 +28,7 @@ struct hc_watch {
     void (*after_flush)(struct hc_watch *watch, void *context);
     void *context;
 
+    guint64 size_after_summing;
     guint64 size_after_sweep;
     guint64 load_since_ns;
     guint64 cpu_before_ns;

@@ -2,6 +2,7 @@
 #include "model/profile/example.h"
 
 #include "model/jitlog/reader.h"
+#include "support/known.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -182,8 +183,32 @@ START_TEST(merging_matches_functions_across_addresses_gzip_and_stdin)
     hc_profile_free(profile);
 }
 
+START_TEST(a_flush_can_be_loaded_as_sums)
+{
+    struct hc_profile *written = known_empty_profile();
+    for (guint i = 0; i < 100; i++) {
+        known_samples(written, i % 4 ? "main|often" : "main|seldom", 1, HC_STACK_WHOLE);
+        g_array_index(written->sum.samples, struct hc_sample, i).time_ns = written->sum.wall_ns;
+    }
+    known_write_log(written);
+
+    struct hc_profile *each = hc_profile_load((const char *[]){"log", NULL}, NULL, NULL);
+    struct hc_profile *sums = hc_profile_load_sums((const char *[]){"log", NULL}, NULL, NULL);
+    g_autoptr(GArray) expected = hc_window_sum_samples(&each->sum);
+    ck_assert_uint_eq(each->sum.samples->len, 100);
+    ck_assert_uint_eq(sums->sum.samples->len, 2);
+    ck_assert_uint_eq(expected->len, 2);
+    for (guint i = 0; i < 2; i++)
+        ck_assert_mem_eq(&hc_window_sample(&sums->sum, i)->weight,
+                         &g_array_index(expected, struct hc_sample, i).weight,
+                         sizeof(struct hc_weight));
+    hc_profile_free(each);
+    hc_profile_free(sums);
+}
+
 TEST_CASE("round_trip")
 {
+    tcase_add_test(tests, a_flush_can_be_loaded_as_sums);
     tcase_add_loop_test(tests, a_log_gives_its_profile_back, 0, 20);
     tcase_add_test(tests, a_snapshot_in_mid_run_adds_up_flushes_and_counts_recursion_once);
     tcase_add_test(tests, a_plain_log_from_another_writer_is_read);
