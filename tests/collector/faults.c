@@ -107,6 +107,17 @@ START_TEST(a_charge_of_a_day_is_logged_and_is_no_cpu_time)
     ck_assert_double_lt(profile->sum.user_ns / 1e9, 1);
 }
 
+START_TEST(charges_that_would_overflow_the_total_are_counted_as_lost)
+{
+    build_flood();
+    struct outcome run = shell(FLOOD "charge days 40000 86400000 continue charge days 40000 "
+                                     "86400000 continue charge days 40000 86400000");
+    profile = load_log();
+
+    assert_contains(run.err, "lost: too much time");
+    ck_assert_uint_eq(samples_in(profile, "days") + hc_profile_lost(profile), 120000);
+}
+
 START_TEST(killed_writers_leave_their_lanes_in_any_pid_namespace)
 {
     if (_i)
@@ -185,6 +196,20 @@ START_TEST(sigterm_ends_a_collector_whose_log_has_stalled)
     assert_contains(run.err, "the collector was killed");
 }
 
+START_TEST(sigterm_shortens_a_preloaded_programs_wait_for_its_report)
+{
+    build_flood();
+    gint64 start_us = g_get_monotonic_time();
+    shell("HOTCHARGE_JITLOG=log ./flood stall & " AWAIT(
+        "test -e ready") "sleep 0.3; kill $!; wait $!");
+
+    /* Left alone, it waits for 10 s. */
+    ck_assert_int_lt(g_get_monotonic_time() - start_us, 9 * G_USEC_PER_SEC);
+    ck_assert_int_eq(shell("flock -w 10 log true").status, 0);
+    profile = load_log();
+    ck_assert(profile->sum.ended);
+}
+
 TEST_CASE("faults")
 {
     tcase_add_test(tests, each_sample_is_logged_or_counted_as_lost);
@@ -192,10 +217,12 @@ TEST_CASE("faults")
     tcase_add_loop_test(tests, a_process_that_found_no_room_is_sent_again, 0, 2);
     tcase_add_test(tests, a_setting_is_sent_again_and_a_lost_trigger_is_counted);
     tcase_add_test(tests, a_charge_of_a_day_is_logged_and_is_no_cpu_time);
+    tcase_add_test(tests, charges_that_would_overflow_the_total_are_counted_as_lost);
     tcase_add_loop_test(tests, killed_writers_leave_their_lanes_in_any_pid_namespace, 0, 2);
     tcase_add_test(tests, a_sandbox_with_its_own_pids_and_ipc_lets_the_run_end);
     tcase_add_loop_test(tests, a_faked_clock_changes_no_figure, 0, 2);
     tcase_add_loop_test(tests, an_interrupt_ends_the_wait_for_a_stalled_log, 0,
                         G_N_ELEMENTS(interrupts));
     tcase_add_test(tests, sigterm_ends_a_collector_whose_log_has_stalled);
+    tcase_add_test(tests, sigterm_shortens_a_preloaded_programs_wait_for_its_report);
 }

@@ -78,13 +78,34 @@ static void stop_collector(void)
         seen = channel->heartbeat;
 }
 
+/* A child beats for the collector, which then seems stuck, until this process has gone. */
+static void stall_collector(void)
+{
+    pid_t parent = getpid();
+
+    stop_collector();
+    if (fork() != 0)
+        return;
+    for (; getppid() == parent; usleep(10000))
+        channel->heartbeat++;
+    kill(channel->collector_pid, SIGCONT);
+    exit(0);
+}
+
 int main(int argc, char **argv)
 {
-    channel = shmat((int)strtol(getenv(HC_CHANNEL_VARIABLE), NULL, 10), NULL, 0);
+    const char *address = getenv(HC_CHANNEL_VARIABLE);
+
+    if (!address)
+        return EXIT_FAILURE;
+    channel = shmat((int)strtol(address, NULL, 10), NULL, 0);
     hotcharge_stop();
     for (char **step = argv + 1; step < argv + argc; step++) {
         if (strcmp(*step, "stop") == 0) {
             stop_collector();
+        } else if (strcmp(*step, "stall") == 0) {
+            stall_collector();
+            fclose(fopen("ready", "w"));
         } else if (strcmp(*step, "continue") == 0) {
             kill(channel->collector_pid, SIGCONT);
             await_empty_ring();

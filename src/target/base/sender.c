@@ -109,7 +109,7 @@ static bool pay_debts(void)
     while (owed && pay(__builtin_ctzll(owed)))
         owed &= owed - 1;
     debts |= owed;
-    return (debts &= ~BEING_PAID) == 0;
+    return atomic_fetch_and(&debts, ~BEING_PAID) == BEING_PAID;
 }
 
 static bool try_send(const struct hc_record *record, size_t size, const void *tail,
