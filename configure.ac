@@ -85,6 +85,11 @@ WARNING_FLAGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
 
+AC_ARG_ENABLE([assertions],
+    [AS_HELP_STRING([--enable-assertions], [have the tests check the invariants of the library])])
+AS_IF([test "$enable_assertions" = yes],
+      [AC_DEFINE([HC_WITH_ASSERTIONS], [1], [Whether the library checks its invariants.])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

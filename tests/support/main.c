@@ -34,6 +34,7 @@ int main(void)
     scratch_root = g_build_filename(g_get_tmp_dir(), "hotcharge-test-XXXXXX", NULL);
     if (!g_mkdtemp_full(scratch_root, 0755))
         g_error("cannot make %s", scratch_root);
+    setenv("HC_ASSERTIONS_ARE_FATAL", "1", 1);
     setenv("SOURCE_DIR", SOURCE_DIR, 1);
     setenv("BUILD_DIR", BUILD_DIR, 1);
     setenv("HOTCHARGE", BUILD_DIR "/hotcharge", 1);

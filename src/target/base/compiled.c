@@ -1,6 +1,7 @@
 #include "target/base/compiled.h"
 
 #include "base/pages.h"
+#include "target/base/assertions.h"
 
 enum { GRANULE_BITS = 10, BUCKET_BITS = 16 };
 
@@ -36,6 +37,7 @@ static const struct hc_compiled *find_overlap(uintptr_t granule, uintptr_t start
 
 bool hc_compiled_enter(struct hc_compiled *code)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     uintptr_t first = code->start >> GRANULE_BITS;
     size_t count = granules_in(code->start, code->size);
 
@@ -56,6 +58,7 @@ bool hc_compiled_enter(struct hc_compiled *code)
 
 void hc_compiled_remove(struct hc_compiled *code)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     for (size_t i = 0; i < granules_in(code->start, code->size); i++) {
         struct hc_granule *_Atomic *link = bucket_of((code->start >> GRANULE_BITS) + i);
 

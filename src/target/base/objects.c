@@ -1,6 +1,7 @@
 #include "target/base/objects.h"
 
 #include "base/pages.h"
+#include "target/base/assertions.h"
 
 #include <string.h>
 
@@ -145,6 +146,7 @@ static struct hc_object_state *native_object(const struct hc_frame *frame,
 struct hc_object_state *hc_object_for_frame(const struct hc_frame *frame,
                                             const struct hc_ledger *ledger)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     if (frame->kind == HC_FRAME_REGISTERED)
         return hc_object_find(frame->address);
     if (frame->kind == HC_FRAME_COMPILED)
@@ -183,6 +185,8 @@ bool hc_objects_add_chunk(struct hc_object_state *chunk)
 
 struct hc_object_state *hc_object_take(enum hc_frame_kind kind)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
+
     struct hc_object_state *object = free_places;
 
     if (object) {
@@ -195,16 +199,19 @@ struct hc_object_state *hc_object_take(enum hc_frame_kind kind)
 
 void hc_object_publish(struct hc_object_state *object)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     object->code = object->frame.address;
 }
 
 void hc_object_withdraw(struct hc_object_state *object)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     object->code = 0;
 }
 
 void hc_object_give_back(struct hc_object_state *object)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER) && !object->code && !object->pending_firing);
     if (object->generation == UINT32_MAX)
         return; /* retired, so that no id is ever given twice */
     object->next_free = free_places;

@@ -1,5 +1,6 @@
 #include "target/common/waiting.h"
 
+#include "target/base/assertions.h"
 #include "target/base/libc.h"
 #include "target/triggers/triggers.h"
 
@@ -40,6 +41,8 @@ static struct hc_ledger *try_lock_ahead_of_fork(void)
 
 struct hc_ledger *hc_own_ledger_lock(void)
 {
+    HC_ASSERT(hc_may_wait_for(HC_LOCK_LEDGER));
+
     struct hc_ledger *ledger = NULL;
 
     for (unsigned attempts = 0;
@@ -50,6 +53,7 @@ struct hc_ledger *hc_own_ledger_lock(void)
 
 void hc_wait_for_callbacks(void)
 {
+    HC_ASSERT(hc_may_wait_for(HC_LOCK_DELIVERY)); /* a callback may take any lock */
     /* Two callbacks that both came here would otherwise wait for each other. */
     hc_triggers_set_aside_own(true);
     for (unsigned attempts = 0; hc_triggers_are_under_way(); attempts++)

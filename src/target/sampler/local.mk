@@ -1,6 +1,7 @@
 # libsampler is all that runs in the signal handler, with src/base, src/channel and src/stacks.
 noinst_LTLIBRARIES += libsampler.la
 libsampler_la_SOURCES = \
+	src/target/base/assertions.c src/target/base/assertions.h \
 	src/target/base/compiled.c src/target/base/compiled.h \
 	src/target/base/libc.c src/target/base/libc.h \
 	src/target/base/objects.c src/target/base/objects.h \

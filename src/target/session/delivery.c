@@ -1,6 +1,7 @@
 #include "target/session/delivery.h"
 
 #include "base/futex.h"
+#include "target/base/assertions.h"
 #include "target/common/messages.h"
 #include "target/common/waiting.h"
 #include "target/threads/create.h"
@@ -68,7 +69,9 @@ static void *deliver_on_thread(void *unused)
 /* Returns 0 or an errno value. */
 static int start_thread_if_needed(void)
 {
+    HC_ASSERT(hc_may_wait_for(HC_LOCK_DELIVERY));
     pthread_mutex_lock(&starting);
+    hc_note_lock(HC_LOCK_DELIVERY, true);
     hc_own_ledger_lock();
     bool starts = needs_thread() && !thread_is_running;
     thread_is_running |= starts;
@@ -80,6 +83,7 @@ static int start_thread_if_needed(void)
         thread_is_running = false;
         hc_own_ledger_unlock();
     }
+    hc_note_lock(HC_LOCK_DELIVERY, false);
     pthread_mutex_unlock(&starting);
     return error;
 }
@@ -119,6 +123,7 @@ void hc_delivery_after_fork(void)
     thread_is_running = is_delivery_thread;
     thread_reservations = 0;
     starting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    hc_note_lock(HC_LOCK_DELIVERY, false);
 
     int error = start_thread_if_needed();
     if (error)

@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "stacks/unwind/learn.h"
+#include "target/base/assertions.h"
 #include "target/base/sender.h"
 #include "target/sampler/guest.h"
 #include "target/sampler/host_signal.h"
@@ -36,16 +37,20 @@ static _Atomic bool main_has_ended;
 
 void hc_threads_lock(void)
 {
+    HC_ASSERT(hc_may_wait_for(HC_LOCK_REGISTRY));
     pthread_mutex_lock(&registry);
+    hc_note_lock(HC_LOCK_REGISTRY, true);
 }
 
 void hc_threads_unlock(void)
 {
+    hc_note_lock(HC_LOCK_REGISTRY, false);
     pthread_mutex_unlock(&registry);
 }
 
 static struct hc_thread_state *take_record(void)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_REGISTRY));
     static struct hc_thread_state *batch;
     static int left_in_batch;
     struct hc_thread_state *thread = free_records;
@@ -86,6 +91,7 @@ static void unmap_stacks(struct hc_thread_state *thread)
 
 void hc_thread_discard(struct hc_thread_state *thread)
 {
+    HC_ASSERT(thread != hc_this_thread && !thread->is_live && thread->clock.kind == HC_CLOCK_OFF);
     host_threads -= !thread->is_ours;
     if (hc_host_threads_have_ended())
         hc_triggers_wake_thread();
@@ -143,6 +149,8 @@ static void start_clock(struct hc_thread_state *thread)
 
 void hc_thread_begin(struct hc_thread_state *thread)
 {
+    HC_ASSERT(!hc_this_thread && !thread->is_live && thread->memory);
+
     const hc_signal_set ours = hc_signal_bit(hc_clock_signal);
     hc_signal_set mask = hc_change_mask(SIG_BLOCK, 0);
 
@@ -228,6 +236,8 @@ bool hc_host_threads_have_ended(void)
 
 int hc_threads_update_clocks(void)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_REGISTRY));
+
     int running = 0;
 
     for (struct hc_thread_state *thread = hc_all_threads; thread; thread = thread->next) {
@@ -245,6 +255,7 @@ void hc_threads_after_fork(void)
     struct hc_thread_state *self = hc_this_thread;
 
     registry = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    hc_note_lock(HC_LOCK_REGISTRY, false);
     free_records = NULL;
     for (struct hc_thread_state *thread = hc_all_threads; thread; thread = thread->next) {
         if (thread != self) {

@@ -1,8 +1,4 @@
-/*
- * registry.h - gives each thread its record, stacks and clock, and takes them back when it ends.
- *
- * Locks: the registry's mutex is taken before the ledger lock, never after.
- */
+/* registry.h - gives each thread its record, stacks and clock, and takes them back at its end. */
 #pragma once
 
 #include "target/sampler/thread.h"

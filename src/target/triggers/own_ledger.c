@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "base/ring.h"
+#include "target/base/assertions.h"
 #include "target/base/libc.h"
 #include "target/base/objects.h"
 #include "target/base/sender.h"
@@ -122,6 +123,7 @@ static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(
     if (!atomic_compare_exchange_strong_explicit(&holder, &expected_holder, &thread_mark,
                                                  memory_order_acquire, memory_order_relaxed))
         return NULL;
+    hc_note_lock(HC_LOCK_LEDGER, true);
     after_unlocking = when_unlocked;
     if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
         atomic_exchange(&backlog_has_news, false))
@@ -145,6 +147,8 @@ void hc_own_ledger_unlock(void)
 {
     void (*when_unlocked)(void) = after_unlocking;
 
+    HC_ASSERT(hc_own_ledger_is_mine());
+    hc_note_lock(HC_LOCK_LEDGER, false);
     atomic_store_explicit(&holder, forks_under_way ? &forks_under_way : NULL, memory_order_release);
     if (when_unlocked)
         when_unlocked();
@@ -155,6 +159,7 @@ bool hc_own_ledger_reclaim_in_child(void)
     if (!hc_own_ledger_awaits_fork())
         return false;
     holder = &thread_mark;
+    hc_note_lock(HC_LOCK_LEDGER, true);
     after_unlocking = NULL;
     return true;
 }
@@ -166,6 +171,7 @@ int hc_own_ledger_forks(void)
 
 void hc_own_ledger_set_forks(int count)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     forks_under_way = count;
 }
 
@@ -214,6 +220,8 @@ static void fire_if_due(struct hc_object_state *object, double own_ms)
 
 bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, double ms)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
+
     int count = 0;
 
     for (int k = 0; k < depth; k++) {
@@ -259,6 +267,7 @@ bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, doubl
 
 void hc_own_ledger_set(enum hc_setting_id id, double value)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     if (value == ledger.settings[id])
         return;
     hc_ledger_set(&ledger, id, value);
@@ -268,6 +277,7 @@ void hc_own_ledger_set(enum hc_setting_id id, double value)
 
 void hc_own_ledger_reset(void)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     hc_triggers_drop_pending();
     hc_ledger_reset(&ledger);
     resets++;

@@ -1,6 +1,7 @@
 #include "target/triggers/triggers.h"
 
 #include "base/futex.h"
+#include "target/base/assertions.h"
 #include "target/base/libc.h"
 #include "target/base/sender.h"
 
@@ -18,6 +19,7 @@ static HC_THREAD_LOCAL int own_under_way;
 
 struct hc_callback hc_triggers_callback(void)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     return callback;
 }
 
@@ -36,6 +38,7 @@ static void rearm_all_but_pending(struct hc_ledger *ledger)
 
 void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback new_callback)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     callback = new_callback;
     atomic_store_explicit(&queued_for, callback.delivery, memory_order_relaxed);
     if (callback.function)
@@ -47,6 +50,8 @@ void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback new_c
 void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object_state *object,
                       enum hotcharge_cause cause)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
+
     uint64_t firing = hc_ledger_fire(ledger, &object->account);
     struct hc_trigger_record record = {
         .head.type = HC_RECORD_TRIGGER,
@@ -77,6 +82,7 @@ static void dequeue(struct hc_object_state *object)
 
 void hc_triggers_drop(struct hc_object_state *object)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     if (!object->pending_firing)
         return;
     hc_ledger_rearm(&object->account, object->pending_firing);
@@ -91,6 +97,8 @@ void hc_triggers_drop_pending(void)
 
 bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 {
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
+
     struct hc_object_state *object = TAILQ_FIRST(&queue);
 
     if (!object || callback.delivery != way)
@@ -109,6 +117,7 @@ bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 
 void hc_triggers_deliver(const struct hc_delivery *delivery)
 {
+    HC_ASSERT(!hc_holds(HC_LOCK_LEDGER));
     own_under_way++;
     /* The object may be gone by the answer; but its place stays, and no firing's number recurs. */
     if (delivery->callback.function(&delivery->trigger, delivery->callback.argument) ==
