@@ -1,5 +1,5 @@
 /*
- * timeline.c - a log times samples only by the flush that carried them, so slices end at flushes.
+ * timeline.c - slices end at samples, which some logs time only by the flush that carried them.
  * Slices of a fixed length would hold now one flush and now two, and show a beat that is not there.
  */
 #include "views/export/timeline.h"
@@ -51,7 +51,7 @@ static GArray *entries_of(const struct hc_profile *profile, const struct hc_stac
     return entries;
 }
 
-/* The median time from one flush with samples to the next. */
+/* The median time from one sample, or flush of samples, to the next. */
 static guint64 usual_gap_ns(const GArray *entries)
 {
     g_autoptr(GArray) gaps = g_array_new(FALSE, FALSE, sizeof(guint64));

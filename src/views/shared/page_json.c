@@ -25,7 +25,8 @@ static void put_run(json_t *report, const struct hc_profile *profile,
     hc_json_put_number(report, "system_seconds",
                        run->has_kernel_times ? hc_seconds(run->system_ns) : NAN);
     hc_json_put_number(report, "unseen_seconds", summary->unseen_seconds);
-    hc_json_put_number(report, "paused_seconds", summary->paused_seconds);
+    if (summary->paused_seconds > 0)
+        hc_json_put_number(report, "paused_seconds", summary->paused_seconds);
     hc_json_put_number(report, "wall_seconds", hc_seconds(run->wall_ns));
     hc_json_put_number(report, "hz", summary->hz_asked);
     hc_json_put_number(report, "hz_reached", summary->hz_reached);
