@@ -9,9 +9,11 @@
 
 #include <dlfcn.h>
 #include <hotcharge.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #define BUILD_ID "to be replaced.."
@@ -143,6 +145,20 @@ static void *churn_objects(void *unused)
     return unused;
 }
 
+/* The library's tables are of a fixed size. Ever-new code fills them slowly, which is no leak. */
+static int make_tables_resident(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    for (int i = 0; strstr(module->dlpi_name, "libhotcharge") && i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        const void *start = (const void *)(module->dlpi_addr + segment->p_vaddr);
+
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+            REQUIRE(mlock(start, segment->p_memsz) == 0 && munlock(start, segment->p_memsz) == 0);
+    }
+    return 0;
+}
+
 static long resident_kilobytes(void)
 {
     FILE *statm = fopen("/proc/self/statm", "re");
@@ -162,6 +178,7 @@ int main(int argc, char **argv)
     double ms = 0;
 
     REQUIRE(argc > 2);
+    dl_iterate_phdr(make_tables_resident, NULL);
     plugins = argv + 2;
     plugin_count = argc - 2;
     for (int i = 0; i < CHURNERS; i++)
