@@ -533,6 +533,8 @@ void hc_load_window_end(struct hc_loader *loader)
     hc_load_batch_end(loader);
     window->ended = loader->has_ended && loader->earlier_have_ended;
     hc_window_add(sum, window);
+    if (old_notes + old_losses == 0)
+        loader->note_bytes = 0; /* the observer may have emptied the sum */
     loader->note_bytes +=
         bytes_of_notes(&sum->notes, old_notes) + bytes_of_notes(&sum->losses, old_losses);
     if (loader->observer.take_window)
