@@ -40,7 +40,7 @@ struct hc_control {
     _Atomic uint64_t first_resume_ns;   /* on ctl's CLOCK_MONOTONIC; 0 before it */
     struct hc_order tree_orders[HC_SUBJECTS];
     struct hc_panel panels[HC_PANELS];
-    _Atomic uint64_t discarded_ns; /* the CPU time of ticks that came to paused processes */
+    _Atomic uint64_t discarded_ns; /* the CPU time of samples that came to paused processes */
 };
 
 /* Takes a panel whose process has ended, or returns NULL if none is near. May set errno. */

@@ -16,7 +16,7 @@
 
 enum { MOST_READS_A_TURN = 256 };
 
-struct flags {
+struct serve_flags {
     struct hc_address address;
     const char *token_file;
     pid_t pid;
@@ -31,9 +31,9 @@ struct service {
     char *url;        /* until it has been printed */
 };
 
-static struct flags parse(int argc, char **argv)
+static struct serve_flags parse(int argc, char **argv)
 {
-    struct flags flags = {0};
+    struct serve_flags flags = {0};
     const char *address = "127.0.0.1:0";
     const struct hc_option options[] = {
         {"listen", "where to listen (default 127.0.0.1:0, any free port)",
@@ -145,7 +145,7 @@ static void serve_stream(struct service *service, const struct hc_listener *list
     g_free(service->url);
 }
 
-static void serve(const struct flags *flags, GError **error)
+static void serve(const struct serve_flags *flags, GError **error)
 {
     g_autofree char *token =
         flags->token_file ? hc_token_read(flags->token_file, error) : hc_token_random(error);
@@ -169,7 +169,7 @@ static void serve(const struct flags *flags, GError **error)
 
 int hc_command_serve(int argc, char **argv)
 {
-    struct flags flags = parse(argc, argv);
+    struct serve_flags flags = parse(argc, argv);
     g_autoptr(GError) error = NULL;
 
     serve(&flags, &error);

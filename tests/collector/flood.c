@@ -16,13 +16,13 @@
 
 static struct hc_channel *channel;
 
-static void charge(const char *name, long times, double ticks)
+static void charge(const char *name, long times, double ms)
 {
     hotcharge_code code = 0;
 
     hotcharge_code_register(name, "flood.vm", 1, &code);
     while (times-- > 0)
-        hotcharge_charge(&code, 1, ticks);
+        hotcharge_charge(&code, 1, ms);
 }
 
 /* Leaves no room for any record, however much it matters. */

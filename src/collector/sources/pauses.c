@@ -6,7 +6,7 @@ enum { NS_A_MICROSECOND = 1000 };
 
 /*
  * While the whole tree is paused, all that the kernel counts is paused time, even what no clock
- * would have seen. While any of it is sampled, only the ticks that were discarded are.
+ * would have seen. While any of it is sampled, only the samples that were discarded are.
  */
 static gint64 paused_ns_in(struct hc_pauses *pauses, const struct hc_window *window)
 {

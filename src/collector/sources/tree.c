@@ -38,8 +38,8 @@ struct hc_tree {
     struct hc_cpu_time children_before_start;
     bool first_left_children;
     struct hc_cpu_time reaped; /* the first's, with its children; 0 if nobody has told us */
-    struct hc_cpu_time buried; /* own time of the dead, the first apart */
-    struct hc_cpu_time buried_survivors; /* own time of those among them who outlived the first */
+    struct hc_cpu_time ended;  /* own time of the dead, the first apart */
+    struct hc_cpu_time ended_survivors; /* own time of those among them who outlived the first */
 };
 
 static uint64_t total_of(struct hc_cpu_time time)
@@ -274,7 +274,7 @@ static bool first_has_ended(const struct hc_tree *tree)
     return tree->first->exited || tree->first->dead;
 }
 
-static gboolean bury_if_dead(void *key, void *value, void *context)
+static gboolean remove_if_dead(void *key, void *value, void *context)
 {
     struct hc_tree *tree = context;
     struct hc_member *member = key;
@@ -282,9 +282,9 @@ static gboolean bury_if_dead(void *key, void *value, void *context)
     if (!member->dead)
         return FALSE;
     if (member != tree->first)
-        tree->buried = sum(tree->buried, own_time(member));
+        tree->ended = sum(tree->ended, own_time(member));
     if (member->survived)
-        tree->buried_survivors = sum(tree->buried_survivors, own_time(member));
+        tree->ended_survivors = sum(tree->ended_survivors, own_time(member));
     if (member->image)
         tree->on_image_end(member->image, tree->context);
     return release(member, value, tree);
@@ -302,7 +302,7 @@ void hc_tree_bury(struct hc_tree *tree)
 {
     if (first_has_ended(tree))
         g_hash_table_foreach(tree->members, mark_survivor, tree);
-    g_hash_table_foreach_remove(tree->members, bury_if_dead, tree);
+    g_hash_table_foreach_remove(tree->members, remove_if_dead, tree);
 }
 
 void hc_tree_poll_usage(struct hc_tree *tree)
@@ -331,12 +331,12 @@ void hc_tree_reap_first(struct hc_tree *tree, const struct rusage *usage)
 struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree)
 {
     struct hc_cpu_time first = own_time(tree->first);
-    struct hc_cpu_time by_member = sum(first, tree->buried);
+    struct hc_cpu_time by_member = sum(first, tree->ended);
     struct hc_cpu_time waited_for = difference(tree->first->children, tree->children_before_start);
     struct hc_cpu_time by_parent = total_of(tree->reaped) ? tree->reaped : sum(first, waited_for);
     GHashTableIter members;
 
-    by_parent = sum(by_parent, tree->buried_survivors);
+    by_parent = sum(by_parent, tree->ended_survivors);
     g_hash_table_iter_init(&members, tree->members);
     for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
         const struct hc_member *member = key;

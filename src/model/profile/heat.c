@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const double NS_A_TICK = 1e6;
+static const double NS_A_MILLISECOND = 1e6;
 
 /* A logged share that is less has too few digits to give the total. */
 static const double LEAST_EXACT_SHARE = 1e-4;
@@ -34,11 +34,11 @@ static struct hc_account *account_of(struct hc_heat *heat, const struct hc_node 
     return account;
 }
 
-static double ticks_of(const struct hc_sample *sample)
+static double ms_of(const struct hc_sample *sample)
 {
     return g_str_equal(sample->node->object->name, HC_NAME_OUTSIDE)
                ? 0
-               : (double)sample->weight.cpu_ns / NS_A_TICK;
+               : (double)sample->weight.cpu_ns / NS_A_MILLISECOND;
 }
 
 void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
@@ -51,16 +51,16 @@ void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
     g_array_set_size(heat->accounts, catalog->objects->len);
     for (int i = 0; i < reach; i++, node = node->parent)
         accounts[i] = account_of(heat, node);
-    hc_ledger_charge(&heat->ledger, accounts, reach, ticks_of(sample));
+    hc_ledger_charge(&heat->ledger, accounts, reach, ms_of(sample));
 }
 
 double hc_heat_halvings(const GArray *samples, double halflife)
 {
-    double ticks = 0;
+    double ms = 0;
 
     for (guint i = 0; i < samples->len; i++)
-        ticks += ticks_of(&g_array_index(samples, struct hc_sample, i));
-    return halflife > 0 ? MIN(ticks / (1000 * halflife), G_MAXFLOAT) : 0;
+        ms += ms_of(&g_array_index(samples, struct hc_sample, i));
+    return halflife > 0 ? MIN(ms / (1000 * halflife), G_MAXFLOAT) : 0;
 }
 
 /* Decay between the samples would favour the last. So what came before decays once, at the start.
@@ -82,10 +82,10 @@ void hc_heat_charge_together(struct hc_heat *heat, const struct hc_catalog *cata
     hc_ledger_set(ledger, HC_UNIT, unit);
 }
 
-static void charge_alone(struct hc_ledger *ledger, struct hc_account *account, double ticks)
+static void charge_alone(struct hc_ledger *ledger, struct hc_account *account, double ms)
 {
-    if (ticks > 0)
-        hc_ledger_charge(ledger, &account, 1, ticks);
+    if (ms > 0)
+        hc_ledger_charge(ledger, &account, 1, ms);
 }
 
 void hc_heat_adopt(struct hc_heat *heat, const struct hc_catalog *catalog, const GArray *charges,
@@ -97,22 +97,22 @@ void hc_heat_adopt(struct hc_heat *heat, const struct hc_catalog *catalog, const
     g_autofree bool *is_listed = g_new0(bool, catalog->objects->len);
     struct hc_account *accounts =
         (void *)g_array_set_size(heat->accounts, catalog->objects->len)->data;
-    double total = 0, listed = 0, others = 0; /* in ticks */
+    double total = 0, listed = 0, others = 0; /* in ms */
 
     hc_ledger_reset(ledger);
     hc_ledger_set(ledger, HC_HALFLIFE, 0);
     for (guint i = 0; i < charges->len; i++) {
         const struct hc_charge *charge = &g_array_index(charges, struct hc_charge, i);
         guint index = hc_object_source(charge->object)->index;
-        double ticks = charge->charge / unit;
+        double ms = charge->charge / unit;
 
-        if (!(ticks > 0 && charge->share > 0))
+        if (!(ms > 0 && charge->share > 0))
             continue;
-        charge_alone(ledger, &accounts[index], ticks);
+        charge_alone(ledger, &accounts[index], ms);
         is_listed[index] = true;
-        listed += ticks;
+        listed += ms;
         if (total == 0 || charge->share > LEAST_EXACT_SHARE)
-            total = ticks / charge->share;
+            total = ms / charge->share;
     }
     for (guint i = 0; i < own->len; i++) {
         struct hc_charge *charge = &g_array_index(own, struct hc_charge, i);

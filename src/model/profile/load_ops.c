@@ -323,9 +323,9 @@ static void load_forget(struct hc_loader *loader)
         g_hash_table_remove(loader->ids[kind], GUINT_TO_POINTER(next_u32(loader)));
 }
 
-static void load_tick(struct hc_loader *loader)
+static void load_flush(struct hc_loader *loader)
 {
-    loader->tick_ns = next_clock(loader);
+    loader->flush_ns = next_clock(loader);
 }
 
 /* Thread 0 needs no definition: it is for a writer that does not tell threads apart. */
@@ -379,7 +379,7 @@ static void add_each(struct hc_loader *loader, guint32 node, struct hc_sample su
 static void load_samples(struct hc_loader *loader)
 {
     struct hc_weight sampled = loader->profile->sum.sampled;
-    struct hc_sample sum = {.time_ns = loader->tick_ns};
+    struct hc_sample sum = {.time_ns = loader->flush_ns};
     guint32 node = next_u32(loader);
     if (is_node_in_order(loader, node))
         __builtin_prefetch(&loader->nodes_in_order->pdata[node - 1]);
@@ -548,7 +548,7 @@ static void (*const loaders[HC_OPS])(struct hc_loader *loader) = {
     [HC_OP_COMPILE] = load_compile,
     [HC_OP_TRIGGER] = load_trigger,
     [HC_OP_END] = load_end,
-    [HC_OP_TICK] = load_tick,
+    [HC_OP_FLUSH] = load_flush,
     [HC_OP_NODE] = load_node,
     [HC_OP_PROCESS] = load_process,
     [HC_OP_THREAD] = load_thread,

@@ -45,7 +45,7 @@ struct hc_loader {
     guint64 series;
     bool is_only_series;
     guint64 start_ns;
-    guint64 tick_ns;
+    guint64 flush_ns;
     guint64 user_ns;
     guint64 system_ns;
     guint64 lost;

@@ -113,7 +113,7 @@ static void write_new_names(struct hc_log_writer *writer, const struct hc_window
 
 /* The samples have one node and thread. Returns them as one. */
 static struct hc_sample write_group(struct hc_emitter *emitter, const struct hc_sample *samples,
-                                    guint count, guint64 tick_ns)
+                                    guint count, guint64 flush_ns)
 {
     const struct hc_weight usual = samples[count - 1].weight;
     struct hc_sample sum = {.node = samples->node};
@@ -127,7 +127,7 @@ static struct hc_sample write_group(struct hc_emitter *emitter, const struct hc_
     hc_arg_key(emitter, "ago");
     for (guint i = 0; i < count; i++) {
         struct hc_weight weight = samples[i].weight;
-        guint64 ago_us = (tick_ns - MIN(samples[i].time_ns, tick_ns)) / 1000;
+        guint64 ago_us = (flush_ns - MIN(samples[i].time_ns, flush_ns)) / 1000;
         if (i == 0)
             hc_arg_number(emitter, ago_us);
         else
@@ -259,7 +259,7 @@ void hc_log_writer_flush(struct hc_log_writer *writer, const struct hc_window *w
     guint64 time_ns = hc_log_time(emitter, hc_window_end_ns(window));
     hc_emit_journal(emitter, "stacks");
     hc_arg_number(emitter, time_ns);
-    hc_emit(emitter, HC_OP_TICK);
+    hc_emit(emitter, HC_OP_FLUSH);
     hc_definitions_write_stacks(&writer->definitions);
     write_new_names(writer, window);
     write_samples(writer, window);

@@ -18,7 +18,7 @@ enum hc_op {
     HC_OP_CODE,
     HC_OP_TRIGGER,
     HC_OP_END,
-    HC_OP_TICK,
+    HC_OP_FLUSH,
     HC_OP_NODE,
     HC_OP_PROCESS,
     HC_OP_THREAD,

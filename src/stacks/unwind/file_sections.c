@@ -12,7 +12,7 @@ enum {
     COMPARED_BYTES = 1024, /* the headers, and as a rule the build id */
 };
 
-static struct file {
+static struct mapped_file {
     uint32_t stamp;
     struct hc_file_sections sections;
 } files[MOST_FILES];
@@ -84,7 +84,7 @@ static void map_sections(int file, const struct hc_mapped_module *module)
             found.debug_frame = map_section(file, section);
     }
     if (found.symbols.size || found.debug_frame.size)
-        files[file_count++] = (struct file){module->stamp, found};
+        files[file_count++] = (struct mapped_file){module->stamp, found};
 }
 
 /* The loader, libc and this library have unwind data throughout. */

@@ -43,8 +43,7 @@ static int gather(struct hotcharge_entry *entries, int room, double least_share)
     return count;
 }
 
-/* Allocates only with the ledger unlocked: fork() may hold the allocator while it waits for them.
- */
+/* Allocates only with the ledger unlocked: fork() may hold the allocator while it waits for it. */
 static int rank(struct hotcharge_entry *out, int capacity, double least_share)
 {
     if (capacity < 0 || (capacity > 0 && !out))

@@ -40,6 +40,6 @@ bool hc_send_descriptions(const struct hc_frame *frames, int count);
 void hc_send_setting(enum hc_setting_id id, double value);
 void hc_send_reset(void);
 void hc_send_loss(enum hc_loss_cause cause, uint32_t samples);
-void hc_send_discarded(uint64_t cpu_ns); /* of a tick that came during a pause */
+void hc_send_discarded(uint64_t cpu_ns); /* of a sample that came during a pause */
 void hc_send_note(enum hc_note note, int error);
 void hc_send_note_once(enum hc_note note, int error);

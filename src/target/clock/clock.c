@@ -16,7 +16,7 @@ _Atomic int hc_clock_signal = SIGURG;
 _Atomic int hc_spare_signal;
 
 static _Atomic bool perf_is_allowed;
-static _Atomic bool host_wants_ticks;
+static _Atomic bool host_wants_samples;
 static _Atomic uint64_t asked_period_ns;
 static _Atomic uint64_t kernel_tick_ns;
 
@@ -35,12 +35,12 @@ void hc_clocks_set_rate(double hz)
 bool hc_clocks_are_on(void)
 {
     return atomic_load_explicit(&asked_period_ns, memory_order_relaxed) != 0 &&
-           (host_wants_ticks || !hc_profile_has_ended());
+           (host_wants_samples || !hc_profile_has_ended());
 }
 
-void hc_clocks_serve_host(bool wants_ticks)
+void hc_clocks_serve_host(bool wants_samples)
 {
-    host_wants_ticks = wants_ticks;
+    host_wants_samples = wants_samples;
 }
 
 void hc_clocks_allow_perf(void)

@@ -59,7 +59,7 @@ void hc_clocks_set_rate(double hz);
 bool hc_clocks_are_on(void);
 
 /* Clocks go off with the end of the profile, unless the host has started sampling for itself. */
-void hc_clocks_serve_host(bool wants_ticks);
+void hc_clocks_serve_host(bool wants_samples);
 
 /* For a rate that the user chose. The default one is not worth the loss of system time. */
 void hc_clocks_allow_perf(void);

@@ -11,7 +11,7 @@
 /* Between two safepoints a thread is seldom in more pieces of compiled code than this. */
 enum { DEBTS = 4 };
 
-struct debt {
+struct safepoint_debt {
     _Atomic hotcharge_compile compiled; /* 0 for none; changed only while nothing is owed */
     _Atomic uint32_t periods;
     _Atomic uint32_t forgiven; /* those of them from before a reset: logged, but not charged */
@@ -23,7 +23,7 @@ static HC_THREAD_LOCAL struct {
     void *_Atomic argument;
     _Atomic uint64_t period_ns;
     _Atomic uint32_t resets_seen;
-    struct debt debts[DEBTS]; /* the first is for time outside compiled code */
+    struct safepoint_debt debts[DEBTS]; /* the first is for time outside compiled code */
 } guest;
 
 /* The VM's frames, innermost first, from an array that runs either way. */
@@ -105,11 +105,12 @@ static int keep_compiled_frames(struct hc_raw_stack *stack, const struct guest_f
     return count;
 }
 
-static struct debt *debt_for(hotcharge_compile compiled)
+static struct safepoint_debt *debt_for(hotcharge_compile compiled)
 {
-    struct debt *unused = NULL;
+    struct safepoint_debt *unused = NULL;
 
-    for (struct debt *debt = &guest.debts[1]; compiled && debt < guest.debts + DEBTS; debt++) {
+    for (struct safepoint_debt *debt = &guest.debts[1]; compiled && debt < guest.debts + DEBTS;
+         debt++) {
         if (debt->compiled == compiled)
             return debt;
         if (debt->periods == 0)
@@ -168,7 +169,8 @@ static struct hc_clock_reading reading_of(uint32_t periods)
 }
 
 /* Returns the periods paid. */
-static uint32_t pay(struct debt *debt, struct guest_frames frames, struct hc_frame *scratch)
+static uint32_t pay(struct safepoint_debt *debt, struct guest_frames frames,
+                    struct hc_frame *scratch)
 {
     /* In this order, as a clock signal may give the debt to other code once it is cleared. */
     hotcharge_compile compiled = debt->compiled;
@@ -193,7 +195,7 @@ int hc_guest_pay(const struct hotcharge_frame *innermost_first, int depth, struc
     int paid = 0;
 
     forgive_if_reset();
-    for (struct debt *debt = guest.debts; debt < guest.debts + DEBTS; debt++)
+    for (struct safepoint_debt *debt = guest.debts; debt < guest.debts + DEBTS; debt++)
         if (debt->periods > 0)
             paid += (int)pay(debt, (struct guest_frames){innermost_first, 1, depth}, scratch);
     return paid;

@@ -62,8 +62,7 @@ static void remember_action(const struct sigaction *action)
     host_is_go = hc_clock_signal == SIGURG && is_go_handler(action);
 }
 
-/* Our clock signals come only as a thread returns to user code, so SA_RESTART is the host's to
- * choose. */
+/* Our signal comes only as a thread returns to user code, so SA_RESTART is the host's choice. */
 static int install_for(const struct sigaction *host)
 {
     struct sigaction ours = {
@@ -352,8 +351,7 @@ static void give_back(struct hc_thread_state *thread)
 {
     siginfo_t info;
 
-    /* The thread's queue may hold a clock signal and one of the host's, and the process's another.
-     */
+    /* The thread's queue may hold one of ours and one of the host's, and the process's another. */
     for (int left = 3; left > 0 && take_from_kernel(&info); left--)
         if (hc_host_signal_claim(thread, &info))
             hold(info.si_code == SI_TKILL ? &thread->host.held : &held_for_process, &info);

@@ -10,8 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-/* Guarded by the ledger lock. A reservation keeps the thread for a callback that is about to be
- * set. */
+/* Under the ledger lock. A reservation keeps the thread for a callback that is about to be set. */
 static bool thread_is_running;
 static int thread_reservations;
 

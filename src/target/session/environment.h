@@ -11,8 +11,7 @@ struct hc_environment {
     const char *library; /* our own path, as the loader has it */
 };
 
-/* Applies the settings' variables to the ledger. A bad one gets a message, and keeps its default.
- */
+/* Applies the settings' variables. A bad one gets a message, and keeps its default. */
 struct hc_environment hc_environment_read(void);
 
 /* Returns a copy of `environ`, less LD_PRELOAD, that lasts until the call below; or NULL. */

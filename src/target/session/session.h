@@ -1,5 +1,4 @@
-/* session.h - this process's dealings with its collector: joining it, and telling it of the exit.
- */
+/* session.h - joins this process to its collector, and tells that of its exit. */
 #pragma once
 
 #include "channel/channel.h"

@@ -80,8 +80,7 @@ HC_WRAPPER int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
         return -1;
     }
 
-    /* No clock signal may come while the thread has no alternate stack, or one that is too small.
-     */
+    /* Our signal may not come while the thread has no alternate stack, or too small a one. */
     hc_signal_set mask = hc_change_mask(SIG_BLOCK, hc_signal_bit(hc_clock_signal));
     int result = hc_libc.sigaltstack(stack, old);
     if (result == 0 && old && is_ours(thread, old))

@@ -8,8 +8,7 @@
 static struct hc_callback callback;
 static TAILQ_HEAD(, hc_object_state) queue = TAILQ_HEAD_INITIALIZER(queue);
 
-/* Hints for those who do not hold the ledger lock; relaxed, as hc_triggers_take() has the last
- * word. */
+/* Hints for those without the ledger lock; relaxed, as hc_triggers_take() has the last word. */
 static _Atomic int queued;
 static _Atomic enum hotcharge_delivery queued_for;
 

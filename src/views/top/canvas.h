@@ -8,7 +8,7 @@
 /* What the user has chosen to see. */
 struct hc_outlook {
     struct hc_terminal terminal;
-    enum hc_order order;
+    enum hc_sort_order order;
     GString *filter;
     bool shows_callers; /* of the function under the cursor */
     int height;         /* of a screen, which has a cursor; 0 for a stream */

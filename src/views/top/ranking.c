@@ -6,7 +6,7 @@
 
 const char *const hc_order_names[HC_ORDERS] = {"heat", "self", "total", "fired", "name"};
 
-static double score_of(const struct hc_ranked *ranked, enum hc_order order)
+static double score_of(const struct hc_ranked *ranked, enum hc_sort_order order)
 {
     switch (order) {
     case HC_BY_HEAT:
@@ -26,7 +26,7 @@ static int compare(const void *left, const void *right, void *context)
 {
     const struct hc_ranked *a = left;
     const struct hc_ranked *b = right;
-    enum hc_order order = *(const enum hc_order *)context;
+    enum hc_sort_order order = *(const enum hc_sort_order *)context;
 
     if (order == HC_BY_NAME)
         return g_ascii_strcasecmp(a->object->name, b->object->name);
@@ -40,7 +40,8 @@ static struct hc_ranked ranked_of(const struct hc_watch *watch, const struct hc_
     return (struct hc_ranked){object, track, .heat = hc_tracks_past(&watch->tracks, track, 0)};
 }
 
-GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_order order, const char *filter)
+GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_sort_order order,
+                          const char *filter)
 {
     g_autoptr(GArray) functions = hc_functions_of(watch->profile);
     GArray *ranking = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
@@ -92,7 +93,7 @@ GArray *hc_rank_callers(const struct hc_watch *watch, const struct hc_object *ca
             g_array_index(callers, struct hc_ranked, place - 1).total_ns += self[i].cpu_ns;
         entered_from[i] = place;
     }
-    g_array_sort_with_data(callers, compare, &(enum hc_order){HC_BY_TOTAL});
+    g_array_sort_with_data(callers, compare, &(enum hc_sort_order){HC_BY_TOTAL});
     while (callers->len > 0 && !g_array_index(callers, struct hc_ranked, callers->len - 1).total_ns)
         g_array_set_size(callers, callers->len - 1);
     return callers;

@@ -3,7 +3,7 @@
 
 #include "views/top/watch.h"
 
-enum hc_order { HC_BY_HEAT, HC_BY_SELF, HC_BY_TOTAL, HC_BY_FIRED, HC_BY_NAME, HC_ORDERS };
+enum hc_sort_order { HC_BY_HEAT, HC_BY_SELF, HC_BY_TOTAL, HC_BY_FIRED, HC_BY_NAME, HC_ORDERS };
 extern const char *const hc_order_names[HC_ORDERS];
 
 struct hc_ranked {
@@ -18,7 +18,8 @@ struct hc_ranked {
  * A new array of the functions whose name or module holds `filter`, whatever the case. It lasts
  * until the watch next changes.
  */
-GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_order order, const char *filter);
+GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_sort_order order,
+                          const char *filter);
 
 /* A new array, by falling `total_ns`: the callee's time under each. Recursion counts once. */
 GArray *hc_rank_callers(const struct hc_watch *watch, const struct hc_object *callee);

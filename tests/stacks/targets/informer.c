@@ -1,5 +1,5 @@
 /*
- * informer.c - linked into another target, it tells at each tick what a handler's walk finds.
+ * informer.c - linked into another target, it tells at each sample what a handler's walk finds.
  *
  * Under BY_BACKTRACE the addresses are backtrace()'s, which in a static program needs no table.
  */

@@ -1,7 +1,7 @@
 // timeline.js - draws CPU use over time with the triggers, and lets a range of it be chosen.
 
 const HOTTEST = 6; // functions with a colour of their own: --heat-0 and up; the rest share the next
-const TICK_PIXELS = 90;
+const MARK_PIXELS = 90;
 const LEAST_DRAG_PIXELS = 3;
 
 class Timeline {
@@ -106,14 +106,14 @@ class Timeline {
   }
 
   drawAxis() {
-    const least = (this.length * TICK_PIXELS) / Math.max(this.area.clientWidth, TICK_PIXELS);
+    const least = (this.length * MARK_PIXELS) / Math.max(this.area.clientWidth, MARK_PIXELS);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
     const first = Math.ceil(this.start / step) * step;
     const count = Math.floor((this.start + this.length - first) / step + 0.6);
-    const ticks = Array.from({ length: count }, (_, i) => first + i * step);
+    const marks = Array.from({ length: count }, (_, i) => first + i * step);
     const label = (time) => element("span", `${+time.toPrecision(9)} s`, "", this.place(time));
-    byId("axis").replaceChildren(...ticks.map(label));
+    byId("axis").replaceChildren(...marks.map(label));
   }
 
   // The slices between two places in the window, or null if there is none.
