@@ -3,6 +3,9 @@ libtools_la_SOURCES += \
 	src/collector/naming/attempts.c src/collector/naming/attempts.h \
 	src/collector/system/clock.h \
 	src/collector/collector.c src/collector/collector.h \
+	src/collector/collection.c src/collector/collection.h \
+	src/collector/loop.c src/collector/loop.h \
+	src/collector/run_end.c src/collector/run_end.h \
 	src/collector/system/descriptors.c src/collector/system/descriptors.h \
 	src/collector/sources/drain.c src/collector/sources/drain.h \
 	src/collector/supervisor.c src/collector/supervisor.h \
