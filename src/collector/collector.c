@@ -13,6 +13,7 @@
 #include <sys/signalfd.h>
 
 enum { STACK_BYTES = 8 << 20 }; /* libdw keeps large tables on the stack */
+enum { LEAST_BYTES_MAPPED = 32 << 10 };
 
 /* Each process takes a descriptor, and so does each file that it loads. */
 static void raise_descriptor_limit(void)
@@ -123,6 +124,8 @@ int hc_collect(struct hc_collection *job)
         .pauses = {&job->channel.shared->control, .tree_was_paused = job->duration.awaits_resume},
     };
 
+    /* Left alone, malloc comes to put passing buffers in the heap, which they scatter. */
+    mallopt(M_MMAP_THRESHOLD, LEAST_BYTES_MAPPED);
     raise_descriptor_limit();
     if (chdir("/") == 0)
         loop.drain = hc_drain_start(job->channel.shared, loop.symbols);
