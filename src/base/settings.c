@@ -4,8 +4,25 @@
 #include <string.h>
 
 const struct hc_unit hc_seconds_units[] = {
-    {"us", 1, 1e6}, {"ms", 1, 1e3}, {"s", 1, 1},     {"sec", 1, 1}, {"m", 60, 1},
-    {"min", 60, 1}, {"h", 3600, 1}, {"d", 86400, 1}, {0},
+    {"us", 1, 1e6},
+    {"ms", 1, 1e3},
+    {"s", 1, 1},
+    {"sec", 1, 1},
+    {"secs", 1, 1},
+    {"second", 1, 1},
+    {"seconds", 1, 1},
+    {"m", 60, 1},
+    {"min", 60, 1},
+    {"mins", 60, 1},
+    {"minute", 60, 1},
+    {"minutes", 60, 1},
+    {"h", 3600, 1},
+    {"hour", 3600, 1},
+    {"hours", 3600, 1},
+    {"d", 86400, 1},
+    {"day", 86400, 1},
+    {"days", 86400, 1},
+    {0},
 };
 static const struct hc_unit milliseconds_units[] = {
     {"us", 1, 1e3}, {"ms", 1, 1}, {"s", 1e3, 1}, {0}};

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,23 +20,54 @@ static bool is_word(const char *text, const char *word)
     return strncasecmp(text, word, strlen(word)) == 0 && !*after_spaces(text + strlen(word));
 }
 
-bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value)
+/* Each of these moves `text` past what it reads. */
+static bool take_number(const char **text, double *number)
 {
     /* The host may have chosen a locale with a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    const char *start = *text;
     char *end = NULL;
-    *value = strtod_l(text, &end, plain);
+
+    *number = strtod_l(start, &end, plain);
     freelocale(plain);
-    if (end == text)
-        return false;
+    *text = after_spaces(end);
+    return end != start;
+}
+
+static const struct hc_unit *take_unit(const char **text, const struct hc_unit *units)
+{
+    size_t length = strcspn(*text, "0123456789 \t\n\v\f\r");
 
     for (const struct hc_unit *unit = units; unit && unit->name; unit++) {
-        if (is_word(end, unit->name)) {
-            *value = *value * unit->times / unit->per;
-            return true;
+        if (strlen(unit->name) == length && strncasecmp(*text, unit->name, length) == 0) {
+            *text = after_spaces(*text + length);
+            return unit;
         }
     }
-    return !*after_spaces(end);
+    return NULL;
+}
+
+bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value)
+{
+    if (!take_number(&text, value))
+        return false;
+
+    const struct hc_unit *unit = take_unit(&text, units);
+    if (!unit)
+        return !*text;
+    *value = *value * unit->times / unit->per;
+
+    while (isdigit((unsigned char)*text) && !signbit(*value)) {
+        const struct hc_unit *larger = unit;
+        double part = 0;
+
+        take_number(&text, &part);
+        unit = take_unit(&text, units);
+        if (!unit || unit->times / unit->per >= larger->times / larger->per)
+            return false;
+        *value += part * unit->times / unit->per;
+    }
+    return !*text;
 }
 
 static bool read_word(const char *const *words, const char *text, double *value)

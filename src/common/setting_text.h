@@ -3,7 +3,10 @@
 
 #include "base/settings.h"
 
-/* Reads a number, bare or with one of `units`, which is NULL or ends with one that has no name. */
+/*
+ * Reads a number, bare or with one of `units`, which is NULL or ends with one that has no name.
+ * Parts in ever smaller units add up, as in 1h30m.
+ */
 bool hc_read_quantity(const char *text, const struct hc_unit *units, double *value);
 
 /* Reads a number as people type it, in any locale. On failure `message` says what is wanted. */

@@ -9,19 +9,30 @@ struct typed {
 };
 
 static const struct typed good[] = {
-    {HC_WATERMARK, "1", 1},     {HC_WATERMARK, ".25", 0.25},  {HC_HALFLIFE, "0", 0},
-    {HC_PARENT2, "+2", 2},      {HC_HZ, " 1e3\r\n", 1000},    {HC_TOP, "010", 10},
-    {HC_WATERMARK, "9%", 0.09}, {HC_HALFLIFE, "200 ms", 0.2}, {HC_HALFLIFE, "2s", 2},
-    {HC_BUDGET, "0.5s", 500},   {HC_HZ, "2kHz", 2000},
+    {HC_ROTATE, "1h30m", 5400},
+    {HC_ROTATE, " 2 Hours\r\n", 7200},
+    {HC_DURATION, "1 min 2 s 500ms", 62.5},
+    {HC_WATERMARK, "1", 1},
+    {HC_WATERMARK, ".25", 0.25},
+    {HC_HALFLIFE, "0", 0},
+    {HC_PARENT2, "+2", 2},
+    {HC_HZ, " 1e3\r\n", 1000},
+    {HC_TOP, "010", 10},
+    {HC_WATERMARK, "9%", 0.09},
+    {HC_HALFLIFE, "200 ms", 0.2},
+    {HC_HALFLIFE, "2s", 2},
+    {HC_BUDGET, "0.5s", 500},
+    {HC_HZ, "2kHz", 2000},
 };
 
 static const struct typed bad[] = {
-    {HC_WATERMARK, "0", 0},    {HC_WATERMARK, "1.01", 0}, {HC_WATERMARK, "0,5", 0},
-    {HC_WATERMARK, "101%", 0}, {HC_HALFLIFE, "5%", 0},    {HC_HALFLIFE, "s", 0},
-    {HC_HALFLIFE, "-1", 0},    {HC_HALFLIFE, "inf", 0},   {HC_HALFLIFE, "nan", 0},
-    {HC_HALFLIFE, "", 0},      {HC_HALFLIFE, " ", 0},     {HC_HZ, "10001", 0},
-    {HC_HZ, "1 000", 0},       {HC_TOP, "2.5", 0},        {HC_TOP, "1e99", 0},
-    {HC_TOP, "\033[2J", 0},
+    {HC_ROTATE, "1h30", 0},    {HC_ROTATE, "30m1h", 0},  {HC_ROTATE, "1h-30m", 0},
+    {HC_ROTATE, "-0h30m", 0},  {HC_ROTATE, "1 30s", 0},  {HC_WATERMARK, "0", 0},
+    {HC_WATERMARK, "1.01", 0}, {HC_WATERMARK, "0,5", 0}, {HC_WATERMARK, "101%", 0},
+    {HC_HALFLIFE, "5%", 0},    {HC_HALFLIFE, "s", 0},    {HC_HALFLIFE, "-1", 0},
+    {HC_HALFLIFE, "inf", 0},   {HC_HALFLIFE, "nan", 0},  {HC_HALFLIFE, "", 0},
+    {HC_HALFLIFE, " ", 0},     {HC_HZ, "10001", 0},      {HC_HZ, "1 000", 0},
+    {HC_TOP, "2.5", 0},        {HC_TOP, "1e99", 0},      {HC_TOP, "\033[2J", 0},
 };
 
 START_TEST(a_good_value_is_read)
