@@ -25,7 +25,6 @@ struct hc_loop {
     struct hc_output *messages; /* stderr, until it is closed */
     bool outlived;              /* some process was still running when the report fell due */
     bool reported;
-    bool has_ended; /* the last window has been closed */
 
     /* Times since the start. */
     uint64_t now_ns;

@@ -70,7 +70,7 @@ static void work_until_report_is_due(struct hc_loop *loop)
 static void finish_log(struct hc_loop *loop)
 {
     hc_loop_update_window(loop);
-    loop->has_ended = loop->recorder.window.ended = true;
+    loop->recorder.window.ended = true;
     hc_loop_close_window(loop, true);
     hc_loop_close_log_when_sent(loop, HC_READER_MS);
 }
@@ -86,7 +86,9 @@ static enum hc_survivors survivors_of(const struct hc_loop *loop)
 void hc_follow_run(struct hc_loop *loop)
 {
     work_until_report_is_due(loop);
-    if (hc_loop_must_stop(loop) || !loop->outlived) {
+
+    bool ends_with_report = hc_loop_must_stop(loop) || !loop->outlived || !loop->job->logs;
+    if (ends_with_report) {
         finish_log(loop);
     } else {
         hc_loop_update_window(loop);
@@ -97,7 +99,7 @@ void hc_follow_run(struct hc_loop *loop)
     hc_loop_send_text(loop);
     hc_collection_release_waiters(loop->job, hc_loop_has_outputs(loop) ? HC_COLLECTOR_GOES_ON
                                                                        : HC_COLLECTOR_ENDS);
-    if (!loop->has_ended && loop->job->logs) {
+    if (!ends_with_report) {
         hc_loop_work_until(loop, run_is_over);
         finish_log(loop);
     }

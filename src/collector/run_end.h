@@ -3,7 +3,8 @@
  *
  * The report is printed when the first process ends. If nothing else lives on, the log is complete
  * and unlocked by the time that anyone is told so; otherwise it goes on until the last process
- * ends. The end of the duration cuts all that short, and the processes run on without us.
+ * ends. With no log, the run ends with the report. The end of the duration cuts all that short, and
+ * the processes run on without us.
  */
 #pragma once
 

@@ -98,6 +98,17 @@ START_TEST(at_the_end_a_waiting_client_gets_what_there_is)
     ck_assert_str_eq(shell("cat status").out, "0\n");
 }
 
+START_TEST(a_run_with_no_log_ends_cleanly_though_a_child_lives_on)
+{
+    shell("mkfifo never rest; \"$HOTCHARGE\" run --jitlog '' -- sh -c "
+          "'cat never & echo $$ >first; read line <rest' >out 2>err &");
+    client("await first; { \"$HOTCHARGE\" serve $(cat first) >url 2>said; echo $? >status; } & "
+           "await url; echo >rest; await status; echo >never");
+
+    assert_contains(shell("cat said").out, "has ended");
+    ck_assert_str_eq(shell("cat status").out, "0\n");
+}
+
 START_TEST(the_page_is_a_flame_graph_that_keeps_the_token_and_names_harmless)
 {
     start(BUSY, "");
@@ -174,6 +185,7 @@ TEST_CASE("http")
     tcase_add_test(tests, work_just_before_the_request_is_left_out);
     tcase_add_loop_test(tests, at_the_end_a_waiting_client_gets_what_there_is, 0,
                         G_N_ELEMENTS(endings));
+    tcase_add_test(tests, a_run_with_no_log_ends_cleanly_though_a_child_lives_on);
     tcase_add_test(tests, the_page_is_a_flame_graph_that_keeps_the_token_and_names_harmless);
     tcase_add_test(tests, each_request_gets_its_status);
     tcase_add_test(tests, a_port_in_use_is_explained);
