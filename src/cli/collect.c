@@ -27,7 +27,7 @@ static void open_outputs(struct hc_collection *job, const double settings[HC_NUM
     const char *report = getenv(hc_settings[HC_REPORT].variable);
 
     if (log && *log)
-        job->logs = hc_log_files_open(log, job->first_pid, job->first_pid, settings);
+        job->logs = hc_log_files_open(log, job->first_pid, job->first_pid, settings, true);
     else if (settings[HC_ROTATE] > 0)
         hc_say("there is no log to rotate; set HOTCHARGE_JITLOG to a path with %%t in it");
     if (report && *report)

@@ -79,7 +79,7 @@ static bool open_outputs(struct run *run)
 
     if (*run->log_path) {
         job->logs =
-            hc_log_files_open(run->log_path, job->first_pid, getpid(), run->settings.values);
+            hc_log_files_open(run->log_path, job->first_pid, getpid(), run->settings.values, false);
         if (!job->logs)
             return false;
     }

@@ -120,6 +120,26 @@ START_TEST(logs_go_on_when_their_folder_comes_back)
     report_on("logs/*");
 }
 
+START_TEST(the_name_of_the_working_folder_is_no_pattern)
+{
+    struct outcome run =
+        shell("mkdir -p 9%%t%%p/logs; cd 9%%t%%p; " ROTATED "%s ../target spin 200", ways[_i]);
+
+    assert_lacks(run.err, "cannot write");
+    ck_assert_double_eq_tol(number_at(report_on("9*/logs/*"), "cpu_seconds"), 0.2, 0.06);
+}
+
+START_TEST(a_preload_begins_its_logs_when_their_folder_appears)
+{
+    struct outcome run =
+        shell("rmdir logs; " ROTATED PRELOAD
+              "sh -c 'sleep 0.2; mkdir logs; " AWAIT("[ " COUNT_LOGS " -ge 2 ]") "'");
+
+    ck_assert_int_eq(occurrences(run.err, "cannot write the log"), 1);
+    assert_contains(run.err, "the logs go on in");
+    report_on("logs/*");
+}
+
 START_TEST(a_single_log_that_is_deleted_gets_a_message)
 {
     struct outcome run = shell("HOTCHARGE_JITLOG=logs/log %s sh -c 'rm -r logs; exit 7'", ways[_i]);
@@ -191,6 +211,8 @@ TEST_CASE("rotation")
     tcase_add_loop_test(tests, keep_deletes_only_this_runs_logs, 0, 2);
     tcase_add_test(tests, keep_spares_a_file_put_in_a_logs_place);
     tcase_add_loop_test(tests, logs_go_on_when_their_folder_comes_back, 0, 2);
+    tcase_add_loop_test(tests, the_name_of_the_working_folder_is_no_pattern, 0, 2);
+    tcase_add_test(tests, a_preload_begins_its_logs_when_their_folder_appears);
     tcase_add_loop_test(tests, a_single_log_that_is_deleted_gets_a_message, 0, 2);
     tcase_add_test(tests, a_full_disk_gets_one_message_and_no_empty_logs);
     tcase_add_test(tests, a_killed_collector_leaves_what_it_had_flushed);

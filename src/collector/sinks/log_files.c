@@ -14,7 +14,8 @@ struct finished_log {
 };
 
 struct hc_log_files {
-    char *pattern; /* absolute, as the collector leaves the folder that it starts in */
+    char *pattern;
+    char *folder; /* where the run began, which the collector leaves */
     pid_t first_pid;
     guint64 period_ns; /* 0 if there is one log */
     guint keep;        /* 0 for all */
@@ -28,10 +29,6 @@ struct hc_log_files {
     bool is_failing; /* and the user has been told */
     GQueue finished; /* oldest first; only if `keep` is set */
 };
-
-/* What stays true once it has been noted, so that every later log must say it too. */
-static const char *const lasting_notes[] = {HC_KEY_PERF_CLOCK, HC_KEY_PERF_DENIED,
-                                            HC_KEY_NOT_PRELOADED, HC_KEY_NO_LIBUNWIND, NULL};
 
 /* In UTC, so that names sort across a change to or from summer time. */
 static char *path_at(const char *pattern, gint64 time_us)
@@ -69,7 +66,7 @@ static char *settle_rotation(struct hc_log_files *logs, const char *pattern)
 }
 
 struct hc_log_files *hc_log_files_open(const char *pattern, pid_t first_pid, pid_t owner,
-                                       const double settings[HC_NUMERIC_SETTINGS])
+                                       const double settings[HC_NUMERIC_SETTINGS], bool may_retry)
 {
     struct hc_log_files logs = {
         .first_pid = first_pid,
@@ -79,12 +76,12 @@ struct hc_log_files *hc_log_files_open(const char *pattern, pid_t first_pid, pid
     };
     g_autofree char *settled = settle_rotation(&logs, pattern);
     g_autofree char *path = path_at(settled, logs.start_us);
-    g_autofree char *folder = g_get_current_dir();
 
     logs.output = hc_output_open(HC_JITLOG, path, first_pid, owner);
-    if (!logs.output)
+    if (!logs.output && !(may_retry && logs.period_ns))
         return NULL;
-    logs.pattern = g_build_filename(g_path_is_absolute(settled) ? "/" : folder, settled, NULL);
+    logs.pattern = g_steal_pointer(&settled);
+    logs.folder = g_get_current_dir();
     logs.named_us = logs.start_us;
     logs.due_ns = logs.period_ns ? logs.period_ns : G_MAXUINT64;
     if (logs.period_ns)
@@ -108,6 +105,7 @@ void hc_log_files_forget(struct hc_log_files *logs)
     hc_log_writer_free(logs->writer);
     g_queue_clear_full(&logs->finished, free_finished);
     g_free(logs->pattern);
+    g_free(logs->folder);
     g_free(logs);
 }
 
@@ -155,7 +153,7 @@ static void write_opening(struct hc_log_files *logs, const struct hc_profile *to
     for (guint i = 0; i < totals->sum.notes.all->len; i++) {
         const struct hc_run_note *note = totals->sum.notes.all->pdata[i];
 
-        if (g_strv_contains(lasting_notes, note->key))
+        if (hc_note_is_lasting(note) && !hc_notes_have(&opening.notes, note->key))
             hc_notes_add(&opening.notes, note->key, note->detail, 0);
     }
     hc_log_files_write(logs, totals->catalog, &opening, HC_FLUSH_NEWS);
@@ -201,7 +199,7 @@ void hc_log_files_rotate(struct hc_log_files *logs, const struct hc_profile *tot
     /* By the run's own clock, so that names sort even if the time of day is set back. */
     logs->named_us = MAX(logs->start_us + (gint64)(start_ns / 1000), logs->named_us + 1000);
     g_autofree char *path = path_at(logs->pattern, logs->named_us);
-    logs->output = hc_output_open_next(path, logs->first_pid, logs->is_failing);
+    logs->output = hc_output_open_next(logs->folder, path, logs->first_pid, logs->is_failing);
     logs->due_ns = (start_ns / logs->period_ns + 1) * logs->period_ns;
     write_opening(logs, totals);
     if (logs->is_failing && is_writable(logs))

@@ -13,10 +13,11 @@ struct hc_log_files;
 
 /*
  * Opens the first log as hc_output_open() does; %t in `pattern` is the time. `settings` gives
- * `rotate` and `keep`. Returns NULL after saying why. The other functions accept NULL.
+ * `rotate` and `keep`. Returns NULL after saying why, unless it `may_retry` in the next period.
+ * The other functions accept NULL.
  */
 struct hc_log_files *hc_log_files_open(const char *pattern, pid_t first_pid, pid_t owner,
-                                       const double settings[HC_NUMERIC_SETTINGS]);
+                                       const double settings[HC_NUMERIC_SETTINGS], bool may_retry);
 
 /* Drops this process's hold on logs that a forked child has taken over. */
 void hc_log_files_forget(struct hc_log_files *logs);

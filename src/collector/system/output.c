@@ -138,8 +138,9 @@ static void probe_device(struct hc_output *output)
         fail(output, g_strerror(errno));
 }
 
-static struct hc_output *open_output(enum hc_setting_id setting, const char *pattern,
-                                     pid_t first_pid, pid_t owner, bool is_quiet)
+static struct hc_output *open_output(enum hc_setting_id setting, const char *folder,
+                                     const char *pattern, pid_t first_pid, pid_t owner,
+                                     bool is_quiet)
 {
     struct hc_output *output = g_new0(struct hc_output, 1);
     g_autofree char *pid = g_strdup_printf("%d", first_pid);
@@ -148,6 +149,8 @@ static struct hc_output *open_output(enum hc_setting_id setting, const char *pat
     int error = 0;
 
     g_string_replace(path, "%p", pid, 0);
+    if (folder && !g_path_is_absolute(pattern))
+        g_string_prepend(g_string_prepend_c(path, '/'), folder);
     output->role = setting == HC_JITLOG ? "log" : "report";
     output->is_quiet = is_quiet;
     output->kept = g_string_new(NULL);
@@ -175,12 +178,13 @@ static struct hc_output *open_output(enum hc_setting_id setting, const char *pat
 struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
                                  pid_t owner)
 {
-    return open_output(setting, pattern, first_pid, owner, false);
+    return open_output(setting, NULL, pattern, first_pid, owner, false);
 }
 
-struct hc_output *hc_output_open_next(const char *pattern, pid_t first_pid, bool is_quiet)
+struct hc_output *hc_output_open_next(const char *folder, const char *pattern, pid_t first_pid,
+                                      bool is_quiet)
 {
-    return open_output(HC_JITLOG, pattern, first_pid, 0, is_quiet);
+    return open_output(HC_JITLOG, folder, pattern, first_pid, 0, is_quiet);
 }
 
 /* Writes to it would succeed, and fill the disk with what nobody can read. */

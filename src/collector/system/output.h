@@ -25,9 +25,12 @@ enum { HC_READER_MS = 250 };
 struct hc_output *hc_output_open(enum hc_setting_id setting, const char *pattern, pid_t first_pid,
                                  pid_t owner);
 
-/* The same for a later log of a rotation. A quiet one fails in silence, as the one before it did.
+/*
+ * The same for a later log of a rotation. A relative pattern is within `folder`, whose name is
+ * taken as it is. A quiet one fails in silence, as the one before it did.
  */
-struct hc_output *hc_output_open_next(const char *pattern, pid_t first_pid, bool is_quiet);
+struct hc_output *hc_output_open_next(const char *folder, const char *pattern, pid_t first_pid,
+                                      bool is_quiet);
 
 /* Closing this one points descriptor 2 at /dev/null. */
 struct hc_output *hc_output_stderr(void);

@@ -1,5 +1,14 @@
 #include "model/profile/notes.h"
 
+bool hc_note_is_lasting(const struct hc_run_note *note)
+{
+    static const char *const keys[] = {HC_KEY_PERF_CLOCK,    HC_KEY_PERF_DENIED,
+                                       HC_KEY_NOT_PRELOADED, HC_KEY_NO_LIBUNWIND,
+                                       HC_KEY_PERF_MAP,      NULL};
+
+    return g_strv_contains(keys, note->key);
+}
+
 static guint hash_note(const void *item)
 {
     const struct hc_run_note *note = item;

@@ -34,6 +34,9 @@ struct hc_notes {
     GHashTable *set;
 };
 
+/* Whether it is said once and stays true, so that every later part of the run must repeat it. */
+bool hc_note_is_lasting(const struct hc_run_note *note);
+
 struct hc_notes hc_notes_new(void);
 void hc_notes_clear(struct hc_notes *notes);
 

@@ -6,11 +6,6 @@
 
 static const guint64 SWEEP_EVERY_NS = 10e9;
 
-/* The collector says these once, and they stay true. */
-static const char *const lasting_keys[] = {HC_KEY_PERF_CLOCK, HC_KEY_PERF_DENIED,
-                                           HC_KEY_NO_LIBUNWIND, HC_KEY_NOT_PRELOADED,
-                                           HC_KEY_PERF_MAP};
-
 struct hc_history {
     struct hc_profile *profile; /* its sum is kept empty, but for the latest settings */
     struct hc_loader *loader;
@@ -46,23 +41,15 @@ static struct hc_window *flush_for(struct hc_history *history, const struct hc_w
     return g_queue_peek_tail(&history->flushes);
 }
 
-static bool is_lasting(const char *key)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(lasting_keys); i++)
-        if (g_str_equal(key, lasting_keys[i]))
-            return true;
-    return false;
-}
-
 static void take_notes(struct hc_history *history, struct hc_window *flush,
                        const struct hc_notes *notes)
 {
     for (guint i = 0; i < notes->all->len; i++) {
         const struct hc_run_note *note = notes->all->pdata[i];
 
-        if (is_lasting(note->key) && !hc_notes_have(&history->lasting_notes, note->key))
+        if (hc_note_is_lasting(note) && !hc_notes_have(&history->lasting_notes, note->key))
             hc_notes_add(&history->lasting_notes, note->key, note->detail, note->count);
-        else if (!is_lasting(note->key) && !g_str_equal(note->key, HC_KEY_FOLDED))
+        else if (!hc_note_is_lasting(note) && !g_str_equal(note->key, HC_KEY_FOLDED))
             hc_notes_add(&flush->notes, note->key, note->detail, note->count);
     }
 }

@@ -96,6 +96,16 @@ START_TEST(code_with_no_usable_map_is_anonymous)
     assert_contains(shell("cat report").out, unusable_maps[_i].note);
 }
 
+START_TEST(each_rotated_log_says_why_its_code_is_anonymous)
+{
+    shell("cc -O1 -o generator \"$SOURCE_DIR/tests/collector/naming/generator.c\" && "
+          "\"$HOTCHARGE\" run --rotate 50ms -- sh -c 'map=/tmp/perf-$$.map; echo $map >map_name; "
+          "rm -f $map; mkfifo $map; exec ./generator run 600'; rm -f $(cat map_name)");
+
+    assert_contains(shell("\"$HOTCHARGE\" report $(ls *.jitlog | tail -2)").out,
+                    "names from a perf map are missing");
+}
+
 START_TEST(sampled_sources_are_fingerprinted)
 {
     ck_assert(g_file_set_contents("a.js", "abc", -1, NULL));
@@ -134,6 +144,7 @@ TEST_CASE("perf_maps")
     tcase_add_test(tests, hostile_names_stay_text);
     tcase_add_loop_test(tests, code_with_no_usable_map_is_anonymous, 0,
                         G_N_ELEMENTS(unusable_maps));
+    tcase_add_test(tests, each_rotated_log_says_why_its_code_is_anonymous);
     tcase_add_test(tests, sampled_sources_are_fingerprinted);
     tcase_add_test(tests, node_shows_a_known_split);
 }
