@@ -49,7 +49,8 @@ def walk_probe(trial: Trial) -> Path:
     return trial.probe("walk", "-fPIC", "-fvisibility=hidden", "-U_FORTIFY_SOURCE",
                        f'-DHC_LIBUNWIND_PATH="{folder}/libunwind-{platform.machine()}.so.8"',
                        f"-I{ROOT}/src", *sorted(ROOT.glob("src/stacks/unwind/*.c")),
-                       ROOT / "src/stacks/arch/instruction.c", ROOT / "src/base/pages.c", *libunwind)
+                       ROOT / "src/stacks/arch/instruction.c", ROOT / "src/base/pages.c",
+                       *libunwind)
 
 
 def walk(trial: Trial) -> None:

@@ -118,7 +118,7 @@ void hc_loop_catch_up(struct hc_loop *loop)
         loop->last_seen_running_ns = loop->now_ns;
     hc_tree_notice_deaths(loop->source.tree);
     hc_recorder_count_damage(recorder, hc_drain_take(loop->drain, take_record, loop));
-    hc_tree_bury(loop->source.tree);
+    hc_tree_drop_dead(loop->source.tree);
     loop->tree = hc_tree_state(loop->source.tree);
 }
 

@@ -34,7 +34,7 @@ struct hc_tree {
     void *context;
     uint64_t next_foreign_look_ns;
 
-    struct hc_member *first; /* kept after its burial */
+    struct hc_member *first; /* kept after its death */
     struct hc_cpu_time children_before_start;
     bool first_left_children;
     struct hc_cpu_time reaped; /* the first's, with its children; 0 if nobody has told us */
@@ -298,7 +298,7 @@ static void mark_survivor(void *key, void *value G_GNUC_UNUSED, void *context)
     member->survived |= member != tree->first && !member->dead && !member->exited;
 }
 
-void hc_tree_bury(struct hc_tree *tree)
+void hc_tree_drop_dead(struct hc_tree *tree)
 {
     if (first_has_ended(tree))
         g_hash_table_foreach(tree->members, mark_survivor, tree);

@@ -35,7 +35,7 @@ bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member
 uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid);
 
 void hc_tree_notice_deaths(struct hc_tree *tree);
-void hc_tree_bury(struct hc_tree *tree);
+void hc_tree_drop_dead(struct hc_tree *tree);
 
 /* Reads the kernel's counts, which a process that is killed takes with it. */
 void hc_tree_poll_usage(struct hc_tree *tree);
