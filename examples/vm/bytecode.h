@@ -49,7 +49,7 @@ struct function {
     struct compile *_Atomic compiled;
 
     /* Each of these belongs to one policy. */
-    uint64_t count;
+    uint64_t count, threshold;
     hotcharge_code code;
     bool has_fired;
     bool known_hot;

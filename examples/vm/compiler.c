@@ -250,6 +250,11 @@ void *compiler_run(const GPtrArray *batch)
     return accepted->len ? build(accepted) : NULL;
 }
 
+double compiler_cost_ms(const struct function *f)
+{
+    return 4 + 0.15 * f->instructions->len;
+}
+
 void compiler_release(void *library)
 {
     gcc_jit_result_release(library);

@@ -10,4 +10,7 @@
  */
 void *compiler_run(const GPtrArray *batch);
 
+/* What compiling it adds to a batch's CPU time, as estimated from its size. */
+double compiler_cost_ms(const struct function *f);
+
 void compiler_release(void *library);

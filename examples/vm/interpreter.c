@@ -16,7 +16,7 @@ static inline machine_code checkpoint(struct function *f)
         compiled->entered = true;
         return compiled->entry;
     }
-    if (vm.on_threshold && ++f->count == vm.threshold)
+    if (vm.on_threshold && ++f->count == f->threshold)
         vm.on_threshold(f);
     return NULL;
 }

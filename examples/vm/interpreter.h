@@ -20,9 +20,8 @@ struct compile {
 };
 
 struct interpreter {
-    /* If set, it is called when a function's calls and back edges reach the threshold. */
+    /* If set, it is called when a function's calls and back edges reach its threshold. */
     void (*on_threshold)(struct function *f);
-    uint64_t threshold;
 
     /* If set, calls are pushed on it. */
     struct hotcharge_stack *shadow;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define WORKLOADS "kernel, phases, flat, startup or server"
+#define WORKLOADS "kernel, phases, flat, startup, server, tail or costs"
 #define POLICIES "never, counter, hotcharge or oracle"
 
 static double scale = 1;
@@ -17,6 +17,10 @@ static const GOptionEntry flags[] = {
     {"scale", 0, 0, G_OPTION_ARG_DOUBLE, &scale, "Multiply the work (1)", "FACTOR"},
     {"threshold", 0, 0, G_OPTION_ARG_INT64, &options.threshold,
      "counter: compile after this many calls and back edges (10000)", "N"},
+    {"scaled", 0, 0, G_OPTION_ARG_NONE, &options.scaled,
+     "counter: scale the threshold by each function's cost", NULL},
+    {"tiered", 0, 0, G_OPTION_ARG_NONE, &options.tiered,
+     "hotcharge: compile by the watermark rule, in two tiers", NULL},
     {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &options.budget,
      "hotcharge: also compile whatever has run this long (off)", "MS"},
     {"wait", 0, 0, G_OPTION_ARG_NONE, &options.wait,

@@ -1,9 +1,10 @@
-/*
- * policies.c - the policies that hotcharge is compared with.
- *
- * They learn nothing from compiled code, so they go straight to the best tier.
- */
+/* policies.c - the policies that hotcharge is compared with. */
 #include "policies.h"
+
+#include "compiler.h"
+
+/* A scaled counter gives the plain threshold to a function of this cost: a small one. */
+#define USUAL_COST_MS 5.8
 
 static void request(struct function *f)
 {
@@ -16,10 +17,13 @@ static void request_and_wait(struct function *f)
     queue_wait();
 }
 
-static void start_counter(G_GNUC_UNUSED const GPtrArray *program,
-                          const struct policy_options *options)
+static void start_counter(const GPtrArray *program, const struct policy_options *options)
 {
-    vm.threshold = options->threshold;
+    for (guint i = 0; i < program->len; i++) {
+        struct function *f = program->pdata[i];
+        double factor = options->scaled ? compiler_cost_ms(f) / USUAL_COST_MS : 1;
+        f->threshold = CLAMP(options->threshold * factor, 1, 0x1p63);
+    }
     vm.on_threshold = options->wait ? request_and_wait : request;
 }
 

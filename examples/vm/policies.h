@@ -5,6 +5,8 @@
 
 struct policy_options {
     gint64 threshold; /* the counter's */
+    gboolean scaled;  /* the threshold grows with a function's cost */
+    gboolean tiered;  /* hotcharge uses the watermark rule, and two tiers */
     double budget;    /* hotcharge's, or 0 to leave the setting alone */
     gboolean wait;    /* the counter and the oracle hold the program up until their code is ready */
 };

@@ -138,3 +138,32 @@ struct function *filler(GPtrArray *program, GRand *random, uint64_t trips)
     emit(f, OP_RETURN, ARGUMENT, 0, 0);
     return f;
 }
+
+/* Slots are few, so its steps share some constants. */
+static void emit_steps(struct function *f, GRand *random, int steps, slot i, slot term)
+{
+    static const enum op ops[] = {OP_ADD, OP_SUB, OP_MUL, OP_XOR};
+
+    for (int step = 0; step < steps; step++) {
+        enum op op = ops[g_rand_int_range(random, 0, G_N_ELEMENTS(ops))];
+        emit(f, op, term, i, constant(f, 0x9e3779b1U * g_rand_int_range(random, 1, 25)));
+        emit(f, step % 2 ? OP_ADD : OP_XOR, ARGUMENT, ARGUMENT, term);
+    }
+}
+
+struct function *sized_filler(GPtrArray *program, GRand *random, int steps, int looped,
+                              uint64_t trips)
+{
+    g_autofree char *name = g_strdup_printf("filler_%u", program->len);
+    struct function *f = function_new(program, name);
+    slot i = variable(f, 0), term = variable(f, 0);
+
+    guint loop = when_less(f, i, constant(f, trips));
+    emit_steps(f, random, looped, i, term);
+    end_for(f, loop);
+    if (steps > looped)
+        emit(f, OP_MOVE, i, ARGUMENT, 0); /* or the compiler would work the rest out */
+    emit_steps(f, random, steps - looped, i, term);
+    emit(f, OP_RETURN, ARGUMENT, 0, 0);
+    return f;
+}

@@ -17,3 +17,7 @@ struct function *checksum(GPtrArray *program);
 
 /* Stands for ordinary code: `trips` passes over arithmetic that is drawn from `random`. */
 struct function *filler(GPtrArray *program, GRand *random, uint64_t trips);
+
+/* The same in any size: `steps` of two instructions each, of which `looped` are in the loop. */
+struct function *sized_filler(GPtrArray *program, GRand *random, int steps, int looped,
+                              uint64_t trips);

@@ -2,8 +2,8 @@
  * triggers.c - the hotcharge policy. With the push and pop in vm_call(), this is all that the VM
  * asks of the library.
  *
- * A function's first trigger gets it the quick tier. It is then re-armed with a higher watermark,
- * and a second trigger gets it the best.
+ * A trigger gets a function the best tier, as under the other policies. With --tiered, its first
+ * gets it the quick tier. It is then re-armed with a higher watermark, for a second.
  */
 #include "policies.h"
 
@@ -11,6 +11,7 @@
 
 #define BEST_TIER_WATERMARK 0.3
 
+static bool is_tiered;
 static struct hotcharge_frame frames[256];
 static struct hotcharge_stack shadow = {frames, G_N_ELEMENTS(frames), 0};
 
@@ -30,7 +31,7 @@ static enum hotcharge_verdict on_trigger(const struct hotcharge_trigger *trigger
 {
     struct function *f = trigger->data;
 
-    queue_add(&f, 1, f->has_fired ? TIER_BEST : TIER_QUICK);
+    queue_add(&f, 1, is_tiered && !f->has_fired ? TIER_QUICK : TIER_BEST);
     f->has_fired = true;
     return HOTCHARGE_DONE;
 }
@@ -52,6 +53,8 @@ static void on_ended(struct compile *compile)
                                        old->attempt));
     } else {
         MUST(hotcharge_compile_done(compile->attempt, compile->entry, compile->size));
+    }
+    if (compile->entry && compile->tier == TIER_QUICK) {
         MUST(hotcharge_code_set_watermark(f->code, BEST_TIER_WATERMARK));
         MUST(hotcharge_code_rearm(f->code));
     }
@@ -64,6 +67,7 @@ static void on_freed(struct compile *compile)
 
 static void start(const GPtrArray *program, const struct policy_options *options)
 {
+    is_tiered = options->tiered;
     for (guint i = 0; i < program->len; i++) {
         struct function *f = program->pdata[i];
         MUST(hotcharge_code_register(f->name, NULL, 0, &f->code));

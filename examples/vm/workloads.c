@@ -1,7 +1,12 @@
-/* workloads.c - five shapes of program, each with its hot set marked for the oracle. */
+/* workloads.c - seven shapes of program, each with its hot set marked for the oracle. */
 #include "workloads.h"
 
+#include "compiler.h"
 #include "routines.h"
+
+/* As measured, to work out which functions of `tail` and `costs` repay their compile. */
+#define MS_AN_INSTRUCTION 1.45e-6
+#define PART_SAVED 0.9
 
 struct workload {
     GPtrArray *program;
@@ -71,6 +76,44 @@ static void server(struct workload *w)
     repeat(w, hot(checksum(w->program)), 300, 10000);
 }
 
+enum { ROUNDS = 200 };
+
+/* Has `round` call a new function, which takes about `ms` in all rounds if it is interpreted. */
+static void add_to_round(struct workload *w, struct function *round, int steps, int looped,
+                         double ms)
+{
+    double trips = ms / MS_AN_INSTRUCTION / ROUNDS / (2 * looped + 3);
+    struct function *f = sized_filler(w->program, w->random, steps, looped, MAX(1, trips));
+
+    f->known_hot = ms * PART_SAVED > compiler_cost_ms(f);
+    emit_call(round, ARGUMENT, f, ARGUMENT);
+}
+
+/* 1,000 functions of one size follow Zipf's law: the nth takes 1/n of the time of the first. */
+static void tail(struct workload *w)
+{
+    struct function *round = function_new(w->program, "round");
+
+    for (int rank = 1; rank <= 1000; rank++)
+        add_to_round(w, round, 4, 4, 400.0 / rank);
+    emit(round, OP_RETURN, ARGUMENT, 0, 0);
+    repeat(w, round, ROUNDS, 0);
+}
+
+/* 40 functions of 12 to 2,052 instructions take 4 to 256 ms each, whatever their size. */
+static void costs(struct workload *w)
+{
+    struct function *round = function_new(w->program, "round");
+
+    for (int i = 0; i < 40; i++) {
+        int doublings = g_rand_int_range(w->random, 0, 9);
+        int looped = 4 << g_rand_int_range(w->random, 0, doublings + 1);
+        add_to_round(w, round, 4 << doublings, looped, 4 << g_rand_int_range(w->random, 0, 7));
+    }
+    emit(round, OP_RETURN, ARGUMENT, 0, 0);
+    repeat(w, round, ROUNDS, 0);
+}
+
 static GPtrArray *assemble(void (*write_main)(struct workload *), double scale)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -88,11 +131,8 @@ GPtrArray *workload_new(const char *name, double scale)
     static const struct {
         const char *name;
         void (*write_main)(struct workload *);
-    } workloads[] = {{"kernel", kernel},
-                     {"phases", phases},
-                     {"flat", flat},
-                     {"startup", startup},
-                     {"server", server}};
+    } workloads[] = {{"kernel", kernel}, {"phases", phases}, {"flat", flat},  {"startup", startup},
+                     {"server", server}, {"tail", tail},     {"costs", costs}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++)
         if (g_str_equal(name, workloads[i].name))

@@ -7,7 +7,8 @@
 /* libgccjit does not free all that it allocates. */
 #define VM "ASAN_OPTIONS=\"$ASAN_OPTIONS:detect_leaks=0\" \"$BUILD_DIR/examples/vm/vm\" "
 
-static const char *const workloads[] = {"kernel", "phases", "flat", "startup", "server"};
+static const char *const workloads[] = {"kernel", "phases", "flat", "startup",
+                                        "server", "tail",   "costs"};
 
 static struct outcome run(const char *workload, const char *policy)
 {
@@ -53,6 +54,16 @@ START_TEST(a_running_loop_moves_into_compiled_code)
     ck_assert_int_eq(figure(counted, "loop_entries="), 3);
 }
 
+/* At this scale the rounds are few, and only small functions reach a scaled threshold. */
+START_TEST(a_scaled_counter_asks_more_of_a_large_function)
+{
+    long plain = figure(run("costs", "counter --wait --threshold 20000"), "compiled=");
+    long scaled = figure(run("costs", "counter --wait --threshold 20000 --scaled"), "compiled=");
+
+    ck_assert_int_gt(scaled, 0);
+    ck_assert_int_lt(scaled, plain);
+}
+
 struct compile_records {
     int done, declined, replaced, with_reason;
 };
@@ -86,7 +97,8 @@ static struct compile_records read_compile_records(const char *path)
 
 START_TEST(the_log_holds_a_done_a_declined_and_a_replaced_compile)
 {
-    struct outcome outcome = shell("HOTCHARGE_JITLOG=vm.jitlog " VM "--scale 3 kernel hotcharge");
+    struct outcome outcome =
+        shell("HOTCHARGE_JITLOG=vm.jitlog " VM "--scale 3 kernel hotcharge --tiered");
     ck_assert_msg(outcome.status == 0, "%s", outcome.err);
     ck_assert_str_eq(outcome.out, shell(VM "--scale 3 kernel oracle --wait").out);
 
@@ -126,6 +138,7 @@ TEST_CASE("policies")
     tcase_add_loop_test(tests, every_policy_gives_the_same_answers, 0, G_N_ELEMENTS(workloads));
     tcase_add_loop_test(tests, a_running_loop_moves_into_compiled_code, 0,
                         G_N_ELEMENTS(thresholds));
+    tcase_add_test(tests, a_scaled_counter_asks_more_of_a_large_function);
     tcase_add_test(tests, the_log_holds_a_done_a_declined_and_a_replaced_compile);
     tcase_add_loop_test(tests, a_mistake_is_named, 0, G_N_ELEMENTS(mistakes));
 }
