@@ -19,6 +19,12 @@
 extern "C" {
 #endif
 
+/** The release that this header belongs to. Releases before 1.1.0 define none of these. */
+#define HOTCHARGE_VERSION_MAJOR 1
+#define HOTCHARGE_VERSION_MINOR 1
+#define HOTCHARGE_VERSION_PATCH 0
+#define HOTCHARGE_VERSION "1.1.0"
+
 #define HOTCHARGE_API __attribute__((visibility("default")))
 
 /** Names a code object. 0 is none. A stale id is an error, never another object. */
@@ -72,8 +78,8 @@ enum hotcharge_frames {
 };
 
 /**
- * Read a numeric setting: "watermark", "halflife", "parent2", "confidence", "budget", "frames",
- * "unit", "total", "hz" or "top". Async-signal-safe, except for "total".
+ * Read a numeric setting: "cost", "horizon", "watermark", "halflife", "parent2", "confidence",
+ * "budget", "frames", "unit", "total", "hz" or "top". Async-signal-safe, except for "total".
  *
  * Errors: -ENOENT for an unknown name; -EINVAL for NULL, or for a setting that is a path.
  */
@@ -165,12 +171,36 @@ HOTCHARGE_API int hotcharge_code_set_data(hotcharge_code code, void *data);
 HOTCHARGE_API int hotcharge_code_get_data(hotcharge_code code, void **data);
 
 /**
- * Give one object a watermark of its own, as a second tier would. The budget then no longer fires
- * it. 0 goes back to the settings.
+ * Give one object a watermark of its own, as a second tier would. The settings "budget" and "cost"
+ * then no longer fire it. 0 goes back to the settings.
  *
  * Errors: -ENOENT for a stale id; -EINVAL unless the watermark is from 0 to 1.
  */
 HOTCHARGE_API int hotcharge_code_set_watermark(hotcharge_code code, double watermark);
+
+/**
+ * Say how many milliseconds compiling this object takes. It then fires when that is expected to pay
+ * back, and not by the setting "watermark", even while "cost" is 0. 0 goes back to the settings.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL for a time that is negative or not finite.
+ */
+HOTCHARGE_API int hotcharge_code_set_cost(hotcharge_code code, double ms);
+
+/** From the samples in which an object was innermost, since the last reset. It may grow. */
+struct hotcharge_stats {
+    double interpreted_ms; /**< outside its compiled code; all of a native function's time */
+    double compiled_ms;
+    double saving_ms; /**< expected of compiling it now, less its cost; negative for a loss */
+    int64_t line;     /**< its hottest interpreted line, or 0 if its frames gave none */
+};
+
+/**
+ * Read an object's figures. `size` is sizeof *out; fields that this release lacks are set to 0.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL for NULL, or a size that is too small.
+ */
+HOTCHARGE_API int hotcharge_code_stats(hotcharge_code code, struct hotcharge_stats *out,
+                                       size_t size);
 
 /**
  * Let an object fire again after HOTCHARGE_DONE, as when a background compile has finished. Called
@@ -321,7 +351,7 @@ HOTCHARGE_API int hotcharge_compile_free(hotcharge_compile attempt);
 
 /* Triggers */
 
-enum hotcharge_cause { HOTCHARGE_BY_WATERMARK, HOTCHARGE_BY_BUDGET };
+enum hotcharge_cause { HOTCHARGE_BY_WATERMARK, HOTCHARGE_BY_BUDGET, HOTCHARGE_BY_PAYBACK };
 
 /** An object that has fired, as it was then. Later releases may add fields. */
 struct hotcharge_trigger {
@@ -330,6 +360,11 @@ struct hotcharge_trigger {
     double share;
     void *data; /**< from hotcharge_code_set_data() */
     enum hotcharge_cause cause;
+    /* As in struct hotcharge_stats, and counting the samples that came while it was pending. */
+    int64_t line;
+    double interpreted_ms;
+    double compiled_ms;
+    double saving_ms; /**< where there is a cost, pending triggers come by falling saving */
 };
 
 /** An object is silent from its firing until the callback answers. */

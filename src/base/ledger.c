@@ -1,5 +1,7 @@
 #include "base/ledger.h"
 
+#include "base/halving.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -8,19 +10,6 @@ enum { HALVINGS_TO_ZERO = 2200 };
 
 static const double LEAST_PART = 1e-6;
 static const double LEAST_EVIDENCE = 16 - 1e-9; /* 16, less rounding */
-
-/* 2^x for x from 0 to 1, by its series: exp2() would load libm into every host. */
-static double exp2_fraction(double x)
-{
-    double term = 1;
-    double sum = 1;
-
-    for (int k = 1; term > DBL_EPSILON / 4; k++) {
-        term *= x * M_LN2 / k;
-        sum += term;
-    }
-    return sum;
-}
 
 static double halved(double value, int64_t halvings)
 {
@@ -112,7 +101,7 @@ static void decay(struct hc_ledger *ledger, double ms)
     if (halvings > HALVINGS_TO_ZERO)
         halvings = HALVINGS_TO_ZERO;
     int64_t whole = (int64_t)halvings;
-    double factor = exp2_fraction(halvings - (double)whole);
+    double factor = hc_exp2_fraction(halvings - (double)whole);
 
     grow_scale(ledger, factor, whole);
     ledger->settings[HC_TOTAL] = halved(ledger->settings[HC_TOTAL], whole) / factor;

@@ -19,6 +19,8 @@ enum hc_setting_id {
     HC_KEEP,
     HC_DURATION,
     HC_PAUSED,
+    HC_COST,
+    HC_HORIZON,
     HC_NUMERIC_SETTINGS, /* those before this are numbers; those after it are paths */
     HC_REPORT = HC_NUMERIC_SETTINGS,
     HC_JITLOG,

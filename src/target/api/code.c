@@ -5,13 +5,18 @@
 #include "target/api/places.h"
 #include "target/common/waiting.h"
 #include "target/session/startup.h"
+#include "target/triggers/own_time.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_NAME = 16384 };
+
+/* Of struct hotcharge_stats in the release that brought it. */
+enum { FIRST_STATS_SIZE = offsetof(struct hotcharge_stats, line) + sizeof(int64_t) };
 
 int hotcharge_code_register(const char *name, const char *file, int line, hotcharge_code *out)
 {
@@ -114,6 +119,33 @@ int hotcharge_code_set_watermark(hotcharge_code code, double watermark)
     if (object)
         object->watermark = watermark;
     return unlock_object(object);
+}
+
+int hotcharge_code_set_cost(hotcharge_code code, double ms)
+{
+    if (!hc_setting_accepts(HC_COST, ms))
+        return -EINVAL;
+
+    struct hc_object_state *object = lock_object(code);
+    if (object)
+        object->cost = ms;
+    return unlock_object(object);
+}
+
+int hotcharge_code_stats(hotcharge_code code, struct hotcharge_stats *out, size_t size)
+{
+    if (!out || size < FIRST_STATS_SIZE)
+        return -EINVAL;
+
+    struct hc_object_state *object = lock_object(code);
+    if (!object)
+        return -ENOENT;
+
+    struct hotcharge_stats stats = hc_own_time_stats(object);
+    hc_own_ledger_unlock();
+    memset(out, 0, size);
+    memcpy(out, &stats, MIN(size, sizeof stats));
+    return 0;
 }
 
 int hotcharge_code_rearm(hotcharge_code code)

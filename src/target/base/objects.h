@@ -11,15 +11,25 @@
 #pragma once
 
 #include "base/frame.h"
+#include "base/heap.h"
+#include "base/hot_lines.h"
 #include "base/ledger.h"
+#include "base/payback.h"
 #include "hotcharge.h"
-
-#include <sys/queue.h>
 
 enum {
     HC_NATIVE_OBJECTS = 16384,
     HC_OBJECTS_A_CHUNK = 1024,
     HC_MOST_CHUNKS = 16384,
+};
+
+/* The samples in which an object was innermost. See own_time.h. */
+struct hc_own_time {
+    uint64_t era; /* the count of resets when these began */
+    struct hc_history history;
+    double interpreted_ms;
+    double compiled_ms;
+    struct hc_hot_lines lines;
 };
 
 /* A sample comes with cold caches, so all that it needs of a caller is in the first line. */
@@ -56,10 +66,13 @@ struct __attribute__((aligned(64))) hc_object_state {
         };
     };
 
+    double cost; /* its own, or 0 */
+    struct hc_own_time time;
+
     /* While a trigger awaits delivery. */
     double fired_charge;
     double fired_share;
-    TAILQ_ENTRY(hc_object_state) pending_link;
+    struct hc_heap_node pending_link;
 };
 
 /* Returns NULL for an id that is stale or was never given. */

@@ -7,6 +7,7 @@
 #include "target/base/objects.h"
 #include "target/base/sender.h"
 #include "target/clock/clock.h"
+#include "target/triggers/own_time.h"
 #include "target/triggers/triggers.h"
 
 #include <string.h>
@@ -53,6 +54,7 @@ static void publish_settings(void)
         if (shown)
             shown->settings[id] = ledger.settings[id];
     }
+    hc_own_time_use_settings(ledger.settings);
     atomic_store_explicit(&reach, hc_ledger_reach(&ledger, HC_MOST_FRAMES), memory_order_relaxed);
 }
 
@@ -201,32 +203,56 @@ static bool passes_budget(struct hc_object_state *object, double ms)
            object->own_ms > ledger.settings[HC_BUDGET];
 }
 
+/* A cost replaces the setting's watermark. It is read last, as it is in a colder cache line. */
+static bool passes_watermark(const struct hc_object_state *object)
+{
+    if (object->watermark > 0)
+        return hc_ledger_is_due(&ledger, &object->account, object->watermark);
+    return hc_ledger_is_due(&ledger, &object->account, ledger.settings[HC_WATERMARK]) &&
+           hc_own_time_cost(object) == 0;
+}
+
+static bool pays_back(struct hc_object_state *object)
+{
+    return hc_own_time_cost(object) > 0 && hc_own_time_saving(object) >= 0;
+}
+
+static void fire(struct hc_object_state *object, enum hotcharge_cause cause)
+{
+    object->own_ms = 0;
+    hc_triggers_fire(&ledger, object, cause);
+}
+
 /* `own_ms` is 0 for a caller. */
 static void fire_if_due(struct hc_object_state *object, double own_ms)
 {
+    if (object->pending_firing && own_ms > 0)
+        hc_triggers_promote(object);
     if (object->pending_firing || hc_object_is_nameless(object) ||
         !hc_ledger_is_armed(&ledger, &object->account))
         return;
 
     bool is_over_budget = own_ms > 0 && passes_budget(object, own_ms);
-    bool is_hot =
-        hc_ledger_is_due(&ledger, &object->account,
-                         object->watermark > 0 ? object->watermark : ledger.settings[HC_WATERMARK]);
-    if (is_hot || is_over_budget) {
-        object->own_ms = 0;
-        hc_triggers_fire(&ledger, object, is_hot ? HOTCHARGE_BY_WATERMARK : HOTCHARGE_BY_BUDGET);
-    }
+    if (own_ms > 0 && pays_back(object))
+        fire(object, HOTCHARGE_BY_PAYBACK);
+    else if (passes_watermark(object))
+        fire(object, HOTCHARGE_BY_WATERMARK);
+    else if (is_over_budget)
+        fire(object, HOTCHARGE_BY_BUDGET);
 }
 
 bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, double ms)
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
 
+    const struct hc_frame *innermost = NULL;
     int count = 0;
 
     for (int k = 0; k < depth; k++) {
         struct hc_object_state *object = hc_object_for_frame(&innermost_first[k], &ledger);
 
+        if (object && !innermost)
+            innermost = &innermost_first[k];
         if (object)
             accounts[count++] = &object->account;
     }
@@ -234,6 +260,8 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
         return true;
     if (!hc_ledger_charge(&ledger, accounts, count, ms))
         return false;
+    if (ms > 0)
+        hc_own_time_add(&ledger, owner_of(accounts[0]), innermost, ms);
     for (int k = 0; k < count; k++)
         fire_if_due(owner_of(accounts[k]), k == 0 ? ms : 0);
     return true;
@@ -280,6 +308,7 @@ void hc_own_ledger_reset(void)
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     hc_triggers_drop_pending();
     hc_ledger_reset(&ledger);
+    hc_own_time_reset();
     resets++;
     hc_send_reset();
 }

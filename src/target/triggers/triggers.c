@@ -4,9 +4,10 @@
 #include "target/base/assertions.h"
 #include "target/base/libc.h"
 #include "target/base/sender.h"
+#include "target/triggers/own_time.h"
 
 static struct hc_callback callback;
-static TAILQ_HEAD(, hc_object_state) queue = TAILQ_HEAD_INITIALIZER(queue);
+static struct hc_heap queue;
 
 /* Hints for those without the ledger lock; relaxed, as hc_triggers_take() has the last word. */
 static _Atomic int queued;
@@ -22,16 +23,33 @@ struct hc_callback hc_triggers_callback(void)
     return callback;
 }
 
+static struct hc_object_state *first_in(const struct hc_heap *heap)
+{
+    const size_t link_offset = offsetof(struct hc_object_state, pending_link);
+
+    return heap->first ? (struct hc_object_state *)((char *)heap->first - link_offset) : NULL;
+}
+
+/* With no cost there is nothing to rank by, so such triggers keep the order of their firing. */
+static double priority_of(struct hc_object_state *object)
+{
+    return hc_own_time_cost(object) > 0 ? hc_own_time_saving(object) : 0;
+}
+
 /* A pending trigger has yet to be answered, so its object is silenced anew, with its credit. */
 static void rearm_all_but_pending(struct hc_ledger *ledger)
 {
+    struct hc_heap old_queue = queue;
+
+    queue.first = NULL;
     hc_ledger_rearm_all(ledger);
-    for (struct hc_object_state *object = TAILQ_FIRST(&queue); object;
-         object = TAILQ_NEXT(object, pending_link)) {
+    for (struct hc_object_state *object; (object = first_in(&old_queue));) {
         double credit = object->account.credit;
 
         object->pending_firing = hc_ledger_fire(ledger, &object->account);
         object->account.credit = credit;
+        hc_heap_remove(&old_queue, &object->pending_link);
+        hc_heap_add(&queue, &object->pending_link, object->pending_link.priority);
     }
 }
 
@@ -66,15 +84,21 @@ void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object_state *object,
     object->fired_charge = record.charge;
     object->fired_share = record.share;
     object->fired_by = cause;
-    TAILQ_INSERT_TAIL(&queue, object, pending_link);
+    hc_heap_add(&queue, &object->pending_link, priority_of(object));
     atomic_fetch_add_explicit(&queued, 1, memory_order_relaxed);
     if (callback.delivery == HOTCHARGE_ON_THREAD)
         hc_triggers_wake_thread();
 }
 
+void hc_triggers_promote(struct hc_object_state *object)
+{
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER) && object->pending_firing);
+    hc_heap_raise(&queue, &object->pending_link, priority_of(object));
+}
+
 static void dequeue(struct hc_object_state *object)
 {
-    TAILQ_REMOVE(&queue, object, pending_link);
+    hc_heap_remove(&queue, &object->pending_link);
     object->pending_firing = 0;
     atomic_fetch_sub_explicit(&queued, 1, memory_order_relaxed);
 }
@@ -90,22 +114,28 @@ void hc_triggers_drop(struct hc_object_state *object)
 
 void hc_triggers_drop_pending(void)
 {
-    while (!TAILQ_EMPTY(&queue))
-        hc_triggers_drop(TAILQ_FIRST(&queue));
+    while (queue.first)
+        hc_triggers_drop(first_in(&queue));
 }
 
 bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
 
-    struct hc_object_state *object = TAILQ_FIRST(&queue);
+    struct hc_object_state *object = first_in(&queue);
 
     if (!object || callback.delivery != way)
         return false;
+
+    struct hotcharge_stats stats = hc_own_time_stats(object);
+    if (object->fired_by == HOTCHARGE_BY_PAYBACK)
+        stats.saving_ms = object->pending_link.priority;
+    hc_payback_spend(&object->time.history);
     *delivery = (struct hc_delivery){
         .callback = callback,
         .trigger = {object->code, object->fired_charge, object->fired_share, object->data,
-                    object->fired_by},
+                    object->fired_by, stats.line, stats.interpreted_ms, stats.compiled_ms,
+                    stats.saving_ms},
         .object = object,
         .firing = object->pending_firing,
     };

@@ -34,11 +34,15 @@ void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback callb
 void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object_state *object,
                       enum hotcharge_cause cause);
 
+/* Moves a pending object up the queue, if a new sample has raised its saving. */
+void hc_triggers_promote(struct hc_object_state *object);
+
 /* Takes an object, or all, off the queue, armed again as it was never delivered. */
 void hc_triggers_drop(struct hc_object_state *object);
 void hc_triggers_drop_pending(void);
 
-/* Takes the oldest trigger, if the callback wants it delivered in this way. */
+/* Takes the trigger that saves most, or else the oldest, if the callback wants it delivered in this
+ * way. */
 bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery);
 
 /* The rest need no lock. */
