@@ -1,6 +1,8 @@
 /* schedule.c - profiles of part of a run: --paused, --duration, and ctl on a whole tree. */
 #include "support/support.h"
 
+#include <stdlib.h>
+
 /*
  * The target runs `script`, in which `work N` spins for N hundredths of a CPU second, and
  * `fresh SCRIPT` executes another such shell.
@@ -38,7 +40,10 @@ START_TEST(a_paused_run_has_only_what_follows_the_resume)
 
     ck_assert_str_eq(outcome.out, "paused=yes\npaused=no\n");
     assert_contains(outcome.err, "sampling was paused for");
-    assert_lacks(outcome.err, "unseen");
+
+    /* ctl itself is never sampled, so a little may be unseen; but no paused time is. */
+    const char *unseen = strstr(outcome.err, " s of CPU time is unseen");
+    ck_assert(!unseen || strtod(unseen - strlen("0.00"), NULL) < 0.2);
 
     json_t *figures = report();
     ck_assert_double_eq_tol(number_at(figures, "sampled_seconds"), 0.2, 0.1);
