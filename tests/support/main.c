@@ -34,6 +34,8 @@ int main(void)
     scratch_root = g_build_filename(g_get_tmp_dir(), "hotcharge-test-XXXXXX", NULL);
     if (!g_mkdtemp_full(scratch_root, 0755))
         g_error("cannot make %s", scratch_root);
+    g_autofree char *caches = g_build_filename(scratch_root, "caches", NULL);
+    setenv("XDG_CACHE_HOME", caches, 1);
     setenv("HC_ASSERTIONS_ARE_FATAL", "1", 1);
     setenv("SOURCE_DIR", SOURCE_DIR, 1);
     setenv("BUILD_DIR", BUILD_DIR, 1);

@@ -165,6 +165,15 @@ const char *hc_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
     return name ? name : "";
 }
 
+Elf_Scn *hc_find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)))
+        if (g_str_equal(hc_section_name(elf, section, header), name))
+            break;
+    return section;
+}
+
 bool hc_has_section(Elf *elf, const char *name)
 {
     GElf_Shdr header;

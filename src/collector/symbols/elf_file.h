@@ -38,6 +38,9 @@ char *hc_build_id_text(const unsigned char *bytes, ssize_t size);
 /* The section's name, never NULL, and its header. */
 const char *hc_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 
+/* The first section of that name, with its header; or NULL. */
+Elf_Scn *hc_find_section(Elf *elf, const char *name, GElf_Shdr *header);
+
 /* Whether a section of that name has contents. `elf` may be NULL. */
 bool hc_has_section(Elf *elf, const char *name);
 

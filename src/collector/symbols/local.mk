@@ -2,6 +2,8 @@ libtools_la_SOURCES += \
 	src/collector/symbols/attributes.h \
 	src/collector/symbols/debug_file.c src/collector/symbols/debug_file.h \
 	src/collector/symbols/debuginfod.c src/collector/symbols/debuginfod.h \
+	src/collector/symbols/dwarf_cache.c src/collector/symbols/dwarf_cache.h \
+	src/collector/symbols/dwarf_file.c src/collector/symbols/dwarf_file.h \
 	src/collector/symbols/elf_file.c src/collector/symbols/elf_file.h \
 	src/collector/symbols/guarded_demangle.c src/collector/symbols/guarded_demangle.h \
 	src/collector/symbols/intervals.c src/collector/symbols/intervals.h \

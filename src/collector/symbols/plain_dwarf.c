@@ -3,9 +3,11 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 #include <zstd.h>
 
 enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 on */
+enum { CHUNK_BYTES = 256 << 10 };
 
 struct copy {
     int descriptor;
@@ -31,6 +33,19 @@ bool hc_has_zstd_sections(Elf *elf)
     return false;
 }
 
+bool hc_has_compressed_dwarf(Elf *elf)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *name = hc_section_name(elf, section, &header);
+        if (header.sh_type != SHT_NOBITS &&
+            (g_str_has_prefix(name, ".zdebug_") ||
+             (g_str_has_prefix(name, ".debug_") && (header.sh_flags & SHF_COMPRESSED))))
+            return true;
+    }
+    return false;
+}
+
 static void write_at(struct copy *copy, uint64_t offset, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size && !copy->has_failed;) {
@@ -41,26 +56,60 @@ static void write_at(struct copy *copy, uint64_t offset, const void *bytes, size
     }
 }
 
-/* Returns where the bytes went. */
-static uint64_t append(struct copy *copy, const void *bytes, size_t size)
+/* Moves the end past bytes that were written there, and returns where they are. */
+static uint64_t claim(struct copy *copy, size_t size)
 {
     uint64_t offset = copy->end;
-    write_at(copy, offset, bytes, size);
     copy->end = (offset + size + HC_SPARE_BYTES + 7) / 8 * 8;
     return offset;
 }
 
-static void add_section(struct copy *copy, const char *name, const void *bytes, size_t size)
+static uint64_t append(struct copy *copy, const void *bytes, size_t size)
+{
+    write_at(copy, copy->end, bytes, size);
+    return claim(copy, size);
+}
+
+static void add_header(struct copy *copy, const char *name, uint64_t offset, size_t size)
 {
     Elf64_Shdr header = {
         .sh_name = copy->names->len,
         .sh_type = SHT_PROGBITS,
-        .sh_offset = append(copy, bytes, size),
+        .sh_offset = offset,
         .sh_size = size,
         .sh_addralign = 1,
     };
     g_string_append_len(copy->names, name, (gssize)strlen(name) + 1);
     g_array_append_val(copy->headers, header);
+}
+
+static void add_section(struct copy *copy, const char *name, const void *bytes, size_t size)
+{
+    add_header(copy, name, append(copy, bytes, size), size);
+}
+
+/* In chunks: elf_compress() would hold the whole section for as long as the file is open. */
+static void add_zlib_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)
+{
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    z_stream stream = {0};
+    if (!data || data->d_size <= sizeof(Elf64_Chdr) || inflateInit(&stream) != Z_OK)
+        return;
+    stream.next_in = (Bytef *)data->d_buf + sizeof(Elf64_Chdr);
+    stream.avail_in = MIN(data->d_size - sizeof(Elf64_Chdr), UINT_MAX);
+
+    g_autofree Bytef *chunk = g_malloc(CHUNK_BYTES);
+    int status = Z_OK;
+    while (status == Z_OK && stream.total_out <= size && !copy->has_failed) {
+        uint64_t done = stream.total_out;
+        stream.next_out = chunk;
+        stream.avail_out = CHUNK_BYTES;
+        status = inflate(&stream, Z_NO_FLUSH);
+        write_at(copy, copy->end + done, chunk, stream.total_out - done);
+    }
+    if (status == Z_STREAM_END && stream.total_out == size)
+        add_header(copy, name, claim(copy, size), size);
+    inflateEnd(&stream);
 }
 
 static void add_zstd_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)
@@ -88,11 +137,14 @@ static void add_if_debug_section(struct copy *copy, Elf *elf, Elf_Scn *section)
         add_zstd_section(copy, plain_name, section, compression.ch_size);
         return;
     }
+    if (header.sh_flags & SHF_COMPRESSED) {
+        if (gelf_getchdr(section, &compression) && compression.ch_type == ELFCOMPRESS_ZLIB)
+            add_zlib_section(copy, plain_name, section, compression.ch_size);
+        return;
+    }
 
     if (is_gnu_zlib)
         elf_compress_gnu(section, 0, 0); /* fails if it has been inflated before */
-    if ((header.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
-        return;
     const Elf_Data *data = elf_rawdata(section, NULL);
     if (data && data->d_buf)
         add_section(copy, plain_name, data->d_buf, data->d_size);
@@ -120,27 +172,31 @@ static void write_headers(struct copy *copy, const Elf64_Ehdr *original)
     write_at(copy, 0, &header, sizeof header);
 }
 
-int hc_plain_dwarf_copy(Elf *elf)
+bool hc_write_plain_dwarf(Elf *elf, int descriptor)
 {
     const Elf64_Ehdr *original = elf64_getehdr(elf);
     if (!original)
-        return -1;
+        return false;
 
     g_autoptr(GArray) headers = g_array_new(FALSE, TRUE, sizeof(Elf64_Shdr));
     g_autoptr(GString) names = g_string_new_len("", 1);
     struct copy copy = {
-        .descriptor = memfd_create("dwarf", MFD_CLOEXEC),
+        .descriptor = descriptor,
         .end = sizeof *original,
         .headers = g_array_set_size(headers, 1),
         .names = names,
     };
-    if (copy.descriptor < 0)
-        return -1;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         add_if_debug_section(&copy, elf, section);
     write_headers(&copy, original);
-    if (!copy.has_failed && headers->len < SHN_LORESERVE)
-        return copy.descriptor;
-    close(copy.descriptor);
+    return !copy.has_failed && headers->len < SHN_LORESERVE;
+}
+
+int hc_plain_dwarf_copy(Elf *elf)
+{
+    int descriptor = memfd_create("dwarf", MFD_CLOEXEC);
+    if (descriptor < 0 || hc_write_plain_dwarf(elf, descriptor))
+        return descriptor;
+    close(descriptor);
     return -1;
 }

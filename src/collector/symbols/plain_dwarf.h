@@ -1,7 +1,8 @@
 /*
- * plain_dwarf.h - a copy of a file's debug sections, none compressed, as an ELF file in memory.
+ * plain_dwarf.h - a copy of a file's debug sections, none compressed, as an ELF file.
  *
- * It is how libdw gets to read what elfutils 0.188 does not know: zstd, and packages.
+ * It is how libdw gets to read what elfutils 0.188 does not know: zstd, and packages. And
+ * unlike sections that libdw inflates, a copy can be mapped.
  */
 #pragma once
 
@@ -12,6 +13,10 @@ enum { HC_SPARE_BYTES = 32 };
 
 /* `elf` may be NULL. */
 bool hc_has_zstd_sections(Elf *elf);
+bool hc_has_compressed_dwarf(Elf *elf);
 
-/* A descriptor for the caller to close, or -1. A section that is damaged is left out. */
+/* Into an empty file. A section that is damaged is left out. */
+bool hc_write_plain_dwarf(Elf *elf, int descriptor);
+
+/* The same in memory: a descriptor for the caller to close, or -1. */
 int hc_plain_dwarf_copy(Elf *elf);

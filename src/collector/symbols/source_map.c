@@ -3,124 +3,60 @@
  *
  * Units are found by their own ranges, as clang writes no .debug_aranges. The first address in a
  * unit indexes all its scopes: dwarf_getscopes() would walk it for each, and skips namespaces.
+ * A unit that stands alone has a libdw handle of its own, so that it can be closed again.
  */
 #include "collector/symbols/source_map.h"
 
 #include "collector/symbols/attributes.h"
-#include "collector/symbols/debug_file.h"
+#include "collector/symbols/dwarf_file.h"
 #include "collector/symbols/intervals.h"
-#include "collector/symbols/plain_dwarf.h"
 #include "collector/symbols/scoped_names.h"
+#include "collector/system/clock.h"
 
 #include <dwarf.h>
-#include <unistd.h>
 
 enum { MOST_NESTING = 512, TEXT_CHUNK_BYTES = 4096 };
 
-/* Names the file into which dwz has moved some of the DWARF. */
-#define SHARED_LINK ".gnu_debugaltlink"
+/* A small unit is quick to index again, so few stay open. A large one stays while it is in use. */
+enum { MOST_SMALL_UNIT_BYTES = 16 << 10, MOST_SMALL_UNITS = 8, MOST_IDLE_US = 30 * G_USEC_PER_SEC };
+
+/* While their ranges are read, one handle serves this many units. */
+enum { UNITS_IN_A_BATCH = 64 };
 
 /* A function's code, or one inlined copy of it. */
 struct scope {
     Dwarf_Die die;
+    struct open_unit *unit;
     struct scope *caller; /* the scope that it is inlined into, or NULL */
     bool is_described;
     struct hc_source_line site; /* if inlined, its name and the call; else its definition */
 };
 
 struct unit {
+    struct hc_dwarf_part part;
+    struct open_unit *open; /* or NULL */
+};
+
+struct open_unit {
+    struct unit *unit;
+    Dwarf *own_handle;             /* NULL if it is read through the whole file's */
+    struct hc_scoped_names *names; /* goes with the handle */
     Dwarf_Die die;
-    GPtrArray *scopes; /* outer before inner; NULL until indexed */
+    GPtrArray *scopes; /* outer before inner */
     GArray *intervals;
+    GList link; /* in one of the map's queues, if it has its own handle */
+    gint64 used_us;
 };
 
 struct hc_source_map {
-    Dwarf *dwarf;
-    Dwarf *shared; /* from dwz */
+    struct hc_dwarf_file *file; /* or NULL */
     struct hc_package *package;
-    bool is_copy; /* whether `dwarf` is read from a plain copy */
-    GArray *units;
+    GArray *units; /* those that have code */
     GArray *intervals;
+    GQueue small_units, large_units; /* that are open, the last used first */
     GStringChunk *text;
-    struct hc_scoped_names *names;
+    struct hc_scoped_names *names; /* of the whole file's handle */
 };
-
-/* libdw reads and inflates every section that it knows at once, but passes over an empty one. */
-static void hide_unused_sections(Elf *elf, bool hides_shared_link)
-{
-    static const char *const unused[] = {
-        ".debug_loc",      ".debug_loclists", ".debug_macro",   ".debug_macinfo",
-        ".debug_pubnames", ".debug_frame",    ".debug_aranges", NULL,
-    };
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *name = hc_section_name(elf, section, &header);
-        if (g_strv_contains(unused, name) ||
-            (hides_shared_link && g_str_equal(name, SHARED_LINK))) {
-            header.sh_type = SHT_NOBITS;
-            gelf_update_shdr(section, &header);
-        }
-    }
-}
-
-/* Ends `elf`. */
-static Elf *replace_with_plain_copy(Elf *elf)
-{
-    int descriptor = hc_plain_dwarf_copy(elf);
-    elf_end(elf);
-    if (descriptor < 0)
-        return NULL;
-    g_autoptr(Elf) copy = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
-    bool is_whole = elf_cntl(copy, ELF_C_FDREAD) == 0;
-    close(descriptor);
-    return is_whole ? g_steal_pointer(&copy) : NULL;
-}
-
-static bool needs_copy(const struct hc_elf_file *file)
-{
-    g_autoptr(Elf) elf = hc_elf_file_read(file);
-    return hc_has_zstd_sections(elf);
-}
-
-/* The result needs the file no more. */
-static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link, bool copies)
-{
-    Elf *elf = hc_elf_file_read(file);
-    if (!elf)
-        return NULL;
-    hide_unused_sections(elf, hides_shared_link);
-    if (copies && !(elf = replace_with_plain_copy(elf)))
-        return NULL;
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    if (dwarf)
-        elf_cntl(elf, ELF_C_FDDONE);
-    else
-        elf_end(elf);
-    return dwarf;
-}
-
-static void close_dwarf(Dwarf *dwarf)
-{
-    Elf *elf = dwarf_getelf(dwarf);
-    dwarf_end(dwarf);
-    elf_end(elf);
-}
-
-static void attach_shared_dwarf(struct hc_source_map *map, const struct hc_elf_file *file,
-                                struct hc_debuginfod *servers)
-{
-    struct hc_elf_file *shared_file = hc_find_shared_debug_file(map->dwarf, file->path, servers);
-    map->shared = open_dwarf(shared_file, true, needs_copy(shared_file));
-    hc_elf_file_free(shared_file);
-    if (map->shared) {
-        dwarf_setalt(map->dwarf, map->shared);
-        return;
-    }
-
-    /* Left with the link, libdw would read whatever has that name now, of any build. */
-    close_dwarf(map->dwarf);
-    map->dwarf = open_dwarf(file, true, map->is_copy);
-}
 
 /* Returns whether `die` has any code. What a linker discards, it leaves at address 0 or 1. */
 static bool add_ranges(GArray *intervals, Dwarf_Die *die, size_t owner)
@@ -133,6 +69,34 @@ static bool add_ranges(GArray *intervals, Dwarf_Die *die, size_t owner)
     return intervals->len > before;
 }
 
+/* Gives the root entry of the unit at `offset`. Returns the next unit's offset, or 0. */
+static Dwarf_Off read_unit(Dwarf *dwarf, Dwarf_Off offset, Dwarf_Die *die)
+{
+    Dwarf_Off next;
+    size_t header_size;
+    bool is_read = dwarf_nextcu(dwarf, offset, &next, &header_size, NULL, NULL, NULL) == 0 &&
+                   next > offset && dwarf_offdie(dwarf, offset + header_size, die);
+    return is_read ? next : 0;
+}
+
+/* Returns the size of the units that it has read, from `start` on. */
+static size_t add_batch_of_units(struct hc_source_map *map, size_t start)
+{
+    struct hc_dwarf_part rest = {start, map->file->info_size - start};
+    Dwarf *dwarf = hc_dwarf_file_begin(map->file, rest);
+    Dwarf_Off offset = 0, next;
+    Dwarf_Die die;
+    for (int i = 0; i < UNITS_IN_A_BATCH && (next = read_unit(dwarf, offset, &die)); i++) {
+        next = MIN(next, rest.size);
+        struct unit unit = {.part = {start + offset, next - offset}};
+        if (add_ranges(map->intervals, &die, map->units->len))
+            g_array_append_val(map->units, unit);
+        offset = next;
+    }
+    dwarf_end(dwarf);
+    return offset;
+}
+
 struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct hc_package *package,
                                         struct hc_debuginfod *servers)
 {
@@ -142,35 +106,37 @@ struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct h
     map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
     map->names = hc_scoped_names_new();
     map->package = package;
-    map->is_copy = package || needs_copy(file);
-    map->dwarf = open_dwarf(file, false, map->is_copy);
-    if (hc_has_section(dwarf_getelf(map->dwarf), SHARED_LINK))
-        attach_shared_dwarf(map, file, servers);
-    if (!map->dwarf)
+    map->file = hc_dwarf_file_open(file, package != NULL, servers);
+    if (!map->file)
         return map;
 
-    struct unit unit = {0};
-    for (Dwarf_CU *cu = NULL;
-         dwarf_get_units(map->dwarf, cu, &cu, NULL, NULL, &unit.die, NULL) == 0;)
-        if (unit.die.addr && add_ranges(map->intervals, &unit.die, map->units->len))
-            g_array_append_val(map->units, unit);
+    for (size_t start = 0, size = 1; size > 0 && start < map->file->info_size; start += size)
+        size = add_batch_of_units(map, start);
     hc_intervals_sort(map->intervals);
     return map;
+}
+
+static void close_unit(struct open_unit *open)
+{
+    if (!open)
+        return;
+    if (open->own_handle) {
+        hc_scoped_names_free(open->names);
+        dwarf_end(open->own_handle);
+    }
+    g_ptr_array_unref(open->scopes);
+    g_array_unref(open->intervals);
+    open->unit->open = NULL;
+    g_free(open);
 }
 
 void hc_source_map_free(struct hc_source_map *map)
 {
     if (!map)
         return;
-    for (size_t i = 0; i < map->units->len; i++) {
-        struct unit *unit = &g_array_index(map->units, struct unit, i);
-        if (unit->scopes) {
-            g_ptr_array_unref(unit->scopes);
-            g_array_unref(unit->intervals);
-        }
-    }
-    close_dwarf(map->dwarf);
-    close_dwarf(map->shared);
+    for (size_t i = 0; i < map->units->len; i++)
+        close_unit(g_array_index(map->units, struct unit, i).open);
+    hc_dwarf_file_close(map->file);
     hc_package_free(map->package);
     g_array_unref(map->units);
     g_array_unref(map->intervals);
@@ -222,7 +188,7 @@ static struct hc_source_line describe(struct hc_source_map *map, struct scope *s
         Dwarf_Die *die = &scope->die;
         scope->is_described = true;
         scope->site = (struct hc_source_line){
-            .function = is_inlined ? intern(map, hc_scoped_name(map->names, die)) : NULL,
+            .function = is_inlined ? intern(map, hc_scoped_name(scope->unit->names, die)) : NULL,
             .file = file_attribute(map, die, is_inlined ? DW_AT_call_file : DW_AT_decl_file),
             .line = hc_number_attribute(die, is_inlined ? DW_AT_call_line : DW_AT_decl_line),
         };
@@ -230,7 +196,8 @@ static struct hc_source_line describe(struct hc_source_map *map, struct scope *s
     return scope->site;
 }
 
-static void add_scopes(struct unit *unit, Dwarf_Die *parent, struct scope *enclosing, int depth)
+static void add_scopes(struct open_unit *unit, Dwarf_Die *parent, struct scope *enclosing,
+                       int depth)
 {
     Dwarf_Die die;
     if (depth > MOST_NESTING || dwarf_child(parent, &die) != 0)
@@ -241,18 +208,19 @@ static void add_scopes(struct unit *unit, Dwarf_Die *parent, struct scope *enclo
         struct scope *scope = tag == DW_TAG_subprogram ? NULL : enclosing;
         if ((is_inlined || tag == DW_TAG_subprogram) &&
             add_ranges(unit->intervals, &die, unit->scopes->len)) {
-            scope = g_memdup2(&(struct scope){.die = die, .caller = scope}, sizeof *scope);
+            scope = g_memdup2(&(struct scope){.die = die, .unit = unit, .caller = scope},
+                              sizeof *scope);
             g_ptr_array_add(unit->scopes, scope);
         }
         add_scopes(unit, &die, scope, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static void index_unit(struct hc_source_map *map, struct unit *unit)
+static void index_unit(struct hc_source_map *map, struct open_unit *unit)
 {
     uint8_t type = 0;
     Dwarf_Die split = {0};
-    if (map->is_copy)
+    if (map->file->is_copy)
         hc_link_split_unit(&unit->die, map->package);
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
     bool is_split = type == DW_UT_skeleton && split.addr;
@@ -267,6 +235,62 @@ static void index_unit(struct hc_source_map *map, struct unit *unit)
         describe(map, unit->scopes->pdata[i]);
 }
 
+/* NULL if it cannot be read. */
+static struct open_unit *open_unit(struct hc_source_map *map, struct unit *unit)
+{
+    Dwarf_Die die;
+    Dwarf *own_handle = hc_dwarf_file_begin(map->file, unit->part);
+    if (!read_unit(own_handle, 0, &die) || !hc_unit_stands_alone(&die)) {
+        g_clear_pointer(&own_handle, dwarf_end);
+        hc_dwarf_file_show_whole(map->file);
+        if (!read_unit(map->file->whole, unit->part.offset, &die))
+            return NULL;
+    }
+
+    struct open_unit *open = g_new0(struct open_unit, 1);
+    open->unit = unit;
+    open->own_handle = own_handle;
+    open->names = own_handle ? hc_scoped_names_new() : map->names;
+    open->die = die;
+    index_unit(map, open);
+    return open;
+}
+
+static void mark_as_used(struct hc_source_map *map, struct open_unit *open)
+{
+    bool is_small = open->unit->part.size <= MOST_SMALL_UNIT_BYTES;
+    GQueue *queue = is_small ? &map->small_units : &map->large_units;
+    if (open->link.data)
+        g_queue_unlink(queue, &open->link);
+    open->link.data = open;
+    open->used_us = hc_monotonic_us();
+    g_queue_push_head_link(queue, &open->link);
+}
+
+static void close_stale_units(struct hc_source_map *map, gint64 now_us)
+{
+    while (map->small_units.length > MOST_SMALL_UNITS)
+        close_unit(g_queue_pop_tail_link(&map->small_units)->data);
+    for (const struct open_unit *oldest; (oldest = g_queue_peek_tail(&map->large_units)) &&
+                                         now_us - oldest->used_us > MOST_IDLE_US;)
+        close_unit(g_queue_pop_tail_link(&map->large_units)->data);
+}
+
+/* The result, which may be NULL, can be read until the next call. */
+static struct open_unit *turn_to_unit(struct hc_source_map *map, struct unit *unit)
+{
+    if (!unit->open)
+        unit->open = open_unit(map, unit);
+    if (!unit->open || !unit->open->own_handle) {
+        hc_dwarf_file_show_whole(map->file);
+        return unit->open;
+    }
+    mark_as_used(map, unit->open);
+    close_stale_units(map, unit->open->used_us);
+    hc_dwarf_file_show(map->file, unit->part);
+    return unit->open;
+}
+
 /* Gives the line table's entry for `address`, and returns its innermost scope, if any. */
 static struct scope *look_up(struct hc_source_map *map, uint64_t address,
                              struct hc_source_line *line)
@@ -275,9 +299,10 @@ static struct scope *look_up(struct hc_source_map *map, uint64_t address,
     const struct hc_interval *interval = hc_intervals_find(map->intervals, address);
     if (!interval)
         return NULL;
-    struct unit *unit = &g_array_index(map->units, struct unit, interval->owner);
-    if (!unit->scopes)
-        index_unit(map, unit);
+    struct open_unit *unit =
+        turn_to_unit(map, &g_array_index(map->units, struct unit, interval->owner));
+    if (!unit)
+        return NULL;
 
     Dwarf_Line *entry = dwarf_getsrc_die(&unit->die, address);
     if (entry) {

@@ -29,20 +29,11 @@ struct hc_package {
     const uint32_t *sizes;   /* has no row 0 */
 };
 
-static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
-{
-    Elf_Scn *section = NULL;
-    while ((section = elf_nextscn(elf, section)))
-        if (g_str_equal(hc_section_name(elf, section, header), name))
-            break;
-    return section;
-}
-
 static bool read_index(struct hc_package *package)
 {
     GElf_Shdr header;
     const Elf_Data *data =
-        elf_rawdata(find_section(package->elf, ".debug_cu_index", &header), NULL);
+        elf_rawdata(hc_find_section(package->elf, ".debug_cu_index", &header), NULL);
     if (!data || data->d_size < sizeof package->index)
         return false;
 
@@ -130,7 +121,7 @@ static bool narrow_to_unit(struct hc_package *package, uint64_t id)
 
     for (size_t column = 0; column < columns; column++) {
         const char *name = section_of_column(package, column);
-        Elf_Scn *section = name ? find_section(package->elf, name, &header) : NULL;
+        Elf_Scn *section = name ? hc_find_section(package->elf, name, &header) : NULL;
         if (!section)
             continue;
         uint64_t offset = package->offsets[row * columns + column];
@@ -146,7 +137,7 @@ static bool narrow_to_unit(struct hc_package *package, uint64_t id)
     /* A .dwo file has no index. Given a section of that name, libdw 0.188 ignores all the rest. */
     static const char *const indexes[] = {".debug_cu_index", ".debug_tu_index"};
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++) {
-        Elf_Scn *section = find_section(package->elf, indexes[i], &header);
+        Elf_Scn *section = hc_find_section(package->elf, indexes[i], &header);
         header.sh_name = 0;
         if (section && !rewrite_header(package, section, &header))
             return false;

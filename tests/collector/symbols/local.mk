@@ -2,6 +2,7 @@ check_PROGRAMS += tests/collector/symbols/check
 TESTS += tests/collector/symbols/check
 tests_collector_symbols_check_SOURCES = \
 	tests/collector/symbols/binaries.c tests/collector/symbols/binaries.h \
+	tests/collector/symbols/cache.c \
 	tests/collector/symbols/capture.c tests/collector/symbols/demangle.c \
 	tests/collector/symbols/functions.c tests/collector/symbols/lines.c \
 	tests/collector/symbols/sandbox.c tests/collector/symbols/servers.c
