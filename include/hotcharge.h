@@ -303,14 +303,24 @@ HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermos
  *
  * An attempt is begun, and then done or declined; done code is freed in the end. Samples in it are
  * shown under its object's name, and charge that object. The walk gets through it to its callers
- * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame.
+ * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame. The runtime's
+ * helpers that it calls count as its time.
+ *
+ * Time inside a callback, or on a thread between hotcharge_compile_begin() and the outcome, is the
+ * compiler's: it is logged as "[compiler]", charges nothing and fires nothing. A thread that only
+ * queues the compile keeps its samples. It is seen to have done so when another thread ends the
+ * attempt, when the shadow frame that began it returns or changes line, or when guest code has run
+ * for a second, or at all after the callback that began it. Until then its samples are held back.
+ * An attempt that never ends takes at most 30 seconds of them.
  */
 
 /** Names an attempt, then its code. 0 is none. A stale id is an error, never another attempt. */
 typedef uint64_t hotcharge_compile;
 
 /**
- * Begin an attempt to compile an object. Its cost is the time from here to its outcome.
+ * Begin an attempt to compile an object. Its cost is the thread's CPU time from here to its
+ * outcome, without that of attempts nested in it or of child processes; attempts that overlap share
+ * theirs. If it was only queued, its cost is the CPU time that other threads used meanwhile.
  *
  * Errors: -ENOENT for a stale id; -EINVAL for NULL; -ENOSPC; -ENOMEM.
  */
@@ -335,6 +345,14 @@ HOTCHARGE_API int hotcharge_compile_replace(hotcharge_compile attempt, const voi
                                             size_t size, hotcharge_compile old);
 
 /**
+ * End an attempt as done, where the code has no address to give. Until that code is freed, the time
+ * of the registered object's frames counts as compiled.
+ *
+ * Errors: -ENOENT for a stale id; -EALREADY if it is done; -ENOMEM.
+ */
+HOTCHARGE_API int hotcharge_compile_finish(hotcharge_compile attempt);
+
+/**
  * End an attempt with no code, which makes its id stale. `reason` may be NULL, and is cut at 1,024
  * bytes.
  *
@@ -348,6 +366,28 @@ HOTCHARGE_API int hotcharge_compile_decline(hotcharge_compile attempt, const cha
  * Errors: -ENOENT for a stale id; -EINVAL if it is not done.
  */
 HOTCHARGE_API int hotcharge_compile_free(hotcharge_compile attempt);
+
+/**
+ * Read the milliseconds that have been sampled in this one piece of code and in its helpers. They
+ * do not decay, and hotcharge_reset() leaves them.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL for NULL, or if it is not done.
+ */
+HOTCHARGE_API int hotcharge_compile_time(hotcharge_compile attempt, double *ms);
+
+/** `data` is the object's, or NULL if `code` has been unregistered. It must return. */
+typedef void (*hotcharge_cold_fn)(hotcharge_compile compiled, hotcharge_code code, void *data,
+                                  void *arg);
+
+/**
+ * Be told when done code has been on no sampled stack for `seconds` of the process's CPU time, the
+ * compiler's aside: once, and again only after it has run. Such code may still be running. Notices
+ * are delivered as triggers are, after them; with no callback for triggers, by hotcharge_poll().
+ * Each call starts the wait anew. NULL clears it, and waits as hotcharge_on_trigger() does.
+ *
+ * Errors: -EBUSY if a different function is set; -EINVAL unless `seconds` is finite and above 0.
+ */
+HOTCHARGE_API int hotcharge_on_cold(hotcharge_cold_fn fn, void *arg, double seconds);
 
 /* Triggers */
 
@@ -401,7 +441,7 @@ HOTCHARGE_API int hotcharge_on_trigger(hotcharge_trigger_fn fn, void *arg,
 
 /**
  * Run the callbacks that await HOTCHARGE_ON_POLL, here, and return how many. With none pending it
- * costs a call and one load.
+ * costs a call and two loads.
  */
 HOTCHARGE_API int hotcharge_poll(void);
 

@@ -11,13 +11,14 @@ enum hc_frame_kind {
     HC_FRAME_REGISTERED, /* `address` is the hotcharge_code */
     HC_FRAME_COMPILED,   /* `address` is the hotcharge_compile; it charges the object compiled */
     HC_FRAME_OUTSIDE,    /* alone on its stack: guest frames were wanted, and there was none */
+    HC_FRAME_COMPILER,   /* alone on its stack: in a callback or a compile attempt */
     HC_FRAME_KINDS,
 };
 
 struct hc_frame {
     uint64_t address;
     uint32_t module; /* a stamp of the file and its place in memory; 0 for code in no file */
-    uint32_t offset; /* native: bytes into the function's range; registered: the line, or 0 */
+    uint32_t offset; /* native: bytes into the function's range; otherwise the line, or 0 */
     uint32_t size;   /* of that range; 0 for code with neither unwind data nor a symbol */
     uint32_t kind;
 };

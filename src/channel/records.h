@@ -113,7 +113,7 @@ struct hc_compiled_code_record {
     uint64_t compile;
     struct hc_frame object; /* what it was compiled from, which may no longer be known */
     uint64_t start;
-    uint64_t size;
+    uint64_t size; /* 0 for code with no address */
 };
 
 enum { HC_MOST_CODE_BYTES = 256 << 20 };
@@ -132,8 +132,9 @@ struct hc_compile_record {
     struct hc_record head;
     uint64_t compile;
     struct hc_frame object;
-    uint64_t cost_ns;  /* it began this long before the record's time */
-    uint64_t replaces; /* an earlier compile, perhaps of a parent process; or 0 */
+    uint64_t cost_ns;    /* CPU time */
+    uint64_t elapsed_ns; /* it began this long before the record's time */
+    uint64_t replaces;   /* an earlier compile, perhaps of a parent process; or 0 */
     uint32_t is_done;
     char reason[];
 };

@@ -29,6 +29,7 @@ libhotcharge_la_SOURCES = \
 	src/target/api/charges.c \
 	src/target/api/code.c \
 	src/target/api/compile.c \
+	src/target/api/compile_costs.c src/target/api/compile_costs.h \
 	src/target/api/guest_frames.c \
 	src/target/api/native_names.c src/target/api/native_names.h \
 	src/target/api/places.c src/target/api/places.h \

@@ -150,7 +150,7 @@ bool hc_attempts_end(struct hc_attempts *attempts, const struct hc_compile_recor
     g_autoptr(GBytes) bytes = take_bytes(attempts, record->compile);
     const struct hc_object *jit_object = hc_code_map_compiled(attempts->code, record->compile);
     struct hc_compile compile = {
-        .begin_ns = time_ns - MIN(record->cost_ns, time_ns),
+        .begin_ns = time_ns - MIN(record->elapsed_ns, time_ns),
         .cost_ns = record->cost_ns,
         .done = record->is_done,
         .reason = record->reason,

@@ -215,11 +215,13 @@ struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame 
 
     if (frame->kind == HC_FRAME_OUTSIDE)
         return place_called(catalog, HC_NAME_OUTSIDE);
+    if (frame->kind == HC_FRAME_COMPILER)
+        return place_called(catalog, HC_NAME_COMPILER);
     if (frame->kind == HC_FRAME_COMPILED) {
         const struct hc_object *object = hc_code_map_compiled(map, frame->address);
 
         if (object)
-            return (struct hc_place){.object = object};
+            return (struct hc_place){.object = object, .line = frame->offset};
     } else if (frame->kind == HC_FRAME_REGISTERED) {
         struct registration *registration = hc_id_table_get(&map->registrations, frame->address);
 

@@ -110,7 +110,7 @@ static bool check_compiled_code(const void *bytes, size_t size G_GNUC_UNUSED)
 {
     const struct hc_compiled_code_record *record = bytes;
 
-    return record->compile != 0 && is_sound_origin(&record->object) && record->size > 0 &&
+    return record->compile != 0 && is_sound_origin(&record->object) &&
            record->size <= HC_MOST_CODE_BYTES && record->start <= UINT64_MAX - record->size;
 }
 

@@ -68,6 +68,9 @@ static inline const struct hc_object *hc_object_source(const struct hc_object *o
 /* The object for time in which guest frames were wanted, and there was none. */
 #define HC_NAME_OUTSIDE "[outside guest code]"
 
+/* The object for time in a callback or a compile attempt. */
+#define HC_NAME_COMPILER "[compiler]"
+
 /* The object for code that lies in no file, and that nothing has named. */
 #define HC_NAME_ANONYMOUS "[anonymous code]"
 

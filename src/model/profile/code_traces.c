@@ -100,6 +100,8 @@ void hc_emit_compile(struct hc_emitter *emitter, const struct hc_compile *compil
         hc_jitlog_abort_trace(emitter->out, id);
         return;
     }
+    if (compile->start == compile->end) /* it has no address, so there is nothing to stitch */
+        return;
     emit_code(emitter, compile, id);
     hc_jitlog_stitch_bridge(emitter->out, hc_guard_descr(object), compile->start);
     if (replaced)

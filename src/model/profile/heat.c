@@ -36,7 +36,9 @@ static struct hc_account *account_of(struct hc_heat *heat, const struct hc_node 
 
 static double ms_of(const struct hc_sample *sample)
 {
-    return g_str_equal(sample->node->object->name, HC_NAME_OUTSIDE)
+    const char *name = sample->node->object->name;
+
+    return g_str_equal(name, HC_NAME_OUTSIDE) || g_str_equal(name, HC_NAME_COMPILER)
                ? 0
                : (double)sample->weight.cpu_ns / NS_A_MILLISECOND;
 }

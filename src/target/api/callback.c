@@ -1,4 +1,4 @@
-/* callback.c - setting the callback for triggers, and polling for them. */
+/* callback.c - setting the callback for triggers and for cold code, and polling for them. */
 #include "hotcharge.h"
 
 #include "target/common/waiting.h"
@@ -6,6 +6,7 @@
 #include "target/session/startup.h"
 
 #include <errno.h>
+#include <math.h>
 
 int hotcharge_poll(void)
 {
@@ -20,6 +21,19 @@ int hotcharge_on_trigger(hotcharge_trigger_fn fn, void *arg, enum hotcharge_deli
 
     int error = hc_replace_callback((struct hc_callback){fn, arg, how});
     hc_triggers_wake_thread();
+    if (!fn)
+        hc_wait_for_callbacks();
+    return -error;
+}
+
+int hotcharge_on_cold(hotcharge_cold_fn fn, void *arg, double seconds)
+{
+    if (fn && !(seconds > 0 && isfinite(seconds)))
+        return -EINVAL;
+    hc_startup();
+    hc_own_ledger_lock();
+    int error = hc_cold_set_callback(fn, arg, seconds);
+    hc_own_ledger_unlock();
     if (!fn)
         hc_wait_for_callbacks();
     return -error;

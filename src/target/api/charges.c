@@ -2,7 +2,7 @@
 #include "hotcharge.h"
 
 #include "channel/records.h"
-#include "target/base/objects.h"
+#include "target/base/compiled.h"
 #include "target/common/waiting.h"
 #include "target/sampler/sample.h"
 #include "target/session/delivery.h"
@@ -99,10 +99,12 @@ static int charge_codes(const hotcharge_code *codes, struct hc_frame *frames, in
     for (int k = 0; k < depth && !error; k++) {
         const struct hc_object_state *object = hc_object_find(codes[k]);
 
-        if (object)
+        if (object) {
             frames[k] = object->frame;
-        else
+            hc_compiled_mark_finished(&frames[k]);
+        } else {
             error = ENOENT;
+        }
     }
     if (!error && !hc_own_ledger_charge(frames, depth, ms))
         error = ERANGE;
@@ -112,13 +114,16 @@ static int charge_codes(const hotcharge_code *codes, struct hc_frame *frames, in
 
 static void log_charge(const struct hc_frame *frames, int depth, bool is_cut, double ms)
 {
-    hc_sample_log(&(struct hc_taken_sample){
+    struct hc_taken_sample sample = {
         .reading = {1, (uint64_t)MIN(ms * 1e6, HC_LONGEST_CHARGE_NS)},
         .innermost_first = frames,
         .depth = depth,
         .end = is_cut ? HC_STACK_TOO_DEEP : HC_STACK_WHOLE,
         .is_by_hand = true,
-    });
+    };
+
+    hc_sample_log(&sample);
+    hc_sample_time_compiled(&sample);
 }
 
 int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ms)

@@ -2,12 +2,13 @@
 #include "hotcharge.h"
 
 #include "stacks/arch/arch.h"
+#include "target/api/compile_costs.h"
 #include "target/api/places.h"
 #include "target/base/compiled.h"
-#include "target/base/libc.h"
 #include "target/base/sender.h"
 #include "target/common/waiting.h"
 #include "target/session/startup.h"
+#include "target/triggers/cold.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -24,6 +25,10 @@ int hotcharge_compile_begin(hotcharge_code code, hotcharge_compile *out)
     if (!out)
         return -EINVAL;
     hc_startup();
+
+    struct hc_open_attempt *open = hc_open_attempt_new();
+    if (!open)
+        return -ENOMEM;
     hc_own_ledger_lock();
 
     int error = hc_place_take(HC_FRAME_COMPILED, &attempt);
@@ -35,36 +40,45 @@ int hotcharge_compile_begin(hotcharge_code code, hotcharge_compile *out)
     if (!error) {
         attempt->origin = code;
         attempt->origin_frame = origin->frame;
-        attempt->begun_ns = hc_nanoseconds(CLOCK_MONOTONIC);
+        attempt->open = open;
+        hc_open_attempt_begin(open);
         hc_object_publish(attempt);
         *out = attempt->code;
     }
     hc_own_ledger_unlock();
-    /* Now, as the object may be unregistered before the outcome is known. */
-    if (!error)
+    if (error)
+        hc_open_attempt_free(open);
+    else /* now, as the object may be unregistered before the outcome is known */
         hc_send_descriptions(&(struct hc_frame){.address = code, .kind = HC_FRAME_REGISTERED}, 1);
     return -error;
 }
 
 /* Needs the ledger lock. Returns 0 or an errno value. */
-static int find_open_attempt(hotcharge_compile id, struct hc_object_state **attempt,
-                             struct hc_compile_record *record)
+static int find_open_attempt(hotcharge_compile id, struct hc_object_state **attempt)
 {
     *attempt = hc_compile_find(id);
-    if (!*attempt)
-        return ENOENT;
-    if ((*attempt)->compiled)
-        return EALREADY;
-    *record = (struct hc_compile_record){
-        .head.type = HC_RECORD_COMPILE,
-        .compile = id,
-        .object = (*attempt)->origin_frame,
-        .cost_ns = hc_nanoseconds(CLOCK_MONOTONIC) - (*attempt)->begun_ns,
-    };
-    return 0;
+    return !*attempt ? ENOENT : (*attempt)->compiled ? EALREADY : 0;
 }
 
-/* The same, for one that is done. */
+/* Needs the ledger lock. Returns what is to be freed without it. */
+static struct hc_open_attempt *end_attempt(struct hc_object_state *attempt,
+                                           struct hc_compile_record *record)
+{
+    struct hc_open_attempt *open = attempt->open;
+    struct hc_attempt_times times = hc_open_attempt_end(open);
+
+    attempt->open = NULL;
+    *record = (struct hc_compile_record){
+        .head.type = HC_RECORD_COMPILE,
+        .compile = attempt->code,
+        .object = attempt->origin_frame,
+        .cost_ns = times.cpu_ns,
+        .elapsed_ns = times.elapsed_ns,
+    };
+    return open;
+}
+
+/* As find_open_attempt(), for one that is done. */
 static int find_done_attempt(hotcharge_compile id, struct hc_object_state **attempt)
 {
     *attempt = hc_compile_find(id);
@@ -104,33 +118,48 @@ static void log_code(hotcharge_compile id, const char *start, size_t size)
     }
 }
 
-static int finish(hotcharge_compile id, const void *start, size_t size,
-                  const hotcharge_compile *old)
+/* Needs the ledger lock. Code with no address takes all of its object's time from here on. */
+static void install(struct hc_object_state *attempt, struct hc_compiled *code)
 {
-    if (!start || size == 0 || size > HC_MOST_CODE_BYTES || (uintptr_t)start > UINTPTR_MAX - size)
-        return -EINVAL;
+    struct hc_object_state *object = hc_object_find(attempt->origin);
 
+    hc_cold_watch(code);
+    attempt->compiled = code;
+    if (object && code->size == 0) {
+        code->finished_before = object->finished;
+        object->finished = code->id;
+    }
+}
+
+/* `size` is 0 for code with no address. */
+static int end_with_code(hotcharge_compile id, const void *start, size_t size,
+                         const hotcharge_compile *old)
+{
     struct hc_compiled *code = malloc(hc_compiled_bytes((uintptr_t)start, size));
     if (!code)
         return -ENOMEM;
     *code = (struct hc_compiled){.id = id,
                                  .start = (uintptr_t)start,
                                  .size = size,
-                                 .is_frameless = !hc_sets_frame_pointer(start, size)};
+                                 .is_frameless = size && !hc_sets_frame_pointer(start, size)};
 
     struct hc_object_state *attempt = NULL;
     struct hc_object_state *replaced = NULL;
+    struct hc_open_attempt *open = NULL;
     struct hc_compile_record record;
     hc_startup();
     hc_own_ledger_lock();
-    int error = find_open_attempt(id, &attempt, &record);
+    int error = find_open_attempt(id, &attempt);
     if (!error && old)
         error = find_done_attempt(*old, &replaced);
     if (!error && !hc_compiled_enter(code))
         error = EEXIST;
-    if (!error)
-        attempt->compiled = code;
+    if (!error) {
+        open = end_attempt(attempt, &record);
+        install(attempt, code);
+    }
     hc_own_ledger_unlock();
+    hc_open_attempt_free(open);
     if (error) {
         free(code);
         return -error;
@@ -142,29 +171,44 @@ static int finish(hotcharge_compile id, const void *start, size_t size,
     return 0;
 }
 
+static bool is_valid_range(const void *start, size_t size)
+{
+    return start && size > 0 && size <= HC_MOST_CODE_BYTES &&
+           (uintptr_t)start <= UINTPTR_MAX - size;
+}
+
+int hotcharge_compile_finish(hotcharge_compile attempt)
+{
+    return end_with_code(attempt, NULL, 0, NULL);
+}
+
 int hotcharge_compile_done(hotcharge_compile attempt, const void *start, size_t size)
 {
-    return finish(attempt, start, size, NULL);
+    return is_valid_range(start, size) ? end_with_code(attempt, start, size, NULL) : -EINVAL;
 }
 
 int hotcharge_compile_replace(hotcharge_compile attempt, const void *start, size_t size,
                               hotcharge_compile old)
 {
-    return finish(attempt, start, size, &old);
+    return is_valid_range(start, size) ? end_with_code(attempt, start, size, &old) : -EINVAL;
 }
 
 int hotcharge_compile_decline(hotcharge_compile attempt, const char *reason)
 {
     struct hc_object_state *declined = NULL;
+    struct hc_open_attempt *open = NULL;
     struct hc_compile_record record;
     char kept[LONGEST_REASON + 1];
 
     hc_startup();
     hc_own_ledger_lock();
-    int error = find_open_attempt(attempt, &declined, &record);
-    if (!error)
+    int error = find_open_attempt(attempt, &declined);
+    if (!error) {
+        open = end_attempt(declined, &record);
         hc_place_release(declined);
+    }
     hc_own_ledger_unlock();
+    hc_open_attempt_free(open);
     if (error)
         return -error;
     snprintf(kept, sizeof kept, "%.*s", LONGEST_REASON, reason ? reason : "");
@@ -182,7 +226,12 @@ int hotcharge_compile_free(hotcharge_compile attempt)
     hc_own_ledger_lock();
     int error = find_done_attempt(attempt, &freed);
     if (!error) {
+        struct hc_object_state *object = hc_object_find(freed->origin);
+
         code = freed->compiled;
+        if (object && object->finished == attempt)
+            object->finished = hc_compile_find(code->finished_before) ? code->finished_before : 0;
+        hc_cold_forget(code);
         hc_compiled_remove(code);
         hc_place_release(freed);
     }
@@ -190,5 +239,20 @@ int hotcharge_compile_free(hotcharge_compile attempt)
     free(code);
     if (!error)
         hc_send(&record.head, sizeof record, NULL, 0);
+    return -error;
+}
+
+int hotcharge_compile_time(hotcharge_compile attempt, double *ms)
+{
+    struct hc_object_state *done = NULL;
+
+    if (!ms)
+        return -EINVAL;
+    hc_startup();
+    hc_own_ledger_lock();
+    int error = find_done_attempt(attempt, &done);
+    if (!error)
+        *ms = (double)done->compiled->own_ns / 1e6;
+    hc_own_ledger_unlock();
     return -error;
 }

@@ -11,6 +11,8 @@ HC_LARGE static struct hc_granule *_Atomic buckets[1 << BUCKET_BITS];
 static _Atomic uintptr_t lowest = UINTPTR_MAX;
 static _Atomic uintptr_t highest;
 
+static _Atomic bool any_is_done;
+
 /* Neighbours get neighbouring buckets, so that a small VM touches few of the table's pages. */
 static struct hc_granule *_Atomic *bucket_of(uintptr_t granule)
 {
@@ -19,7 +21,7 @@ static struct hc_granule *_Atomic *bucket_of(uintptr_t granule)
 
 static size_t granules_in(uintptr_t start, size_t size)
 {
-    return ((start + size - 1) >> GRANULE_BITS) - (start >> GRANULE_BITS) + 1;
+    return size ? ((start + size - 1) >> GRANULE_BITS) - (start >> GRANULE_BITS) + 1 : 0;
 }
 
 size_t hc_compiled_bytes(uintptr_t start, size_t size)
@@ -49,7 +51,8 @@ bool hc_compiled_enter(struct hc_compiled *code)
         code->granules[i].next = *bucket_of(first + i);
         *bucket_of(first + i) = &code->granules[i];
     }
-    if (code->start < lowest)
+    any_is_done = true;
+    if (count > 0 && code->start < lowest)
         lowest = code->start;
     if (code->start + code->size > highest)
         highest = code->start + code->size;
@@ -71,6 +74,11 @@ void hc_compiled_remove(struct hc_compiled *code)
 bool hc_compiled_code_exists(void)
 {
     return atomic_load_explicit(&highest, memory_order_relaxed) != 0;
+}
+
+bool hc_compiled_any_is_done(void)
+{
+    return atomic_load_explicit(&any_is_done, memory_order_relaxed);
 }
 
 bool hc_compiled_is_frameless(uintptr_t address)
@@ -103,4 +111,27 @@ void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
             *frame = (struct hc_frame){.address = code->id, .kind = HC_FRAME_COMPILED};
     }
     hc_objects_unpin();
+}
+
+void hc_compiled_mark_finished(struct hc_frame *frame)
+{
+    if (frame->kind != HC_FRAME_REGISTERED || !hc_compiled_any_is_done())
+        return;
+    hc_objects_pin();
+
+    const struct hc_object_state *object = hc_object_find(frame->address);
+    hotcharge_compile finished = object ? object->finished : 0;
+    if (hc_compile_find(finished)) {
+        frame->address = finished;
+        frame->kind = HC_FRAME_COMPILED;
+    }
+    hc_objects_unpin();
+}
+
+const struct hc_frame *hc_compiled_running(const struct hc_frame *innermost_first, int depth)
+{
+    for (const struct hc_frame *frame = innermost_first; frame < innermost_first + depth; frame++)
+        if (frame->kind != HC_FRAME_NATIVE)
+            return frame->kind == HC_FRAME_COMPILED ? frame : NULL;
+    return NULL;
 }

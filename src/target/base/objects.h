@@ -55,13 +55,14 @@ struct __attribute__((aligned(64))) hc_object_state {
             uint32_t name_and_file_size;
             int line;
             void *data;
-            double own_ms;       /* undecayed, since it was armed */
+            _Atomic hotcharge_compile finished; /* the code, with no address, that it now runs */
+            double own_ms;                      /* undecayed, since it was armed */
             uint64_t own_ms_era; /* the ledger's count of re-armings, when they began */
         };
         struct { /* a compile attempt */
             _Atomic hotcharge_code origin;
             struct hc_frame origin_frame;
-            uint64_t begun_ns;
+            struct hc_open_attempt *open;         /* until its outcome */
             struct hc_compiled *_Atomic compiled; /* NULL until it is done */
         };
     };

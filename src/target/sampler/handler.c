@@ -5,6 +5,7 @@
 #include "stacks/unwind/own_memory.h"
 #include "target/base/compiled.h"
 #include "target/base/sender.h"
+#include "target/sampler/compiler_time.h"
 #include "target/sampler/guest.h"
 #include "target/sampler/host_signal.h"
 #include "target/sampler/restart.h"
@@ -39,15 +40,20 @@ __attribute__((noinline)) static void take_sample(struct hc_thread_state *thread
     if (is_guest)
         hc_guest_take_sample(reading, &stack);
     else
-        hc_sample_record(&(struct hc_taken_sample){reading, stack.innermost_first, stack.depth,
-                                                   stack.end, .is_by_hand = false});
+        hc_compiler_time_sort(&(struct hc_taken_sample){reading, stack.innermost_first, stack.depth,
+                                                        stack.end, .is_by_hand = false},
+                              hc_guest_shadow_stack());
 }
 
 /* What cannot be taken without waiting is left for the next sample. */
-static void deliver_in_signal(void)
+static void deliver_in_signal(const struct hc_clock *clock)
 {
     struct hc_delivery delivery;
 
+    if (!hc_triggers_pending(HOTCHARGE_IN_SIGNAL))
+        return;
+
+    uint64_t began_ns = hc_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     for (int left = hc_triggers_pending(HOTCHARGE_IN_SIGNAL); left > 0 && hc_own_ledger_try_lock();
          left--) {
         bool taken = hc_triggers_take(HOTCHARGE_IN_SIGNAL, &delivery);
@@ -56,6 +62,10 @@ static void deliver_in_signal(void)
         if (taken)
             hc_triggers_deliver(&delivery);
     }
+
+    uint64_t ended_ns = hc_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    if (ended_ns > began_ns) /* not so if the callback forked */
+        hc_compiler_time_add_unsampled(ended_ns - began_ns, clock);
 }
 
 static void spare_system_call(const struct interruption *interruption)
@@ -74,7 +84,7 @@ static void on_clock_signal(void *argument)
         spare_system_call(interruption);
 
     struct hc_clock_reading reading =
-        hc_clock_read(&interruption->thread->clock, interruption->info);
+        hc_compiler_time_deduct(hc_clock_read(&interruption->thread->clock, interruption->info));
     if (reading.periods == 0)
         return;
     if (!hc_clocks_are_on()) { /* this is how a thread learns that the profile has ended */
@@ -85,8 +95,12 @@ static void on_clock_signal(void *argument)
         hc_send_discarded(reading.cpu_ns);
         return;
     }
+    if (hc_triggers_in_callback()) {
+        hc_sample_record_compiler(reading);
+        return;
+    }
     take_sample(interruption->thread, reading, interruption->context);
-    deliver_in_signal();
+    deliver_in_signal(&interruption->thread->clock);
 }
 
 /* We may be on the host's alternate stack, which has room for little more than the handler. */

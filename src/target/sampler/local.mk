@@ -8,9 +8,11 @@ libsampler_la_SOURCES = \
 	src/target/base/sender.c src/target/base/sender.h \
 	src/target/clock/clock.c src/target/clock/clock.h \
 	src/target/clock/perf_event.c src/target/clock/perf_event.h \
+	src/target/triggers/cold.c src/target/triggers/cold.h \
 	src/target/triggers/own_ledger.c src/target/triggers/own_ledger.h \
 	src/target/triggers/own_time.c src/target/triggers/own_time.h \
 	src/target/triggers/triggers.c src/target/triggers/triggers.h \
+	src/target/sampler/compiler_time.c src/target/sampler/compiler_time.h \
 	src/target/sampler/guest.c src/target/sampler/guest.h \
 	src/target/sampler/handler.c src/target/sampler/handler.h \
 	src/target/sampler/host_signal.c src/target/sampler/host_signal.h \

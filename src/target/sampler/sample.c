@@ -2,7 +2,9 @@
 
 #include "target/base/sender.h"
 #include "target/sampler/thread.h"
+#include "target/triggers/cold.h"
 #include "target/triggers/own_ledger.h"
+#include "target/triggers/triggers.h"
 
 enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
 
@@ -34,9 +36,29 @@ void hc_sample_log(const struct hc_taken_sample *sample)
     hc_send_sample(&record, sample->depth ? sample->innermost_first : &outside);
 }
 
+void hc_sample_time_compiled(const struct hc_taken_sample *sample)
+{
+    if (!hc_cold_count(sample->innermost_first, sample->depth, sample->reading.cpu_ns) ||
+        !hc_own_ledger_try_lock())
+        return;
+    /* Checked with the ledger locked, so that nothing is queued after the last stop. */
+    if ((sample->is_by_hand || hc_clocks_are_on()) &&
+        hc_cold_review(sample->innermost_first, sample->depth))
+        hc_triggers_wake_thread();
+    hc_own_ledger_unlock();
+}
+
+void hc_sample_record_compiler(struct hc_clock_reading reading)
+{
+    static const struct hc_frame compiler = {.kind = HC_FRAME_COMPILER};
+
+    hc_sample_log(&(struct hc_taken_sample){reading, &compiler, 1, .end = HC_STACK_WHOLE});
+}
+
 void hc_sample_record(const struct hc_taken_sample *sample)
 {
     hc_sample_log(sample);
+    hc_sample_time_compiled(sample);
     if (sample->depth > 0 && !hc_own_ledger_post(sample->innermost_first, sample->depth,
                                                  (double)sample->reading.cpu_ns / 1e6))
         hc_send_loss(HC_LOST_LEDGER_BUSY, sample->reading.periods);

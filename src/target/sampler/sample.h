@@ -1,7 +1,7 @@
 /*
  * sample.h - sends one of the calling thread's samples on, wherever its stack came from.
  *
- * Signals: both calls may run in a handler, and may set errno.
+ * Signals: every call may run in a handler, and may set errno.
  */
 #pragma once
 
@@ -21,3 +21,9 @@ void hc_sample_log(const struct hc_taken_sample *sample);
 
 /* To the collector and the ledger. */
 void hc_sample_record(const struct hc_taken_sample *sample);
+
+/* Logs time as the compiler's, which charges nothing. */
+void hc_sample_record_compiler(struct hc_clock_reading reading);
+
+/* Counts it for the compiled code on its stack. hc_sample_record() does this itself. */
+void hc_sample_time_compiled(const struct hc_taken_sample *sample);

@@ -11,11 +11,11 @@ static struct hc_heap queue;
 
 /* Hints for those without the ledger lock; relaxed, as hc_triggers_take() has the last word. */
 static _Atomic int queued;
-static _Atomic enum hotcharge_delivery queued_for;
+static _Atomic enum hotcharge_delivery queued_for = HOTCHARGE_ON_POLL;
 
 static _Atomic uint32_t wakeups;
 static _Atomic int under_way;
-static HC_THREAD_LOCAL int own_under_way;
+static HC_THREAD_LOCAL _Atomic int own_under_way;
 
 struct hc_callback hc_triggers_callback(void)
 {
@@ -57,7 +57,8 @@ void hc_triggers_set_callback(struct hc_ledger *ledger, struct hc_callback new_c
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     callback = new_callback;
-    atomic_store_explicit(&queued_for, callback.delivery, memory_order_relaxed);
+    atomic_store_explicit(&queued_for, callback.function ? callback.delivery : HOTCHARGE_ON_POLL,
+                          memory_order_relaxed);
     if (callback.function)
         rearm_all_but_pending(ledger);
     else
@@ -114,8 +115,17 @@ void hc_triggers_drop(struct hc_object_state *object)
 
 void hc_triggers_drop_pending(void)
 {
+    hc_cold_drop_pending();
     while (queue.first)
         hc_triggers_drop(first_in(&queue));
+}
+
+static bool take_notice(enum hotcharge_delivery way, struct hc_delivery *delivery)
+{
+    bool is_taken = queued_for == way && hc_cold_take(&delivery->notice);
+
+    under_way += is_taken;
+    return is_taken;
 }
 
 bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
@@ -124,7 +134,9 @@ bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 
     struct hc_object_state *object = first_in(&queue);
 
-    if (!object || callback.delivery != way)
+    if (!object)
+        return take_notice(way, delivery);
+    if (callback.delivery != way)
         return false;
 
     struct hotcharge_stats stats = hc_own_time_stats(object);
@@ -147,18 +159,28 @@ bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 void hc_triggers_deliver(const struct hc_delivery *delivery)
 {
     HC_ASSERT(!hc_holds(HC_LOCK_LEDGER));
+
+    const struct hc_cold_notice *notice = &delivery->notice;
+
     own_under_way++;
     /* The object may be gone by the answer; but its place stays, and no firing's number recurs. */
-    if (delivery->callback.function(&delivery->trigger, delivery->callback.argument) ==
-        HOTCHARGE_REARM)
+    if (notice->function)
+        notice->function(notice->compile, notice->code, notice->data, notice->argument);
+    else if (delivery->callback.function(&delivery->trigger, delivery->callback.argument) ==
+             HOTCHARGE_REARM)
         hc_ledger_rearm(&delivery->object->account, delivery->firing);
     own_under_way--;
     under_way--;
 }
 
+bool hc_triggers_in_callback(void)
+{
+    return own_under_way > 0;
+}
+
 int hc_triggers_pending(enum hotcharge_delivery way)
 {
-    int count = atomic_load_explicit(&queued, memory_order_relaxed);
+    int count = atomic_load_explicit(&queued, memory_order_relaxed) + hc_cold_pending();
 
     return count && atomic_load_explicit(&queued_for, memory_order_relaxed) == way ? count : 0;
 }

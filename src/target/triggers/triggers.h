@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "target/base/objects.h"
+#include "target/triggers/cold.h"
 
 struct hc_callback {
     hotcharge_trigger_fn function; /* NULL for none */
@@ -23,6 +23,7 @@ struct hc_delivery {
     struct hotcharge_trigger trigger;
     struct hc_object_state *object;
     uint64_t firing;
+    struct hc_cold_notice notice; /* in place of all that, if it has a function */
 };
 
 struct hc_callback hc_triggers_callback(void);
@@ -48,6 +49,9 @@ bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 /* The rest need no lock. */
 
 void hc_triggers_deliver(const struct hc_delivery *delivery);
+
+/* Whether the calling thread is inside a callback. */
+bool hc_triggers_in_callback(void);
 
 /* How many await this way of delivery. */
 int hc_triggers_pending(enum hotcharge_delivery way);

@@ -21,7 +21,9 @@ static void set_attempt(struct hc_table *table, const struct hc_compile *compile
 {
     hc_cell_seconds(table, BEGAN, compile->begin_ns);
     hc_table_set(table, COST, HC_PLAIN, "%.1f ms", 1000 * hc_seconds(compile->cost_ns));
-    if (compile->done)
+    if (compile->done && compile->start == compile->end)
+        hc_table_set(table, OUTCOME, HC_PLAIN, "done%s", compile->freed ? ", freed" : "");
+    else if (compile->done)
         hc_table_set(table, OUTCOME, HC_PLAIN, "%s, %" G_GUINT64_FORMAT " bytes%s",
                      compile->replaces ? "done (a replacement)" : "done",
                      compile->end - compile->start, compile->freed ? ", freed" : "");
