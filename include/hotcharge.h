@@ -391,7 +391,12 @@ HOTCHARGE_API int hotcharge_on_cold(hotcharge_cold_fn fn, void *arg, double seco
 
 /* Triggers */
 
-enum hotcharge_cause { HOTCHARGE_BY_WATERMARK, HOTCHARGE_BY_BUDGET, HOTCHARGE_BY_PAYBACK };
+enum hotcharge_cause {
+    HOTCHARGE_BY_WATERMARK,
+    HOTCHARGE_BY_BUDGET,
+    HOTCHARGE_BY_PAYBACK,
+    HOTCHARGE_BY_WARM_START
+};
 
 /** An object that has fired, as it was then. Later releases may add fields. */
 struct hotcharge_trigger {
@@ -444,6 +449,19 @@ HOTCHARGE_API int hotcharge_on_trigger(hotcharge_trigger_fn fn, void *arg,
  * costs a call and two loads.
  */
 HOTCHARGE_API int hotcharge_poll(void);
+
+/**
+ * Have what paid off in an earlier run fire at once. `path` is that run's log, or a list made by
+ * `hotcharge export --format warm`. Returns how many functions it names.
+ *
+ * An object that matches one by name, file and line fires once, as soon as it is registered and a
+ * callback is set. Unless the host polls, that waits up to 10 ms for hotcharge_code_set_data().
+ * The list takes the place of any earlier one, and of the setting "warm".
+ *
+ * Errors, with a message: those of open(); -EBADMSG if it is neither a log nor a list; -EFBIG;
+ * -ENOEXEC or -ETIMEDOUT if the hotcharge program did not read the log; -ENOMEM. -EINVAL for NULL.
+ */
+HOTCHARGE_API int hotcharge_warm_start(const char *path);
 
 #ifdef __cplusplus
 }

@@ -2,10 +2,13 @@
  * triggers.c - the hotcharge policy. With the push and pop in vm_call(), this is all that the VM
  * asks of the library.
  *
- * A trigger gets a function the best tier, as under the other policies. With --tiered, its first
+ * It says what each function costs to compile, and tunes nothing. A trigger gets a function the
+ * best tier, as under the other policies. With --tiered, its first
  * gets it the quick tier. It is then re-armed with a higher watermark, for a second.
  */
 #include "policies.h"
+
+#include "compiler.h"
 
 #include <stdlib.h>
 
@@ -72,6 +75,8 @@ static void start(const GPtrArray *program, const struct policy_options *options
         struct function *f = program->pdata[i];
         MUST(hotcharge_code_register(f->name, NULL, 0, &f->code));
         MUST(hotcharge_code_set_data(f->code, f));
+        if (!is_tiered)
+            MUST(hotcharge_code_set_cost(f->code, compiler_cost_ms(f)));
     }
     if (options->budget > 0)
         MUST(hotcharge_set("budget", options->budget));

@@ -95,6 +95,9 @@ const struct hc_setting hc_settings[HC_SETTINGS] = {
                    .range = "a path"},
     [HC_JITLOG] = {"jitlog", "HOTCHARGE_JITLOG", "file for the log; %p is the pid, and %t the time",
                    .range = "a path"},
+    [HC_WARM_START] = {"warm", "HOTCHARGE_WARM",
+                       "an earlier log or list; what paid off there fires at once",
+                       .range = "a path"},
 };
 
 int hc_setting_find(const char *name)

@@ -24,6 +24,7 @@ enum hc_setting_id {
     HC_NUMERIC_SETTINGS, /* those before this are numbers; those after it are paths */
     HC_REPORT = HC_NUMERIC_SETTINGS,
     HC_JITLOG,
+    HC_WARM_START,
     HC_SETTINGS,
 };
 

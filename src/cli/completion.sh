@@ -25,7 +25,7 @@ _hotcharge_value_of() {
 _hotcharge_words_for() {
     case $1 in
     --by) echo function line module thread process ;;
-    --format) echo folded pprof flamegraph ;;
+    --format) echo folded pprof flamegraph warm ;;
     --frames) echo native guest ;;
     --sort) echo heat self total fired name ;;
     --stage) echo noopt opt asm ;;

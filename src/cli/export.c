@@ -1,4 +1,4 @@
-/* export.c - hotcharge export: a profile as folded stacks, for pprof, or as a flame graph page. */
+/* export.c - hotcharge export: a profile as folded stacks, pprof, a flame graph or a warm list. */
 #include "cli/commands.h"
 
 #include "cli/logs.h"
@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMAT_NAMES "folded, pprof or flamegraph"
+#define FORMAT_NAMES "folded, pprof, flamegraph or warm"
 
 struct format {
     const char *name;
@@ -26,6 +26,7 @@ static const struct format formats[] = {
     {"folded", ".folded", hc_export_folded, .suits_terminal = true},
     {"pprof", ".pb.gz", hc_export_pprof, .suits_terminal = false},
     {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true},
+    {"warm", ".warm", hc_export_warm, .suits_terminal = true},
 };
 
 static const struct format *format_of(const char *command, const char *name, const char *output)
@@ -41,7 +42,7 @@ static const struct format *format_of(const char *command, const char *name, con
     if (name)
         return &formats[hc_word_from_flag(command, "format", name, names, G_N_ELEMENTS(names))];
     hc_usage_error(command, "export needs a --format (" FORMAT_NAMES "), or an --output that ends "
-                            "in .folded, .pb.gz or .html");
+                            "in .folded, .pb.gz, .html or .warm");
 }
 
 /* "-" stands for the descriptor `standard`. */
@@ -121,7 +122,8 @@ int hc_command_export(int argc, char **argv)
             "Without --format, the end of FILE's name chooses the format.\n\n"
             "  folded      .folded  a line for each stack: outermost;...;innermost COUNT\n"
             "  pprof       .pb.gz   for go tool pprof\n"
-            "  flamegraph  .html    a page with a flame graph and a timeline, for a browser",
+            "  flamegraph  .html    a page with a flame graph and a timeline, for a browser\n"
+            "  warm        .warm    the functions whose compiles paid off, for a warm start",
         .options = options,
     };
     char **logs = hc_options_parse(&usage, argc, argv);

@@ -18,7 +18,8 @@ libtools_la_SOURCES += \
 	src/cli/run.c \
 	src/cli/selection.c src/cli/selection.h \
 	src/cli/traces.c \
-	src/cli/values.c src/cli/values.h
+	src/cli/values.c src/cli/values.h \
+	src/cli/warm.c src/cli/warm.h
 
 bin_PROGRAMS += hotcharge
 hotcharge_SOURCES = src/cli/main.c src/cli/top.c src/cli/watched_process.c src/cli/watched_process.h

@@ -9,6 +9,7 @@
 #include "cli/obstacles.h"
 #include "cli/options.h"
 #include "cli/preload.h"
+#include "cli/warm.h"
 #include "collector/collector.h"
 #include "collector/system/clock.h"
 #include "collector/system/descriptors.h"
@@ -31,6 +32,7 @@ struct run {
     struct hc_setting_flags settings;
     char *log_path; /* empty for no log */
     char *report_path;
+    char *warm_list; /* a temporary file, or NULL */
     struct hc_child child;
     struct hc_collection job;
     pid_t collector;
@@ -240,6 +242,13 @@ static bool create_channel(struct hc_channel_handle *channel)
     return !error;
 }
 
+static void remove_warm_list(struct run *run)
+{
+    if (run->warm_list)
+        unlink(run->warm_list);
+    g_clear_pointer(&run->warm_list, g_free);
+}
+
 static int profile_command(struct run *run)
 {
     g_autofree char *not_preloaded = hc_why_not_preloadable(run->argv[0]);
@@ -268,6 +277,7 @@ static int profile_command(struct run *run)
     start_collector(run, not_preloaded);
 
     int status = hc_child_wait(&run->child, &usage);
+    remove_warm_list(run); /* as imitating a fatal signal does not return */
     if (run->collector > 0)
         await_report(run, status, &usage);
     return hc_imitate_ending(status);
@@ -301,7 +311,12 @@ int hc_command_run(int argc, char **argv)
         !g_str_equal(run.log_path, "/dev/null"))
         hc_usage_error(argv[0], "the log and the report cannot both go to %s", run.log_path);
 
+    g_autofree char *warm_path = take_path(&run.settings, HC_WARM_START, "");
+    if (*warm_path)
+        run.warm_list = hc_warm_pass_on(warm_path);
+
     int status = profile_command(&run);
+    remove_warm_list(&run);
     g_free(run.log_path);
     g_free(run.report_path);
     return status;

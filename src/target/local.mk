@@ -18,6 +18,9 @@ libhotcharge_la_SOURCES = \
 	src/target/session/spawn.c src/target/session/spawn.h \
 	src/target/session/starts.c src/target/session/starts.h \
 	src/target/session/startup.c src/target/session/startup.h \
+	src/target/session/warm_file.c src/target/session/warm_file.h \
+	src/target/session/warm_list.c src/target/session/warm_list.h \
+	src/target/session/warm_start.c src/target/session/warm_start.h \
 	src/target/wrap/actions.c \
 	src/target/wrap/confinement.c \
 	src/target/wrap/exec.c \
@@ -33,7 +36,8 @@ libhotcharge_la_SOURCES = \
 	src/target/api/guest_frames.c \
 	src/target/api/native_names.c src/target/api/native_names.h \
 	src/target/api/places.c src/target/api/places.h \
-	src/target/api/sampling.c
+	src/target/api/sampling.c \
+	src/target/api/warm_start.c
 libhotcharge_la_CFLAGS = $(LIBRARY_CFLAGS)
 libhotcharge_la_LIBADD = libsampler.la libcore.la $(PRIVATE_LIBS)
 EXTRA_libhotcharge_la_DEPENDENCIES = $(srcdir)/src/target/exports.map

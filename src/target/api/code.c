@@ -5,7 +5,9 @@
 #include "target/api/places.h"
 #include "target/common/waiting.h"
 #include "target/session/startup.h"
+#include "target/session/warm_start.h"
 #include "target/triggers/own_time.h"
+#include "target/triggers/warm.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,7 +39,9 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
 
     struct hc_object_state *object = NULL;
     hc_startup();
-    hc_own_ledger_lock();
+    hc_warm_start_load_setting();
+
+    struct hc_ledger *ledger = hc_own_ledger_lock();
     int error = hc_place_take(HC_FRAME_REGISTERED, &object);
     if (!error) {
         object->name_and_file = name_and_file;
@@ -45,6 +49,7 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
         object->line = line;
         hc_object_publish(object);
         *out = object->code;
+        hc_warm_start_match(ledger, object);
     }
     hc_own_ledger_unlock();
     if (error)
@@ -92,11 +97,16 @@ static int unlock_object(const struct hc_object_state *object)
 
 int hotcharge_code_set_data(hotcharge_code code, void *data)
 {
-    struct hc_object_state *object = lock_object(code);
+    hc_startup();
 
-    if (object)
+    struct hc_ledger *ledger = hc_own_ledger_lock();
+    struct hc_object_state *object = hc_object_find(code);
+    if (object) {
         object->data = data;
-    return unlock_object(object);
+        hc_warm_fire(ledger, object);
+    }
+    hc_own_ledger_unlock();
+    return object ? 0 : -ENOENT;
 }
 
 int hotcharge_code_get_data(hotcharge_code code, void **data)

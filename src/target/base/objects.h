@@ -57,6 +57,8 @@ struct __attribute__((aligned(64))) hc_object_state {
             void *data;
             _Atomic hotcharge_compile finished; /* the code, with no address, that it now runs */
             double own_ms;                      /* undecayed, since it was armed */
+            bool is_warm; /* a warm list names it, and it has yet to fire for that */
+            int warm_saving_ms;
             uint64_t own_ms_era; /* the ledger's count of re-armings, when they began */
         };
         struct { /* a compile attempt */

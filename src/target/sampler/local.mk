@@ -13,6 +13,7 @@ libsampler_la_SOURCES = \
 	src/target/triggers/own_time.c src/target/triggers/own_time.h \
 	src/target/triggers/triggers.c src/target/triggers/triggers.h \
 	src/target/sampler/compiler_time.c src/target/sampler/compiler_time.h \
+	src/target/triggers/warm.c src/target/triggers/warm.h \
 	src/target/sampler/guest.c src/target/sampler/guest.h \
 	src/target/sampler/handler.c src/target/sampler/handler.h \
 	src/target/sampler/host_signal.c src/target/sampler/host_signal.h \

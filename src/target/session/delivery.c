@@ -6,6 +6,7 @@
 #include "target/common/waiting.h"
 #include "target/threads/create.h"
 #include "target/threads/registry.h"
+#include "target/triggers/warm.h"
 
 #include <errno.h>
 #include <string.h>
@@ -54,14 +55,15 @@ static void *deliver_on_thread(void *unused)
     for (;;) {
         uint32_t wakeups = *hc_triggers_wakeups();
 
-        hc_own_ledger_lock();
+        bool holds_some = hc_warm_fire_overdue(hc_own_ledger_lock());
         bool stays = needs_thread() && !hc_host_threads_have_ended();
         thread_is_running = stays;
         hc_own_ledger_unlock();
         if (!stays)
             return unused;
         if (hc_deliver_pending(HOTCHARGE_ON_THREAD) == 0)
-            hc_futex_wait(hc_triggers_wakeups(), wakeups, HC_FOREVER);
+            hc_futex_wait(hc_triggers_wakeups(), wakeups,
+                          holds_some ? HC_WARM_HOLD_MS : HC_FOREVER);
     }
 }
 
@@ -110,8 +112,10 @@ int hc_replace_callback(struct hc_callback wanted)
     thread_reservations -= reserves;
     if (!error && is_taken_from(wanted))
         error = EBUSY;
-    if (!error)
+    if (!error) {
         hc_triggers_set_callback(ledger, wanted);
+        hc_warm_fire_all(ledger);
+    }
     hc_own_ledger_unlock();
     return error;
 }

@@ -100,6 +100,7 @@ struct hc_environment hc_environment_read(void)
     bool asks_for_report = environment.is_preloaded || variable(hc_settings[HC_REPORT].variable) ||
                            variable(hc_settings[HC_TOP].variable);
     environment.log = variable(hc_settings[HC_JITLOG].variable);
+    environment.warm = variable(hc_settings[HC_WARM_START].variable);
     environment.wants_output =
         environment.log || (asks_for_report && hc_own_ledger_setting(HC_TOP) > 0);
     return environment;

@@ -8,6 +8,7 @@ struct hc_environment {
     bool wants_output;
     const char *channel; /* the address of an ancestor's, or NULL */
     const char *log;     /* or NULL */
+    const char *warm;    /* or NULL */
     const char *library; /* our own path, as the loader has it */
 };
 

@@ -6,6 +6,7 @@
 #include "target/common/messages.h"
 #include "target/session/environment.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -20,9 +21,10 @@ enum { GO_BETWEEN_STACK_BYTES = 64 * 1024, LONGEST_START_MS = 5000, MOST_CLOSED_
 
 struct launch {
     char program[PATH_MAX + sizeof HC_BINDIR_FROM_LIBDIR + sizeof "/hotcharge"];
-    char *address;
+    char *arguments[5]; /* the first is filled in with `program` */
     char **environment;
-    pid_t collector;
+    const int *input_and_output; /* NULL for a program that has only the host's stderr */
+    pid_t pid;
 };
 
 static void find_program(const char *library, struct launch *launch)
@@ -35,17 +37,28 @@ static void find_program(const char *library, struct launch *launch)
     bool in_build_tree = strcmp(basename(folder), ".libs") == 0;
     snprintf(launch->program, sizeof launch->program, "%s/%s/hotcharge", folder,
              in_build_tree ? ".." : HC_BINDIR_FROM_LIBDIR);
+    launch->arguments[0] = launch->program;
 }
 
 /* Holding the host's other descriptors would keep its pipes from ever closing. */
-static void keep_only_stderr(void)
+static void keep_only_standard_descriptors(const int *input_and_output)
 {
+    if (input_and_output) {
+        /* Copied first, as either may have a standard descriptor's number. */
+        int input = fcntl(input_and_output[0], F_DUPFD, STDERR_FILENO + 1);
+        int output = fcntl(input_and_output[1], F_DUPFD, STDERR_FILENO + 1);
+
+        dup2(input, STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
+        close(STDERR_FILENO);
+    } else {
+        close(STDIN_FILENO);
+        close(STDOUT_FILENO);
+    }
     /* Not closefrom(), which aborts where it has neither this call nor /proc. */
     if (close_range(STDERR_FILENO + 1, UINT_MAX, 0) < 0)
         for (int descriptor = STDERR_FILENO + 1; descriptor < MOST_CLOSED_SINGLY; descriptor++)
             close(descriptor);
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
@@ -62,16 +75,15 @@ static void lift_soft_limits(void)
             setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-/* Starts the collector and ends, which leaves it an orphan. The status is an errno value. */
+/* Starts the program and ends, which leaves it an orphan. The status is an errno value. */
 __attribute__((no_sanitize("address"))) static int go_between(void *argument)
 {
     struct launch *launch = argument;
-    char *arguments[] = {launch->program, HC_COLLECT_COMMAND, launch->address, NULL};
 
     setsid();
     lift_soft_limits();
-    keep_only_stderr();
-    return hc_libc.posix_spawn(&launch->collector, launch->program, NULL, NULL, arguments,
+    keep_only_standard_descriptors(launch->input_and_output);
+    return hc_libc.posix_spawn(&launch->pid, launch->program, NULL, NULL, launch->arguments,
                                launch->environment);
 }
 
@@ -129,15 +141,20 @@ static bool children_get_another_pid_namespace(void)
            (stat(for_children, &theirs) < 0 || theirs.st_ino != own.st_ino);
 }
 
+/* Every orphan is a child of process 1, and none outlives it. */
+static bool can_leave_orphan(void)
+{
+    return getpid() != 1 && !children_get_another_pid_namespace();
+}
+
 bool hc_spawn_collector(const char *library, struct hc_channel_handle *channel)
 {
-    /* Every orphan is a child of process 1, and none outlives it. */
-    if (getpid() == 1 || children_get_another_pid_namespace()) {
+    if (!can_leave_orphan()) {
         hc_say("no profile: as process 1 or its parent, start the program with `hotcharge run`");
         return false;
     }
 
-    struct launch launch = {.address = channel->address,
+    struct launch launch = {.arguments = {NULL, HC_COLLECT_COMMAND, channel->address},
                             .environment = hc_environment_without_preload()};
 
     find_program(library, &launch);
@@ -147,9 +164,25 @@ bool hc_spawn_collector(const char *library, struct hc_channel_handle *channel)
         hc_say("no profile: cannot start %s: %s", launch.program, strerror(error));
         return false;
     }
-    if (!wait_until_serving(channel->shared, launch.collector)) {
+    if (!wait_until_serving(channel->shared, launch.pid)) {
         hc_say("no profile: %s did not start collecting", launch.program);
         return false;
     }
     return true;
+}
+
+bool hc_spawn_distiller(int log, int output, pid_t *pid)
+{
+    Dl_info ourselves;
+    struct launch launch = {.arguments = {NULL, "export", "--format=warm", "-"},
+                            .environment = hc_environment_without_preload(),
+                            .input_and_output = (int[]){log, output}};
+
+    if (!launch.environment || !can_leave_orphan() || !dladdr(hc_spawn_distiller, &ourselves))
+        return false;
+    find_program(ourselves.dli_fname, &launch);
+
+    int error = launch_detached(&launch);
+    *pid = launch.pid;
+    return !error && launch.pid > 0;
 }

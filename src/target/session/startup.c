@@ -14,6 +14,7 @@
 #include "target/session/forks.h"
 #include "target/session/session.h"
 #include "target/session/starts.h"
+#include "target/session/warm_start.h"
 #include "target/threads/registry.h"
 #include "target/triggers/own_ledger.h"
 
@@ -60,6 +61,7 @@ static void start(char **arguments)
     if (environment.channel)
         hc_skip_settings_warning();
     hc_follow_forks();
+    hc_warm_start_prepare(&environment);
 
     bool is_in_time = hc_session_begin(&environment, arguments);
     failure = make_ready_to_sample(!environment.channel && is_in_time);

@@ -9,6 +9,7 @@
 #include "target/clock/clock.h"
 #include "target/triggers/own_time.h"
 #include "target/triggers/triggers.h"
+#include "target/triggers/warm.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -248,6 +249,7 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
     const struct hc_frame *innermost = NULL;
     int count = 0;
 
+    hc_warm_fire_overdue(&ledger);
     for (int k = 0; k < depth; k++) {
         struct hc_object_state *object = hc_object_for_frame(&innermost_first[k], &ledger);
 

@@ -33,6 +33,8 @@ static struct hc_object_state *first_in(const struct hc_heap *heap)
 /* With no cost there is nothing to rank by, so such triggers keep the order of their firing. */
 static double priority_of(struct hc_object_state *object)
 {
+    if (object->fired_by == HOTCHARGE_BY_WARM_START)
+        return object->warm_saving_ms;
     return hc_own_time_cost(object) > 0 ? hc_own_time_saving(object) : 0;
 }
 
@@ -140,7 +142,7 @@ bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
         return false;
 
     struct hotcharge_stats stats = hc_own_time_stats(object);
-    if (object->fired_by == HOTCHARGE_BY_PAYBACK)
+    if (object->fired_by == HOTCHARGE_BY_PAYBACK || object->fired_by == HOTCHARGE_BY_WARM_START)
         stats.saving_ms = object->pending_link.priority;
     hc_payback_spend(&object->time.history);
     *delivery = (struct hc_delivery){

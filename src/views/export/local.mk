@@ -8,7 +8,8 @@ libtools_la_SOURCES += \
 	src/views/export/pprof.c \
 	src/views/export/protobuf.c src/views/export/protobuf.h \
 	src/views/export/stacks.c src/views/export/stacks.h \
-	src/views/export/timeline.c src/views/export/timeline.h
+	src/views/export/timeline.c src/views/export/timeline.h \
+	src/views/export/warm.c
 
 # The assembler reads these into html.c, where the compiler's dependency tracking cannot see it.
 page_files = src/views/export/page/page.html src/views/export/page/page.css src/views/export/page/model.js \

@@ -116,6 +116,19 @@ START_TEST(the_log_holds_a_done_a_declined_and_a_replaced_compile)
     ck_assert_int_eq(seen.with_reason, 1);
 }
 
+START_TEST(a_warm_run_leaves_a_log_for_the_next)
+{
+    ck_assert_int_eq(shell("HOTCHARGE_JITLOG=vm.jitlog " VM "kernel hotcharge").status, 0);
+    for (int round = 0; round < 2; round++) {
+        struct outcome warm =
+            shell("HOTCHARGE_WARM=vm.jitlog HOTCHARGE_JITLOG=vm.jitlog " VM "kernel hotcharge");
+
+        assert_lacks(warm.err, "no warm start");
+        assert_contains(shell("\"$HOTCHARGE\" export --format warm vm.jitlog").out,
+                        "\nmandelbrot_row\t\t0\t");
+    }
+}
+
 static const struct {
     const char *arguments, *message;
 } mistakes[] = {{"kernel", "a workload and a policy"},
@@ -140,5 +153,6 @@ TEST_CASE("policies")
                         G_N_ELEMENTS(thresholds));
     tcase_add_test(tests, a_scaled_counter_asks_more_of_a_large_function);
     tcase_add_test(tests, the_log_holds_a_done_a_declined_and_a_replaced_compile);
+    tcase_add_test(tests, a_warm_run_leaves_a_log_for_the_next);
     tcase_add_loop_test(tests, a_mistake_is_named, 0, G_N_ELEMENTS(mistakes));
 }

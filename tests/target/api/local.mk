@@ -14,7 +14,8 @@ tests_target_api_check_SOURCES = tests/support/target.h \
 	tests/target/api/sampling.c \
 	tests/target/api/settings.c \
 	tests/target/api/tiers.c \
-	tests/target/api/triggers.c
+	tests/target/api/triggers.c \
+	tests/target/api/warm_start.c
 tests_target_api_check_CFLAGS = $(TEST_CFLAGS)
 tests_target_api_check_LDADD = libhotcharge.la $(TEST_LIBS)
 tests_target_api_check_LDFLAGS = -no-install
@@ -23,4 +24,4 @@ tests_target_api_check_LDFLAGS = -no-install
 EXTRA_DIST += tests/target/api/targets/hottest.c tests/target/api/targets/jit.c \
 	tests/target/api/targets/late_load.c tests/target/api/targets/outlasting.c \
 	tests/target/api/targets/phases.c tests/target/api/targets/plugin.cc \
-	tests/target/api/targets/setting.c tests/target/api/targets/workloads.c
+	tests/target/api/targets/setting.c tests/target/api/targets/warm.c tests/target/api/targets/workloads.c

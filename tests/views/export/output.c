@@ -20,7 +20,7 @@ static const struct {
     {EXPORT "--format folded -o hard old log", 2, "would overwrite the log"},
     {EXPORT "--format folded -o log - <log", 2, "would overwrite the log"},
     {EXPORT "--format folded log >>log", 2, "would overwrite the log"},
-    {EXPORT "--format svg -o old log", 2, "folded, pprof or flamegraph, not 'svg'"},
+    {EXPORT "--format svg -o old log", 2, "folded, pprof, flamegraph or warm, not 'svg'"},
     {EXPORT "-o old log", 2, "needs a --format"},
     {EXPORT "--format folded -o '' log", 2, "needs a file's name"},
     {EXPORT "--format folded -o old", 2, "needs a log"},
