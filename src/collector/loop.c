@@ -12,6 +12,7 @@ enum {
 
     RECORDS_BETWEEN_CHECKS = 1024,
     RECORDS_BETWEEN_TRIMS = 4096,
+    UNIT_IDLE_US = 100 * 1000,
 };
 
 uint64_t hc_loop_in_ms(const struct hc_loop *loop, uint64_t milliseconds)
@@ -135,11 +136,12 @@ static void flush_if_due(struct hc_loop *loop)
     hc_loop_close_window(loop, loop->now_ns >= loop->next_snapshot_ns &&
                                    loop->recorder.sampled.count != loop->samples_at_snapshot);
     hc_symbols_drop_idle(loop->symbols);
+    bool has_freed = hc_symbols_close_units(loop->symbols, hc_monotonic_us() - UNIT_IDLE_US);
     sweep_if_due(loop);
     loop->next_flush_ns = CLAMP(hc_log_files_due_ns(loop->job->logs), hc_loop_in_ms(loop, 1),
                                 hc_loop_in_ms(loop, FLUSH_MS));
     /* A burst leaves free memory in the middle of the heap, which malloc would keep for ever. */
-    if (loop->records - loop->records_at_trim >= RECORDS_BETWEEN_TRIMS) {
+    if (has_freed || loop->records - loop->records_at_trim >= RECORDS_BETWEEN_TRIMS) {
         malloc_trim(0);
         loop->records_at_trim = loop->records;
     }

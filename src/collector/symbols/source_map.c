@@ -17,8 +17,11 @@
 
 enum { MOST_NESTING = 512, TEXT_CHUNK_BYTES = 4096 };
 
-/* A small unit is quick to index again, so few stay open. A large one stays while it is in use. */
-enum { MOST_SMALL_UNIT_BYTES = 16 << 10, MOST_SMALL_UNITS = 8, MOST_IDLE_US = 30 * G_USEC_PER_SEC };
+/*
+ * A unit that is closed may have to be indexed again, at a cost that follows its size. So closing
+ * spends an allowance of bytes, which comes back slowly.
+ */
+enum { MOST_ALLOWANCE = 1 << 20, ALLOWANCE_PER_SECOND = 32 << 10, LEAST_COST = 4 << 10 };
 
 /* While their ranges are read, one handle serves this many units. */
 enum { UNITS_IN_A_BATCH = 64 };
@@ -44,7 +47,7 @@ struct open_unit {
     Dwarf_Die die;
     GPtrArray *scopes; /* outer before inner */
     GArray *intervals;
-    GList link; /* in one of the map's queues, if it has its own handle */
+    GList link; /* in `closable`, if it has its own handle */
     gint64 used_us;
 };
 
@@ -53,7 +56,8 @@ struct hc_source_map {
     struct hc_package *package;
     GArray *units; /* those that have code */
     GArray *intervals;
-    GQueue small_units, large_units; /* that are open, the last used first */
+    GQueue closable; /* open units, the last used first */
+    gint64 allowance, allowance_at_us;
     GStringChunk *text;
     struct hc_scoped_names *names; /* of the whole file's handle */
 };
@@ -106,6 +110,8 @@ struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct h
     map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
     map->names = hc_scoped_names_new();
     map->package = package;
+    map->allowance = MOST_ALLOWANCE;
+    map->allowance_at_us = hc_monotonic_us();
     map->file = hc_dwarf_file_open(file, package != NULL, servers);
     if (!map->file)
         return map;
@@ -258,22 +264,28 @@ static struct open_unit *open_unit(struct hc_source_map *map, struct unit *unit)
 
 static void mark_as_used(struct hc_source_map *map, struct open_unit *open)
 {
-    bool is_small = open->unit->part.size <= MOST_SMALL_UNIT_BYTES;
-    GQueue *queue = is_small ? &map->small_units : &map->large_units;
     if (open->link.data)
-        g_queue_unlink(queue, &open->link);
+        g_queue_unlink(&map->closable, &open->link);
     open->link.data = open;
     open->used_us = hc_monotonic_us();
-    g_queue_push_head_link(queue, &open->link);
+    g_queue_push_head_link(&map->closable, &open->link);
 }
 
-static void close_stale_units(struct hc_source_map *map, gint64 now_us)
+bool hc_source_map_close_units(struct hc_source_map *map, gint64 unused_since_us)
 {
-    while (map->small_units.length > MOST_SMALL_UNITS)
-        close_unit(g_queue_pop_tail_link(&map->small_units)->data);
-    for (const struct open_unit *oldest; (oldest = g_queue_peek_tail(&map->large_units)) &&
-                                         now_us - oldest->used_us > MOST_IDLE_US;)
-        close_unit(g_queue_pop_tail_link(&map->large_units)->data);
+    gint64 now_us = hc_monotonic_us();
+    gint64 earned = (now_us - map->allowance_at_us) * ALLOWANCE_PER_SECOND / G_USEC_PER_SEC;
+    map->allowance = MIN(map->allowance + earned, MOST_ALLOWANCE);
+    map->allowance_at_us = now_us;
+
+    guint before = map->closable.length;
+    for (const struct open_unit *oldest; (oldest = g_queue_peek_tail(&map->closable));) {
+        if (oldest->used_us > unused_since_us || map->allowance <= 0)
+            break;
+        map->allowance -= (gint64)MAX(oldest->unit->part.size, LEAST_COST);
+        close_unit(g_queue_pop_tail_link(&map->closable)->data);
+    }
+    return map->closable.length < before;
 }
 
 /* The result, which may be NULL, can be read until the next call. */
@@ -286,7 +298,6 @@ static struct open_unit *turn_to_unit(struct hc_source_map *map, struct unit *un
         return unit->open;
     }
     mark_as_used(map, unit->open);
-    close_stale_units(map, unit->open->used_us);
     hc_dwarf_file_show(map->file, unit->part);
     return unit->open;
 }

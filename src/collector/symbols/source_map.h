@@ -13,6 +13,9 @@ struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct h
                                         struct hc_debuginfod *servers);
 void hc_source_map_free(struct hc_source_map *map);
 
+/* Frees the indexes of units not used since then, as far as is cheap. Returns whether any went. */
+bool hc_source_map_close_units(struct hc_source_map *map, gint64 unused_since_us);
+
 /* Where the function that starts at `address` is defined. */
 struct hc_source_line hc_source_map_declaration(struct hc_source_map *map, uint64_t address);
 

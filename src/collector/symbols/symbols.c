@@ -179,6 +179,18 @@ void hc_symbols_drop_idle(struct hc_symbols *symbols)
     }
 }
 
+bool hc_symbols_close_units(struct hc_symbols *symbols, int64_t unused_since_us)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&symbols->lock);
+    bool has_closed = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, symbols->binaries);
+    for (struct hc_binary *binary; g_hash_table_iter_next(&each, NULL, (void **)&binary);)
+        if (binary->source_map)
+            has_closed |= hc_source_map_close_units(binary->source_map, unused_since_us);
+    return has_closed;
+}
+
 void hc_symbols_watch_drops(struct hc_symbols *symbols, hc_binary_drop_fn *on_drop, void *context)
 {
     symbols->on_drop = on_drop;

@@ -13,6 +13,8 @@
 
 #include "collector/symbols/lookups.h"
 
+#include <stdbool.h>
+
 struct hc_symbols;
 struct hc_fetch_watcher;
 
@@ -36,6 +38,12 @@ void hc_binary_release(struct hc_binary *binary);
 
 /* Frees the binaries that have been idle too long, or are too many. */
 void hc_symbols_drop_idle(struct hc_symbols *symbols);
+
+/*
+ * On the lookups' thread: frees indexes of debug data that have not been used since that time, of
+ * hc_monotonic_us(). What lookups have returned stays valid. Returns whether any was freed.
+ */
+bool hc_symbols_close_units(struct hc_symbols *symbols, int64_t unused_since_us);
 
 /* Has `on_drop`, which may be NULL, called before an idle binary is freed. */
 typedef void hc_binary_drop_fn(struct hc_binary *binary, void *context);

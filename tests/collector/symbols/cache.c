@@ -7,7 +7,7 @@
 #define COPIES "caches/hotcharge/*.dwarf"
 #define BUILD_COMPRESSED BUILD_SHAPES "-g -gz -Wl,--build-id=0x0123456789abcdef "
 
-enum { UNITS = 80 }; /* more than stay open, or are read in one batch */
+enum { UNITS = 80 }; /* more than are read in one batch */
 
 static void use_own_cache(void)
 {
@@ -96,9 +96,27 @@ START_TEST(units_that_were_closed_give_the_same_lines)
         struct hc_source_line line;
         g_autofree char *file = g_strdup_printf("/unit%d.c", unit + 1);
         ck_assert_uint_eq(hc_binary_lines(binary, first.start + unit * first.size, &line, 1), 1);
+        if (turn % 7 == 0)
+            ck_assert(hc_symbols_close_units(symbols, INT64_MAX));
         ck_assert_str_eq(line.file, file);
         ck_assert_int_eq(line.line, unit + 1);
     }
+}
+
+START_TEST(a_unit_is_not_indexed_again_and_again)
+{
+    must_run(BUILD_SHAPES "-g");
+    struct hc_binary *binary = capture_file("lib.so");
+    uint64_t address = symbol_range("lib.so", "outer").start;
+    int closings = 0;
+    for (int turn = 0; turn < 2000; turn++) {
+        struct hc_source_line line;
+        ck_assert_uint_eq(hc_binary_lines(binary, address, &line, 1), 1);
+        ck_assert(!hc_symbols_close_units(symbols, 0));
+        closings += hc_symbols_close_units(symbols, INT64_MAX);
+    }
+    ck_assert_int_gt(closings, 0);
+    ck_assert_int_lt(closings, 1000);
 }
 
 TEST_CASE("cache")
@@ -109,6 +127,7 @@ TEST_CASE("cache")
     tcase_add_loop_test(tests, a_damaged_copy_is_made_again, 0, G_N_ELEMENTS(damages));
     tcase_add_test(tests, other_dwarf_under_the_same_build_id_has_its_own_copy);
     tcase_add_test(tests, lines_need_no_cache);
+    tcase_add_test(tests, a_unit_is_not_indexed_again_and_again);
     tcase_add_loop_test(tests, the_oldest_copies_go_and_nothing_else, 0, 2);
     tcase_add_loop_test(tests, units_that_were_closed_give_the_same_lines, 0,
                         G_N_ELEMENTS(unit_builds));
