@@ -1,5 +1,5 @@
 /*
- * dwarf_cache.h - plain copies of compressed DWARF, kept between runs in the user's cache folder.
+ * dwarf_cache.h - plain copies of DWARF, kept between runs in the user's cache folder.
  *
  * A copy is never changed once it has a name, so it is safe to map, and to delete at any time.
  */

@@ -6,10 +6,14 @@
 #include "collector/symbols/plain_dwarf.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Names the file into which dwz has moved some of the DWARF. */
 #define SHARED_LINK ".gnu_debugaltlink"
+
+/* Past this, writing a copy of what is not compressed would cost more than reading it does. */
+enum { MOST_PLAIN_BYTES_CACHED = 4 << 20 };
 
 static void hide_section(Elf *elf, const char *name)
 {
@@ -42,6 +46,14 @@ static Elf *map_copy(int descriptor)
     return is_whole ? g_steal_pointer(&copy) : NULL;
 }
 
+/* The file itself cannot be mapped, as it may be overwritten. A small one is in memory already. */
+static bool is_worth_caching(const struct hc_elf_file *file, Elf *elf)
+{
+    return hc_has_compressed_dwarf(elf) ||
+           (!file->copy && file->build_id && file->status.st_size <= MOST_PLAIN_BYTES_CACHED &&
+            hc_has_section(elf, ".debug_info"));
+}
+
 /* `is_copy` says whether a copy is needed in any case, and then whether one is read. */
 static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link, bool *is_copy)
 {
@@ -49,7 +61,7 @@ static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link,
     if (!elf)
         return NULL;
     hide_unused_sections(elf);
-    if (hc_has_compressed_dwarf(elf))
+    if (is_worth_caching(file, elf))
         copy = map_copy(hc_cached_dwarf_copy(file, elf));
     else if (*is_copy)
         copy = map_copy(hc_plain_dwarf_copy(elf));
@@ -115,6 +127,8 @@ struct hc_dwarf_file *hc_dwarf_file_open(const struct hc_elf_file *file, bool mu
         hc_dwarf_file_close(dwarf);
         return NULL;
     }
+    g_autofree char *real_path = realpath(file->path, NULL);
+    dwarf->folder = real_path ? g_path_get_dirname(real_path) : g_strdup("/");
     dwarf->info = dwarf->shown->d_buf;
     dwarf->info_size = dwarf->shown->d_size;
     return dwarf;
@@ -128,6 +142,7 @@ void hc_dwarf_file_close(struct hc_dwarf_file *file)
         hc_dwarf_file_show_whole(file); /* libelf may free the buffer */
     close_dwarf(file->whole);
     close_dwarf(file->shared);
+    g_free(file->folder);
     g_free(file);
 }
 

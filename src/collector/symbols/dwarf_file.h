@@ -15,6 +15,7 @@ struct hc_dwarf_file {
     Dwarf *whole;
     Dwarf *shared;   /* from dwz, or NULL */
     bool is_copy;    /* whether it is read from a plain copy */
+    char *folder;    /* of the original; absolute */
     Elf_Data *shown; /* .debug_info, as all handles see it now */
     char *info;      /* all of .debug_info */
     size_t info_size;

@@ -227,7 +227,7 @@ static void index_unit(struct hc_source_map *map, struct open_unit *unit)
     uint8_t type = 0;
     Dwarf_Die split = {0};
     if (map->file->is_copy)
-        hc_link_split_unit(&unit->die, map->package);
+        hc_link_split_unit(&unit->die, map->package, map->file->folder);
     dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
     bool is_split = type == DW_UT_skeleton && split.addr;
 

@@ -162,7 +162,7 @@ static void link_to_copy(Dwarf_Die *skeleton, Dwarf_Attribute *dwo_name, int cop
     memcpy(name, saved, size);
 }
 
-void hc_link_split_unit(Dwarf_Die *skeleton, struct hc_package *package)
+void hc_link_split_unit(Dwarf_Die *skeleton, struct hc_package *package, const char *folder)
 {
     uint64_t id;
     Dwarf_Attribute dwo_name;
@@ -176,10 +176,14 @@ void hc_link_split_unit(Dwarf_Die *skeleton, struct hc_package *package)
         return;
     }
 
-    const char *folder = hc_text_attribute(skeleton, DW_AT_comp_dir);
-    g_autofree char *path = g_canonicalize_filename(dwarf_formstring(&dwo_name),
-                                                    folder && *folder == '/' ? folder : NULL);
-    int copy = copy_of(path, true);
+    /* libdw would also look from the file's own folder, but a copy has another. */
+    const char *name = dwarf_formstring(&dwo_name);
+    const char *compiled_in = hc_text_attribute(skeleton, DW_AT_comp_dir) ?: ".";
+    g_autofree char *base = g_canonicalize_filename(compiled_in, folder);
+    g_autofree char *path = g_canonicalize_filename(name, base);
+    g_autofree char *beside = g_canonicalize_filename(name, folder);
+    int copy = access(path, F_OK) == 0 ? copy_of(path, g_path_is_absolute(compiled_in))
+                                       : copy_of(beside, false);
     if (copy >= 0) {
         link_to_copy(skeleton, &dwo_name, copy);
         close(copy);

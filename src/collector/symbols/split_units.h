@@ -16,6 +16,7 @@ void hc_package_free(struct hc_package *package);
 
 /*
  * Ties a skeleton unit to its other half, which dwarf_cu_info() then gives. The skeleton must have
- * been read from a writable mapping of hc_plain_dwarf_copy(). `package` may be NULL.
+ * been read from a writable mapping of a plain copy, whose original is in `folder`. `package` may
+ * be NULL.
  */
-void hc_link_split_unit(Dwarf_Die *skeleton, struct hc_package *package);
+void hc_link_split_unit(Dwarf_Die *skeleton, struct hc_package *package, const char *folder);

@@ -60,6 +60,22 @@ START_TEST(other_dwarf_under_the_same_build_id_has_its_own_copy)
     assert_outer_is_in("/moved/");
 }
 
+START_TEST(a_split_unit_is_found_beside_a_cached_file)
+{
+    must_run("mkdir built && cd built && gcc -g -gsplit-dwarf -c" SHAPES "&& "
+             "gcc -shared -Wl,--build-id -o lib.so shapes.o && truncate -s +1M lib.so && mv * ..");
+    struct hc_binary *binary = capture_file("lib.so");
+    struct range outer = symbol_range("lib.so", "outer");
+    struct hc_source_line lines[3];
+    size_t most = 0;
+    for (uint64_t i = 0; i < outer.size; i++) {
+        size_t count = hc_binary_lines(binary, outer.start + i, lines, G_N_ELEMENTS(lines));
+        most = MAX(most, count);
+    }
+    ck_assert_uint_eq(most, 3);
+    must_run("ls " COPIES);
+}
+
 START_TEST(lines_need_no_cache)
 {
     must_run("touch caches && " BUILD_COMPRESSED);
@@ -126,6 +142,7 @@ TEST_CASE("cache")
     tcase_add_test(tests, a_later_run_uses_the_same_copy);
     tcase_add_loop_test(tests, a_damaged_copy_is_made_again, 0, G_N_ELEMENTS(damages));
     tcase_add_test(tests, other_dwarf_under_the_same_build_id_has_its_own_copy);
+    tcase_add_test(tests, a_split_unit_is_found_beside_a_cached_file);
     tcase_add_test(tests, lines_need_no_cache);
     tcase_add_test(tests, a_unit_is_not_indexed_again_and_again);
     tcase_add_loop_test(tests, the_oldest_copies_go_and_nothing_else, 0, 2);

@@ -59,6 +59,7 @@ static const struct {
     {"gcc", "gcc -gdwarf-4", "true"},
     {"gcc", "gcc -gdwarf-5", "true"},
     {"gcc", "gcc -g -gsplit-dwarf", "true"},
+    {"gcc", "gcc -g -gsplit-dwarf -gz", "true"},
     {"gcc", "gcc -g -flto", "true"},
     {"gcc", "gcc -g", SPLIT_TO("lib.debug", "zlib")},
     {"gcc", "gcc -g -Wl,--build-id=none", SPLIT_TO(".debug/lib.so", "zlib")},
