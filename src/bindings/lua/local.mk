@@ -1,14 +1,18 @@
 if WITH_LUA
 luaexecdir = $(libdir)/lua/5.4
 luaexec_LTLIBRARIES = hotcharge.la
-hotcharge_la_SOURCES = src/bindings/lua/closure.h \
+hotcharge_la_SOURCES = src/bindings/lua/closure.h src/bindings/lua/tables.h \
 	src/bindings/lua/adopt.c src/bindings/lua/adopt.h \
+	src/bindings/lua/cold.c src/bindings/lua/cold.h \
+	src/bindings/lua/compiles.c src/bindings/lua/compiles.h \
 	src/bindings/lua/coroutines.c src/bindings/lua/coroutines.h \
 	src/bindings/lua/hooks.c src/bindings/lua/hooks.h \
+	src/bindings/lua/listeners.c src/bindings/lua/listeners.h \
 	src/bindings/lua/messages.c src/bindings/lua/messages.h \
 	src/bindings/lua/module.c \
 	src/bindings/lua/names.c src/bindings/lua/names.h \
 	src/bindings/lua/objects.c src/bindings/lua/objects.h \
+	src/bindings/lua/payback.c src/bindings/lua/payback.h \
 	src/bindings/lua/payment.c src/bindings/lua/payment.h \
 	src/bindings/lua/running.c src/bindings/lua/running.h \
 	src/bindings/lua/settings.c src/bindings/lua/settings.h \

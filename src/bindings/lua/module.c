@@ -1,6 +1,9 @@
 /* module.c - the functions of `require "hotcharge"`, and the life of a profiled state. */
 #include "bindings/lua/adopt.h"
+#include "bindings/lua/cold.h"
+#include "bindings/lua/compiles.h"
 #include "bindings/lua/objects.h"
+#include "bindings/lua/payback.h"
 #include "bindings/lua/payment.h"
 #include "bindings/lua/running.h"
 #include "bindings/lua/settings.h"
@@ -8,6 +11,7 @@
 #include "bindings/lua/watch.h"
 
 #include <lauxlib.h>
+#include <math.h>
 #include <string.h>
 
 /* A userdata in the registry, so lua_close() finalizes it before any thread is freed. */
@@ -95,8 +99,27 @@ static int on_trigger(lua_State *L)
     if (!push_profiler(L))
         return 0;
     lua_pop(L, 1);
-    if (hc_lua_listen(L) != 0)
+    if (hc_lua_listen_for_triggers(L) != 0)
         return luaL_error(L, "hotcharge: the host has a trigger callback of its own");
+    return 0;
+}
+
+static int on_cold(lua_State *L)
+{
+    double seconds = 0;
+
+    luaL_argexpected(L, lua_isnoneornil(L, 1) || lua_isfunction(L, 1), 1, "function or nil");
+    if (lua_isfunction(L, 1)) {
+        seconds = luaL_checknumber(L, 2);
+        luaL_argcheck(L, isfinite(seconds) && seconds > 0, 2,
+                      "must be a number of seconds above 0");
+    }
+    lua_settop(L, 1);
+    if (!push_profiler(L))
+        return 0;
+    lua_pop(L, 1);
+    if (hc_lua_listen_for_cold(L, seconds) != 0)
+        return luaL_error(L, "hotcharge: the host has a callback of its own for cold code");
     return 0;
 }
 
@@ -108,7 +131,9 @@ static int close_profiler(lua_State *L)
     profiler->is_closed = true;
     hc_lua_abandon_resumptions(L);
     lua_pushnil(L);
-    hc_lua_listen(L);
+    hc_lua_listen_for_triggers(L);
+    lua_pushnil(L);
+    hc_lua_listen_for_cold(L, 0);
     hc_lua_objects_close(L);
     return 0;
 }
@@ -117,6 +142,7 @@ static void make_profiler(lua_State *L)
 {
     hc_lua_adopt(L);
     hc_lua_objects_open(L);
+    hc_lua_compiles_open(L);
 
     struct profiler *profiler = lua_newuserdatauv(L, sizeof *profiler, STARTER);
     *profiler = (struct profiler){0};
@@ -137,6 +163,11 @@ HOTCHARGE_API int luaopen_hotcharge(lua_State *L)
         {"top", top},
         {"reset", reset},
         {"on_trigger", on_trigger},
+        {"on_cold", on_cold},
+        {"set_cost", hc_lua_set_cost},
+        {"stats", hc_lua_stats},
+        {"warm_start", hc_lua_warm_start},
+        {"compile_begin", hc_lua_compile_begin},
         {NULL, NULL},
     };
 
@@ -146,5 +177,7 @@ HOTCHARGE_API int luaopen_hotcharge(lua_State *L)
     hotcharge_set("frames", HOTCHARGE_FRAMES_GUEST);
     start(L);
     luaL_newlib(L, functions);
+    lua_pushliteral(L, HOTCHARGE_VERSION);
+    lua_setfield(L, -2, "version");
     return 1;
 }

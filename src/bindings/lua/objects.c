@@ -2,6 +2,7 @@
 
 #include "bindings/lua/closure.h"
 #include "bindings/lua/names.h"
+#include "bindings/lua/tables.h"
 
 #include <lauxlib.h>
 
@@ -28,6 +29,10 @@ static char by_code;     /* code -> object */
 static char by_closure;  /* function -> object, weak in its keys */
 static char latest;      /* code -> the function last sampled, weak in its values */
 static char census_key;
+
+/* Costs that were set before the function had an object: a call site may yet give it its name. */
+static char early_costs; /* function -> milliseconds, weak in its keys */
+static char with_cost;   /* identity -> that function, weak in its values */
 
 enum { IDENTITY_OF_REST = 0 };
 
@@ -64,22 +69,14 @@ static struct object_census *census_of(lua_State *L)
     return census;
 }
 
-static void make_table(lua_State *L, const char *key, const char *weakness)
-{
-    lua_newtable(L);
-    lua_newtable(L);
-    lua_pushstring(L, weakness);
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, key);
-}
-
 void hc_lua_objects_open(lua_State *L)
 {
-    make_table(L, &by_identity, NULL);
-    make_table(L, &by_code, NULL);
-    make_table(L, &by_closure, "k");
-    make_table(L, &latest, "v");
+    hc_lua_make_table(L, &by_identity, NULL);
+    hc_lua_make_table(L, &by_code, NULL);
+    hc_lua_make_table(L, &by_closure, "k");
+    hc_lua_make_table(L, &latest, "v");
+    hc_lua_make_table(L, &early_costs, "k");
+    hc_lua_make_table(L, &with_cost, "v");
 
     struct object_census *census = lua_newuserdatauv(L, sizeof *census, 0);
     *census = (struct object_census){.next_sweep = FEWEST_SWEPT};
@@ -95,6 +92,13 @@ static int hash_bytes(lua_State *L, const void *bytes, size_t size, void *arg)
     for (size_t i = 0; i < size; i++)
         *hash = (*hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
     return 0;
+}
+
+/* Fills in the "S" fields for the function on top of the stack. */
+static void describe_source(lua_State *L, lua_Debug *frame)
+{
+    lua_pushvalue(L, -1);
+    lua_getinfo(L, ">S", frame);
 }
 
 /* Of the function on top. A prototype's address may be reused, so what it holds counts too. */
@@ -129,40 +133,52 @@ static void make_object(lua_State *L, uint64_t identity, int line)
     census_of(L)->objects++;
 }
 
-/* Pushes the object for the function on top of the stack. */
-static void push_object(lua_State *L, lua_State *thread, lua_Debug *frame)
-{
-    int function = lua_gettop(L);
-
-    lua_getinfo(thread, "S", frame);
-    uint64_t identity = identity_of(L, frame);
-    if (get(L, &by_identity, identity) != LUA_TNIL)
-        return;
-    lua_pop(L, 1);
-    lua_getinfo(thread, "n", frame);
-    hc_lua_push_name(L, function, frame);
-    hc_lua_push_file(L, frame);
-    make_object(L, identity, frame->linedefined > 0 ? frame->linedefined : 0);
-}
-
 static hotcharge_code code_on_top(lua_State *L)
 {
     return ((const struct object *)lua_touserdata(L, -1))->code;
 }
 
-hotcharge_code hc_lua_object_of(lua_State *L, lua_State *thread, lua_Debug *frame)
+/* For the new object on top of the stack. */
+static void apply_early_cost(lua_State *L, uint64_t identity)
 {
-    int cache = lua_gettop(L) + 1;
-    int function = cache + 1;
+    hotcharge_code code = code_on_top(L);
 
-    if (!lua_checkstack(thread, 1))
-        return 0;
+    push_registered(L, &early_costs);
+    get(L, &with_cost, identity);
+    if (lua_rawget(L, -2) != LUA_TNIL)
+        hotcharge_code_set_cost(code, lua_tonumber(L, -1));
+    lua_pop(L, 2);
+}
+
+/* Pushes the object for the function on top of the stack. With no `thread`, it is not running. */
+static void push_object(lua_State *L, lua_State *thread, lua_Debug *frame)
+{
+    int function = lua_gettop(L);
+    uint64_t identity = identity_of(L, frame);
+
+    if (get(L, &by_identity, identity) != LUA_TNIL)
+        return;
+    lua_pop(L, 1);
+    frame->name = NULL;
+    if (thread)
+        lua_getinfo(thread, "n", frame);
+    hc_lua_push_name(L, function, frame);
+    hc_lua_push_file(L, frame);
+    make_object(L, identity, frame->linedefined > 0 ? frame->linedefined : 0);
+    apply_early_cost(L, identity);
+}
+
+/* Pops a function, and returns the code of its object, which is kept while the function lives. */
+static hotcharge_code pop_as_code(lua_State *L, lua_State *thread, lua_Debug *frame)
+{
+    int function = lua_gettop(L);
+    int cache = function + 1;
+
     push_registered(L, &by_closure);
-    lua_getinfo(thread, "f", frame);
-    lua_xmove(thread, L, 1);
     lua_pushvalue(L, function);
     if (lua_rawget(L, cache) == LUA_TNIL) {
-        lua_pop(L, 1);
+        lua_copy(L, function, -1);
+        describe_source(L, frame);
         push_object(L, thread, frame);
         lua_pushvalue(L, function);
         lua_pushvalue(L, -2);
@@ -171,8 +187,61 @@ hotcharge_code hc_lua_object_of(lua_State *L, lua_State *thread, lua_Debug *fram
 
     hotcharge_code code = code_on_top(L);
     put(L, &latest, code, function);
-    lua_settop(L, cache - 1);
+    lua_settop(L, function - 1);
     return code;
+}
+
+hotcharge_code hc_lua_object_of(lua_State *L, lua_State *thread, lua_Debug *frame)
+{
+    if (!lua_checkstack(thread, 1))
+        return 0;
+    lua_getinfo(thread, "f", frame);
+    lua_xmove(thread, L, 1);
+    return pop_as_code(L, thread, frame);
+}
+
+hotcharge_code hc_lua_object_for(lua_State *L, int function)
+{
+    lua_Debug source;
+
+    lua_pushvalue(L, function);
+    return pop_as_code(L, NULL, &source);
+}
+
+static uint64_t identity_at(lua_State *L, int function)
+{
+    lua_Debug source;
+
+    lua_pushvalue(L, function);
+    describe_source(L, &source);
+
+    uint64_t identity = identity_of(L, &source);
+    lua_pop(L, 1);
+    return identity;
+}
+
+hotcharge_code hc_lua_object_if_any(lua_State *L, int function)
+{
+    bool has_object = get(L, &by_identity, identity_at(L, function)) != LUA_TNIL;
+
+    lua_pop(L, 1);
+    return has_object ? hc_lua_object_for(L, function) : 0;
+}
+
+void hc_lua_object_set_cost(lua_State *L, int function, double ms)
+{
+    hotcharge_code code = hc_lua_object_if_any(L, function);
+
+    if (code) {
+        hotcharge_code_set_cost(code, ms);
+        return;
+    }
+    push_registered(L, &early_costs);
+    lua_pushvalue(L, function);
+    lua_pushnumber(L, ms);
+    lua_rawset(L, -3);
+    lua_pop(L, 1);
+    put(L, &with_cost, identity_at(L, function), function);
 }
 
 hotcharge_code hc_lua_object_for_rest(lua_State *L)

@@ -17,6 +17,13 @@ void hc_lua_objects_close(lua_State *L);
 /* The object that runs in a frame of `thread`, or 0. `L` is the running thread. */
 hotcharge_code hc_lua_object_of(lua_State *L, lua_State *thread, lua_Debug *frame);
 
+/* The object of the function at an absolute index. The first makes one, the second gives 0. */
+hotcharge_code hc_lua_object_for(lua_State *L, int function);
+hotcharge_code hc_lua_object_if_any(lua_State *L, int function);
+
+/* Now, or when the function gets its object. The library must take `ms` as a cost. */
+void hc_lua_object_set_cost(lua_State *L, int function, double ms);
+
 /* An object that stands for the frames that a sample left out, or 0. */
 hotcharge_code hc_lua_object_for_rest(lua_State *L);
 

@@ -1,8 +1,8 @@
 #include "bindings/lua/payment.h"
 
+#include "bindings/lua/listeners.h"
 #include "bindings/lua/objects.h"
 #include "bindings/lua/running.h"
-#include "bindings/lua/triggers.h"
 
 /* lua_getstack() takes time in proportion to the level, so a whole stack would take its square. */
 enum { MOST_FRAMES = 128 };
@@ -76,7 +76,7 @@ void hc_lua_pay(lua_State *L, int level)
     /* With no memory or no stack left, the debt stands until the next sample. */
     if (lua_pcall(L, 1, 0, 0) != LUA_OK)
         lua_pop(L, 1);
-    else if (hc_lua_deliver_triggers(L) > 0)
+    else if (hc_lua_poll(L) > 0)
         hotcharge_safepoint_pay(NULL, 0); /* that time was not the hot function's */
     is_busy = false;
 }

@@ -1,19 +1,13 @@
 #include "bindings/lua/triggers.h"
 
-#include "bindings/lua/messages.h"
+#include "bindings/lua/listeners.h"
 #include "bindings/lua/objects.h"
+#include "bindings/lua/payback.h"
 
 #include <lauxlib.h>
-#include <pthread.h>
 #include <string.h>
 
-static char function_key;
-
-/* The library has one callback, which all the states that listen share. */
-static pthread_mutex_t listeners_lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic int listeners;
-
-static _Thread_local lua_State *polling;
+static struct hc_lua_listeners listeners = {.failure = "the trigger's function failed: "};
 
 struct delivery {
     const struct hotcharge_trigger *trigger;
@@ -33,6 +27,32 @@ static enum hotcharge_verdict verdict_on_top(lua_State *L)
     return HOTCHARGE_DONE;
 }
 
+static const char *name_of_cause(enum hotcharge_cause cause)
+{
+    switch (cause) {
+    case HOTCHARGE_BY_WATERMARK:
+        return "watermark";
+    case HOTCHARGE_BY_BUDGET:
+        return "budget";
+    case HOTCHARGE_BY_PAYBACK:
+        return "payback";
+    case HOTCHARGE_BY_WARM_START:
+        return "warm_start";
+    }
+    return "unknown"; /* from a later library */
+}
+
+/* To the table on top of the stack. */
+static void add_trigger_fields(lua_State *L, const struct hotcharge_trigger *trigger)
+{
+    hc_lua_add_stats(L, &(struct hotcharge_stats){.interpreted_ms = trigger->interpreted_ms,
+                                                  .compiled_ms = trigger->compiled_ms,
+                                                  .saving_ms = trigger->saving_ms,
+                                                  .line = trigger->line});
+    lua_pushstring(L, name_of_cause(trigger->cause));
+    lua_setfield(L, -2, "cause");
+}
+
 static int call_script(lua_State *L)
 {
     struct delivery *delivery = lua_touserdata(L, 1);
@@ -42,9 +62,8 @@ static int call_script(lua_State *L)
     if (!hc_lua_push_details(L, &entry))
         return 0;
     delivery->verdict = HOTCHARGE_DONE;
-    lua_pushstring(L, trigger->cause == HOTCHARGE_BY_BUDGET ? "budget" : "watermark");
-    lua_setfield(L, -2, "cause");
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &function_key) != LUA_TFUNCTION ||
+    add_trigger_fields(L, trigger);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &listeners) != LUA_TFUNCTION ||
         lua_getfield(L, -2, "func") == LUA_TNIL)
         return 0;
     lua_pushvalue(L, -3);
@@ -57,49 +76,19 @@ static int call_script(lua_State *L)
 static enum hotcharge_verdict on_trigger(const struct hotcharge_trigger *trigger, void *unused)
 {
     struct delivery delivery = {trigger, HOTCHARGE_REARM};
-    lua_State *L = polling;
 
     (void)unused;
-    if (!L)
-        return delivery.verdict;
-    lua_pushcfunction(L, call_script);
-    lua_pushlightuserdata(L, &delivery);
-    if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
-        hc_lua_say("the trigger's function failed: ",
-                   lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "its error is not text");
-        lua_pop(L, 1);
-    }
+    hc_lua_deliver(&listeners, call_script, &delivery);
     return delivery.verdict;
 }
 
-int hc_lua_deliver_triggers(lua_State *L)
+static int subscribe(bool is_wanted, const void *unused)
 {
-    if (listeners == 0) /* any callback is the host's, and so is the polling */
-        return 0;
-    polling = L;
-    int delivered = hotcharge_poll();
-    polling = NULL;
-    return delivered;
+    (void)unused;
+    return hotcharge_on_trigger(is_wanted ? on_trigger : NULL, NULL, HOTCHARGE_ON_POLL);
 }
 
-int hc_lua_listen(lua_State *L)
+int hc_lua_listen_for_triggers(lua_State *L)
 {
-    bool listens = !lua_isnil(L, -1);
-    bool listened = lua_rawgetp(L, LUA_REGISTRYINDEX, &function_key) != LUA_TNIL;
-    int error = 0;
-
-    lua_pop(L, 1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &function_key);
-    pthread_mutex_lock(&listeners_lock);
-    if (listens)
-        error = hotcharge_on_trigger(on_trigger, NULL, HOTCHARGE_ON_POLL);
-    else if (listened && listeners == 1)
-        error = hotcharge_on_trigger(NULL, NULL, HOTCHARGE_ON_POLL);
-    listeners += (listens && !error) - listened;
-    pthread_mutex_unlock(&listeners_lock);
-    if (error) {
-        lua_pushnil(L);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, &function_key);
-    }
-    return error;
+    return hc_lua_listen(L, &listeners, subscribe, NULL);
 }

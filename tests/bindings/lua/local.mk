@@ -17,4 +17,6 @@ endif
 EXTRA_DIST += tests/bindings/lua/scripts/chunks.lua tests/bindings/lua/scripts/coroutines.lua \
 	tests/bindings/lua/scripts/hooks.lua tests/bindings/lua/scripts/names.lua tests/bindings/lua/scripts/overhead.lua \
 	tests/bindings/lua/scripts/semantics.lua tests/bindings/lua/scripts/settings.lua tests/bindings/lua/scripts/split.lua \
-	tests/bindings/lua/scripts/stacks.lua tests/bindings/lua/scripts/support.lua tests/bindings/lua/scripts/triggers.lua
+	tests/bindings/lua/scripts/stacks.lua tests/bindings/lua/scripts/support.lua tests/bindings/lua/scripts/triggers.lua \
+	tests/bindings/lua/scripts/compiles.lua tests/bindings/lua/scripts/payback.lua \
+	tests/bindings/lua/scripts/warm.lua

@@ -37,8 +37,8 @@ START_TEST(a_known_split_is_reported)
     ck_assert_double_gt(function_value(report, "three_parts", "share"), 0.3);
 }
 
-static const char *const scripts[] = {"chunks", "coroutines", "hooks",
-                                      "names",  "settings",   "stacks"};
+static const char *const scripts[] = {"chunks",  "compiles", "coroutines", "hooks",
+                                      "payback", "names",    "settings",   "stacks"};
 
 START_TEST(a_script_finds_what_it_expects)
 {
@@ -56,6 +56,18 @@ START_TEST(triggers_call_lua_and_survive_it)
     assert_contains(run.err, "hotcharge: the trigger's function failed: ?[31mbroken\n");
     assert_contains(run.err, "attempt to yield");
     assert_contains(run.err, "not again");
+}
+
+START_TEST(a_second_run_starts_warm)
+{
+    struct outcome first = shell(ENVIRONMENT "HOTCHARGE_JITLOG=log lua5.4" SCRIPT("warm"));
+    ck_assert_str_eq(first.out, "payback\n");
+    report_when_complete("log");
+    assert_succeeded(shell("\"$HOTCHARGE\" export --format warm -o list log"));
+
+    ck_assert_str_eq(shell(ENVIRONMENT "lua5.4" SCRIPT("warm") " list").out, "warm_start\n");
+    assert_contains(shell(ENVIRONMENT "lua5.4" SCRIPT("warm") " absent").err,
+                    "absent: No such file or directory");
 }
 
 START_TEST(the_stand_ins_behave_as_luas_own_functions)
@@ -137,6 +149,7 @@ TEST_CASE("lua")
     tcase_add_loop_test(tests, a_known_split_is_reported, 0, G_N_ELEMENTS(launchers));
     tcase_add_loop_test(tests, a_script_finds_what_it_expects, 0, G_N_ELEMENTS(scripts));
     tcase_add_test(tests, triggers_call_lua_and_survive_it);
+    tcase_add_test(tests, a_second_run_starts_warm);
     tcase_add_test(tests, the_stand_ins_behave_as_luas_own_functions);
     tcase_add_test(tests, sigint_still_interrupts);
     tcase_add_loop_test(tests, every_ending_has_a_report, 0, G_N_ELEMENTS(endings));

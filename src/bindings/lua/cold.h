@@ -1,0 +1,7 @@
+/* cold.h - calls each state's Lua function for its own compiles that have gone cold. */
+#pragma once
+
+#include <lua.h>
+
+/* Pops the state's new function, or nil for none. Returns 0 or a negative errno value. */
+int hc_lua_listen_for_cold(lua_State *L, double seconds);
