@@ -63,6 +63,7 @@ include src/views/serve/local.mk
 include src/bindings/lua/local.mk
 include docs/local.mk
 include examples/local.mk
+include examples/pcre2/local.mk
 include examples/vm/local.mk
 include tests/local.mk
 include src/install.mk
@@ -86,6 +87,6 @@ dist-hook:
 GLIB_ALLOCATORS = g_malloc g_malloc0 g_malloc_n g_malloc0_n
 tidy/%:
 	clang-tidy --quiet $(top_srcdir)/$* -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
-		$(TEST_CFLAGS) $(UNWIND_CFLAGS) $(LUA_CFLAGS) -fno-caret-diagnostics \
+		$(TEST_CFLAGS) $(UNWIND_CFLAGS) $(LUA_CFLAGS) $(PCRE2_CFLAGS) -fno-caret-diagnostics \
 		$(foreach name,$(GLIB_ALLOCATORS),-D$(name)=opaque_$(name)) \
 		-Xclang -analyzer-config -Xclang max-nodes=22500

@@ -65,6 +65,10 @@ HC_OPTIONAL([gccjit], [the example VM], [libgccjit-${gcc_version:-VERSION}-dev],
                  [AC_CHECK_LIB([gccjit], [gcc_jit_context_acquire], [have_gccjit=yes])])])
 AM_CONDITIONAL([WITH_GCCJIT], [test "$have_gccjit" = yes])
 
+HC_OPTIONAL([pcre2], [the PCRE2 example], [libpcre2-dev],
+            [PKG_CHECK_MODULES([PCRE2], [libpcre2-8], [have_pcre2=yes], [:])])
+AM_CONDITIONAL([WITH_PCRE2], [test "$have_pcre2" = yes])
+
 HC_OPTIONAL([check], [the tests], [check],
             [PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [:])])
 AM_CONDITIONAL([WITH_CHECK], [test "$have_check" = yes])
@@ -100,5 +104,6 @@ AC_MSG_NOTICE([$PACKAGE_STRING is ready to build
   libunwind:   $LIBUNWIND_PATH
   Lua module:  $summary_lua
   example VM:  $summary_gccjit
+  PCRE2 host:  $summary_pcre2
   tests:       $summary_check
 ])
