@@ -51,7 +51,7 @@ struct function {
     /* Each of these belongs to one policy. */
     uint64_t count, threshold;
     hotcharge_code code;
-    bool has_fired;
+    bool is_requested;
     bool known_hot;
 };
 

@@ -10,6 +10,9 @@
  */
 void *compiler_run(const GPtrArray *batch);
 
+/* The CPU time of a batch, besides what its functions add. */
+#define COMPILER_RUN_MS 28
+
 /* What compiling it adds to a batch's CPU time, as estimated from its size. */
 double compiler_cost_ms(const struct function *f);
 

@@ -4,6 +4,7 @@ endif
 examples_vm_vm_SOURCES = examples/vm/main.c \
 	examples/vm/bytecode.c examples/vm/bytecode.h \
 	examples/vm/compiler.c examples/vm/compiler.h \
+	examples/vm/gathering.c examples/vm/gathering.h \
 	examples/vm/interpreter.c examples/vm/interpreter.h \
 	examples/vm/policies.c examples/vm/policies.h examples/vm/triggers.c \
 	examples/vm/queue.c examples/vm/queue.h \

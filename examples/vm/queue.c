@@ -5,9 +5,6 @@
 
 #include <stdatomic.h>
 
-/* Bounds how long a newcomer, or the VM's exit, waits for the batch under way. */
-enum { MAX_BATCH = 100 };
-
 static struct {
     GMutex lock;
     GCond changed;

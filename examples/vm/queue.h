@@ -8,6 +8,9 @@
 
 #include "interpreter.h"
 
+/* Bounds how long a newcomer, or the VM's exit, waits for the batch under way. */
+enum { MAX_BATCH = 100 };
+
 /* Follows each compile: the first two run on the queue's thread, and the last in queue_free(). */
 struct compile_observer {
     void (*begun)(struct compile *compile);

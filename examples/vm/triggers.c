@@ -2,13 +2,14 @@
  * triggers.c - the hotcharge policy. With the push and pop in vm_call(), this is all that the VM
  * asks of the library.
  *
- * It says what each function costs to compile, and tunes nothing. A trigger gets a function the
- * best tier, as under the other policies. With --tiered, its first
- * gets it the quick tier. It is then re-armed with a higher watermark, for a second.
+ * It says what each function costs to compile, and leaves the settings alone. A function gets the
+ * best tier, as under the other policies. With --tiered, its first trigger gets it the quick tier,
+ * and it is re-armed with a higher watermark for a second.
  */
 #include "policies.h"
 
 #include "compiler.h"
+#include "gathering.h"
 
 #include <stdlib.h>
 
@@ -34,8 +35,13 @@ static enum hotcharge_verdict on_trigger(const struct hotcharge_trigger *trigger
 {
     struct function *f = trigger->data;
 
-    queue_add(&f, 1, is_tiered && !f->has_fired ? TIER_QUICK : TIER_BEST);
-    f->has_fired = true;
+    if (trigger->cause == HOTCHARGE_BY_PAYBACK && !f->is_requested) {
+        gathering_add(f, trigger->saving_ms);
+        return f->is_requested ? HOTCHARGE_DONE : HOTCHARGE_REARM;
+    }
+    if (is_tiered || !f->is_requested)
+        queue_add(&f, 1, is_tiered && !f->is_requested ? TIER_QUICK : TIER_BEST);
+    f->is_requested = true;
     return HOTCHARGE_DONE;
 }
 
