@@ -2,7 +2,7 @@
  * triggers.c - the hotcharge policy. With the push and pop in vm_call(), this is all that the VM
  * asks of the library.
  *
- * It says what each function costs to compile, and leaves the settings alone. A function gets the
+ * It says what each function costs to compile, and samples faster. A function gets the
  * best tier, as under the other policies. With --tiered, its first trigger gets it the quick tier,
  * and it is re-armed with a higher watermark for a second.
  */
@@ -14,6 +14,9 @@
 #include <stdlib.h>
 
 #define BEST_TIER_WATERMARK 0.3
+
+/* A sample at the default rate weighs 4 ms, which is about what a small function costs. */
+#define SAMPLES_A_SECOND 1000
 
 static bool is_tiered;
 static struct hotcharge_frame frames[256];
@@ -84,6 +87,8 @@ static void start(const GPtrArray *program, const struct policy_options *options
         if (!is_tiered)
             MUST(hotcharge_code_set_cost(f->code, compiler_cost_ms(f)));
     }
+    if (!is_tiered && !g_getenv("HOTCHARGE_HZ"))
+        hotcharge_set("hz", SAMPLES_A_SECOND); /* refused if a profiler is sampling already */
     if (options->budget > 0)
         MUST(hotcharge_set("budget", options->budget));
     MUST(hotcharge_set("frames", HOTCHARGE_FRAMES_GUEST));
