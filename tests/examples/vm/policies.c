@@ -129,6 +129,23 @@ START_TEST(a_warm_run_leaves_a_log_for_the_next)
     }
 }
 
+#define COMPARE                                                                                    \
+    "ASAN_OPTIONS=\"$ASAN_OPTIONS:detect_leaks=0\" \"$SOURCE_DIR/scripts/compare-policies\" "      \
+    "--vm \"$BUILD_DIR/examples/vm/vm\" --program \"$HOTCHARGE\" --results runs "                  \
+    "--scale 0.02 --runs 2 --threshold 1000 kernel"
+
+START_TEST(the_comparison_has_every_row_and_repeats_no_run)
+{
+    struct outcome first = shell(COMPARE);
+
+    ck_assert_msg(first.status == 0, "%s", first.err);
+    assert_contains(first.out, "\n| never | ");
+    assert_contains(first.out, "\n| hotcharge, warm | ");
+    assert_contains(first.out, "\n| 1,000 scaled | ");
+    ck_assert_str_eq(shell("grep -c never runs; grep -c oracle runs").out, "1\n2\n");
+    ck_assert_str_eq(shell(COMPARE).out, first.out);
+}
+
 static const struct {
     const char *arguments, *message;
 } mistakes[] = {{"kernel", "a workload and a policy"},
@@ -154,5 +171,6 @@ TEST_CASE("policies")
     tcase_add_test(tests, a_scaled_counter_asks_more_of_a_large_function);
     tcase_add_test(tests, the_log_holds_a_done_a_declined_and_a_replaced_compile);
     tcase_add_test(tests, a_warm_run_leaves_a_log_for_the_next);
+    tcase_add_test(tests, the_comparison_has_every_row_and_repeats_no_run);
     tcase_add_loop_test(tests, a_mistake_is_named, 0, G_N_ELEMENTS(mistakes));
 }
