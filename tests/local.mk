@@ -11,6 +11,7 @@ tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 
 include tests/support/local.mk
 include tests/base/local.mk
+include tests/simulator/local.mk
 include tests/target/api/local.mk
 include tests/collector/symbols/local.mk
 include tests/model/jitlog/local.mk

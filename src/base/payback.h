@@ -24,9 +24,11 @@ enum hc_standing {
 
 /* One object's samples. All zero is an object that has had none. */
 struct hc_history {
-    double own_ms;    /* since it last fired; never aged */
-    double seen_at;   /* the rule's `age` at its latest sample */
-    float earlier_ms; /* its samples before the latest, aged to `seen_at` */
+    double own_ms;  /* since it last fired; never aged */
+    double seen_at; /* the rule's `age` at its latest sample */
+    /* A stretch is a run of samples with no other object's between. These are aged to `seen_at`. */
+    float earlier_ms; /* its samples before the latest stretch */
+    float stretch_ms; /* those of that stretch, but for the latest */
     float latest_ms;
     uint8_t standing;
     bool has_fired;

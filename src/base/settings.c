@@ -119,14 +119,27 @@ bool hc_setting_accepts(enum hc_setting_id id, double value)
            (!setting->whole || value == (double)(long)value);
 }
 
-const char *hc_settings_warning(const double values[HC_NUMERIC_SETTINGS])
+const char *hc_settings_warning_of(enum hc_mismatch kind, const double values[HC_NUMERIC_SETTINGS])
 {
     /* Decay caps the evidence at 2 * halflife * hz / ln 2 samples, and a trigger needs 16. */
     const double least_samples_a_halflife = 5.6;
 
-    if (values[HC_CONFIDENCE] > 0 && values[HC_HALFLIFE] > 0 &&
-        values[HC_HALFLIFE] * values[HC_HZ] < least_samples_a_halflife)
+    if (kind == HC_BUDGET_BELOW_A_SAMPLE && values[HC_BUDGET] > 0 &&
+        values[HC_BUDGET] * values[HC_HZ] < 1000)
+        return "budget is less than one sample (1000 / hz milliseconds), so all code fires at its "
+               "first sample; raise budget or hz";
+    if (kind == HC_EVIDENCE_OUT_OF_REACH && values[HC_COST] == 0 && values[HC_CONFIDENCE] > 0 &&
+        values[HC_HALFLIFE] > 0 && values[HC_HALFLIFE] * values[HC_HZ] < least_samples_a_halflife)
         return "no sample can fire a trigger while halflife * hz is under 5.6; raise either, or "
                "set confidence to 0";
     return NULL;
+}
+
+const char *hc_settings_warning(const double values[HC_NUMERIC_SETTINGS])
+{
+    const char *warning = NULL;
+
+    for (int kind = 0; kind < HC_MISMATCHES && !warning; kind++)
+        warning = hc_settings_warning_of(kind, values);
+    return warning;
 }

@@ -61,5 +61,11 @@ int hc_setting_find(const char *name);
 
 bool hc_setting_accepts(enum hc_setting_id id, double value);
 
-/* Returns a warning if these values put the trigger's floor of evidence out of reach, or NULL. */
+/* Settings that are in range, but do not go together. */
+enum hc_mismatch { HC_EVIDENCE_OUT_OF_REACH, HC_BUDGET_BELOW_A_SAMPLE, HC_MISMATCHES };
+
+/* Returns the warning's text if these values call for it, or NULL. */
+const char *hc_settings_warning_of(enum hc_mismatch kind, const double values[HC_NUMERIC_SETTINGS]);
+
+/* The first that they call for, or NULL. */
 const char *hc_settings_warning(const double values[HC_NUMERIC_SETTINGS]);

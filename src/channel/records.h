@@ -175,6 +175,7 @@ struct hc_trigger_record {
     struct hc_frame frame; /* some frame in the object that fired */
     double charge;
     double share;
+    uint64_t cause; /* an enum hotcharge_cause */
 };
 
 struct hc_setting_record {

@@ -74,7 +74,7 @@ static void carry_out(struct hc_remote *remote, struct request request)
     }
 }
 
-static void warn_if_nothing_can_fire(const struct hc_remote *remote)
+static void warn_of_settings(const struct hc_remote *remote)
 {
     double values[HC_NUMERIC_SETTINGS];
 
@@ -154,7 +154,7 @@ int hc_command_ctl(int argc, char **argv)
     remote.changes_one_process = is_for_one;
     for (guint i = 0; i < requests->len; i++)
         carry_out(&remote, g_array_index(requests, struct request, i));
-    warn_if_nothing_can_fire(&remote);
+    warn_of_settings(&remote);
     hc_remote_close(&remote);
     return EXIT_SUCCESS;
 }

@@ -128,6 +128,7 @@ int hc_command_report(int argc, char **argv)
             "  total      CPU time in it and in all that it calls\n"
             "  hot now    its share of the decaying charge at the end, not a CPU percentage\n"
             "  fired      when its trigger first fired, from the start of the run\n"
+            "  by         what fired it, unless that was the watermark\n"
             "  of it      a caller's or callee's part of the named function's total\n"
             "  recursive  more time under that call, which another row has already counted",
         .options = options,

@@ -58,10 +58,12 @@ static void settle_numbers(struct hc_setting_flags *settings)
 /* A library that joins our channel leaves this to us, so that a tree says it once. */
 static void warn_of_settings(const struct hc_setting_flags *settings)
 {
-    const char *warning = hc_settings_warning(settings->values);
+    for (int kind = 0; kind < HC_MISMATCHES; kind++) {
+        const char *warning = hc_settings_warning_of(kind, settings->values);
 
-    if (warning)
-        hc_complain("%s", warning);
+        if (warning)
+            hc_complain("%s", warning);
+    }
 }
 
 /* The command does not get the paths, or a profiler that it starts would write to them too. */

@@ -59,7 +59,7 @@ static bool set_in_process(void *process, enum hc_setting_id id, double value, G
 /* The log has only the first process's settings, and only once that has taken a sample. */
 static void refresh_from_process(void *process, struct hc_watch *watch)
 {
-    static const enum hc_setting_id shown[] = {HC_WATERMARK, HC_HALFLIFE};
+    static const enum hc_setting_id shown[] = {HC_WATERMARK, HC_HALFLIFE, HC_COST, HC_HORIZON};
     struct hc_remote remote;
 
     if (!reopen(process, &remote, NULL))

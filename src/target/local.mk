@@ -14,6 +14,7 @@ libhotcharge_la_SOURCES = \
 	src/target/session/delivery.c src/target/session/delivery.h \
 	src/target/session/environment.c src/target/session/environment.h \
 	src/target/session/forks.c src/target/session/forks.h \
+	src/target/session/mistakes.c src/target/session/mistakes.h \
 	src/target/session/session.c src/target/session/session.h \
 	src/target/session/spawn.c src/target/session/spawn.h \
 	src/target/session/starts.c src/target/session/starts.h \

@@ -145,7 +145,7 @@ START_TEST(samples_and_triggers_reach_the_log_and_the_report)
     start();
     for (int i = 0; i < 200; i++)
         send_sample(sample(FIRST));
-    struct hc_trigger_record trigger = {head(HC_RECORD_TRIGGER, FIRST), stack[0], 64, 0.8};
+    struct hc_trigger_record trigger = {head(HC_RECORD_TRIGGER, FIRST), stack[0], 64, 0.8, 0};
     SEND(trigger);
     channel.shared->lost_samples[HC_LOST_RING_FULL] = 5;
     finish(FIRST);
@@ -330,7 +330,7 @@ START_TEST(unsound_records_are_counted_and_left_out)
     bad[6].head.type = HC_RECORD_PROCESS;
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         send_sample(bad[i]);
-    struct hc_trigger_record trigger = {head(HC_RECORD_TRIGGER, FIRST), stack[0], NAN, 0.5};
+    struct hc_trigger_record trigger = {head(HC_RECORD_TRIGGER, FIRST), stack[0], NAN, 0.5, 0};
     struct hc_setting_record setting = {head(HC_RECORD_SETTING, FIRST), NAN, HC_HALFLIFE};
     struct hc_object_record object = {head(HC_RECORD_OBJECT, FIRST), 9, 1};
     SEND(trigger);

@@ -250,6 +250,7 @@ static void take_trigger(struct hc_channel_source *source, const struct event *e
         .process = event->sender->image.process,
         .charge = record->charge,
         .share = MIN(record->share, 1),
+        .cause = hc_cause_of(record->cause),
     };
 
     g_array_append_vals(source->recorder->window.triggers, &trigger, 1);

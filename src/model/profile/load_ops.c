@@ -408,6 +408,8 @@ static void load_trigger(struct hc_loader *loader)
     trigger.share = share ? hc_parse_real(&loader->arguments, share) : NAN;
     trigger.process = find_option(loader, HC_PROCESSES, "process");
     trigger.repeats = optional_number(loader, "repeats", G_MAXUINT32);
+    trigger.cause = index_of(hc_option(&loader->arguments, "cause", ""), hc_cause_names, HC_CAUSES,
+                             HC_CAUSE_UNKNOWN);
     if (!failed(loader))
         g_array_append_val(loader->window.triggers, trigger);
 }

@@ -206,6 +206,10 @@ static void write_trigger(struct hc_emitter *emitter, const struct hc_trigger *t
     }
     hc_arg_option(emitter, "process", hc_id_of(emitter, HC_PROCESSES, trigger->process));
     hc_arg_option(emitter, "repeats", trigger->repeats);
+    if (trigger->cause) {
+        hc_arg_key(emitter, "cause");
+        hc_arg_text(emitter, hc_cause_names[trigger->cause]);
+    }
     hc_emit(emitter, HC_OP_TRIGGER);
 }
 

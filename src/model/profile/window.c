@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const char *const hc_cause_names[HC_CAUSES] = {"", "watermark", "budget", "payback", "warm"};
+
 /* The window's arrays of entries, and their kinds. */
 static const struct {
     size_t offset;

@@ -30,6 +30,22 @@ struct hc_sample {
     struct hc_weight weight;
 };
 
+/* After the first, as in enum hotcharge_cause. */
+enum hc_cause {
+    HC_CAUSE_UNKNOWN,
+    HC_CAUSE_WATERMARK,
+    HC_CAUSE_BUDGET,
+    HC_CAUSE_PAYBACK,
+    HC_CAUSE_WARM_START,
+    HC_CAUSES
+};
+extern const char *const hc_cause_names[HC_CAUSES]; /* the first is empty */
+
+static inline enum hc_cause hc_cause_of(guint64 public_cause)
+{
+    return public_cause < HC_CAUSES - 1 ? (enum hc_cause)(public_cause + 1) : HC_CAUSE_UNKNOWN;
+}
+
 struct hc_trigger {
     guint64 time_ns;
     const struct hc_object *object;
@@ -37,6 +53,7 @@ struct hc_trigger {
     double charge;
     double share;    /* NAN if the log does not say */
     guint64 repeats; /* later firings that totals have folded into this one */
+    enum hc_cause cause;
 };
 
 struct hc_setting_change {

@@ -3,6 +3,7 @@
 
 #include "target/common/waiting.h"
 #include "target/session/delivery.h"
+#include "target/session/mistakes.h"
 #include "target/session/startup.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 
 int hotcharge_poll(void)
 {
+    hc_warn_of_unread_frames();
     return hc_triggers_pending(HOTCHARGE_ON_POLL) ? hc_deliver_pending(HOTCHARGE_ON_POLL) : 0;
 }
 

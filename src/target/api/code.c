@@ -4,6 +4,7 @@
 #include "target/api/native_names.h"
 #include "target/api/places.h"
 #include "target/common/waiting.h"
+#include "target/session/mistakes.h"
 #include "target/session/startup.h"
 #include "target/session/warm_start.h"
 #include "target/triggers/own_time.h"
@@ -54,6 +55,8 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
     hc_own_ledger_unlock();
     if (error)
         free(name_and_file);
+    hc_note_host_step(HC_REGISTERED_CODE);
+    hc_warn_of_unread_frames();
     return -error;
 }
 

@@ -3,6 +3,7 @@
 
 #include "target/sampler/guest.h"
 #include "target/session/delivery.h"
+#include "target/session/mistakes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,6 +13,8 @@ enum { FRAMES_ON_STACK = 64 };
 
 int hotcharge_stack_use(struct hotcharge_stack *stack)
 {
+    if (stack)
+        hc_note_host_step(HC_OFFERED_FRAMES);
     hc_guest_use_stack(stack);
     return 0;
 }
@@ -22,7 +25,9 @@ int hotcharge_safepoint_use(hotcharge_safepoint_fn request, void *arg)
 
     if (result == 0)
         hc_guest_use_safepoints(request, arg);
-    if (!request)
+    if (request)
+        hc_note_host_step(HC_OFFERED_FRAMES);
+    else
         hc_guest_log_unpaid();
     return result;
 }

@@ -1,8 +1,8 @@
 #include "target/session/starts.h"
 
 #include "target/base/sender.h"
-#include "target/common/messages.h"
 #include "target/common/waiting.h"
+#include "target/session/mistakes.h"
 #include "target/session/session.h"
 #include "target/threads/registry.h"
 #include "target/triggers/triggers.h"
@@ -12,31 +12,6 @@
 /* Guarded by the thread registry's lock. */
 static int starts;
 static int starts_by_host;
-
-static _Atomic bool has_warned;
-
-static const char *settings_warning(void)
-{
-    double values[HC_NUMERIC_SETTINGS];
-
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
-        values[id] = hc_own_ledger_setting(id);
-    return hc_settings_warning(values);
-}
-
-/* Only while sampling: a host that sets one thing at a time may pass through any state before. */
-static void warn_if_nothing_can_fire(void)
-{
-    const char *warning = hc_clocks_are_on() ? settings_warning() : NULL;
-
-    if (warning && !atomic_exchange(&has_warned, true))
-        hc_say("%s", warning);
-}
-
-void hc_skip_settings_warning(void)
-{
-    has_warned = settings_warning() != NULL;
-}
 
 int hc_start_sampling(enum hc_starter starter)
 {
@@ -59,12 +34,14 @@ int hc_start_sampling(enum hc_starter starter)
         starts_by_host += starter == HC_STARTED_BY_HOST;
     }
     hc_threads_unlock();
-    warn_if_nothing_can_fire();
+    hc_warn_of_settings();
+    hc_warn_of_unread_frames();
     return error;
 }
 
 int hc_stop_sampling(void)
 {
+    hc_warn_of_unread_frames();
     hc_threads_lock();
 
     int starts_left = starts > 0 ? --starts : -1;
@@ -96,6 +73,8 @@ int hc_change_setting(enum hc_setting_id id, double value)
         hc_own_ledger_set(id, value);
     hc_own_ledger_unlock();
     hc_threads_unlock();
-    warn_if_nothing_can_fire();
+    if (id == HC_FRAMES && value == HOTCHARGE_FRAMES_GUEST)
+        hc_note_host_step(HC_KNOWS_OF_FRAMES);
+    hc_warn_of_settings();
     return is_fixed ? EBUSY : 0;
 }

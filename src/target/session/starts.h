@@ -9,6 +9,3 @@ enum hc_starter { HC_STARTED_BY_PRELOAD, HC_STARTED_BY_HOST };
 int hc_start_sampling(enum hc_starter starter);
 int hc_stop_sampling(void);
 int hc_change_setting(enum hc_setting_id id, double value);
-
-/* An ancestor has already warned of the present settings, if they need it. */
-void hc_skip_settings_warning(void);

@@ -12,6 +12,7 @@
 #include "target/sampler/host_signal.h"
 #include "target/session/environment.h"
 #include "target/session/forks.h"
+#include "target/session/mistakes.h"
 #include "target/session/session.h"
 #include "target/session/starts.h"
 #include "target/session/warm_start.h"

@@ -78,6 +78,7 @@ void hc_triggers_fire(struct hc_ledger *ledger, struct hc_object_state *object,
         .frame = object->frame,
         .charge = hc_ledger_charge_of(ledger, &object->account),
         .share = hc_ledger_share_of(ledger, &object->account),
+        .cause = cause,
     };
 
     hc_send_about(&record.frame, &record.head, sizeof record, NULL, 0);

@@ -5,13 +5,14 @@
 #include "views/shared/functions.h"
 #include "views/shared/page.h"
 
-enum { SELF, TOTAL, HOT_NOW, FIRED, FUNCTION, MODULE, COLUMNS };
+enum { SELF, TOTAL, HOT_NOW, FIRED, CAUSE, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [SELF] = {.title = "self"},
-    [TOTAL] = {"total", .drop_order = 4},
-    [HOT_NOW] = {"hot now", .drop_order = 3},
-    [FIRED] = {"fired", .drop_order = 2},
+    [TOTAL] = {"total", .drop_order = 5},
+    [HOT_NOW] = {"hot now", .drop_order = 4},
+    [FIRED] = {"fired", .drop_order = 3},
+    [CAUSE] = {"by", hc_text_shorten, .weight = 1, .least_width = 9, .drop_order = 2},
     [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = HC_MODULE_COLUMN,
 };
@@ -26,6 +27,8 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
         hc_cell_heat(table, HOT_NOW, function->share);
     if (function->triggers > 0)
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);
+    if (function->first_cause > HC_CAUSE_WATERMARK)
+        hc_table_set(table, CAUSE, HC_PLAIN, "%s", hc_cause_names[function->first_cause]);
     hc_cell_function(table, FUNCTION, function->object);
     hc_cell_module(table, MODULE, function->object);
 }

@@ -11,6 +11,9 @@ static void put_triggers(json_t *entry, const struct hc_function *function)
     hc_json_put_count(entry, "triggers", function->triggers);
     hc_json_put_number(entry, "first_trigger_seconds",
                        function->triggers ? hc_seconds(function->first_trigger_ns) : NAN);
+    if (function->triggers && function->first_cause)
+        json_object_set_new(entry, "first_trigger_cause",
+                            json_string(hc_cause_names[function->first_cause]));
 }
 
 static void append_functions(json_t *array, const struct hc_profile *profile,

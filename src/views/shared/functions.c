@@ -76,8 +76,10 @@ static void count_triggers(const struct hc_profile *profile, struct census *cens
         struct hc_function *function =
             &census->functions[census->function_of[trigger->object->index]];
 
-        if (function->triggers == 0 || trigger->time_ns < function->first_trigger_ns)
+        if (function->triggers == 0 || trigger->time_ns < function->first_trigger_ns) {
             function->first_trigger_ns = trigger->time_ns;
+            function->first_cause = trigger->cause;
+        }
         function->triggers += 1 + trigger->repeats;
     }
 }
@@ -149,6 +151,7 @@ GArray *hc_functions_of(const struct hc_profile *profile)
         function->share = census.functions[source].share;
         function->triggers = census.functions[source].triggers;
         function->first_trigger_ns = census.functions[source].first_trigger_ns;
+        function->first_cause = census.functions[source].first_cause;
         function->repeats = is_listed[source];
         is_listed[source] = true;
     }

@@ -13,6 +13,7 @@ struct hc_function {
     double share;
     guint triggers;
     guint64 first_trigger_ns;
+    enum hc_cause first_cause;
     bool repeats; /* an earlier function of the array has this same share and these triggers */
 };
 

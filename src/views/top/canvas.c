@@ -31,6 +31,7 @@ struct hc_canvas hc_canvas_of(const struct hc_watch *watch, struct hc_outlook *o
         .glyphs = g_get_charset(NULL) ? &unicode : &ascii,
         .width = outlook->terminal.width ? outlook->terminal.width : STREAM_WIDTH,
         .watermark = hc_watch_setting(watch, HC_WATERMARK),
+        .cost_ms = hc_watch_setting(watch, HC_COST),
     };
 }
 

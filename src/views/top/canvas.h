@@ -39,6 +39,7 @@ struct hc_canvas {
     const struct hc_glyphs *glyphs;
     int width;
     double watermark;
+    double cost_ms; /* above 0, the payback rule fires triggers, and the watermark does not */
 };
 
 struct hc_canvas hc_canvas_of(const struct hc_watch *watch, struct hc_outlook *outlook);

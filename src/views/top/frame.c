@@ -57,7 +57,11 @@ static void append_settings(const struct hc_canvas *canvas, GString *out)
     double halflife = hc_watch_setting(canvas->watch, HC_HALFLIFE);
     g_autofree char *filter = hc_text_harmless(outlook->filter->str);
 
-    g_string_append_printf(out, "watermark %.4g%%, ", 100 * canvas->watermark);
+    if (canvas->cost_ms > 0)
+        g_string_append_printf(out, "payback of %.4g ms in %.4g s, ", canvas->cost_ms,
+                               hc_watch_setting(canvas->watch, HC_HORIZON));
+    else
+        g_string_append_printf(out, "watermark %.4g%%, ", 100 * canvas->watermark);
     if (halflife > 0)
         g_string_append_printf(out, "half-life %.4g s", halflife);
     else

@@ -102,7 +102,7 @@ static void add_function(const struct hc_canvas *canvas, struct hc_table *table,
                          const struct hc_ranked *row, struct scales scales)
 {
     guint64 fired_ns = row->track->last_trigger_ns;
-    bool is_above = row->heat > canvas->watermark;
+    bool is_above = canvas->cost_ms == 0 && row->heat > canvas->watermark;
 
     hc_table_add_row(table);
     hc_table_set(table, HEAT, style_of(canvas, row->heat), "%5.1f%% %s", 100 * row->heat,
@@ -157,7 +157,7 @@ void hc_append_heat_table(const struct hc_canvas *canvas, GString *out, const GA
     hc_table_finish(table, outlook->terminal, lines);
     if (outlook->height)
         lines->str[start_of_line(lines, 1 + outlook->cursor - outlook->first_row)] = HC_CURSOR_MARK;
-    if (outlook->order == HC_BY_HEAT)
+    if (outlook->order == HC_BY_HEAT && canvas->cost_ms == 0)
         insert_watermark(canvas, lines, rows, count);
     g_string_append(out, lines->str);
 }

@@ -50,7 +50,9 @@ static void append_triggers(const struct hc_canvas *canvas, GString *out, guint 
         g_autoptr(GString) figures = g_string_new(NULL);
 
         g_string_printf(figures, "  %7.2f s  ", hc_seconds(trigger->time_ns));
-        if (!isnan(trigger->share))
+        if (trigger->cause > HC_CAUSE_WATERMARK)
+            g_string_append_printf(figures, "%-9s  ", hc_cause_names[trigger->cause]);
+        else if (!isnan(trigger->share))
             g_string_append_printf(figures, "at %5.1f%%  ", 100 * CLAMP(trigger->share, 0, 1));
         if (trigger->process && canvas->watch->profile->catalog->processes->len > 1)
             g_string_append_printf(figures, "pid %u  ", trigger->process->pid);

@@ -44,8 +44,8 @@ static char *describe(const struct hc_profile *profile)
     LIST(hc_run_note, profile->sum.notes.all, "%s %s %lu", it->key, it->detail, it->count)
     for (guint i = 0; i < profile->sum.triggers->len; i++) {
         const struct hc_trigger *it = &g_array_index(profile->sum.triggers, struct hc_trigger, i);
-        g_string_append_printf(text, "\ntrigger %lu %d %d %a %a", it->time_ns, INDEX(it->object),
-                               INDEX(it->process), it->charge, it->share);
+        g_string_append_printf(text, "\ntrigger %lu %d %d %a %a %d", it->time_ns, INDEX(it->object),
+                               INDEX(it->process), it->charge, it->share, it->cause);
     }
     g_autoptr(GArray) sums = hc_window_group_samples(&profile->sum);
     for (guint i = 0; i < sums->len; i++) {

@@ -13,6 +13,7 @@ tests_target_api_check_SOURCES = tests/support/target.h \
 	tests/target/api/profiles.c \
 	tests/target/api/sampling.c \
 	tests/target/api/settings.c \
+	tests/target/api/payback.c \
 	tests/target/api/tiers.c \
 	tests/target/api/triggers.c \
 	tests/target/api/warm_start.c
