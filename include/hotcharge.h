@@ -346,7 +346,7 @@ HOTCHARGE_API int hotcharge_compile_replace(hotcharge_compile attempt, const voi
 
 /**
  * End an attempt as done, where the code has no address to give. Until that code is freed, the time
- * of the registered object's frames counts as compiled.
+ * of the object's frames counts as compiled.
  *
  * Errors: -ENOENT for a stale id; -EALREADY if it is done; -ENOMEM.
  */

@@ -153,6 +153,7 @@ bool hc_attempts_end(struct hc_attempts *attempts, const struct hc_compile_recor
         .begin_ns = time_ns - MIN(record->elapsed_ns, time_ns),
         .cost_ns = record->cost_ns,
         .done = record->is_done,
+        .owns_helpers = record->is_done,
         .reason = record->reason,
         .replaces = record->is_done ? find_done(attempts, record->replaces) : NULL,
     };

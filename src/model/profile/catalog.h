@@ -126,6 +126,7 @@ struct hc_compile {
     guint64 begin_ns;
     guint64 cost_ns;
     bool done;
+    bool owns_helpers;  /* native callees count as its time; not so in logs of release 1.0.0 */
     const char *reason; /* why it was declined */
 
     /* Only if done. */

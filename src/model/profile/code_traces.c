@@ -94,6 +94,7 @@ void hc_emit_compile(struct hc_emitter *emitter, const struct hc_compile *compil
     hc_arg_text(emitter, compile->reason);
     hc_arg_option(emitter, "cost_ns", compile->cost_ns);
     hc_arg_option(emitter, "jit_object", hc_object_id(emitter, compile->jit_object));
+    hc_arg_option(emitter, "helpers", compile->owns_helpers);
     hc_emit(emitter, HC_OP_COMPILE);
 
     if (!compile->done) {

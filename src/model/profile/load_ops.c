@@ -422,6 +422,7 @@ static void load_compile(struct hc_loader *loader)
     compile.done = strcmp(next_text(loader), "done") == 0;
     compile.reason = next_text(loader);
     compile.cost_ns = optional_number(loader, "cost_ns", G_MAXINT64);
+    compile.owns_helpers = optional_number(loader, "helpers", 1);
     compile.jit_object = find_option(loader, HC_OBJECTS, "jit_object");
     if (failed(loader))
         return;

@@ -258,7 +258,8 @@ static uint32_t pay(struct safepoint_debt *debt, struct guest_frames frames,
         hc_sample_log(&sample);
     if (periods > forgiven) {
         sample.reading = reading_of(periods - forgiven);
-        if (debt == &guest.debts[ATTEMPT_DEBT])
+        /* With no attempt open, sorting also releases what was held. */
+        if (debt == &guest.debts[ATTEMPT_DEBT] || !hc_compiler_time_is_open())
             hc_compiler_time_sort_payment(&sample);
         else
             hc_sample_record(&sample);

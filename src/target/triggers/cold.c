@@ -8,7 +8,7 @@
 /* The rest wait for the next sample. */
 enum { MOST_REVIEWS_A_SAMPLE = 64 };
 
-static const double LONGEST_SPELL_NS = 1e18;
+static const double LONGEST_NS = 1e18;
 
 TAILQ_HEAD(code_list, hc_compiled);
 
@@ -77,7 +77,7 @@ int hc_cold_set_callback(hotcharge_cold_fn function, void *argument, double seco
     watch_again(HC_CODE_COLD);
     callback = function;
     callback_argument = argument;
-    spell_ns = function ? (uint64_t)MIN(seconds * 1e9, LONGEST_SPELL_NS) : 0;
+    spell_ns = function ? (uint64_t)MIN(seconds * 1e9, LONGEST_NS) : 0;
     callback_set_ns = now_ns;
     return 0;
 }
@@ -110,6 +110,18 @@ bool hc_cold_count(const struct hc_frame *innermost_first, int depth, uint64_t c
     }
     hc_objects_unpin();
     return callback != NULL;
+}
+
+void hc_cold_count_unmarked(hotcharge_compile id, double own_ms)
+{
+    struct hc_compiled *code =
+        code_of(&(struct hc_frame){.address = id, .kind = HC_FRAME_COMPILED});
+
+    if (!code)
+        return;
+    code->own_ns += (uint64_t)MIN(own_ms * 1e6, LONGEST_NS);
+    hc_cold_forget(code);
+    hc_cold_watch(code);
 }
 
 static bool is_cold(uint64_t last_run_ns)

@@ -28,6 +28,10 @@ void hc_cold_forget(struct hc_compiled *code);
 /* Needs no lock. Counts a sample, and returns whether hc_cold_review() should follow. */
 bool hc_cold_count(const struct hc_frame *innermost_first, int depth, uint64_t cpu_ns);
 
+/* For a native function's code with no address, which no frame names. `own_ms` is 0 for a caller.
+ */
+void hc_cold_count_unmarked(hotcharge_compile id, double own_ms);
+
 /* Returns whether it queued a notice. */
 bool hc_cold_review(const struct hc_frame *innermost_first, int depth);
 

@@ -3,8 +3,8 @@
 #include "base/pages.h"
 #include "base/ring.h"
 #include "target/base/assertions.h"
+#include "target/base/compiled.h"
 #include "target/base/libc.h"
-#include "target/base/objects.h"
 #include "target/base/sender.h"
 #include "target/clock/clock.h"
 #include "target/triggers/own_time.h"
@@ -255,6 +255,9 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
 
         if (object && !innermost)
             innermost = &innermost_first[k];
+        if (object && innermost_first[k].kind == HC_FRAME_NATIVE && hc_compiled_any_is_done() &&
+            object->finished)
+            hc_cold_count_unmarked(object->finished, count == 0 ? ms : 0);
         if (object)
             accounts[count++] = &object->account;
     }
@@ -262,8 +265,13 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
         return true;
     if (!hc_ledger_charge(&ledger, accounts, count, ms))
         return false;
+
+    /* The time of a native helper is that of the compiled code that called it. */
+    const struct hc_frame *compiled = hc_compiled_running(innermost_first, depth);
+    struct hc_object_state *origin = compiled ? hc_object_for_frame(compiled, &ledger) : NULL;
     if (ms > 0)
-        hc_own_time_add(&ledger, owner_of(accounts[0]), innermost, ms);
+        hc_own_time_add(&ledger, origin ?: owner_of(accounts[0]), origin ? compiled : innermost,
+                        ms);
     for (int k = 0; k < count; k++)
         fire_if_due(owner_of(accounts[k]), k == 0 ? ms : 0);
     return true;

@@ -29,8 +29,9 @@ void hc_own_time_add(const struct hc_ledger *ledger, struct hc_object_state *obj
                      const struct hc_frame *innermost, double ms)
 {
     struct hc_own_time *time = time_of(object);
-    double *tier_ms =
-        innermost->kind == HC_FRAME_COMPILED ? &time->compiled_ms : &time->interpreted_ms;
+    double *tier_ms = innermost->kind == HC_FRAME_COMPILED || object->finished
+                          ? &time->compiled_ms
+                          : &time->interpreted_ms;
 
     *tier_ms = MIN(*tier_ms + ms, DBL_MAX);
     if (innermost->kind == HC_FRAME_REGISTERED)

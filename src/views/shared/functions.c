@@ -175,6 +175,34 @@ static void clear_compiled_function(void *function)
     g_ptr_array_unref(((struct hc_compiled_function *)function)->attempts);
 }
 
+/* Adds the time of native code to that of the compiled code that called it. */
+static void add_helpers(const struct hc_profile *profile, struct census *census)
+{
+    const GPtrArray *nodes = profile->catalog->nodes;
+    g_autofree struct hc_weight *self = hc_tally_self(profile);
+    g_autofree const struct hc_object **tier_of = g_new0(const struct hc_object *, nodes->len);
+    g_autofree bool *owns_helpers = g_new0(bool, profile->catalog->objects->len);
+
+    for (guint i = 0; i < profile->catalog->compiles->len; i++) {
+        const struct hc_compile *compile = profile->catalog->compiles->pdata[i];
+
+        owns_helpers[census->function_of[compile->object->index]] |= compile->owns_helpers;
+    }
+    for (guint i = 0; i < nodes->len; i++) { /* a parent comes before its children */
+        const struct hc_node *node = nodes->pdata[i];
+
+        if (node->object->origin)
+            tier_of[i] = node->object;
+        if (node->object->kind != HC_OBJECT_NATIVE || !node->parent)
+            continue;
+        tier_of[i] = tier_of[node->parent->index];
+
+        guint source = tier_of[i] ? census->function_of[tier_of[i]->origin->index] : 0;
+        if (tier_of[i] && owns_helpers[source])
+            hc_weight_add(&census->compiled[source].self, self[i]);
+    }
+}
+
 GArray *hc_compiled_functions_of(const struct hc_profile *profile)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(struct hc_compiled_function));
@@ -185,6 +213,7 @@ GArray *hc_compiled_functions_of(const struct hc_profile *profile)
 
     struct census census = take_census(profile);
     g_autofree GPtrArray **attempts = g_new0(GPtrArray *, profile->catalog->objects->len);
+    add_helpers(profile, &census);
     for (guint i = 0; i < profile->sum.compiles->len; i++) {
         const struct hc_compile *compile = profile->sum.compiles->pdata[i];
         guint index = census.function_of[compile->object->index];

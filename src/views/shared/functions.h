@@ -30,7 +30,7 @@ guint *hc_functions_by_node(const struct hc_profile *profile);
 
 struct hc_compiled_function {
     struct hc_function source;
-    struct hc_weight compiled; /* self time in the code compiled from it */
+    struct hc_weight compiled; /* in the code compiled from it, and the helpers that it calls */
     GPtrArray *attempts;       /* struct hc_compile, in the order of their outcomes */
 };
 
