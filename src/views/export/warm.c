@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-struct entry {
+struct warm_line {
     const struct hc_object *object;
     double saving_ms;
 };
@@ -60,7 +60,7 @@ static double unseen_compiled_ms(const GArray *functions)
 static void add_if_it_paid(GArray *entries, const struct hc_object *object, double interpreted_ms,
                            double cost)
 {
-    struct entry entry = {object, interpreted_ms * HC_PART_SAVED - cost};
+    struct warm_line entry = {object, interpreted_ms * HC_PART_SAVED - cost};
 
     if (object->kind == HC_OBJECT_INTERP && entry.saving_ms > 0)
         g_array_append_val(entries, entry);
@@ -100,8 +100,8 @@ static void add_fired(GArray *entries, const struct hc_profile *profile)
 
 static int by_falling_saving(const void *left, const void *right)
 {
-    const struct entry *a = left;
-    const struct entry *b = right;
+    const struct warm_line *a = left;
+    const struct warm_line *b = right;
 
     return (a->saving_ms < b->saving_ms) - (a->saving_ms > b->saving_ms);
 }
@@ -130,7 +130,7 @@ static void write_field(const char *text, FILE *stream)
 
 void hc_export_warm(const struct hc_profile *profile, FILE *stream)
 {
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct warm_line));
 
     if (profile->sum.compiles->len > 0)
         add_compiled(entries, profile);
@@ -140,7 +140,7 @@ void hc_export_warm(const struct hc_profile *profile, FILE *stream)
 
     fputs(HC_WARM_HEADING, stream);
     for (guint i = 0; i < entries->len; i++) {
-        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        const struct warm_line *entry = &g_array_index(entries, struct warm_line, i);
 
         write_field(entry->object->name, stream);
         write_field(entry->object->file, stream);
