@@ -6,7 +6,7 @@ const char *const hc_object_kind_names[HC_OBJECT_KINDS] = {"native", "jit", "int
 
 /* What makes an entry the same as another: numbers, and pointers to what is already interned. */
 struct key {
-    guint64 words[8];
+    guint64 words[9];
 };
 
 static guint hash_key(struct key key)
@@ -39,7 +39,7 @@ static guint hash_key(struct key key)
 
 DEFINE_SET(module, (guintptr)it->name, (guintptr)it->path, (guintptr)it->build_id)
 DEFINE_SET(object, it->kind, (guintptr)it->name, (guintptr)it->module, (guintptr)it->file, it->line,
-           it->start, it->end, (guintptr)it->origin)
+           it->start, it->end, (guintptr)it->origin, it->is_script)
 DEFINE_SET(site, (guintptr)it->inlined, (guintptr)it->file, it->line, (guintptr)it->outer)
 DEFINE_SET(node, (guintptr)it->parent, (guintptr)it->object, (guintptr)it->site, it->line, it->end)
 DEFINE_SET(fingerprint, (guintptr)it->path)
@@ -139,6 +139,11 @@ const struct hc_module *hc_catalog_module(struct hc_catalog *catalog, const char
         .build_id = hc_catalog_text(catalog, build_id),
     };
     return intern(catalog, HC_MODULES, &module, sizeof module);
+}
+
+void hc_catalog_mark_interpreter(struct hc_catalog *catalog, const struct hc_module *module)
+{
+    ((struct hc_module *)own(catalog, HC_MODULES, module))->is_interpreter = true;
 }
 
 const struct hc_object *hc_catalog_object(struct hc_catalog *catalog, const struct hc_object *like)

@@ -41,6 +41,7 @@ struct hc_module {
     const char *name; /* "libc.so.6" */
     const char *path;
     const char *build_id; /* hex */
+    bool is_interpreter;  /* it runs scripts: the python program, or libpython */
 };
 
 enum hc_object_kind { HC_OBJECT_NATIVE, HC_OBJECT_JIT, HC_OBJECT_INTERP, HC_OBJECT_KINDS };
@@ -57,6 +58,7 @@ struct hc_object {
     guint64 start; /* with a module, addresses are the file's own */
     guint64 end;
     const struct hc_object *origin; /* what a jit object was compiled from, or NULL */
+    bool is_script;                 /* a Python function, in its place among native frames */
 };
 
 /* The object that takes the charges and triggers of this one. */
@@ -186,6 +188,9 @@ const struct hc_site *hc_catalog_site(struct hc_catalog *catalog, const char *in
 const struct hc_node *hc_catalog_node(struct hc_catalog *catalog, const struct hc_node *parent,
                                       const struct hc_object *object, guint32 line,
                                       const struct hc_site *site, enum hc_stack_end end);
+
+/* A log has the mark only if it is made before the module's first window is written. */
+void hc_catalog_mark_interpreter(struct hc_catalog *catalog, const struct hc_module *module);
 
 /* Always a new node, so that hc_catalog_name_node() can give it and its samples another object. */
 const struct hc_node *hc_catalog_add_provisional_node(struct hc_catalog *catalog,

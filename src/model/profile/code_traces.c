@@ -53,6 +53,7 @@ void hc_emit_object(struct hc_emitter *emitter, const struct hc_object *object)
     hc_arg_address(emitter, object->end);
     hc_arg_option(emitter, "module", hc_id_of(emitter, HC_MODULES, object->module));
     hc_arg_option(emitter, "origin", hc_object_id(emitter, object->origin));
+    hc_arg_option(emitter, "script", object->is_script);
     hc_emit(emitter, HC_OP_OBJECT);
 
     hc_jitlog_trace_asm(emitter->out, id);

@@ -155,7 +155,10 @@ static void load_module(struct hc_loader *loader)
     const char *name = next_text(loader);
     const char *path = next_text(loader);
     const char *build_id = next_text(loader);
-    define(loader, HC_MODULES, id, hc_catalog_module(loader->catalog, name, path, build_id));
+    const struct hc_module *module = hc_catalog_module(loader->catalog, name, path, build_id);
+    if (optional_number(loader, "interpreter", 1))
+        hc_catalog_mark_interpreter(loader->catalog, module);
+    define(loader, HC_MODULES, id, module);
 }
 
 static void load_object(struct hc_loader *loader)
@@ -171,6 +174,7 @@ static void load_object(struct hc_loader *loader)
     object.end = hc_next_number(&loader->arguments, G_MAXUINT64);
     object.module = find_option(loader, HC_MODULES, "module");
     object.origin = find_option(loader, HC_OBJECTS, "origin");
+    object.is_script = optional_number(loader, "script", 1);
     define(loader, HC_OBJECTS, id,
            loader->is_only_series ? hc_catalog_object(loader->catalog, &object)
                                   : hc_merge_object(loader->merge, &object));

@@ -28,8 +28,9 @@ static gboolean are_namesakes(gconstpointer one, gconstpointer other)
 {
     const struct hc_object *first = one;
     const struct hc_object *second = other;
-    return first->kind == second->kind && first->line == second->line &&
-           strcmp(first->name, second->name) == 0 && strcmp(first->file, second->file) == 0 &&
+    return first->kind == second->kind && first->is_script == second->is_script &&
+           first->line == second->line && strcmp(first->name, second->name) == 0 &&
+           strcmp(first->file, second->file) == 0 &&
            strcmp(module_name(first), module_name(second)) == 0;
 }
 
