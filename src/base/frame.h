@@ -12,6 +12,7 @@ enum hc_frame_kind {
     HC_FRAME_COMPILED,   /* `address` is the hotcharge_compile; it charges the object compiled */
     HC_FRAME_OUTSIDE,    /* alone on its stack: guest frames were wanted, and there was none */
     HC_FRAME_COMPILER,   /* alone on its stack: in a callback or a compile attempt */
+    HC_FRAME_PYTHON,     /* `address` is the code object, and `size` a stamp of its name and file */
     HC_FRAME_KINDS,
 };
 
@@ -22,6 +23,12 @@ struct hc_frame {
     uint32_t size;   /* of that range; 0 for code with neither unwind data nor a symbol */
     uint32_t kind;
 };
+
+/* Names the function of an HC_FRAME_PYTHON, even once its address has been used again. */
+static inline uint64_t hc_python_code_id(const struct hc_frame *frame)
+{
+    return frame->address * 0x9e3779b97f4a7c15 + frame->size;
+}
 
 enum hc_stack_end {
     HC_STACK_WHOLE,

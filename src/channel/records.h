@@ -2,8 +2,9 @@
  * records.h - what the library tells the collector through the ring.
  *
  * A process image (a new one begins at each fork and exec) sends PROCESS first, and describes a
- * module, registered object or compiled code before any record that names it; it may do so more
- * than once. Text is NUL-ended and follows the fixed part. The collector trusts none of this.
+ * module, registered object, Python function or compiled code before any record that names it; it
+ * may do so more than once. Text is NUL-ended and follows the fixed part. The collector trusts none
+ * of this.
  */
 #pragma once
 
@@ -25,6 +26,8 @@ enum hc_record_type {
     HC_RECORD_CODE_BYTES,
     HC_RECORD_COMPILE,
     HC_RECORD_CODE_FREED,
+    HC_RECORD_PYTHON_CODE,
+    HC_RECORD_PYTHON_DROPPED,
     HC_RECORD_TYPES,
 };
 
@@ -92,9 +95,10 @@ enum { HC_DESCRIBED_MODULES = 1021 };
 
 struct hc_module_record {
     struct hc_record head;
-    uint64_t bias;    /* added to the file's addresses */
-    uint64_t address; /* of some code in it, to find it in /proc/PID/maps */
-    uint32_t module;  /* the stamp in frames; unique within this process */
+    uint64_t bias;           /* added to the file's addresses */
+    uint64_t address;        /* of some code in it, to find it in /proc/PID/maps */
+    uint32_t module;         /* the stamp in frames; unique within this process */
+    uint32_t is_interpreter; /* it holds a Python whose frames we read */
     uint32_t build_id_size;
     unsigned char build_id[HC_MOST_BUILD_ID_BYTES];
     char path[]; /* absolute, though perhaps stale; "[vdso]" for the vDSO; empty if unknown */
@@ -105,6 +109,22 @@ struct hc_object_record {
     uint64_t code;
     int32_t line;
     char name_and_file[]; /* two strings; the file may be empty */
+};
+
+/* As with modules, a process remembers the last id that it described at each remainder by this. */
+enum { HC_DESCRIBED_PYTHON_CODES = 4096 };
+
+struct hc_python_code_record {
+    struct hc_record head;
+    uint64_t id; /* see hc_python_code_id() */
+    int32_t line;
+    char name_and_file[]; /* two strings */
+};
+
+/* A sample's Python frames were doubtful, so it has only its native ones. */
+struct hc_python_dropped_record {
+    struct hc_record head;
+    uint32_t count; /* as the sample's */
 };
 
 /* Describes what HC_FRAME_COMPILED frames name. A forked child describes its parent's again. */
@@ -193,6 +213,7 @@ enum hc_note {
     HC_NOTE_STOPPED,          /* sampling was off for part of the process's life */
     HC_NOTE_NO_LIBUNWIND,     /* it is missing, or not one that we can use */
     HC_NOTE_CONFINED,         /* a thread forbade itself system calls, and lost its clock */
+    HC_NOTE_PYTHON_UNKNOWN,   /* `error` is as in stacks/python/unknown.h */
     HC_NOTES,
 };
 

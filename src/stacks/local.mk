@@ -6,8 +6,18 @@ libstacks_la_SOURCES = \
 	src/stacks/arch/call_on_stack.c \
 	src/stacks/arch/instruction.c src/stacks/arch/instruction.h \
 	src/stacks/arch/x86_64.h \
+	src/stacks/python/chain.c src/stacks/python/chain.h \
+	src/stacks/python/code.c src/stacks/python/code.h \
+	src/stacks/python/interpreter.c src/stacks/python/interpreter.h \
+	src/stacks/python/layout.c src/stacks/python/layout.h \
+	src/stacks/python/line_table.c src/stacks/python/line_table.h \
+	src/stacks/python/mixed_stack.c src/stacks/python/mixed_stack.h \
+	src/stacks/python/reader.h \
+	src/stacks/python/text.c src/stacks/python/text.h \
+	src/stacks/python/unknown.h \
 	src/stacks/unwind/debug_frame.c src/stacks/unwind/debug_frame.h \
 	src/stacks/unwind/dry_run.c src/stacks/unwind/dry_run.h \
+	src/stacks/unwind/exports.c src/stacks/unwind/exports.h \
 	src/stacks/unwind/failure.h \
 	src/stacks/unwind/file_sections.c src/stacks/unwind/file_sections.h \
 	src/stacks/unwind/guess.c src/stacks/unwind/guess.h \

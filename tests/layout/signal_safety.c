@@ -10,7 +10,8 @@
 static const char *const allowed[] = {
     /* signal-safety(7) lists these. */
     "clock_gettime", "getpid", "kill", "memchr", "memcmp", "memcpy", "memmove", "memset",
-    "readlink", "sigaction", "sigaddset", "strcmp", "strlen", "strncmp", "strnlen", "uname",
+    "pthread_self", "readlink", "sigaction", "sigaddset", "strcmp", "strlen", "strncmp", "strnlen",
+    "uname",
     /* glibc keeps two copies of its table, so that a handler can always read one. */
     "_dl_find_object",
     /* These only enter the kernel. */

@@ -82,6 +82,9 @@ static void notice_file(struct hc_fingerprints *fingerprints, const char *name, 
 {
     bool is_absolute = g_path_is_absolute(name);
 
+    /* Python's "<string>" and the like are no files, and a program can make any number of them. */
+    if (*name == '<' && g_str_has_suffix(name, ">"))
+        return;
     if (!*name || (!is_absolute && !pid) || g_hash_table_size(fingerprints->seen) >= MOST_FILES ||
         !g_hash_table_add(fingerprints->seen, (void *)name))
         return;

@@ -2,6 +2,7 @@
 
 #include "collector/naming/id_table.h"
 #include "collector/naming/mappings.h"
+#include "collector/naming/python_codes.h"
 #include "collector/naming/system_calls.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ struct hc_namer {
 /* What has been looked up in a binary. It goes when the binary does. */
 struct file {
     struct hc_binary *binary;
+    bool is_interpreter;
     GHashTable *objects; /* struct hc_native_function -> struct hc_object */
     GHashTable *places;  /* address in the file -> struct hc_place */
 };
@@ -34,6 +36,7 @@ struct hc_code_map {
     struct hc_mappings *mappings;
     struct hc_id_table registrations; /* by hotcharge_code */
     struct hc_id_table compiled;      /* hotcharge_compile -> struct hc_object */
+    struct hc_python_codes *python;
 };
 
 static void free_file(void *data)
@@ -84,6 +87,7 @@ struct hc_code_map *hc_code_map_new(struct hc_namer *namer, const struct hc_proc
     map->mappings = hc_mappings_new(namer->symbols, process);
     hc_id_table_init(&map->registrations, free_registration);
     hc_id_table_init(&map->compiled, NULL);
+    map->python = hc_python_codes_new(namer->catalog);
     return map;
 }
 
@@ -92,6 +96,7 @@ void hc_code_map_free(struct hc_code_map *map)
     hc_mappings_free(map->mappings);
     hc_id_table_clear(&map->registrations);
     hc_id_table_clear(&map->compiled);
+    hc_python_codes_free(map->python);
     g_free(map);
 }
 
@@ -101,7 +106,7 @@ static struct file *file_of(struct hc_namer *namer, struct hc_binary *binary)
     if (file)
         return file;
 
-    file = g_new(struct file, 1);
+    file = g_new0(struct file, 1);
     file->binary = binary;
     file->objects = g_hash_table_new(NULL, NULL);
     file->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -113,6 +118,14 @@ void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_reco
                             struct hc_binary *binary)
 {
     hc_mappings_add(map->mappings, record, binary);
+    if (binary && record->is_interpreter)
+        file_of(map->namer, binary)->is_interpreter = true;
+}
+
+void hc_code_map_add_python_code(struct hc_code_map *map,
+                                 const struct hc_python_code_record *record)
+{
+    hc_python_codes_add(map->python, record);
 }
 
 void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record)
@@ -146,6 +159,8 @@ static const struct hc_object *object_of(struct hc_catalog *catalog, struct file
         .start = function->start,
         .end = function->end,
     };
+    if (file->is_interpreter)
+        hc_catalog_mark_interpreter(catalog, like.module);
     object = hc_catalog_object(catalog, &like);
     g_hash_table_insert(file->objects, (void *)function, (void *)object);
     return object;
@@ -217,8 +232,10 @@ struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame 
         return place_called(catalog, HC_NAME_OUTSIDE);
     if (frame->kind == HC_FRAME_COMPILER)
         return place_called(catalog, HC_NAME_COMPILER);
-    if (frame->kind == HC_FRAME_COMPILED) {
-        const struct hc_object *object = hc_code_map_compiled(map, frame->address);
+    if (frame->kind == HC_FRAME_COMPILED || frame->kind == HC_FRAME_PYTHON) {
+        const struct hc_object *object = frame->kind == HC_FRAME_PYTHON
+                                             ? hc_python_codes_find(map->python, frame)
+                                             : hc_code_map_compiled(map, frame->address);
 
         if (object)
             return (struct hc_place){.object = object, .line = frame->offset};
@@ -304,6 +321,7 @@ void hc_code_map_keep(const struct hc_code_map *map, struct hc_sweep *sweep)
 {
     hc_id_table_visit(&map->registrations, keep_registered, sweep);
     hc_id_table_visit(&map->compiled, keep_object, sweep);
+    hc_python_codes_keep(map->python, sweep);
 }
 
 /* Each of the file's objects is in one of its places. */

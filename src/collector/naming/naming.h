@@ -30,6 +30,8 @@ void hc_code_map_keep(const struct hc_code_map *map, struct hc_sweep *sweep);
 void hc_code_map_add_module(struct hc_code_map *map, const struct hc_module_record *record,
                             struct hc_binary *binary);
 void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record);
+void hc_code_map_add_python_code(struct hc_code_map *map,
+                                 const struct hc_python_code_record *record);
 void hc_code_map_add_compiled(struct hc_code_map *map,
                               const struct hc_compiled_code_record *record);
 

@@ -1,6 +1,7 @@
 #include "collector/sources/channel_source.h"
 
 #include "collector/naming/attempts.h"
+#include "collector/naming/python_codes.h"
 #include "collector/sources/image.h"
 #include "collector/system/clock.h"
 #include "stacks/unwind/failure.h"
@@ -185,6 +186,19 @@ static void take_object(struct hc_channel_source *source G_GNUC_UNUSED, const st
     hc_code_map_add_object(event->sender->image.code, event->record);
 }
 
+static void take_python_code(struct hc_channel_source *source G_GNUC_UNUSED,
+                             const struct event *event)
+{
+    hc_code_map_add_python_code(event->sender->image.code, event->record);
+}
+
+static void take_python_dropped(struct hc_channel_source *source, const struct event *event)
+{
+    const struct hc_python_dropped_record *record = event->record;
+
+    hc_notes_add(&source->recorder->window.notes, HC_KEY_PYTHON_DROPPED, "", record->count);
+}
+
 static void take_compiled_code(struct hc_channel_source *source G_GNUC_UNUSED,
                                const struct event *event)
 {
@@ -270,6 +284,15 @@ static void take_reset(struct hc_channel_source *source, const struct event *eve
         hc_ledger_reset(&source->recorder->heat.ledger);
 }
 
+static char *detail_of(const struct hc_note_record *record)
+{
+    if (record->note == HC_NOTE_PYTHON_UNKNOWN)
+        return hc_python_unknown_text(record->error);
+    if (record->note == HC_NOTE_NO_LIBUNWIND)
+        return g_strdup(hc_libunwind_failure_text(record->error));
+    return g_strdup(record->error ? g_strerror(record->error) : "");
+}
+
 static void take_note(struct hc_channel_source *source, const struct event *event)
 {
     static const char *const keys[HC_NOTES] = {
@@ -279,12 +302,11 @@ static void take_note(struct hc_channel_source *source, const struct event *even
         [HC_NOTE_CONFINED] = HC_KEY_CONFINED,
         [HC_NOTE_STOPPED] = HC_KEY_STOPPED,
         [HC_NOTE_NO_LIBUNWIND] = HC_KEY_NO_LIBUNWIND,
+        [HC_NOTE_PYTHON_UNKNOWN] = HC_KEY_PYTHON_UNKNOWN,
     };
     const struct hc_note_record *record = event->record;
-    const char *detail = record->error ? g_strerror(record->error) : "";
+    g_autofree char *detail = detail_of(record);
 
-    if (record->note == HC_NOTE_NO_LIBUNWIND)
-        detail = hc_libunwind_failure_text(record->error);
     hc_notes_add(&source->recorder->window.notes, keys[record->note], detail, 1);
 }
 
@@ -303,6 +325,8 @@ static void (*const takers[])(struct hc_channel_source *source, const struct eve
     [HC_RECORD_CODE_BYTES] = take_code_bytes,
     [HC_RECORD_COMPILE] = take_compile,
     [HC_RECORD_CODE_FREED] = take_code_freed,
+    [HC_RECORD_PYTHON_CODE] = take_python_code,
+    [HC_RECORD_PYTHON_DROPPED] = take_python_dropped,
 };
 
 void hc_channel_source_take(struct hc_channel_source *source, const struct hc_record *record,

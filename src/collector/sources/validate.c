@@ -70,6 +70,13 @@ static bool check_object(const void *bytes, size_t size)
     return after_string(after_string(record->name_and_file, record, size), record, size);
 }
 
+static bool check_python_code(const void *bytes, size_t size)
+{
+    const struct hc_python_code_record *record = bytes;
+
+    return after_string(after_string(record->name_and_file, record, size), record, size);
+}
+
 static bool check_sample(const void *bytes, size_t size)
 {
     const struct hc_sample_record *record = bytes;
@@ -147,6 +154,9 @@ static const struct {
     [HC_RECORD_CODE_BYTES] = {offsetof(struct hc_code_bytes_record, bytes), check_code_bytes},
     [HC_RECORD_COMPILE] = {offsetof(struct hc_compile_record, reason), check_compile},
     [HC_RECORD_CODE_FREED] = {sizeof(struct hc_code_freed_record), NULL},
+    [HC_RECORD_PYTHON_CODE] = {offsetof(struct hc_python_code_record, name_and_file),
+                               check_python_code},
+    [HC_RECORD_PYTHON_DROPPED] = {sizeof(struct hc_python_dropped_record), NULL},
 };
 
 bool hc_record_is_sound(const void *record, size_t size)

@@ -106,6 +106,13 @@ static inline int hc_words_pushed(const void *code)
     return -1;
 }
 
+/* Here a stub that makes a call keeps a frame record. */
+static inline int hc_words_pushed_in_stub(const void *code)
+{
+    (void)code;
+    return -1;
+}
+
 /* `bl` is six fixed bits, and a signed count of instructions. */
 static inline uintptr_t hc_direct_callee(const unsigned char *call, uintptr_t return_address)
 {

@@ -87,6 +87,21 @@ static inline int hc_words_pushed(const void *code)
     return -1;
 }
 
+/* The same in a stub that only aligns the stack around a call, as those of `python -X perf` do. */
+static inline int hc_words_pushed_in_stub(const void *code)
+{
+    static const char stub[] = "\x48\x83\xec\x08" /* sub $8, %rsp */
+                               "\xff\xd1"         /* call *%rcx */
+                               "\x48\x83\xc4\x08" /* add $8, %rsp */
+                               "\xc3";            /* ret */
+    enum { CALL_AT = 4, ADD_AT = 6 };
+
+    if (memcmp(code, stub + CALL_AT, HC_CODE_BYTES) == 0 ||
+        memcmp(code, stub + ADD_AT, HC_CODE_BYTES) == 0)
+        return 1;
+    return memcmp(code, stub, HC_CODE_BYTES) == 0 ? 0 : -1;
+}
+
 static inline uintptr_t hc_direct_callee(const unsigned char *call, uintptr_t return_address)
 {
     int32_t distance = 0;

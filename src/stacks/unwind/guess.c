@@ -97,6 +97,21 @@ static bool step_by_link(struct walk *walk, uintptr_t address, bool link_is_live
     return words_at(walk, link / WORD * WORD, WORD) != NULL;
 }
 
+static bool step_out_of_stub(struct walk *walk, uintptr_t address)
+{
+    unsigned char code[HC_CODE_BYTES];
+    int words = copy_code(walk, walk->innermost ? address : address + 1, code)
+                    ? hc_words_pushed_in_stub(code)
+                    : -1;
+    uintptr_t slot = walk->bases[HC_BASE_STACK_POINTER] + (uintptr_t)words * WORD;
+
+    if (words < 0 || !peek(walk, slot, &walk->return_address) ||
+        !hc_follows_call(walk, walk->return_address))
+        return false;
+    walk->bases[HC_BASE_STACK_POINTER] = slot + WORD;
+    return true;
+}
+
 static bool step_by_frame_pointer(struct walk *walk)
 {
     uintptr_t frame = walk->bases[HC_BASE_FRAME_POINTER];
@@ -112,6 +127,8 @@ static bool step_by_frame_pointer(struct walk *walk)
 enum hc_guess hc_guess_caller(struct walk *walk, uintptr_t address, const struct hc_rule *rule,
                               bool link_is_live)
 {
+    if (!HC_HAS_LINK_REGISTER && rule->module == HC_NO_MODULE && step_out_of_stub(walk, address))
+        return HC_GUESS_BY_LAST_CALL;
     if (walk->innermost && (HC_HAS_LINK_REGISTER ? step_by_link(walk, address, link_is_live)
                                                  : step_by_top_of_stack(walk, address, rule)))
         return HC_GUESS_BY_LAST_CALL;

@@ -5,6 +5,8 @@
 
 struct hc_rule_cache;
 
+enum { HC_MODULES_WITHOUT_PYTHON = 61 };
+
 /* A part of a thread's stack that reaches its top. In place, other reads cost a probe a page. */
 struct hc_stack_bounds {
     uintptr_t low;
@@ -27,4 +29,7 @@ struct hc_memory {
 
     uint32_t lasting_stamp;     /* of a library that cannot be unloaded, or 0 */
     uintptr_t coroutine_return; /* where what makecontext() starts returns to, or 0 */
+
+    /* Stamps of modules that have been examined, by remainder. */
+    _Atomic uint32_t without_python[HC_MODULES_WITHOUT_PYTHON];
 };

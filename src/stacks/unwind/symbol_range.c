@@ -1,5 +1,6 @@
 #include "stacks/unwind/symbol_range.h"
 
+#include "stacks/unwind/exports.h"
 #include "stacks/unwind/file_sections.h"
 
 #include <sys/param.h>
@@ -9,43 +10,6 @@ struct table {
     size_t count;
     struct hc_range text; /* where a symbol with no size may lie; empty if some are left out */
 };
-
-static uintptr_t dynamic_address(const struct hc_mapped_module *module, int tag)
-{
-    for (int i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].p_type != PT_DYNAMIC)
-            continue;
-
-        const ElfW(Dyn) *entry = (const void *)(module->bias + module->segments[i].p_vaddr);
-        /* A loader may have added the bias already, where it can write. */
-        for (; hc_module_segment(module, (uintptr_t)&entry->d_un) && entry->d_tag != DT_NULL;
-             entry++)
-            if (entry->d_tag == tag)
-                return entry->d_un.d_ptr +
-                       (hc_module_segment(module, entry->d_un.d_ptr) ? 0 : module->bias);
-    }
-    return 0;
-}
-
-/* Its size is written nowhere, but it ends where the next of the loader's tables begins. */
-static struct table exported_table(const struct hc_mapped_module *module)
-{
-    static const int neighbours[] = {DT_STRTAB, DT_HASH, DT_GNU_HASH, DT_VERSYM};
-    uintptr_t start = dynamic_address(module, DT_SYMTAB);
-    uintptr_t end = UINTPTR_MAX;
-    const ElfW(Phdr) *segment = hc_module_segment(module, start);
-
-    for (size_t i = 0; i < sizeof neighbours / sizeof *neighbours; i++) {
-        uintptr_t neighbour = dynamic_address(module, neighbours[i]);
-
-        if (neighbour > start)
-            end = MIN(end, neighbour);
-    }
-    if (!segment || hc_module_segment(module, end - 1) != segment)
-        return (struct table){0};
-    return (struct table){.symbols = (const void *)start,
-                          .count = MIN(end - start, HC_LARGEST_SECTION) / sizeof(ElfW(Sym))};
-}
 
 static bool starts_function(const ElfW(Sym) * symbol)
 {
@@ -86,8 +50,12 @@ struct hc_range hc_symbol_range(const struct hc_mapped_module *module, uintptr_t
     struct hc_file_sections file = hc_file_sections_of(module);
     struct table table = {file.symbols.bytes, file.symbols.size / sizeof *table.symbols, file.text};
 
-    if (!table.symbols)
-        table = exported_table(module);
+    if (!table.symbols) {
+        struct hc_section exported = hc_exported_symbols(module);
+
+        table = (struct table){.symbols = exported.bytes,
+                               .count = exported.size / sizeof *table.symbols};
+    }
 
     struct hc_range range = search(&table, address - module->bias);
     range.start += module->bias;

@@ -186,6 +186,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
     uintptr_t frame_pointer = walk->bases[HC_BASE_FRAME_POINTER];
     uintptr_t spare_register = walk->bases[HC_BASE_SPARE_REGISTER];
     struct hc_frame *frame = stack->innermost_first + stack->depth;
+    uintptr_t *frame_bottom = stack->stack_pointers + stack->depth;
     struct hc_rule_cache *rules = walk->memory->rules;
     uint32_t place = walk->rule_place;
     uintptr_t highest_cfa = walk->trusted_low + walk->trusted_size;
@@ -201,6 +202,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
                         (uintptr_t)rule.cfa_offset;
 
         fill_frame(frame, address, &rule); /* early, to free the registers that hold it */
+        *frame_bottom++ = stack_pointer;
         if (cfa < stack_pointer || cfa > highest_cfa)
             break;
 
@@ -296,6 +298,7 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
         if (rule.kind == HC_RULE_OUTERMOST && rule.is_inferred && rule.offset + 1 >= rule.size &&
             stack->depth > 0)
             return HC_STACK_WHOLE;
+        stack->stack_pointers[stack->depth] = walk->bases[HC_BASE_STACK_POINTER];
         fill_frame(&stack->innermost_first[stack->depth++], address, &rule);
         if (rule.kind == HC_RULE_OUTERMOST)
             return HC_STACK_WHOLE;

@@ -16,6 +16,7 @@ struct hc_raw_stack {
     int depth;
     enum hc_stack_end end;
     struct hc_frame innermost_first[HC_MOST_FRAMES];
+    uintptr_t stack_pointers[HC_MOST_FRAMES]; /* a frame's variables lie from its own to the next */
 };
 
 /* Gives at least one frame. `is_frameless`: the running code is known to keep no frame pointer. */

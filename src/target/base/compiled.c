@@ -131,7 +131,7 @@ void hc_compiled_mark_finished(struct hc_frame *frame)
 const struct hc_frame *hc_compiled_running(const struct hc_frame *innermost_first, int depth)
 {
     for (const struct hc_frame *frame = innermost_first; frame < innermost_first + depth; frame++)
-        if (frame->kind != HC_FRAME_NATIVE)
+        if (frame->kind != HC_FRAME_NATIVE && frame->kind != HC_FRAME_PYTHON)
             return frame->kind == HC_FRAME_COMPILED ? frame : NULL;
     return NULL;
 }

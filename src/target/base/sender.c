@@ -1,7 +1,7 @@
 #include "target/base/sender.h"
 
 #include "base/pages.h"
-#include "stacks/unwind/module.h"
+#include "stacks/python/interpreter.h"
 #include "target/base/compiled.h"
 #include "target/base/libc.h"
 
@@ -162,6 +162,12 @@ bool hc_send(const struct hc_record *record, size_t size, const void *tail, size
     return false;
 }
 
+bool hc_send_ahead_of_sample(const struct hc_record *record, size_t size, const void *tail,
+                             size_t tail_size)
+{
+    return try_send(record, size, tail, tail_size, SAMPLE_SPARE);
+}
+
 /* Not inlined, so that its buffer is on the stack only when it is needed. */
 __attribute__((noinline)) static bool describe_module(const struct hc_frame *frame,
                                                       enum spare spare)
@@ -169,6 +175,7 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
     struct hc_module_record record = {
         .head.type = HC_RECORD_MODULE, .address = frame->address, .module = frame->module};
     struct hc_mapped_module module;
+    struct hc_interpreter python;
     const unsigned char *build_id = NULL;
     char path[PATH_MAX] = "";
 
@@ -180,6 +187,7 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
             memcpy(record.build_id, build_id, build_id_size);
         }
         record.bias = module.bias;
+        record.is_interpreter = hc_interpreter_in_module(&module, &python) && !python.unknown;
         hc_module_path(&module, path, sizeof path);
     }
     if (!try_send(&record.head, offsetof(struct hc_module_record, path), path, strlen(path) + 1,
@@ -274,6 +282,8 @@ static bool describe(const struct hc_frame *frames, int count, enum spare spare)
     if (!hc_sender_channel())
         return false;
     for (const struct hc_frame *frame = frames; frame < frames + count; frame++) {
+        if (frame->kind == HC_FRAME_PYTHON) /* described when it was read */
+            continue;
         if (frame->kind != HC_FRAME_NATIVE && !describe_by_id(frame, spare))
             return false;
         if (frame->module != last_module && !module_is_described(frame->module) &&

@@ -34,6 +34,11 @@ void hc_send_about(const struct hc_frame *frame, const struct hc_record *record,
 /* `sample` has all but its head and frames. One that finds no room is counted as lost. */
 void hc_send_sample(struct hc_sample_record *sample, const struct hc_frame *innermost_first);
 
+/* As hc_send(), for what only a sample needs. So it is refused as early, and that is not counted.
+ */
+bool hc_send_ahead_of_sample(const struct hc_record *record, size_t size, const void *tail,
+                             size_t tail_size);
+
 /* Describes what the frames name, unless that was done before. False if there is no room. */
 bool hc_send_descriptions(const struct hc_frame *frames, int count);
 

@@ -8,6 +8,7 @@
 #include "target/sampler/compiler_time.h"
 #include "target/sampler/guest.h"
 #include "target/sampler/host_signal.h"
+#include "target/sampler/python.h"
 #include "target/sampler/restart.h"
 #include "target/sampler/sample.h"
 #include "target/triggers/own_ledger.h"
@@ -37,6 +38,8 @@ __attribute__((noinline)) static void take_sample(struct hc_thread_state *thread
         if (hc_learner_failure())
             hc_send_note_once(HC_NOTE_NO_LIBUNWIND, hc_learner_failure());
     }
+    if (!is_guest)
+        hc_python_add_frames(thread, &stack, reading.periods);
     if (is_guest)
         hc_guest_take_sample(reading, &stack);
     else

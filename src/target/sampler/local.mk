@@ -17,6 +17,7 @@ libsampler_la_SOURCES = \
 	src/target/sampler/guest.c src/target/sampler/guest.h \
 	src/target/sampler/handler.c src/target/sampler/handler.h \
 	src/target/sampler/host_signal.c src/target/sampler/host_signal.h \
+	src/target/sampler/python.c src/target/sampler/python.h \
 	src/target/sampler/restart.c src/target/sampler/restart.h \
 	src/target/sampler/sample.c src/target/sampler/sample.h \
 	src/target/sampler/thread.c src/target/sampler/thread.h

@@ -55,11 +55,33 @@ void hc_sample_record_compiler(struct hc_clock_reading reading)
     hc_sample_log(&(struct hc_taken_sample){reading, &compiler, 1, .end = HC_STACK_WHOLE});
 }
 
+/* Not inlined, so that its array is on the stack only for a sample that needs it. */
+__attribute__((noinline)) static bool post_without_python(const struct hc_taken_sample *sample,
+                                                          double ms)
+{
+    struct hc_frame frames[sample->depth];
+    int depth = 0;
+
+    for (int i = 0; i < sample->depth; i++)
+        if (sample->innermost_first[i].kind != HC_FRAME_PYTHON)
+            frames[depth++] = sample->innermost_first[i];
+    return hc_own_ledger_post(frames, depth, ms);
+}
+
+static bool post(const struct hc_taken_sample *sample)
+{
+    double ms = (double)sample->reading.cpu_ns / 1e6;
+
+    for (int i = 0; i < sample->depth; i++)
+        if (sample->innermost_first[i].kind == HC_FRAME_PYTHON)
+            return post_without_python(sample, ms);
+    return hc_own_ledger_post(sample->innermost_first, sample->depth, ms);
+}
+
 void hc_sample_record(const struct hc_taken_sample *sample)
 {
     hc_sample_log(sample);
     hc_sample_time_compiled(sample);
-    if (sample->depth > 0 && !hc_own_ledger_post(sample->innermost_first, sample->depth,
-                                                 (double)sample->reading.cpu_ns / 1e6))
+    if (sample->depth > 0 && !post(sample))
         hc_send_loss(HC_LOST_LEDGER_BUSY, sample->reading.periods);
 }

@@ -7,7 +7,7 @@
 
 #include "channel/records.h"
 #include "stacks/arch/arch.h"
-#include "stacks/unwind/walk.h"
+#include "stacks/python/mixed_stack.h"
 #include "target/base/libc.h"
 #include "target/clock/clock.h"
 
@@ -47,6 +47,7 @@ struct hc_thread_state {
     struct hc_thread_identity identity;
     uint64_t samples;
     struct hc_stack_bounds stack;
+    struct hc_python_thread python;
     struct hc_clock clock;
     struct hc_host_view host;
     stack_t displaced_host_stack; /* what the host reads back while our alternate stack is in use */

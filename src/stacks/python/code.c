@@ -1,0 +1,146 @@
+#include "stacks/python/code.h"
+
+#include "base/pages.h"
+#include "stacks/python/line_table.h"
+#include "stacks/python/text.h"
+
+#include <stdatomic.h>
+#include <sys/param.h>
+
+/* A table is read from its start, so the lines of instructions beyond these are remembered. */
+enum { NEAR_INSTRUCTIONS = 128, REMEMBERED_LINES = 512, LINE_BITS = 24 };
+
+enum { LARGEST_LINE_TABLE = 64 << 20 };
+
+/* Each has a line in its low bits, and in the rest a hash of what was asked. */
+HC_LARGE static _Atomic uint64_t remembered_lines[REMEMBERED_LINES];
+
+/* A program that links libpython and names the type has a copy, which is then the one in use. */
+static bool is_code_type(struct hc_python_reader *reader, uintptr_t type)
+{
+    static const char wanted[] = "code";
+
+    if (type == reader->interpreter->code_type)
+        return true;
+
+    uintptr_t name = hc_python_word(reader, type + HC_PY_TYPE_NAME);
+    for (size_t i = 0; i < sizeof wanted; i++) {
+        uintptr_t word = hc_python_word(reader, (name + i) & -sizeof word);
+
+        if (((const char *)&word)[(name + i) % sizeof word] != wanted[i])
+            return false;
+    }
+    if (hc_python_word(reader, type + HC_PY_TYPE_BASIC_SIZE) !=
+        reader->interpreter->offsets[HC_PY_CODE_END])
+        return false;
+    reader->interpreter->code_type = type;
+    return true;
+}
+
+/* A freed object keeps its type, but for a count of references it has 0 or an allocator's link. */
+static bool is_alive(const void *object)
+{
+    uintptr_t references = hc_python_word_in(object, 0);
+
+    return (uint32_t)references != 0 && (uint16_t)(references >> 32) == 0; /* 3.14's flags follow */
+}
+
+static const void *live_code(struct hc_python_reader *reader, uintptr_t code)
+{
+    const void *bytes = hc_python_bytes(reader, code, reader->interpreter->offsets[HC_PY_CODE_END]);
+
+    if (bytes && is_alive(bytes) &&
+        is_code_type(reader, hc_python_word_in(bytes, HC_PY_OBJECT_TYPE)))
+        return bytes;
+    reader->has_failed = true;
+    return NULL;
+}
+
+/* Negative in a frame that has not begun. */
+static intptr_t index_of(const struct hc_interpreter *interpreter, uintptr_t code,
+                         uintptr_t instruction)
+{
+    if (interpreter->minor_version == 10)
+        return (int32_t)instruction;
+    return (intptr_t)(instruction - code - interpreter->offsets[HC_PY_CODE_END]) /
+           HC_PY_INSTRUCTION_BYTES;
+}
+
+static uint32_t read_line(struct hc_python_reader *reader, uintptr_t table, size_t size,
+                          int32_t first_line, size_t index)
+{
+    const void *bytes = size ? hc_python_held_bytes(reader, table + HC_PY_BYTES_DATA, size) : NULL;
+
+    return bytes ? hc_line_table_find(&(struct hc_line_table){bytes, size, first_line,
+                                                              reader->interpreter->minor_version},
+                                      index)
+                 : 0;
+}
+
+static uint32_t find_line(struct hc_python_reader *reader, const struct hc_frame *frame,
+                          uintptr_t table, int32_t first_line, intptr_t index)
+{
+    if (index <= 0)
+        return MAX(first_line, 0);
+
+    const void *header = hc_python_held_bytes(reader, table, HC_PY_BYTES_DATA);
+    size_t size = header ? MIN(hc_python_word_in(header, HC_PY_BYTES_SIZE), LARGEST_LINE_TABLE) : 0;
+    if (index < NEAR_INSTRUCTIONS)
+        return read_line(reader, table, size, first_line, index);
+
+    uint64_t key = hc_python_mix(hc_python_mix(frame->address, table << 16 ^ frame->size),
+                                 size << 32 ^ (size_t)index);
+    _Atomic uint64_t *place = &remembered_lines[key % REMEMBERED_LINES];
+    uint64_t remembered = atomic_load_explicit(place, memory_order_relaxed);
+    if (remembered >> LINE_BITS == key >> LINE_BITS)
+        return remembered % (1 << LINE_BITS);
+
+    uint32_t line = read_line(reader, table, size, first_line, index);
+    if (line >> LINE_BITS == 0 && !reader->has_failed)
+        atomic_store_explicit(place, key >> LINE_BITS << LINE_BITS | line, memory_order_relaxed);
+    return line;
+}
+
+bool hc_python_code_frame(struct hc_python_reader *reader, uintptr_t code, uintptr_t instruction,
+                          struct hc_frame *frame)
+{
+    const uint16_t *offsets = reader->interpreter->offsets;
+    const void *bytes = live_code(reader, code);
+    if (!bytes)
+        return false;
+
+    uintptr_t name = hc_python_word_in(bytes, offsets[HC_PY_CODE_NAME]);
+    uintptr_t file = hc_python_word_in(bytes, offsets[HC_PY_CODE_FILE]);
+    int32_t first_line = hc_python_int_in(bytes, offsets[HC_PY_CODE_FIRST_LINE]);
+    if (name == file && first_line == 0) /* from 3.13, what checks the result of __init__ */
+        return false;
+
+    uint64_t stamp = hc_python_mix(first_line, hc_python_text_hash(reader, name));
+    *frame = (struct hc_frame){
+        .address = code,
+        .size = hc_python_mix(stamp, hc_python_text_hash(reader, file)),
+        .kind = HC_FRAME_PYTHON,
+    };
+    frame->offset =
+        find_line(reader, frame, hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]),
+                  first_line, index_of(reader->interpreter, code, instruction));
+    return !reader->has_failed;
+}
+
+bool hc_python_code_describe(struct hc_python_reader *reader, const struct hc_frame *frame,
+                             struct hc_python_description *description)
+{
+    const uint16_t *offsets = reader->interpreter->offsets;
+    const void *bytes = live_code(reader, frame->address);
+    char *text = description->name_and_file;
+    if (!bytes)
+        return false;
+
+    description->first_line = hc_python_int_in(bytes, offsets[HC_PY_CODE_FIRST_LINE]);
+    description->size = hc_python_text_copy(
+        reader, hc_python_word_in(bytes, offsets[HC_PY_CODE_NAME]), text, HC_PYTHON_NAME_BYTES);
+    description->size +=
+        hc_python_text_copy(reader, hc_python_word_in(bytes, offsets[HC_PY_CODE_FILE]),
+                            text + description->size, HC_PYTHON_FILE_BYTES);
+    return !reader->has_failed;
+}

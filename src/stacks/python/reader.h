@@ -1,0 +1,98 @@
+/*
+ * reader.h - the checked reads of one look at a thread's Python frames.
+ *
+ * A signal can land while a frame is half linked, so any pointer may be stale or unset. In this
+ * process, each page is probed once in a look. A read that fails gives 0 and leaves a mark, which
+ * callers test once a step.
+ */
+#pragma once
+
+#include "base/readable.h"
+#include "stacks/python/interpreter.h"
+
+/* What we read is not ours, and may have been freed. */
+#define HC_READS_FOREIGN_MEMORY __attribute__((no_sanitize("address", "undefined")))
+
+enum { HC_PROBED_BYTES = 4096, HC_PROBED_PAGES = 32 };
+
+struct hc_python_reader {
+    struct hc_memory *memory;
+    struct hc_interpreter *interpreter;
+    struct hc_range stack; /* the part of the thread's own that is in use, and needs no probe */
+    bool has_failed;
+    uintptr_t probed_pages[HC_PROBED_PAGES];
+};
+
+static inline uint64_t hc_python_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+static inline bool hc_python_probe(struct hc_python_reader *reader, uintptr_t address)
+{
+    uintptr_t page = address / HC_PROBED_BYTES;
+    uintptr_t *probed = &reader->probed_pages[page % HC_PROBED_PAGES];
+
+    if (page == 0)
+        return false;
+    if (*probed == page || address - reader->stack.start < reader->stack.size)
+        return true;
+    if (!hc_word_is_readable(address & -sizeof(uintptr_t)))
+        return false;
+    *probed = page;
+    return true;
+}
+
+/* For part of an object that a live one holds a reference to, and that so needs no probe. */
+static inline const void *hc_python_held_bytes(struct hc_python_reader *reader, uintptr_t address,
+                                               size_t size)
+{
+    const void *bytes = (const void *)address;
+
+    if (address < HC_PROBED_BYTES)
+        bytes = NULL;
+    else if (reader->memory->bytes_at)
+        bytes = reader->memory->bytes_at(reader->memory, address, size);
+    reader->has_failed |= !bytes;
+    return bytes;
+}
+
+/* The start of a structure, less than a page of it, wherever `address` came from; or NULL. */
+static inline const void *hc_python_bytes(struct hc_python_reader *reader, uintptr_t address,
+                                          size_t size)
+{
+    bool is_readable = address % sizeof(uintptr_t) == 0 &&
+                       (reader->memory->bytes_at || (hc_python_probe(reader, address) &&
+                                                     hc_python_probe(reader, address + size - 1)));
+
+    return hc_python_held_bytes(reader, is_readable ? address : 0, size);
+}
+
+HC_READS_FOREIGN_MEMORY static inline uintptr_t hc_python_word_in(const void *bytes, size_t offset)
+{
+    return *(const volatile uintptr_t *)((const char *)bytes + offset);
+}
+
+HC_READS_FOREIGN_MEMORY static inline int32_t hc_python_int_in(const void *bytes, size_t offset)
+{
+    return *(const int32_t *)((const char *)bytes + offset);
+}
+
+HC_READS_FOREIGN_MEMORY static inline int8_t hc_python_byte_in(const void *bytes, size_t offset)
+{
+    return ((const int8_t *)bytes)[offset];
+}
+
+static inline uintptr_t hc_python_word(struct hc_python_reader *reader, uintptr_t address)
+{
+    const void *bytes = hc_python_bytes(reader, address, sizeof(uintptr_t));
+
+    return bytes ? hc_python_word_in(bytes, 0) : 0;
+}
+
+static inline uintptr_t hc_python_field(struct hc_python_reader *reader, uintptr_t structure,
+                                        enum hc_python_field field)
+{
+    return hc_python_word(reader, structure + reader->interpreter->offsets[field]);
+}
