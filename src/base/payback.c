@@ -28,7 +28,7 @@ static void grow_older(struct hc_payback *rule, double ms, double horizon_second
     rule->returned_ms *= kept;
 }
 
-void hc_payback_sample(struct hc_payback *rule, struct hc_history *history, double ms,
+void hc_payback_sample(struct hc_payback *rule, struct hc_payback_history *history, double ms,
                        double horizon_seconds)
 {
     if (ms < SHORTEST_SAMPLE_MS)
@@ -68,7 +68,7 @@ void hc_payback_sample(struct hc_payback *rule, struct hc_history *history, doub
  * stretch may be one call that is about to end, so it counts only in part, unless it is most of
  * the run so far.
  */
-static double own_share(const struct hc_payback *rule, const struct hc_history *history)
+static double own_share(const struct hc_payback *rule, const struct hc_payback_history *history)
 {
     double whole_stretch_ms = history->stretch_ms + history->latest_ms;
     double trust = MIN(whole_stretch_ms / MIN(rule->window_ms, LONG_STRETCH_MS), 1);
@@ -83,13 +83,13 @@ static double newcomer_share(const struct hc_payback *rule)
 }
 
 /* Not so code that has fired, or that came back only after a long time: we know better of those. */
-static bool is_like_newcomers(const struct hc_history *history)
+static bool is_like_newcomers(const struct hc_payback_history *history)
 {
     return !history->has_fired &&
            (history->standing == HC_NEWCOMER || history->earlier_ms >= history->latest_ms / 2);
 }
 
-double hc_payback_gain(const struct hc_payback *rule, const struct hc_history *history,
+double hc_payback_gain(const struct hc_payback *rule, const struct hc_payback_history *history,
                        double horizon_seconds)
 {
     if (history->own_ms == 0)
@@ -102,7 +102,7 @@ double hc_payback_gain(const struct hc_payback *rule, const struct hc_history *h
     return HC_PART_SAVED * MAX(history->own_ms, share * 1000 * horizon_seconds);
 }
 
-void hc_payback_spend(struct hc_history *history)
+void hc_payback_spend(struct hc_payback_history *history)
 {
     history->own_ms = history->earlier_ms = history->stretch_ms = history->latest_ms = 0;
     history->has_fired = true;

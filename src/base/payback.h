@@ -23,7 +23,7 @@ enum hc_standing {
 };
 
 /* One object's samples. All zero is an object that has had none. */
-struct hc_history {
+struct hc_payback_history {
     double own_ms;  /* since it last fired; never aged */
     double seen_at; /* the rule's `age` at its latest sample */
     /* A stretch is a run of samples with no other object's between. These are aged to `seen_at`. */
@@ -45,12 +45,12 @@ struct hc_payback {
 };
 
 /* Notes a sample of `ms` whose innermost object has this history. */
-void hc_payback_sample(struct hc_payback *rule, struct hc_history *history, double ms,
+void hc_payback_sample(struct hc_payback *rule, struct hc_payback_history *history, double ms,
                        double horizon_seconds);
 
 /* The milliseconds that compiling now is expected to save, before its cost. */
-double hc_payback_gain(const struct hc_payback *rule, const struct hc_history *history,
+double hc_payback_gain(const struct hc_payback *rule, const struct hc_payback_history *history,
                        double horizon_seconds);
 
 /* Spends the object's time so far: to fire again, it must earn the cost anew. */
-void hc_payback_spend(struct hc_history *history);
+void hc_payback_spend(struct hc_payback_history *history);

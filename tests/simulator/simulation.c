@@ -5,7 +5,7 @@
 #include "simulator/programs.h"
 
 struct function_state {
-    struct hc_history history;
+    struct hc_payback_history history;
     double interpreted_ms;
     bool is_compiled;
 };

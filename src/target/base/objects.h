@@ -26,7 +26,7 @@ enum {
 /* The samples in which an object was innermost. See own_time.h. */
 struct hc_own_time {
     uint64_t era; /* the count of resets when these began */
-    struct hc_history history;
+    struct hc_payback_history history;
     double interpreted_ms;
     double compiled_ms;
     struct hc_hot_lines lines;
