@@ -126,9 +126,25 @@ static void install(struct hc_object_state *attempt, struct hc_compiled *code)
     hc_cold_watch(code);
     attempt->compiled = code;
     if (object && code->size == 0) {
-        code->finished_before = object->finished;
+        code->older = object->finished ? hc_compile_find(object->finished)->compiled : NULL;
+        if (code->older)
+            code->older->newer = code;
         object->finished = code->id;
     }
+}
+
+/* Needs the ledger lock. */
+static void uninstall(const struct hc_object_state *attempt, struct hc_compiled *code)
+{
+    struct hc_object_state *object = hc_object_find(attempt->origin);
+
+    if (object && object->finished == code->id)
+        object->finished = code->older ? code->older->id : 0;
+    if (code->older)
+        code->older->newer = code->newer;
+    if (code->newer)
+        code->newer->older = code->older;
+    hc_cold_forget(code);
 }
 
 /* `size` is 0 for code with no address. */
@@ -226,12 +242,8 @@ int hotcharge_compile_free(hotcharge_compile attempt)
     hc_own_ledger_lock();
     int error = find_done_attempt(attempt, &freed);
     if (!error) {
-        struct hc_object_state *object = hc_object_find(freed->origin);
-
         code = freed->compiled;
-        if (object && object->finished == attempt)
-            object->finished = hc_compile_find(code->finished_before) ? code->finished_before : 0;
-        hc_cold_forget(code);
+        uninstall(freed, code);
         hc_compiled_remove(code);
         hc_place_release(freed);
     }

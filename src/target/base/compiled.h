@@ -26,7 +26,9 @@ struct hc_compiled {
     uintptr_t start;
     size_t size; /* 0 for code with no address */
     bool is_frameless;
-    hotcharge_compile finished_before; /* what its object goes back to when this is freed */
+    /* An object's pieces of code with no address, in order. It runs the newest that is left. */
+    struct hc_compiled *older;
+    struct hc_compiled *newer;
 
     /* See triggers/cold.h. */
     _Atomic uint64_t own_ns;

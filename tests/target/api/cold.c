@@ -62,6 +62,19 @@ START_TEST(the_newest_tier_takes_an_objects_time)
     assert_near(stats.compiled_ms, 14);
 }
 
+START_TEST(tiers_can_be_freed_in_any_order)
+{
+    hotcharge_code code = new_code("f");
+    hotcharge_compile tiers[] = {compile(code), compile(code), compile(code)};
+    int first_freed = _i / 2;
+    int second_freed = (first_freed + 1 + _i % 2) % 3;
+
+    ck_assert_int_eq(hotcharge_compile_free(tiers[first_freed]), 0);
+    ck_assert_int_eq(hotcharge_compile_free(tiers[second_freed]), 0);
+    charge(code, 4);
+    assert_near(time_of(tiers[3 - first_freed - second_freed]), 4);
+}
+
 START_TEST(a_native_function_can_have_code_with_no_address)
 {
     struct hotcharge_entry hottest;
@@ -152,6 +165,7 @@ START_TEST(a_callback_may_evict_a_thousand_pieces)
 TEST_CASE("cold")
 {
     tcase_add_test(tests, the_newest_tier_takes_an_objects_time);
+    tcase_add_loop_test(tests, tiers_can_be_freed_in_any_order, 0, 6);
     tcase_add_test(tests, a_native_function_can_have_code_with_no_address);
     tcase_add_test(tests, each_cold_spell_gets_one_notice);
     tcase_add_test(tests, code_that_calls_runs_again_or_is_freed_gets_none);
