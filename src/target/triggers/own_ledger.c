@@ -224,17 +224,17 @@ static void fire(struct hc_object_state *object, enum hotcharge_cause cause)
     hc_triggers_fire(&ledger, object, cause);
 }
 
-/* `own_ms` is 0 for a caller. */
-static void fire_if_due(struct hc_object_state *object, double own_ms)
+/* `own_ms` is 0 for a caller. One that is compiled code still earns the time of its helpers. */
+static void fire_if_due(struct hc_object_state *object, double own_ms, bool has_earned)
 {
-    if (object->pending_firing && own_ms > 0)
+    if (object->pending_firing && has_earned)
         hc_triggers_promote(object);
     if (object->pending_firing || hc_object_is_nameless(object) ||
         !hc_ledger_is_armed(&ledger, &object->account))
         return;
 
     bool is_over_budget = own_ms > 0 && passes_budget(object, own_ms);
-    if (own_ms > 0 && pays_back(object))
+    if (has_earned && pays_back(object))
         fire(object, HOTCHARGE_BY_PAYBACK);
     else if (passes_watermark(object))
         fire(object, HOTCHARGE_BY_WATERMARK);
@@ -269,11 +269,12 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
     /* The time of a native helper is that of the compiled code that called it. */
     const struct hc_frame *compiled = hc_compiled_running(innermost_first, depth);
     struct hc_object_state *origin = compiled ? hc_object_for_frame(compiled, &ledger) : NULL;
+    struct hc_object_state *earner = origin ?: owner_of(accounts[0]);
     if (ms > 0)
-        hc_own_time_add(&ledger, origin ?: owner_of(accounts[0]), origin ? compiled : innermost,
-                        ms);
+        hc_own_time_add(&ledger, earner, origin ? compiled : innermost, ms);
     for (int k = 0; k < count; k++)
-        fire_if_due(owner_of(accounts[k]), k == 0 ? ms : 0);
+        fire_if_due(owner_of(accounts[k]), k == 0 ? ms : 0,
+                    ms > 0 && accounts[k] == &earner->account);
     return true;
 }
 

@@ -115,11 +115,20 @@ __attribute__((section("tier"))) KEEP static void compiled(void)
 
 extern const char __start_tier[], __stop_tier[];
 
+static enum hotcharge_verdict count_answer(const struct hotcharge_trigger *trigger, void *unused)
+{
+    (void)unused;
+    answered += trigger->code == function;
+    return HOTCHARGE_DONE;
+}
+
 static void run_tier(hotcharge_compile attempt)
 {
     struct hotcharge_stats stats;
     double ms = 0;
 
+    REQUIRE(hotcharge_code_set_cost(function, 50) == 0);
+    REQUIRE(hotcharge_on_trigger(count_answer, NULL, HOTCHARGE_ON_POLL) == 0);
     REQUIRE(hotcharge_start() == 0);
     for (double end = thread_ms() + 160; thread_ms() < end;) {
         compiled();
@@ -128,6 +137,8 @@ static void run_tier(hotcharge_compile attempt)
     REQUIRE(hotcharge_compile_time(attempt, &ms) == 0 && ms > 100 && ms < 200);
     REQUIRE(hotcharge_code_stats(function, &stats, sizeof stats) == 0);
     REQUIRE(stats.compiled_ms > 100 && stats.interpreted_ms < 30);
+    hotcharge_poll();
+    REQUIRE(answered == 1); /* the helper's time has earned a second tier */
 }
 
 static void helper_native(void)
