@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HC_WARM_HEADING "# hotcharge warm list: name, file, line and ms saved, with tabs between\n"
+#define HC_WARM_MARK "# hotcharge warm list"
+#define HC_WARM_HEADING HC_WARM_MARK ": name, file, line and ms saved, with tabs between\n"
 
 /* A log, packed or not, has a zero among its first bytes; a list is text, and has none. */
 static inline bool hc_warm_file_is_binary(int file)

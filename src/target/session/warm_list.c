@@ -1,5 +1,7 @@
 #include "target/session/warm_list.h"
 
+#include "common/warm_format.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -52,12 +54,22 @@ static bool read_number(const char *field, int *number)
     return !*end && value >= 0 && value <= INT_MAX;
 }
 
+/* By hand, as strtod() goes by the host's locale. */
+static const char *without_fraction(char *field)
+{
+    char *point = strchr(field, '.');
+
+    if (point && !point[1 + strspn(point + 1, "0123456789")])
+        *point = '\0';
+    return field;
+}
+
 static bool read_entry(char *rest, struct hc_warm_entry *entry)
 {
     entry->name = unescaped(next_field(&rest));
     entry->file = unescaped(next_field(&rest));
     return read_number(next_field(&rest), &entry->line) &&
-           read_number(next_field(&rest), &entry->saving_ms);
+           read_number(without_fraction(next_field(&rest)), &entry->saving_ms);
 }
 
 static int compare(const void *left, const void *right)
@@ -81,9 +93,17 @@ static bool make_room(struct hc_warm_list *list, size_t *capacity)
     return entries;
 }
 
+static bool has_tab_after_name(const char *line)
+{
+    line += strspn(line, " ");
+    return *line != '\t' && strchr(line, '\t');
+}
+
 int hc_warm_list_parse(struct hc_warm_list *list, char *text)
 {
     size_t capacity = 0;
+    /* A name alone is a valid line, so without such a sign any text would pass for a list. */
+    bool is_list = strstr(text, HC_WARM_MARK);
 
     *list = (struct hc_warm_list){.text = text};
     for (size_t number = 1; text; number++) {
@@ -94,6 +114,7 @@ int hc_warm_list_parse(struct hc_warm_list *list, char *text)
             line += strlen(BYTE_ORDER_MARK);
         if (!line[strspn(line, " \t\r")] || line[strspn(line, " ")] == '#')
             continue;
+        is_list |= has_tab_after_name(line);
         if (!make_room(list, &capacity))
             return ENOMEM;
         if (read_entry(line, &list->entries[list->count]))
@@ -101,6 +122,8 @@ int hc_warm_list_parse(struct hc_warm_list *list, char *text)
         else if (list->bad_lines++ == 0)
             list->first_bad_line = number;
     }
+    if (!is_list && list->count + list->bad_lines > 0)
+        return EBADMSG;
     if (list->count > 0)
         qsort(list->entries, list->count, sizeof *list->entries, compare);
     return 0;

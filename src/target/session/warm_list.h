@@ -18,7 +18,10 @@ struct hc_warm_list {
     size_t first_bad_line;
 };
 
-/* The list takes `text`, which is from malloc(), even on failure. Returns 0 or ENOMEM. */
+/*
+ * The list takes `text`, which is from malloc(), even on failure. Returns 0, ENOMEM, or EBADMSG for
+ * text of another kind.
+ */
 int hc_warm_list_parse(struct hc_warm_list *list, char *text);
 void hc_warm_list_free(struct hc_warm_list *list);
 

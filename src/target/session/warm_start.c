@@ -6,6 +6,7 @@
 #include "target/session/warm_list.h"
 #include "target/triggers/warm.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -55,7 +56,6 @@ int hc_warm_start_load(const char *path)
     char *text = NULL;
     int cancel_state = 0;
 
-    setting_awaits_loading = false;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     int error = hc_warm_file_read(path, &text);
     pthread_setcancelstate(cancel_state, NULL);
@@ -65,13 +65,18 @@ int hc_warm_start_load(const char *path)
     error = hc_warm_list_parse(&loaded, text);
     int result = error ? -error : (int)loaded.count;
     if (error)
-        hc_say("no warm start from %s: %s", path, strerror(error));
+        hc_say("no warm start from %s: %s", path,
+               error == EBADMSG
+                   ? "it is neither a log nor a warm list, which has a tab after each name"
+                   : strerror(error));
     else if (loaded.bad_lines > 0)
         hc_say("%s:%zu: a warm list's line is a name, a file and a line number, with tabs between; "
                "lines skipped: %zu",
                path, loaded.first_bad_line, loaded.bad_lines);
-    if (!error)
+    if (!error) {
+        setting_awaits_loading = false;
         exchange_list(&loaded);
+    }
     hc_warm_list_free(&loaded);
     return result;
 }

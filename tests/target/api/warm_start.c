@@ -28,6 +28,7 @@ static hotcharge_code code_at(const char *name, const char *file, int line)
 
 static const char *const spellings[] = {
     "my f\tC:\\a.vm\t7\t12\n",
+    "my f\tC:\\a.vm\t7\t12.5\n",
     "my f\tC:\\a.vm\t7",
     "\xef\xbb\xbfmy f\tC:\\a.vm\t7\r\n",
     "\xef\xbb\xbf# note\r\n\r\n  # more\r\n \t\n my f \t C:\\a.vm\t 7 \r\n",
@@ -77,7 +78,7 @@ START_TEST(a_callback_on_the_thread_comes_with_or_without_data)
     static struct tally tally = {.answer = HOTCHARGE_DONE};
 
     listen_with(&tally, HOTCHARGE_ON_THREAD);
-    start_from("f\n");
+    start_from("f\t\n");
     hotcharge_code_set_data(code_at("f", NULL, 0), &tally);
     await(&tally.calls, 1);
     for (int i = 0; i < 200; i++)
@@ -91,7 +92,7 @@ START_TEST(a_callback_in_the_signal_waits_for_the_data)
     hotcharge_code other = code_at("other", NULL, 0);
 
     listen_with(&tally, HOTCHARGE_IN_SIGNAL);
-    start_from("f\n");
+    start_from("f\t\n");
 
     gint64 start = g_get_monotonic_time();
     hotcharge_code code = code_at("f", NULL, 0);
@@ -119,6 +120,8 @@ static const struct {
     {"cp /bin/sh bad", EBADMSG},
     {"printf '\\377\\376f\\0\\n\\0' >bad", EBADMSG},
     {"seq 1000 >bad && printf '\\0' >>bad", EBADMSG},
+    {"printf '{\\n\\t\"name\": \"f\"\\n}\\n' >bad", EBADMSG},
+    {"echo some words >bad", EBADMSG},
     {"truncate -s 1G bad", EFBIG},
     {"seq 1000 >bad && truncate -s 17M bad", EFBIG},
 };
@@ -127,7 +130,7 @@ START_TEST(a_bad_file_costs_one_message_and_changes_nothing)
 {
     struct tally tally = {.answer = HOTCHARGE_DONE};
 
-    start_from("f\n");
+    start_from("f\t\n");
     ck_assert_int_eq(shell("%s", bad_files[_i].command).status, 0);
     ck_assert_int_eq(hotcharge_warm_start("bad"), -bad_files[_i].error);
     ck_assert_int_eq(hotcharge_warm_start(NULL), -EINVAL);
@@ -157,6 +160,13 @@ START_TEST(a_log_fires_what_paid_off)
     ck_assert_str_eq(warm.out, "[# pays\t\\x41 ]");
 }
 
+START_TEST(a_failed_call_leaves_the_setting_in_force)
+{
+    build_target("warm", "warm.c", LINKED);
+    ck_assert(g_file_set_contents("list", "wasted\ta.vm\t7\n", -1, NULL));
+    ck_assert_str_eq(run_target("HOTCHARGE_WARM=list ./warm absent").out, "[wasted]");
+}
+
 START_TEST(a_first_run_has_one_message)
 {
     build_target("warm", "warm.c", LINKED);
@@ -179,5 +189,6 @@ TEST_CASE("warm_start")
     tcase_add_loop_test(tests, a_bad_file_costs_one_message_and_changes_nothing, 0,
                         G_N_ELEMENTS(bad_files));
     tcase_add_loop_test(tests, a_log_fires_what_paid_off, 0, G_N_ELEMENTS(warm_runs));
+    tcase_add_test(tests, a_failed_call_leaves_the_setting_in_force);
     tcase_add_loop_test(tests, a_first_run_has_one_message, 0, 2);
 }
