@@ -8,6 +8,7 @@
 #include "target/session/startup.h"
 #include "target/session/warm_start.h"
 #include "target/triggers/own_time.h"
+#include "target/triggers/triggers.h"
 #include "target/triggers/warm.h"
 
 #include <errno.h>
@@ -56,7 +57,6 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
     if (error)
         free(name_and_file);
     hc_note_host_step(HC_REGISTERED_CODE);
-    hc_warn_of_unread_frames();
     return -error;
 }
 
@@ -142,6 +142,8 @@ int hotcharge_code_set_cost(hotcharge_code code, double ms)
     struct hc_object_state *object = lock_object(code);
     if (object)
         object->cost = ms;
+    if (object && object->pending_firing)
+        hc_triggers_promote(object);
     return unlock_object(object);
 }
 

@@ -131,20 +131,33 @@ static bool take_notice(enum hotcharge_delivery way, struct hc_delivery *deliver
     return is_taken;
 }
 
+/* A saving shrinks while its object gets no samples, so the first may have lost its place. */
+static struct hc_object_state *best_pending(void)
+{
+    for (;;) {
+        struct hc_object_state *first = first_in(&queue);
+        double priority = priority_of(first);
+
+        if (priority >= first->pending_link.priority)
+            return first;
+        hc_heap_remove(&queue, &first->pending_link);
+        hc_heap_add(&queue, &first->pending_link, priority);
+    }
+}
+
 bool hc_triggers_take(enum hotcharge_delivery way, struct hc_delivery *delivery)
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
 
-    struct hc_object_state *object = first_in(&queue);
-
-    if (!object)
+    if (!queue.first)
         return take_notice(way, delivery);
     if (callback.delivery != way)
         return false;
 
+    struct hc_object_state *object = best_pending();
     struct hotcharge_stats stats = hc_own_time_stats(object);
-    if (object->fired_by == HOTCHARGE_BY_PAYBACK || object->fired_by == HOTCHARGE_BY_WARM_START)
-        stats.saving_ms = object->pending_link.priority;
+    if (object->fired_by == HOTCHARGE_BY_WARM_START)
+        stats.saving_ms = object->warm_saving_ms;
     hc_payback_spend(&object->time.history);
     *delivery = (struct hc_delivery){
         .callback = callback,

@@ -114,6 +114,34 @@ START_TEST(pending_triggers_come_best_first)
     ck_assert_uint_eq(tally.last.code, codes[1]);
 }
 
+START_TEST(a_pending_trigger_is_ranked_by_what_it_saves_now)
+{
+    hotcharge_code early = code_costing(20);
+    hotcharge_code late = code_costing(20);
+
+    listen_with(&tally, HOTCHARGE_ON_POLL);
+    for (int i = 0; i < 100; i++)
+        charge(i < 25 ? early : late, 4);
+
+    double saving_ms = stats_of(early).saving_ms;
+    ck_assert_double_lt(saving_ms, stats_of(late).saving_ms);
+    ck_assert_int_eq(hotcharge_poll(), 2);
+    ck_assert_uint_eq(tally.last.code, early);
+    assert_near(tally.last.saving_ms, saving_ms);
+}
+
+START_TEST(a_new_cost_moves_a_pending_trigger)
+{
+    hotcharge_code codes[] = {code_costing(10), code_costing(20)};
+
+    listen_with(&tally, HOTCHARGE_ON_POLL);
+    charge(codes[0], 100);
+    charge(codes[1], 100);
+    ck_assert_int_eq(hotcharge_code_set_cost(codes[_i], _i ? 1 : 30), 0);
+    ck_assert_int_eq(hotcharge_poll(), 2);
+    ck_assert_uint_eq(tally.last.code, codes[0]);
+}
+
 static hotcharge_code forked_code;
 
 static void fire_anew(void)
@@ -184,6 +212,22 @@ START_TEST(each_mistake_gets_one_message)
         said->str);
 }
 
+/* Under preloading, sampling is on before the host's first call. */
+START_TEST(choosing_guest_frames_last_is_no_mistake)
+{
+    static struct hotcharge_stack stack;
+    g_autoptr(GString) said = g_string_new(NULL);
+
+    hotcharge_set_logger(keep_message, said);
+    ck_assert_int_eq(hotcharge_start(), 0);
+    hotcharge_stack_use(&stack);
+    new_code("f");
+    set("frames", HOTCHARGE_FRAMES_GUEST);
+    hotcharge_poll();
+    hotcharge_stop();
+    ck_assert_str_eq(said->str, "");
+}
+
 START_TEST(bad_arguments_are_refused_and_extreme_ones_do_no_harm)
 {
     hotcharge_code code = code_costing(10);
@@ -222,9 +266,12 @@ TEST_CASE("payback")
     tcase_add_test(tests, a_first_sample_fires_only_where_code_comes_back);
     tcase_add_test(tests, after_an_hour_a_new_phase_fires_soon_and_a_trickle_does_not);
     tcase_add_test(tests, pending_triggers_come_best_first);
+    tcase_add_test(tests, a_pending_trigger_is_ranked_by_what_it_saves_now);
+    tcase_add_loop_test(tests, a_new_cost_moves_a_pending_trigger, 0, 2);
     tcase_add_test(tests, a_child_keeps_what_an_undelivered_trigger_had_earned);
     tcase_add_test(tests, safepoints_fire_with_the_hottest_line);
     tcase_add_test(tests, each_mistake_gets_one_message);
+    tcase_add_test(tests, choosing_guest_frames_last_is_no_mistake);
     tcase_add_test(tests, bad_arguments_are_refused_and_extreme_ones_do_no_harm);
     tcase_add_test(tests, the_version_macros_name_this_release);
 }
