@@ -166,7 +166,8 @@ struct hc_object_state *hc_object_after(const struct hc_object_state *object)
             place = HC_NATIVE_OBJECTS;
 
         struct hc_object_state *next = object_at(place);
-        if (!next || atomic_load_explicit(&next->code, memory_order_relaxed))
+        if (!next || (atomic_load_explicit(&next->code, memory_order_relaxed) &&
+                      next->frame.kind != HC_FRAME_COMPILED))
             return next;
     }
 }

@@ -96,7 +96,7 @@ struct hc_object_state *hc_object_for_frame(const struct hc_frame *frame,
 /* The one object for all code with no unwind data, symbol or registration. */
 bool hc_object_is_nameless(const struct hc_object_state *object);
 
-/* Steps through the live objects: NULL gives the first, and the last gives NULL. */
+/* Steps through the live objects, but no attempts: NULL gives the first, and the last NULL. */
 struct hc_object_state *hc_object_after(const struct hc_object_state *object);
 
 /* Adds HC_OBJECTS_A_CHUNK zeroed places for registered objects. False if the table is full. */

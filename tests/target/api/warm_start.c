@@ -103,6 +103,26 @@ START_TEST(a_callback_in_the_signal_waits_for_the_data)
     ck_assert_int_eq(tally.calls, 1);
 }
 
+/* Attempts lie among the objects that a new list or callback looks through. */
+START_TEST(compiled_code_is_left_alone)
+{
+    static const char machine_code[16];
+    struct tally tally = {.answer = HOTCHARGE_DONE};
+    hotcharge_code code = code_at("f", NULL, 0);
+    hotcharge_compile attempts[16];
+
+    for (int i = 0; i < 16; i++) {
+        ck_assert_int_eq(hotcharge_compile_begin(code, &attempts[i]), 0);
+        ck_assert_int_eq(hotcharge_compile_done(attempts[i], &machine_code[i], 1), 0);
+    }
+    listen_with(&tally, HOTCHARGE_ON_POLL);
+    ck_assert_int_eq(hotcharge_poll(), 0);
+    ck_assert_int_eq(start_from("g\t\n"), 1);
+    ck_assert_int_eq(hotcharge_poll(), 0);
+    for (int i = 0; i < 16; i++)
+        ck_assert_int_eq(hotcharge_compile_free(attempts[i]), 0);
+}
+
 START_TEST(bad_lines_cost_one_message_and_the_rest_count)
 {
     ck_assert_int_eq(start_from("a\ta.vm\tten\nf\nb\tb.vm\t-1\nc\tc.vm\t99999999999\n"), 1);
@@ -185,6 +205,7 @@ TEST_CASE("warm_start")
     tcase_add_loop_test(tests, the_list_the_objects_and_the_callback_come_in_any_order, 0, 6);
     tcase_add_test(tests, a_callback_on_the_thread_comes_with_or_without_data);
     tcase_add_test(tests, a_callback_in_the_signal_waits_for_the_data);
+    tcase_add_test(tests, compiled_code_is_left_alone);
     tcase_add_test(tests, bad_lines_cost_one_message_and_the_rest_count);
     tcase_add_loop_test(tests, a_bad_file_costs_one_message_and_changes_nothing, 0,
                         G_N_ELEMENTS(bad_files));
