@@ -45,6 +45,7 @@ int hc_command_annotate(int argc, char **argv)
         annotation.context = hc_count_from_flag(argv[0], "context", context, 0, G_MAXINT32);
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
         hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", folder);
+    selection.is_for_tools = json;
 
     struct hc_profile *profile = hc_logs_load(argv[0], operands + 1, &selection);
     g_autoptr(GHashTable) names = profile ? hc_logs_find_function(profile, operands[0]) : NULL;

@@ -28,6 +28,7 @@ _hotcharge_words_for() {
     --format) echo folded pprof flamegraph warm ;;
     --frames) echo native guest ;;
     --sort) echo heat self total fired name ;;
+    --stacks) echo script mixed native ;;
     --stage) echo noopt opt asm ;;
     esac
 }

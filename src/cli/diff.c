@@ -54,6 +54,26 @@ static int status_of(const struct hc_comparison *comparison)
     return comparison->regressions > 0 ? EXIT_REGRESSION : EXIT_SUCCESS;
 }
 
+/* Returns the side that failed, or HC_SIDES. */
+static enum hc_side load(const char *command, char **logs, struct hc_selection_flags selection,
+                         struct hc_profile *profiles[HC_SIDES])
+{
+    for (enum hc_side side = HC_OLD; side < HC_SIDES; side++) {
+        profiles[side] = hc_logs_read(command, (char *[]){logs[side], NULL}, &selection);
+        if (!profiles[side])
+            return side;
+    }
+    if (!selection.lens.stacks &&
+        profiles[HC_OLD]->catalog->has_scripts != profiles[HC_NEW]->catalog->has_scripts) {
+        hc_complain("only one log has Python functions, so native stacks are compared");
+        selection.lens.stacks = hc_stack_style_names[HC_STACKS_NATIVE];
+    }
+    for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
+        if (!hc_logs_narrow(command, profiles[side], &selection))
+            return side;
+    return HC_SIDES;
+}
+
 static int compare(const char *command, char **logs, const struct diff_flags *flags,
                    const struct hc_selection_flags *selection)
 {
@@ -66,13 +86,14 @@ static int compare(const char *command, char **logs, const struct diff_flags *fl
 
     check_operands(command, logs);
 
-    struct hc_profile *old = hc_logs_load(command, (char *[]){logs[HC_OLD], NULL}, selection);
-    struct hc_profile *new =
-        old ? hc_logs_load(command, (char *[]){logs[HC_NEW], NULL}, selection) : NULL;
-    if (!new) {
-        hc_complain("nothing was compared, because of the %s log",
-                    hc_side_names[old ? HC_NEW : HC_OLD]);
+    struct hc_profile *profiles[HC_SIDES] = {0};
+    enum hc_side failed = load(command, logs, *selection, profiles);
+    struct hc_profile *old = profiles[HC_OLD];
+    struct hc_profile *new = profiles[HC_NEW];
+    if (failed < HC_SIDES) {
+        hc_complain("nothing was compared, because of the %s log", hc_side_names[failed]);
         hc_profile_free(old);
+        hc_profile_free(new);
         return EXIT_TROUBLE;
     }
 
@@ -119,5 +140,6 @@ int hc_command_diff(int argc, char **argv)
     };
     char **logs = hc_options_parse(&usage, argc, argv);
 
+    selection.is_for_tools = flags.json;
     return compare(argv[0], logs, &flags, &selection);
 }

@@ -20,12 +20,14 @@ struct format {
     bool suits_terminal;
     bool shows_unseen_time;
     bool has_timeline;
+    bool is_for_people;
 };
 
 static const struct format formats[] = {
     {"folded", ".folded", hc_export_folded, .suits_terminal = true},
     {"pprof", ".pb.gz", hc_export_pprof, .suits_terminal = false},
-    {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true},
+    {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true,
+     .is_for_people = true},
     {"warm", ".warm", hc_export_warm, .suits_terminal = true},
 };
 
@@ -137,6 +139,7 @@ int hc_command_export(int argc, char **argv)
                        format->suffix);
     refuse_to_overwrite(argv[0], output, logs);
     selection.needs_sample_times = format->has_timeline;
+    selection.is_for_tools = !format->is_for_people;
 
     struct hc_profile *profile = hc_logs_load(argv[0], logs, &selection);
     if (!profile)

@@ -40,19 +40,22 @@ static struct hc_selection selection_of(const char *command, const struct hc_sel
         .from_ns = flags->from ? time_from_flag(command, "from", flags->from) : 0,
         .to_ns = flags->to ? time_from_flag(command, "to", flags->to) : 0,
         .inline_frames = flags->inline_frames,
+        .lens = hc_lens_from_flags(command, &flags->lens),
     };
 
+    if (flags->is_for_tools)
+        selection.lens = hc_lens_for_tools(selection.lens);
     if (flags->to && selection.to_ns <= selection.from_ns)
         hc_usage_error(command, "--to must be later than %s", flags->from ? "--from" : "0");
     return selection;
 }
 
-struct hc_profile *hc_logs_load(const char *command, char *const *logs,
+struct hc_profile *hc_logs_read(const char *command, char *const *logs,
                                 const struct hc_selection_flags *flags)
 {
-    struct hc_selection selection = selection_of(command, flags);
     g_autoptr(GError) error = NULL;
 
+    selection_of(command, flags); /* a mistake in the flags need not wait for a long log */
     if (!logs[0])
         hc_usage_error(command, "%s needs a log, such as hotcharge.jitlog", command);
 
@@ -60,14 +63,37 @@ struct hc_profile *hc_logs_load(const char *command, char *const *logs,
     struct hc_profile *profile = (needs_times ? hc_profile_load : hc_profile_load_sums)(
         (const char *const *)logs, hc_progress_begin(), &error);
     hc_progress_end();
-    if (profile && hc_selection_apply(&selection, profile, &error))
-        return profile;
-    hc_complain("%s%s", error->message,
-                g_error_matches(error, HC_LOG_ERROR, HC_LOG_ERROR_FOREIGN)
-                    ? "; read it with 'hotcharge traces'"
-                    : "");
-    hc_profile_free(profile);
-    return NULL;
+    if (!profile)
+        hc_complain("%s%s", error->message,
+                    g_error_matches(error, HC_LOG_ERROR, HC_LOG_ERROR_FOREIGN)
+                        ? "; read it with 'hotcharge traces'"
+                        : "");
+    return profile;
+}
+
+bool hc_logs_narrow(const char *command, struct hc_profile *profile,
+                    const struct hc_selection_flags *flags)
+{
+    struct hc_selection selection = selection_of(command, flags);
+    g_autoptr(GError) error = NULL;
+
+    if (selection.lens.is_chosen && selection.lens.stacks == HC_STACKS_SCRIPT &&
+        !profile->catalog->has_scripts)
+        hc_complain("no sample has a Python function, so the stacks are shown as they are");
+    if (hc_selection_apply(&selection, profile, &error))
+        return true;
+    hc_complain("%s", error->message);
+    return false;
+}
+
+struct hc_profile *hc_logs_load(const char *command, char *const *logs,
+                                const struct hc_selection_flags *flags)
+{
+    struct hc_profile *profile = hc_logs_read(command, logs, flags);
+
+    if (profile && !hc_logs_narrow(command, profile, flags))
+        g_clear_pointer(&profile, hc_profile_free);
+    return profile;
 }
 
 GHashTable *hc_logs_find_function(struct hc_profile *profile, const char *typed)

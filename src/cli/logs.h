@@ -1,8 +1,7 @@
 /* logs.h - how a command loads its LOG operands, and the flags that select samples from them. */
 #pragma once
 
-#include "cli/options.h"
-#include "model/profile/profile.h"
+#include "cli/lens_flags.h"
 
 /* As typed. */
 struct hc_selection_flags {
@@ -13,6 +12,8 @@ struct hc_selection_flags {
     const char *from;
     const char *to;
     bool inline_frames;
+    struct hc_lens_flags lens;
+    bool is_for_tools;       /* the output is JSON or the like, which has defaults of its own */
     bool needs_sample_times; /* the command's own wish: they cost memory */
 };
 
@@ -30,6 +31,7 @@ struct hc_selection_flags {
     {"from", "start this far into the run, such as 1.5s or 200ms",                                 \
      .value_name = "TIME", .value = &(flags)->from},                                               \
     {"to", "stop this far into the run", .value_name = "TIME", .value = &(flags)->to},             \
+    HC_LENS_OPTIONS(&(flags)->lens),                                                               \
     {"inline", "show inlined functions as frames of their own", .present = &(flags)->inline_frames}
 /* clang-format on */
 
@@ -39,6 +41,12 @@ struct hc_selection_flags {
  */
 struct hc_profile *hc_logs_load(const char *command, char *const *logs,
                                 const struct hc_selection_flags *flags);
+
+/* The two halves of that, for a command that must see its logs before it narrows them. */
+struct hc_profile *hc_logs_read(const char *command, char *const *logs,
+                                const struct hc_selection_flags *flags);
+bool hc_logs_narrow(const char *command, struct hc_profile *profile,
+                    const struct hc_selection_flags *flags);
 
 /*
  * The set of names that `typed` means, for a view of one function. If any of its code was inlined,

@@ -126,6 +126,8 @@ int hc_command_report(int argc, char **argv)
             "Show where the CPU time went. Several logs are merged; - is standard input.\n\n"
             "  self       CPU time in the function itself\n"
             "  total      CPU time in it and in all that it calls\n"
+            "  interp     a Python function's time in being interpreted\n"
+            "  native     its time in the builtins, extensions and libraries that it calls\n"
             "  hot now    its share of the decaying charge at the end, not a CPU percentage\n"
             "  fired      when its trigger first fired, from the start of the run\n"
             "  by         what fired it, unless that was the watermark\n"
@@ -136,5 +138,6 @@ int hc_command_report(int argc, char **argv)
     char **logs = hc_options_parse(&usage, argc, argv);
 
     check_view(argv[0], &flags);
+    selection.is_for_tools = flags.json;
     return report(argv[0], logs, &flags, &selection);
 }

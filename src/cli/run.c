@@ -6,6 +6,7 @@
  */
 #include "cli/child.h"
 #include "cli/commands.h"
+#include "cli/lens_flags.h"
 #include "cli/obstacles.h"
 #include "cli/options.h"
 #include "cli/preload.h"
@@ -288,12 +289,15 @@ static int profile_command(struct run *run)
 int hc_command_run(int argc, char **argv)
 {
     struct run run = {0};
+    struct hc_lens_flags lens = {0};
+    const struct hc_option options[] = {HC_LENS_OPTIONS(&lens), {0}};
     const struct hc_usage usage = {
         .operands = "[--] COMMAND [ARGUMENT...]",
         .description =
             "Profile COMMAND and the processes that it starts, and exit as it did. The report\n"
             "goes to stderr and the log to hotcharge.jitlog; --jitlog '' keeps no log.\n"
             "For either path, - is stdout.",
+        .options = options,
         .settings = &run.settings,
         .operand_ends_options = true,
     };
@@ -301,6 +305,7 @@ int hc_command_run(int argc, char **argv)
     run.argv = hc_options_parse(&usage, argc, argv);
     if (!run.argv[0])
         hc_usage_error(argv[0], "no command to run");
+    run.job.lens = hc_lens_from_flags(argv[0], &lens);
     settle_numbers(&run.settings);
     warn_of_settings(&run.settings);
     hc_reserve_standard_descriptors();

@@ -219,6 +219,7 @@ bool hc_selection_apply(const struct hc_selection *selection, struct hc_profile 
 {
     g_autofree char *flags = describe(selection);
 
+    hc_lens_apply(selection->lens, profile);
     if (*flags && !filter(selection, flags, profile, error))
         return false;
     return !selection->inline_frames || hc_inlining_expand(profile, error);

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "model/profile/profile.h"
+#include "model/profile/lens.h"
 
 /*
  * All zeros selects everything. Lists of names are NULL-ended, and mean any of them. Names are
@@ -19,8 +19,9 @@ struct hc_selection {
     const char *const *thread;  /* names or tids */
     const char *const *process; /* commands or pids */
     guint64 from_ns;
-    guint64 to_ns;      /* 0 for the end */
-    bool inline_frames; /* see inlining.h */
+    guint64 to_ns;       /* 0 for the end */
+    bool inline_frames;  /* see inlining.h */
+    struct hc_lens lens; /* comes first, so names are those of the frames that it shows */
 };
 
 /* Fails if a name matches nothing. */

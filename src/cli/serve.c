@@ -1,7 +1,7 @@
 /* serve.c - hotcharge serve: a running process's flame graph and pprof profiles, over HTTP. */
 #include "cli/commands.h"
 
-#include "cli/options.h"
+#include "cli/lens_flags.h"
 #include "cli/values.h"
 #include "cli/watched_process.h"
 #include "views/serve/listener.h"
@@ -19,11 +19,13 @@ enum { MOST_READS_A_TURN = 256 };
 struct serve_flags {
     struct hc_address address;
     const char *token_file;
+    struct hc_lens lens;
     pid_t pid;
 };
 
 struct service {
     pid_t pid;
+    struct hc_lens lens;
     struct hc_tail *stream;
     struct hc_history *history;
     struct hc_server *server;
@@ -34,12 +36,14 @@ struct service {
 static struct serve_flags parse(int argc, char **argv)
 {
     struct serve_flags flags = {0};
+    struct hc_lens_flags lens = {0};
     const char *address = "127.0.0.1:0";
     const struct hc_option options[] = {
         {"listen", "where to listen (default 127.0.0.1:0, any free port)",
          .value_name = "HOST:PORT", .value = &address},
         {"token-file", "take the token from FILE (default: a random one)", .value_name = "FILE",
          .value = &flags.token_file},
+        HC_LENS_OPTIONS(&lens),
         {0},
     };
     const struct hc_usage usage = {
@@ -55,6 +59,7 @@ static struct serve_flags parse(int argc, char **argv)
 
     if (!operands[0] || operands[1])
         hc_usage_error(argv[0], "serve needs one process id");
+    flags.lens = hc_lens_from_flags(argv[0], &lens);
     flags.pid = hc_pid_in(operands[0]);
     if (!flags.pid)
         hc_usage_error(argv[0], "serve needs a process id, not '%s'", operands[0]);
@@ -134,7 +139,8 @@ static void serve_stream(struct service *service, const struct hc_listener *list
 {
     g_autofree char *escaped_token = g_uri_escape_string(token, NULL, FALSE);
 
-    service->server = hc_server_new(listener->socket, token, service->history, error);
+    service->server =
+        hc_server_new(listener->socket, token, service->history, service->lens, error);
     if (!service->server)
         return;
     service->url = g_strdup_printf("%s/%s", listener->origin, escaped_token);
@@ -161,7 +167,8 @@ static void serve(const struct serve_flags *flags, GError **error)
         return;
     }
 
-    struct service service = {.pid = process.pid, .stream = stream, .history = hc_history_new()};
+    struct service service = {
+        .pid = process.pid, .lens = flags->lens, .stream = stream, .history = hc_history_new()};
     serve_stream(&service, &listener, token, error);
     hc_history_free(service.history);
     hc_tail_free(stream);

@@ -1,7 +1,7 @@
 /* top.c - hotcharge top: what is hot now, in a running process or a log. */
 #include "cli/commands.h"
 
-#include "cli/options.h"
+#include "cli/lens_flags.h"
 #include "cli/values.h"
 #include "cli/watched_process.h"
 #include "views/top/interactive.h"
@@ -16,6 +16,7 @@ enum { USUAL_ROWS = 10 };
 struct flags {
     const char *count, *interval, *top, *sort, *filter, *watermark, *halflife;
     bool callers, plain;
+    struct hc_lens_flags lens;
 };
 
 static guint64 count_from_flag(const char *command, const char *flag, const char *text,
@@ -50,6 +51,7 @@ static const char *parse(int argc, char **argv, struct flags *flags)
         {"filter", "list only the functions or modules with this text", .value_name = "TEXT",
          .value = &flags->filter},
         {"show-callers", "show the callers of the first function", .present = &flags->callers},
+        HC_LENS_OPTIONS(&flags->lens),
         {"watermark", "view a log with this watermark", .value_name = "X",
          .value = &flags->watermark},
         {"halflife", "view a log with this half-life", .value_name = "S",
@@ -132,6 +134,7 @@ int hc_command_top(int argc, char **argv)
         .most = count_from_flag(argv[0], "count", flags.count, G_MAXUINT64),
         .interval_ns = interval_from_flag(argv[0], flags.interval ? flags.interval : "1"),
     };
+    struct hc_lens lens = hc_lens_from_flags(argv[0], &flags.lens);
     double watermark = override_from_flag(argv[0], HC_WATERMARK, flags.watermark, &process);
     double halflife = override_from_flag(argv[0], HC_HALFLIFE, flags.halflife, &process);
     g_autofree char *name =
@@ -143,7 +146,7 @@ int hc_command_top(int argc, char **argv)
     if (tail) {
         struct hc_watch watch;
 
-        hc_watch_init(&watch, tail, name);
+        hc_watch_init(&watch, tail, name, lens);
         watch.overrides[HC_WATERMARK] = watermark;
         watch.overrides[HC_HALFLIFE] = halflife;
         show(&watch, &flags, &outlook, frames, &process, &error);

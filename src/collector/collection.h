@@ -5,6 +5,7 @@
 #include "collector/sinks/log_files.h"
 #include "collector/supervisor.h"
 #include "common/channel_handle.h"
+#include "model/profile/lens.h"
 
 struct hc_collection {
     struct hc_channel_handle channel;
@@ -13,6 +14,7 @@ struct hc_collection {
     struct hc_duration duration;
     struct hc_log_files *logs;              /* or NULL */
     struct hc_output *report;               /* NULL for stderr */
+    struct hc_lens lens;                    /* of the report */
     const struct hc_supervisor *supervisor; /* NULL under a bare preload */
 };
 

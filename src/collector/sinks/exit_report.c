@@ -24,15 +24,13 @@ static bool print_report_to(struct hc_output *output, const struct hc_profile *p
     return !hc_output_send(output, HC_READER_MS) || hc_output_descriptor(output) >= 0;
 }
 
-void hc_print_exit_report(const struct hc_profile *totals, enum hc_survivors survivors,
-                          struct hc_output *report)
+void hc_print_exit_report(const struct hc_profile *totals, struct hc_lens lens,
+                          enum hc_survivors survivors, struct hc_output *report)
 {
-    struct hc_profile shown = {.catalog = totals->catalog};
-
     if (totals->sum.settings[HC_TOP] == 0)
         return;
-    hc_window_init(&shown.sum);
-    hc_window_add(&shown.sum, &totals->sum);
+
+    struct hc_profile shown = hc_lens_copy(lens, totals);
     shown.sum.ended = true; /* what lives on has not been cut short */
     if (survivors != HC_NO_SURVIVORS)
         hc_notes_add(&shown.sum.notes, HC_KEY_STILL_RUNNING,

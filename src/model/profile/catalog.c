@@ -41,7 +41,8 @@ DEFINE_SET(module, (guintptr)it->name, (guintptr)it->path, (guintptr)it->build_i
 DEFINE_SET(object, it->kind, (guintptr)it->name, (guintptr)it->module, (guintptr)it->file, it->line,
            it->start, it->end, (guintptr)it->origin, it->is_script)
 DEFINE_SET(site, (guintptr)it->inlined, (guintptr)it->file, it->line, (guintptr)it->outer)
-DEFINE_SET(node, (guintptr)it->parent, (guintptr)it->object, (guintptr)it->site, it->line, it->end)
+DEFINE_SET(node, (guintptr)it->parent, (guintptr)it->object, (guintptr)it->site, it->line, it->end,
+           it->in_builtin)
 DEFINE_SET(fingerprint, (guintptr)it->path)
 
 struct hc_catalog *hc_catalog_new(void)
@@ -151,6 +152,7 @@ const struct hc_object *hc_catalog_object(struct hc_catalog *catalog, const stru
     struct hc_object object = *like;
     object.name = hc_catalog_text(catalog, like->name);
     object.file = hc_catalog_text(catalog, like->file);
+    catalog->has_scripts |= like->is_script;
     return intern(catalog, HC_OBJECTS, &object, sizeof object);
 }
 
@@ -185,6 +187,16 @@ const struct hc_node *hc_catalog_node(struct hc_catalog *catalog, const struct h
     struct hc_node node = node_under(parent, object, end);
     node.site = site;
     node.line = line;
+    return intern(catalog, HC_NODES, &node, sizeof node);
+}
+
+const struct hc_node *hc_catalog_node_like(struct hc_catalog *catalog, const struct hc_node *parent,
+                                           const struct hc_node *like)
+{
+    struct hc_node node = node_under(parent, like->object, like->end);
+    node.site = like->site;
+    node.line = like->line;
+    node.in_builtin = like->in_builtin;
     return intern(catalog, HC_NODES, &node, sizeof node);
 }
 

@@ -102,6 +102,7 @@ struct hc_node {
     guint32 line;               /* in the object's own source, or 0 */
     enum hc_stack_end end;      /* whether the stack was cut; the same on all of its frames */
     bool provisional;           /* its object may be replaced, when a name comes late */
+    bool in_builtin;            /* only in script stacks: it stands for a builtin that it called */
 };
 
 /* A process between one fork or exec and the next. */
@@ -160,6 +161,7 @@ struct hc_catalog {
         };
     };
     guint provisional_nodes;
+    bool has_scripts; /* whether any object has ever been a Python function */
     guint64 text_bytes;
     guint64 code_bytes; /* that the compiles hold */
 
@@ -188,6 +190,9 @@ const struct hc_site *hc_catalog_site(struct hc_catalog *catalog, const char *in
 const struct hc_node *hc_catalog_node(struct hc_catalog *catalog, const struct hc_node *parent,
                                       const struct hc_object *object, guint32 line,
                                       const struct hc_site *site, enum hc_stack_end end);
+/* The same frame under another parent. */
+const struct hc_node *hc_catalog_node_like(struct hc_catalog *catalog, const struct hc_node *parent,
+                                           const struct hc_node *like);
 
 /* A log has the mark only if it is made before the module's first window is written. */
 void hc_catalog_mark_interpreter(struct hc_catalog *catalog, const struct hc_module *module);

@@ -10,6 +10,7 @@ static const double LEAST_EXACT_SHARE = 1e-4;
 void hc_heat_init(struct hc_heat *heat)
 {
     hc_ledger_init(&heat->ledger);
+    heat->charges_every_frame = false;
     heat->accounts = g_array_new(FALSE, TRUE, sizeof(struct hc_account));
     heat->provisional = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
@@ -49,11 +50,15 @@ void hc_heat_charge(struct hc_heat *heat, const struct hc_catalog *catalog,
     struct hc_account *accounts[HC_MOST_FRAMES];
     const struct hc_node *node = sample->node;
     int reach = hc_ledger_reach(&heat->ledger, MIN(node->depth, HC_MOST_FRAMES));
+    bool wants_scripts = hc_charges_scripts(heat->ledger.settings);
+    int count = 0;
 
     g_array_set_size(heat->accounts, catalog->objects->len);
-    for (int i = 0; i < reach; i++, node = node->parent)
-        accounts[i] = account_of(heat, node);
-    hc_ledger_charge(&heat->ledger, accounts, reach, ms_of(sample));
+    for (; node && count < reach; node = node->parent)
+        if (heat->charges_every_frame || node->object->is_script == wants_scripts)
+            accounts[count++] = account_of(heat, node);
+    if (count > 0)
+        hc_ledger_charge(&heat->ledger, accounts, count, ms_of(sample));
 }
 
 double hc_heat_halvings(const GArray *samples, double halflife)

@@ -6,9 +6,16 @@
 
 struct hc_heat {
     struct hc_ledger ledger;
-    GArray *accounts;        /* by object index */
-    GHashTable *provisional; /* such a node has its own account, which follows its name */
+    GArray *accounts;         /* by object index */
+    GHashTable *provisional;  /* such a node has its own account, which follows its name */
+    bool charges_every_frame; /* and not only those that the setting `frames` means */
 };
+
+/* Whether these settings charge a stack's Python functions, and not its native ones. */
+static inline bool hc_charges_scripts(const double settings[HC_NUMERIC_SETTINGS])
+{
+    return settings[HC_FRAMES] == 2;
+}
 
 void hc_heat_init(struct hc_heat *heat);
 void hc_heat_clear(struct hc_heat *heat);

@@ -49,6 +49,8 @@ static const struct hc_node *expand_node(struct expansion *expansion, const stru
     struct hc_profile *profile = expansion->profile;
     const struct hc_site *own = node->site;
 
+    if (!own)
+        return hc_catalog_node_like(profile->catalog, parent, node);
     for (; own && (own->outer || *own->inlined); own = own->outer)
         if (*own->inlined)
             g_ptr_array_add(expansion->chain, (void *)own);

@@ -4,8 +4,10 @@ libtools_la_SOURCES += \
 	src/model/profile/code_traces.c src/model/profile/code_traces.h \
 	src/model/profile/definitions.c src/model/profile/definitions.h \
 	src/model/profile/emitter.c src/model/profile/emitter.h \
+	src/model/profile/frame_roles.c src/model/profile/frame_roles.h \
 	src/model/profile/heat.c src/model/profile/heat.h \
 	src/model/profile/inlining.c src/model/profile/inlining.h \
+	src/model/profile/lens.c src/model/profile/lens.h \
 	src/model/profile/load.c src/model/profile/load.h \
 	src/model/profile/load_ops.c \
 	src/model/profile/loader.h \
@@ -15,6 +17,7 @@ libtools_la_SOURCES += \
 	src/model/profile/notes.c src/model/profile/notes.h \
 	src/model/profile/ops.c src/model/profile/ops.h \
 	src/model/profile/profile.c src/model/profile/profile.h \
+	src/model/profile/restack.c src/model/profile/restack.h \
 	src/model/profile/sample_times.c src/model/profile/sample_times.h \
 	src/model/profile/series.c src/model/profile/series.h \
 	src/model/profile/snapshot.c src/model/profile/snapshot.h \

@@ -1,5 +1,6 @@
 #include "model/profile/totals.h"
 
+#include "model/profile/frame_roles.h"
 #include "model/profile/tally.h"
 
 enum { LEAST_GROWTH_TO_SWEEP = 2048, TEXT_BYTES_AN_ENTRY = 128 };
@@ -51,12 +52,26 @@ void hc_totals_sum_samples(struct hc_profile *totals)
     sum_by_node(totals, NULL);
 }
 
+/* Python's functions and its interpreter's are folded apart, so that a lens can still tell them. */
+static const struct hc_object *folded_object(struct hc_catalog *catalog,
+                                             const struct hc_object *object)
+{
+    struct hc_object like = {
+        .kind = object->is_script ? HC_OBJECT_INTERP : HC_OBJECT_NATIVE,
+        .name = HC_NAME_FOLDED,
+        .module = object->module && object->module->is_interpreter ? object->module : NULL,
+        .is_script = object->is_script,
+    };
+
+    return hc_catalog_object(catalog, &like);
+}
+
 /*
- * Moves the samples to stacks without source lines, in which `folded` stands for each object that
- * `is_folded` marks. Both may be NULL. A node that is alive stays, as it may yet get a name.
+ * Moves the samples to stacks without source lines, and folds each object that `is_folded` marks,
+ * unless that is NULL. A node that is alive stays, as it may yet get a name.
  */
 static void simplify_stacks(struct hc_profile *totals, const struct hc_sweep *sweep,
-                            const bool *is_folded, const struct hc_object *folded)
+                            const bool *is_folded)
 {
     struct hc_catalog *catalog = totals->catalog;
     guint count = catalog->nodes->len;
@@ -66,8 +81,9 @@ static void simplify_stacks(struct hc_profile *totals, const struct hc_sweep *sw
     for (guint i = 0; i < count; i++) {
         const struct hc_node *node = catalog->nodes->pdata[i];
         const struct hc_node *parent = node->parent ? moved[node->parent->index] : NULL;
-        const struct hc_object *object =
-            is_folded && is_folded[node->object->index] ? folded : node->object;
+        const struct hc_object *object = is_folded && is_folded[node->object->index]
+                                             ? folded_object(catalog, node->object)
+                                             : node->object;
         bool is_unaffected = is_folded && parent == node->parent && object == node->object;
         bool stays = is_unaffected || hc_sweep_is_kept(sweep, HC_NODES, i);
 
@@ -103,7 +119,7 @@ static bool *choose_objects_to_fold(const struct hc_profile *totals, const struc
     if (ended->len <= most)
         return NULL;
 
-    bool *is_folded = g_new0(bool, objects + 1); /* the last is for the object that is to come */
+    bool *is_folded = g_new0(bool, objects);
     g_array_sort_with_data(ended, by_falling_total, tallies);
     for (guint i = most; i < ended->len; i++)
         is_folded[g_array_index(ended, guint, i)] = true;
@@ -117,14 +133,12 @@ static void fold_ended_objects(struct hc_profile *totals, const struct hc_sweep 
         return;
 
     struct hc_window *sum = &totals->sum;
-    const struct hc_object *folded =
-        hc_catalog_object(totals->catalog, &(struct hc_object){.name = HC_NAME_FOLDED});
-    simplify_stacks(totals, sweep, is_folded, folded);
+    simplify_stacks(totals, sweep, is_folded);
     for (guint i = 0; i < sum->triggers->len; i++) {
         struct hc_trigger *trigger = &g_array_index(sum->triggers, struct hc_trigger, i);
 
         if (is_folded[trigger->object->index])
-            trigger->object = folded;
+            trigger->object = folded_object(totals->catalog, trigger->object);
     }
     note_folding(totals, "the coldest functions whose code is gone are one row, " HC_NAME_FOLDED);
 }
@@ -140,13 +154,24 @@ static guint count_frames(const struct hc_profile *totals, const struct hc_sweep
     return frames;
 }
 
+/* Tells apart each Python function's interpreting and its native time. `roles` may be NULL. */
+static gint64 script_time_of(const struct hc_node *node, const struct hc_frame_role *roles)
+{
+    if (!roles || !roles[node->index].script)
+        return -1;
+    return 2 * (gint64)roles[node->index].script->index +
+           hc_role_is_native(node, roles[node->index]);
+}
+
 /* Equals stay in the order of their nodes. */
-static int by_function_and_end(const void *left, const void *right)
+static int by_function_and_end(const void *left, const void *right, void *roles)
 {
     const struct hc_node *a = ((const struct hc_sample *)left)->node;
     const struct hc_node *b = ((const struct hc_sample *)right)->node;
+    gint64 script_order = script_time_of(a, roles) - script_time_of(b, roles);
 
     return (a->object->index > b->object->index) - (a->object->index < b->object->index)
+               ?: (script_order > 0) - (script_order < 0)
                ?: (int)a->end - (int)b->end;
 }
 
@@ -156,7 +181,7 @@ static int by_function_and_end(const void *left, const void *right)
  * and its callers' totals stay right on average.
  */
 static void join_light_stacks(GArray *samples, const struct hc_sweep *sweep, guint64 enough_ns,
-                              GRand *random)
+                              struct hc_frame_role *roles, GRand *random)
 {
     struct hc_sample *joined = NULL;
     guint kept = 0;
@@ -168,7 +193,7 @@ static void join_light_stacks(GArray *samples, const struct hc_sweep *sweep, gui
         bool is_light = sample.weight.cpu_ns < enough_ns && !awaits_name;
 
         if (is_light && joined && joined->weight.cpu_ns < enough_ns &&
-            by_function_and_end(joined, &sample) == 0) {
+            by_function_and_end(joined, &sample, roles) == 0) {
             hc_weight_add(&joined->weight, sample.weight);
             if (g_rand_double(random) * (double)joined->weight.cpu_ns <
                 (double)sample.weight.cpu_ns)
@@ -189,13 +214,15 @@ static void fold_stacks(struct hc_profile *totals, const struct hc_sweep *sweep)
 
     if (count_frames(totals, sweep) <= HC_MOST_TOTALS_FRAMES)
         return;
-    simplify_stacks(totals, sweep, NULL, NULL);
+    simplify_stacks(totals, sweep, NULL);
 
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)sum->sampled.count);
-    g_array_sort(sum->samples, by_function_and_end);
+    g_autofree struct hc_frame_role *roles =
+        totals->catalog->has_scripts ? hc_frame_roles(totals->catalog) : NULL;
+    g_array_sort_with_data(sum->samples, by_function_and_end, roles);
     for (guint stacks = sum->samples->len;
          stacks > 0 && count_frames(totals, sweep) > frames_wanted; stacks /= 2) {
-        join_light_stacks(sum->samples, sweep, sum->sampled.cpu_ns / stacks + 1, random);
+        join_light_stacks(sum->samples, sweep, sum->sampled.cpu_ns / stacks + 1, roles, random);
         note_folding(totals, "the coldest stacks were joined, so `total` is an estimate");
     }
 }

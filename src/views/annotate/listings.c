@@ -78,6 +78,28 @@ static void add_line(struct hc_listing *listing, guint context, guint32 number,
     add_row(listing, number, tally);
 }
 
+/* The line after a Python function's last, which is told by its indentation. */
+static guint64 end_of_script(const struct hc_listing *listing, guint context)
+{
+    const struct hc_object *object = listing->function->object;
+    const char *head = text_of(listing, object->line);
+    guint64 last = last_listed(listing);
+    guint64 end = last + 1;
+
+    if (!head || g_str_equal(object->name, "<module>"))
+        return G_MAXUINT32;
+    for (guint64 at = end; at - last <= context && text_of(listing, at); at++) {
+        const char *text = text_of(listing, at);
+        size_t indent = strspn(text, " \t");
+
+        if (text[indent] && indent <= strspn(head, " \t"))
+            break;
+        if (text[indent])
+            end = at + 1;
+    }
+    return end;
+}
+
 /* `lines` are in order, and of one function and file. */
 static void add_lines(struct hc_listing *listing, guint context, const struct hc_line *lines,
                       guint count)
@@ -92,7 +114,8 @@ static void add_lines(struct hc_listing *listing, guint context, const struct hc
             add_line(listing, 0, start, (struct hc_tally){0});
         add_line(listing, number == start ? 0 : context, number, lines[i].tally);
     }
-    add_lines_after(listing, context, G_MAXUINT32);
+    add_lines_after(listing, context,
+                    object->is_script ? end_of_script(listing, context) : G_MAXUINT32);
 }
 
 static const struct hc_source_file *source_of(GHashTable *sources, const struct hc_profile *profile,

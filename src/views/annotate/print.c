@@ -64,6 +64,10 @@ static void append_listing(struct hc_page *page, const struct hc_listing *listin
     hc_page_say_function(page, "lines of ", name, function->tally);
     if (*place)
         hc_page_say(page, HC_PLAIN, "  in ", "%s", place);
+    if (function->object->is_script)
+        hc_page_say(page, HC_PLAIN, "  with ", "%.1f%% interpreting, %.1f%% in native code",
+                    100 * hc_summary_share(&page->summary, function->interpreting),
+                    100 * hc_summary_share(&page->summary, function->native));
     for (guint i = 0; i < listing->rows->len; i++) {
         const struct hc_listed_line *row = &g_array_index(listing->rows, struct hc_listed_line, i);
 
@@ -104,6 +108,7 @@ static void put_listing(json_t *entry, const struct hc_summary *summary,
 
     hc_page_put_identity(entry, function->object);
     hc_page_put_tally(entry, summary, function->tally);
+    hc_page_put_script_time(entry, summary, function);
     hc_json_put_text(entry, "source_path", source ? source->path : "");
     hc_json_put_text(entry, "source_status",
                      source ? hc_source_status_names[source->status] : "unknown");

@@ -151,6 +151,13 @@ static struct pair_item *new_function_item(const struct hc_object *object,
     g_autofree char *file = digest(file_name, -1);
     g_autofree char *name = digest(name_without_folder(object), -1);
     item.keys[3] = g_strdup_printf("%d %s", object->kind, name);
+    if (object->is_script) { /* many packages have a file of one name */
+        g_autofree char *path = digest(hc_script_file(object), -1);
+
+        item.keys[1] = g_strdup_printf("%s %s", item.keys[3], file);
+        item.keys[0] = g_strdup_printf("%s %s", item.keys[1], path);
+        return g_memdup2(&item, sizeof item);
+    }
     item.keys[2] = g_strdup_printf("%s %s", item.keys[3], file);
     item.keys[1] = g_strdup_printf("%s %u", item.keys[3], number);
     item.keys[0] = g_strdup_printf("%s %u", item.keys[2], number);

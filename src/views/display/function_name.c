@@ -24,7 +24,7 @@ static char *without_arguments(const char *name, char open, char close, bool kee
     int depth = 0;
 
     for (const char *at = name; *at; at += token_length(at)) {
-        if (*at == open && (depth > 0 || (at > name && !strchr(": <", at[-1]))) && depth++ == 0)
+        if (*at == open && (depth > 0 || (at > name && !strchr(": <.", at[-1]))) && depth++ == 0)
             arguments = at + 1;
         if (depth == 0) {
             g_string_append_len(kept, at, (gssize)token_length(at));

@@ -3,6 +3,7 @@
 #include "views/display/warning_list.h"
 #include "views/shared/cells.h"
 #include "views/shared/lines.h"
+#include "views/shared/modules.h"
 #include "views/shared/page.h"
 #include "views/shared/page_json.h"
 
@@ -29,7 +30,9 @@ struct group {
     struct hc_tally tally;
     union {
         struct hc_line line;
-        const struct hc_module *module; /* or NULL */
+        struct {
+            const char *name, *path;
+        } module;
         const struct hc_thread *thread;
         const struct hc_process *process;
     };
@@ -49,7 +52,9 @@ static void find_lines(const struct hc_profile *profile, GArray *groups)
 static void describe_line(struct hc_table *table, const struct group *group)
 {
     const struct hc_line *line = &group->line;
-    g_autofree char *file = g_path_get_basename(*line->file ? line->file : "?");
+    g_autofree char *file = line->function->is_script
+                                ? g_strdup(hc_script_file(line->function))
+                                : g_path_get_basename(*line->file ? line->file : "?");
 
     if (line->number)
         hc_table_set(table, LINE, HC_PLAIN, "%s:%u", file, line->number);
@@ -65,30 +70,45 @@ static void put_line(json_t *entry, const struct group *group)
     hc_json_put_count(entry, "line", group->line.number);
 }
 
-/* Builds of one module, as merged logs may hold, are one group. */
+/* Builds of one module, as merged logs may hold, are one group. So is each file of Python's. */
 static void find_modules(const struct hc_profile *profile, GArray *groups)
 {
+    const struct hc_catalog *catalog = profile->catalog;
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-    g_autofree guint *module_of = g_new(guint, profile->catalog->nodes->len);
-    guint none = profile->catalog->modules->len;
+    g_autoptr(GHashTable) by_file = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct group));
+    g_autofree guint *module_of = g_new(guint, catalog->nodes->len);
+    guint none = catalog->modules->len;
 
-    for (guint i = 0; i < profile->catalog->modules->len; i++) {
-        const struct hc_module *module = profile->catalog->modules->pdata[i];
+    for (guint i = 0; i < catalog->modules->len; i++) {
+        const struct hc_module *module = catalog->modules->pdata[i];
 
         g_hash_table_insert(by_name, (char *)module->name, GUINT_TO_POINTER(i));
+        g_array_append_vals(all, &(struct group){.module = {module->name, module->path}}, 1);
     }
-    for (guint i = 0; i < profile->catalog->nodes->len; i++) {
-        const struct hc_node *node = profile->catalog->nodes->pdata[i];
-        const struct hc_module *module = node->object->module;
+    g_array_append_vals(all, &(struct group){.module = {NO_MODULE, ""}}, 1);
+    for (guint i = 0; i < catalog->nodes->len; i++) {
+        const struct hc_object *object = ((const struct hc_node *)catalog->nodes->pdata[i])->object;
+        bool has_file = object->is_script && *object->file;
 
-        module_of[i] = module ? GPOINTER_TO_UINT(g_hash_table_lookup(by_name, module->name)) : none;
+        if (has_file && !g_hash_table_contains(by_file, object->file)) {
+            g_hash_table_insert(by_file, (char *)object->file, GUINT_TO_POINTER(all->len));
+            g_array_append_vals(
+                all, &(struct group){.module = {hc_script_file(object), object->file}}, 1);
+        }
+        if (has_file)
+            module_of[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_file, object->file));
+        else if (object->module)
+            module_of[i] = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, object->module->name));
+        else
+            module_of[i] = none;
     }
 
-    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, module_of, none + 1);
-    for (guint i = 0; i <= none; i++) {
-        struct group group = {tallies[i],
-                              .module = i < none ? profile->catalog->modules->pdata[i] : NULL};
+    g_autofree struct hc_tally *tallies = hc_tally_groups(profile, module_of, all->len);
+    for (guint i = 0; i < all->len; i++) {
+        struct group group = g_array_index(all, struct group, i);
 
+        group.tally = tallies[i];
         if (!hc_weight_is_zero(group.tally.total))
             g_array_append_val(groups, group);
     }
@@ -96,13 +116,13 @@ static void find_modules(const struct hc_profile *profile, GArray *groups)
 
 static void describe_module(struct hc_table *table, const struct group *group)
 {
-    hc_table_set(table, MODULE, HC_PLAIN, "%s", group->module ? group->module->name : NO_MODULE);
+    hc_table_set(table, MODULE, HC_PLAIN, "%s", group->module.name);
 }
 
 static void put_module(json_t *entry, const struct group *group)
 {
-    hc_json_put_text(entry, "name", group->module ? group->module->name : NO_MODULE);
-    hc_json_put_text(entry, "path", group->module ? group->module->path : "");
+    hc_json_put_text(entry, "name", group->module.name);
+    hc_json_put_text(entry, "path", group->module.path);
 }
 
 static void find_threads(const struct hc_profile *profile, GArray *groups)

@@ -5,11 +5,13 @@
 #include "views/shared/functions.h"
 #include "views/shared/page.h"
 
-enum { SELF, TOTAL, HOT_NOW, FIRED, CAUSE, FUNCTION, MODULE, COLUMNS };
+enum { SELF, TOTAL, INTERPRETING, NATIVE, HOT_NOW, FIRED, CAUSE, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [SELF] = {.title = "self"},
-    [TOTAL] = {"total", .drop_order = 5},
+    [TOTAL] = {"total", .drop_order = 7},
+    [INTERPRETING] = {"interp", .drop_order = 5},
+    [NATIVE] = {"native", .drop_order = 6},
     [HOT_NOW] = {"hot now", .drop_order = 4},
     [FIRED] = {"fired", .drop_order = 3},
     [CAUSE] = {"by", hc_text_shorten, .weight = 1, .least_width = 9, .drop_order = 2},
@@ -23,6 +25,10 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
     hc_table_add_row(table);
     hc_cell_heat(table, SELF, hc_summary_share(&page->summary, function->tally.self));
     hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->tally.total));
+    if (function->object->is_script) {
+        hc_cell_heat(table, INTERPRETING, hc_summary_share(&page->summary, function->interpreting));
+        hc_cell_share(table, NATIVE, hc_summary_share(&page->summary, function->native));
+    }
     if (page->profile->sum.charges)
         hc_cell_heat(table, HOT_NOW, function->share);
     if (function->triggers > 0)
@@ -33,6 +39,20 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
     hc_cell_module(table, MODULE, function->object);
 }
 
+/* A Python function that leaves its work to a library is as much news as that library. */
+static struct hc_weight rank_of(const struct hc_function *function)
+{
+    struct hc_weight own = function->interpreting;
+
+    hc_weight_add(&own, function->native);
+    return function->object->is_script ? own : function->tally.self;
+}
+
+static int by_falling_rank(const void *left, const void *right)
+{
+    return hc_weight_compare(rank_of(left), rank_of(right));
+}
+
 static void append_functions(struct hc_page *page, size_t most_rows)
 {
     g_autoptr(GArray) functions = hc_functions_of(page->profile);
@@ -40,6 +60,7 @@ static void append_functions(struct hc_page *page, size_t most_rows)
     struct hc_weight rest = {0};
     guint left_out = 0;
 
+    g_array_sort(functions, by_falling_rank); /* stable */
     for (guint i = 0; i < functions->len; i++) {
         const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
 

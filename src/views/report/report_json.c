@@ -31,6 +31,7 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
         }
         hc_page_put_identity(entry, function->object);
         hc_page_put_tally(entry, summary, function->tally);
+        hc_page_put_script_time(entry, summary, function);
         hc_json_put_number(entry, "share", profile->sum.charges ? function->share : NAN);
         put_triggers(entry, function);
     }

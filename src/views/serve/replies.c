@@ -85,7 +85,8 @@ static struct hc_reply reply_with(struct body *body, const char *type)
         hc_mhd.create_response_from_buffer(body->size, body->bytes, MHD_RESPMEM_MUST_FREE));
 }
 
-struct hc_reply hc_reply_page(const struct hc_history *history, guint64 length_ns)
+struct hc_reply hc_reply_page(const struct hc_history *history, struct hc_lens lens,
+                              guint64 length_ns)
 {
     guint64 to_ns = hc_history_end_ns(history);
     guint64 wanted_ns = MIN(length_ns, to_ns);
@@ -96,13 +97,14 @@ struct hc_reply hc_reply_page(const struct hc_history *history, guint64 length_n
     if (cut.sum.wall_ns < wanted_ns)
         hc_notes_add(&cut.sum.notes, PARTIAL,
                      "earlier samples came before serve began, or passed its limit", 1);
+    hc_lens_apply(lens, &cut);
     hc_export_flamegraph(&cut, open_body(&body));
     hc_window_clear(&cut.sum);
     return reply_with(&body, "text/html; charset=utf-8");
 }
 
-struct hc_reply hc_reply_profile(const struct hc_history *history, guint64 from_ns,
-                                 guint64 length_ns)
+struct hc_reply hc_reply_profile(const struct hc_history *history, struct hc_lens lens,
+                                 guint64 from_ns, guint64 length_ns)
 {
     guint64 start_ns = from_ns;
     struct hc_profile cut = hc_history_cut(history, &start_ns, from_ns + length_ns);
@@ -118,6 +120,7 @@ struct hc_reply hc_reply_profile(const struct hc_history *history, guint64 from_
     }
     if (cut.sum.wall_ns < length_ns)
         hc_notes_add(&cut.sum.notes, PARTIAL, cause, 1);
+    hc_lens_apply(hc_lens_for_tools(lens), &cut);
     hc_export_dated_pprof(&cut, g_get_real_time() * 1000 - ago_ns, open_body(&body));
     hc_window_clear(&cut.sum);
 

@@ -1,6 +1,7 @@
 /* replies.h - what the server answers. No reply repeats anything from the request. */
 #pragma once
 
+#include "model/profile/lens.h"
 #include "views/serve/history.h"
 #include "views/serve/mhd.h"
 
@@ -16,11 +17,12 @@ __attribute__((format(printf, 2, 3))) struct hc_reply hc_reply_refusal(unsigned 
                                                                        const char *format, ...);
 
 /* The flame graph of the latest `length_ns`. */
-struct hc_reply hc_reply_page(const struct hc_history *history, guint64 length_ns);
+struct hc_reply hc_reply_page(const struct hc_history *history, struct hc_lens lens,
+                              guint64 length_ns);
 
 /* A pprof profile. If the history lacks a part of the span, a comment in it says so. */
-struct hc_reply hc_reply_profile(const struct hc_history *history, guint64 from_ns,
-                                 guint64 length_ns);
+struct hc_reply hc_reply_profile(const struct hc_history *history, struct hc_lens lens,
+                                 guint64 from_ns, guint64 length_ns);
 
 /* For HEAD, which need not wait for a profile that it will not get. */
 struct hc_reply hc_reply_profile_headers(void);

@@ -40,6 +40,7 @@ struct hc_server {
     struct MHD_Daemon *daemon;
     const char *token;
     const struct hc_history *history;
+    struct hc_lens lens;
     GPtrArray *clients;
     struct hc_reply page; /* one serves all, until the history moves on */
     guint64 page_end_ns;
@@ -112,7 +113,7 @@ static struct hc_reply latest_page(struct hc_server *server)
 {
     if (!server->page.response || server->page_end_ns != hc_history_end_ns(server->history)) {
         hc_reply_clear(&server->page);
-        server->page = hc_reply_page(server->history, PAGE_NS);
+        server->page = hc_reply_page(server->history, server->lens, PAGE_NS);
         server->page_end_ns = hc_history_end_ns(server->history);
     }
     return server->page;
@@ -162,7 +163,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 }
 
 struct hc_server *hc_server_new(int listener, const char *token, const struct hc_history *history,
-                                GError **error)
+                                struct hc_lens lens, GError **error)
 {
     if (!hc_mhd_load(error))
         return NULL;
@@ -180,6 +181,7 @@ struct hc_server *hc_server_new(int listener, const char *token, const struct hc
     }
     server->token = token;
     server->history = history;
+    server->lens = lens;
     server->clients = g_ptr_array_new_with_free_func(g_free);
     return server;
 }
@@ -207,7 +209,7 @@ static struct client *next_to_answer(const struct hc_server *server)
 
 static void answer(struct hc_server *server, struct client *client)
 {
-    end_wait(client, hc_reply_profile(server->history, span_start_ns(server, client),
+    end_wait(client, hc_reply_profile(server->history, server->lens, span_start_ns(server, client),
                                       client->request.length_ns));
 }
 

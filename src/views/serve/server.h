@@ -4,13 +4,14 @@
  */
 #pragma once
 
+#include "model/profile/lens.h"
 #include "views/serve/history.h"
 
 struct hc_server;
 
 /* Takes over the listening socket. The token and the history must outlive the server. */
 struct hc_server *hc_server_new(int listener, const char *token, const struct hc_history *history,
-                                GError **error);
+                                struct hc_lens lens, GError **error);
 
 /* Answers those who still wait with what there is, and gives them a moment to read it. */
 void hc_server_close(struct hc_server *server);

@@ -1,5 +1,6 @@
 #include "views/shared/cells.h"
 
+#include "views/shared/modules.h"
 #include "views/shared/summary.h"
 
 static enum hc_style style_of_heat(double fraction)
@@ -31,10 +32,12 @@ void hc_cell_function(struct hc_table *table, int column, const struct hc_object
 
 void hc_cell_module(struct hc_table *table, int column, const struct hc_object *object)
 {
+    const char *file = object->is_script ? hc_script_file(object) : object->file;
+
     if (object->module)
         hc_table_set(table, column, HC_FAINT, "%s", object->module->name);
     else if (*object->file && object->line > 0)
-        hc_table_set(table, column, HC_FAINT, "%s:%u", object->file, object->line);
+        hc_table_set(table, column, HC_FAINT, "%s:%u", file, object->line);
     else if (*object->file)
-        hc_table_set(table, column, HC_FAINT, "%s", object->file);
+        hc_table_set(table, column, HC_FAINT, "%s", file);
 }

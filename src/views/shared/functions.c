@@ -1,5 +1,7 @@
 #include "views/shared/functions.h"
 
+#include "model/profile/frame_roles.h"
+
 #include <string.h>
 
 /* Arrays by the index of an object. A function's figures are at that of its first copy. */
@@ -84,6 +86,23 @@ static void count_triggers(const struct hc_profile *profile, struct census *cens
     }
 }
 
+static void split_script_time(const struct hc_profile *profile, struct census *census)
+{
+    g_autofree struct hc_frame_role *roles = hc_frame_roles(profile->catalog);
+
+    for (guint i = 0; i < profile->sum.samples->len; i++) {
+        const struct hc_sample *sample = hc_window_sample(&profile->sum, i);
+        struct hc_frame_role role = roles[sample->node->index];
+        if (!role.script)
+            continue;
+
+        struct hc_function *function = &census->functions[census->function_of[role.script->index]];
+        hc_weight_add(hc_role_is_native(sample->node, role) ? &function->native
+                                                            : &function->interpreting,
+                      sample->weight);
+    }
+}
+
 static struct census take_census(const struct hc_profile *profile)
 {
     guint objects = profile->catalog->objects->len;
@@ -105,6 +124,8 @@ static struct census take_census(const struct hc_profile *profile)
         census.functions[census.function_of[charge->object->index]].share += charge->share;
     }
     count_triggers(profile, &census);
+    if (profile->catalog->has_scripts)
+        split_script_time(profile, &census);
     return census;
 }
 
@@ -222,6 +243,8 @@ GArray *hc_compiled_functions_of(const struct hc_profile *profile)
             struct hc_compiled_function function = {census.functions[index],
                                                     census.compiled[index].self, g_ptr_array_new()};
 
+            if (function.source.object->is_script) /* which has no self time in mixed stacks */
+                function.source.tally.self = function.source.interpreting;
             attempts[index] = function.attempts;
             g_array_append_val(functions, function);
         }

@@ -10,6 +10,8 @@
 struct hc_function {
     const struct hc_object *object; /* the first of the copies */
     struct hc_tally tally;
+    /* A Python function's time as the innermost such on the stack, in two parts. */
+    struct hc_weight interpreting, native;
     double share;
     guint triggers;
     guint64 first_trigger_ns;

@@ -12,13 +12,16 @@ enum match { WHOLE, BUT_ARGUMENTS, BUT_SCOPE, PART, NONE };
 
 G_DEFINE_QUARK(hc_view_error, hc_view_error)
 
-static enum match match_of(const char *name, const char *typed)
+/* In a set of names, the value of a Python function's, whose scopes end in a dot. */
+static const char script_mark;
+
+static enum match match_of(const char *name, bool is_script, const char *typed)
 {
     if (g_str_equal(name, typed))
         return WHOLE;
 
     g_autofree char *bare = hc_function_name_bare(name);
-    g_autofree char *scoped = g_strconcat("::", typed, NULL);
+    g_autofree char *scoped = g_strconcat(is_script ? "." : "::", typed, NULL);
 
     if (g_str_equal(bare, typed))
         return BUT_ARGUMENTS;
@@ -102,7 +105,8 @@ static GHashTable *closest_matches(GHashTable *names, const char *typed, enum ma
     g_autoptr(GHashTable) matches = g_hash_table_new(NULL, NULL);
 
     for (const GList *name = all; name; name = name->next) {
-        enum match match = match_of(name->data, typed);
+        enum match match =
+            match_of(name->data, g_hash_table_lookup(names, name->data) == &script_mark, typed);
 
         if (match < closest)
             g_hash_table_remove_all(matches);
@@ -145,7 +149,10 @@ static GHashTable *sampled_functions(const struct hc_profile *profile)
 
         if (hc_weight_is_zero(below[i]))
             continue;
-        g_hash_table_add(names, (char *)node->object->name);
+        if (node->object->is_script)
+            g_hash_table_insert(names, (char *)node->object->name, (void *)&script_mark);
+        else
+            g_hash_table_add(names, (char *)node->object->name);
         for (const struct hc_site *site = node->site; site && !seen_site[site->index];
              site = site->outer) {
             seen_site[site->index] = true;
@@ -160,8 +167,14 @@ GHashTable *hc_names_match_functions(const struct hc_profile *profile, const cha
                                      GError **error)
 {
     g_autoptr(GHashTable) names = sampled_functions(profile);
+    g_autoptr(GError) failure = NULL;
+    GHashTable *matches = hc_names_match(names, "function", typed, &failure);
 
-    return hc_names_match(names, "function", typed, error);
+    if (!matches)
+        g_set_error(error, HC_VIEW_ERROR, 0, "%s%s", failure->message,
+                    profile->catalog->has_scripts ? "; only --stacks mixed has every function"
+                                                  : "");
+    return matches;
 }
 
 GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const char *typed,

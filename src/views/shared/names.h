@@ -2,8 +2,8 @@
  * names.h - finds what a user means by a name.
  *
  * The closest kind of match wins: the whole name, then all of it but template arguments and
- * parameters, then what follows a "::" in that, then any part. Errors list what the user might have
- * meant.
+ * parameters, then what follows a "::" in that (in Python, a dot), then any part. Errors list what
+ * the user might have meant.
  */
 #pragma once
 

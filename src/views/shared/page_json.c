@@ -72,6 +72,15 @@ void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct h
     hc_json_put_number(entry, "total", hc_summary_share(summary, tally.total));
 }
 
+void hc_page_put_script_time(json_t *entry, const struct hc_summary *summary,
+                             const struct hc_function *function)
+{
+    if (!function->object->is_script)
+        return;
+    hc_json_put_number(entry, "interpreting", hc_summary_share(summary, function->interpreting));
+    hc_json_put_number(entry, "native", hc_summary_share(summary, function->native));
+}
+
 json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary)
 {
     json_t *report = json_object();

@@ -3,6 +3,7 @@
 
 #include "model/profile/tally.h"
 #include "views/display/json.h"
+#include "views/shared/functions.h"
 #include "views/shared/summary.h"
 
 /* A new JSON object with the run's figures and warnings, for a view to add its own keys to. */
@@ -11,3 +12,7 @@ json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *
 void hc_page_put_identity(json_t *entry, const struct hc_object *object);
 void hc_page_put_weight(json_t *object, struct hc_weight weight);
 void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally);
+
+/* Adds nothing unless it is a Python function. */
+void hc_page_put_script_time(json_t *entry, const struct hc_summary *summary,
+                             const struct hc_function *function);

@@ -11,7 +11,8 @@ static const guint64 HISTORY_NS = (HC_HISTORY_STEPS + 1ULL) * HC_HISTORY_STEP_NS
 struct entry {
     guint64 time_ns;
     double halvings; /* the backlog's, once this was added */
-    double halflife, parent2, unit;
+    double halflife, parent2, unit, frames;
+    bool is_restacked;
     GArray *samples;
     GArray *charges; /* or NULL */
 };
@@ -45,6 +46,8 @@ static void charge_oldest(struct hc_backlog *backlog)
         hc_tracks_advance(backlog->tracks, heat, backlog->catalog, entry->time_ns);
     hc_ledger_set(&heat->ledger, HC_HALFLIFE, entry->halflife);
     hc_ledger_set(&heat->ledger, HC_PARENT2, entry->parent2);
+    hc_ledger_set(&heat->ledger, HC_FRAMES, entry->frames);
+    heat->charges_every_frame = entry->is_restacked;
     hc_heat_charge_together(heat, backlog->catalog, entry->samples);
     if (entry->charges)
         hc_heat_adopt(heat, backlog->catalog, entry->charges, entry->unit);
@@ -82,9 +85,9 @@ void hc_backlog_clear(struct hc_backlog *backlog)
 }
 
 void hc_backlog_add(struct hc_backlog *backlog, guint64 time_ns, const struct hc_window *window,
-                    double halflife)
+                    double halflife, struct hc_restacker *restacker)
 {
-    bool has_charges = window->charges && halflife == window->settings[HC_HALFLIFE];
+    bool has_charges = !restacker && window->charges && halflife == window->settings[HC_HALFLIFE];
 
     if (window->samples->len == 0 && !has_charges)
         return;
@@ -97,9 +100,13 @@ void hc_backlog_add(struct hc_backlog *backlog, guint64 time_ns, const struct hc
         .halflife = halflife,
         .parent2 = window->settings[HC_PARENT2],
         .unit = window->settings[HC_UNIT],
+        .frames = window->settings[HC_FRAMES],
+        .is_restacked = restacker != NULL,
         .samples = g_array_copy(window->samples),
         .charges = has_charges ? g_array_copy(window->charges) : NULL,
     };
+    if (restacker)
+        hc_restack(restacker, entry.samples);
     backlog->bytes += bytes_of(&entry);
     g_queue_push_tail(&backlog->recent, g_memdup2(&entry, sizeof entry));
     drop_what_has_decayed(backlog, time_ns);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "model/profile/restack.h"
 #include "views/top/tracks.h"
 
 struct hc_backlog {
@@ -22,9 +23,12 @@ void hc_backlog_init(struct hc_backlog *backlog, const struct hc_catalog *catalo
                      struct hc_tracks *tracks);
 void hc_backlog_clear(struct hc_backlog *backlog);
 
-/* Adds a window's samples, and its charges if they have this half-life. Times must not fall. */
+/*
+ * Adds a window's samples, and its charges if they have this half-life. Times must not fall.
+ * Given a restacker, it charges the frames that that shows, and takes no charges.
+ */
 void hc_backlog_add(struct hc_backlog *backlog, guint64 time_ns, const struct hc_window *window,
-                    double halflife);
+                    double halflife, struct hc_restacker *restacker);
 
 /* Brings the tracks up to `time_ns`. */
 void hc_backlog_charge(struct hc_backlog *backlog, guint64 time_ns);

@@ -7,7 +7,7 @@
 
 enum { BAR_WIDTH = 10 };
 
-enum { HEAT, BAR, HISTORY, SELF, TOTAL, FIRED, FUNCTION, MODULE, COLUMNS };
+enum { HEAT, BAR, HISTORY, SELF, TOTAL, NATIVE, FIRED, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [HEAT] = {.title = "heat  "},
@@ -15,6 +15,7 @@ static const struct hc_column columns[COLUMNS] = {
     [HISTORY] = {"history", .drop_order = 5},
     [SELF] = {"self", .drop_order = 6},
     [TOTAL] = {"total", .drop_order = 4},
+    [NATIVE] = {"native", .drop_order = 4},
     [FIRED] = {"fired", .drop_order = 3},
     [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = {"module", hc_text_shorten, .weight = 1, .least_width = 12, .drop_order = 2},
@@ -110,13 +111,18 @@ static void add_function(const struct hc_canvas *canvas, struct hc_table *table,
     set_graphs(canvas, table, row, scales);
     hc_table_set(table, SELF, HC_PLAIN, "%5.1f%%", percent_of_run(canvas, row->self_ns));
     hc_table_set(table, TOTAL, HC_PLAIN, "%5.1f%%", percent_of_run(canvas, row->total_ns));
+    if (row->object->is_script)
+        hc_table_set(table, NATIVE, HC_PLAIN, "%5.1f%%", percent_of_run(canvas, row->native_ns));
     if (row->track->has_fired)
         hc_table_set(table, FIRED, hc_canvas_style_of_trigger(canvas, fired_ns), "%.2f s",
                      hc_seconds(fired_ns));
     else
         hc_table_set(table, FIRED, HC_PLAIN, "%6s", ""); /* keeps the column in place */
     hc_table_set(table, FUNCTION, is_above ? HC_BOLD : HC_PLAIN, "%s", row->object->name);
-    hc_table_set(table, MODULE, HC_FAINT, "%s", module_of(row->object));
+    if (row->object->is_script)
+        hc_cell_module(table, MODULE, row->object);
+    else
+        hc_table_set(table, MODULE, HC_FAINT, "%s", module_of(row->object));
 }
 
 static void insert_watermark(const struct hc_canvas *canvas, GString *lines,

@@ -1,6 +1,7 @@
 #include "views/top/ranking.h"
 
 #include "views/shared/functions.h"
+#include "views/shared/modules.h"
 
 #include <string.h>
 
@@ -43,7 +44,8 @@ static struct hc_ranked ranked_of(const struct hc_watch *watch, const struct hc_
 GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_sort_order order,
                           const char *filter)
 {
-    g_autoptr(GArray) functions = hc_functions_of(watch->profile);
+    struct hc_profile shown = hc_lens_copy(watch->lens, watch->profile);
+    g_autoptr(GArray) functions = hc_functions_of(&shown);
     GArray *ranking = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
 
     for (guint i = 0; i < functions->len; i++) {
@@ -53,11 +55,14 @@ GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_sort_order order
 
         ranked.self_ns = function->tally.self.cpu_ns;
         ranked.total_ns = function->tally.total.cpu_ns;
+        ranked.native_ns = function->native.cpu_ns;
         if (strcasestr(object->name, filter) ||
+            (object->is_script && strcasestr(hc_script_file(object), filter)) ||
             (object->module && strcasestr(object->module->name, filter)))
             g_array_append_val(ranking, ranked);
     }
     g_array_sort_with_data(ranking, compare, &order); /* stable, so ties go by self time */
+    hc_window_clear(&shown.sum);
     return ranking;
 }
 
@@ -76,10 +81,11 @@ static guint place_of_caller(const struct hc_node *node, GArray *callers, GHashT
 
 GArray *hc_rank_callers(const struct hc_watch *watch, const struct hc_object *callee)
 {
-    const GPtrArray *nodes = watch->profile->catalog->nodes;
+    struct hc_profile shown = hc_lens_copy(watch->lens, watch->profile);
+    const GPtrArray *nodes = shown.catalog->nodes;
     GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct hc_ranked));
     g_autoptr(GHashTable) places = g_hash_table_new(hc_function_hash, hc_function_equal);
-    g_autofree struct hc_weight *self = hc_tally_self(watch->profile);
+    g_autofree struct hc_weight *self = hc_tally_self(&shown);
     g_autofree guint *entered_from = g_new0(guint, nodes->len); /* 0 outside the callee */
 
     g_array_append_vals(callers, &(struct hc_ranked){0}, 1); /* for the outermost frames */
@@ -96,5 +102,6 @@ GArray *hc_rank_callers(const struct hc_watch *watch, const struct hc_object *ca
     g_array_sort_with_data(callers, compare, &(enum hc_sort_order){HC_BY_TOTAL});
     while (callers->len > 0 && !g_array_index(callers, struct hc_ranked, callers->len - 1).total_ns)
         g_array_set_size(callers, callers->len - 1);
+    hc_window_clear(&shown.sum);
     return callers;
 }

@@ -12,6 +12,7 @@ struct hc_ranked {
     double heat;
     guint64 self_ns;
     guint64 total_ns;
+    guint64 native_ns; /* of a Python function */
 };
 
 /*

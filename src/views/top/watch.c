@@ -18,6 +18,7 @@ static void begin(struct hc_watch *watch)
     watch->loader = hc_loader_new(watch->profile, watch->name);
     hc_loader_keep_sums(watch->loader);
     hc_loader_observe(watch->loader, (struct hc_log_observer){follow_run, begin_flush, watch});
+    watch->restacker = hc_restacker_new(watch->profile->catalog, watch->lens.stacks);
     hc_tracks_init(&watch->tracks);
     hc_backlog_init(&watch->backlog, watch->profile->catalog, &watch->tracks);
     watch->size_after_summing = watch->size_after_sweep = 0;
@@ -30,13 +31,15 @@ static void forget(struct hc_watch *watch)
 {
     hc_backlog_clear(&watch->backlog);
     hc_tracks_clear(&watch->tracks);
+    hc_restacker_free(watch->restacker);
     hc_loader_free(watch->loader);
     hc_profile_free(watch->profile);
 }
 
-void hc_watch_init(struct hc_watch *watch, struct hc_tail *tail, const char *name)
+void hc_watch_init(struct hc_watch *watch, struct hc_tail *tail, const char *name,
+                   struct hc_lens lens)
 {
-    *watch = (struct hc_watch){.name = name, .tail = tail};
+    *watch = (struct hc_watch){.name = name, .lens = lens, .tail = tail};
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         watch->overrides[id] = NAN;
     begin(watch);
@@ -99,6 +102,7 @@ static void sweep_if_due(struct hc_watch *watch)
     hc_totals_fold(watch->profile, sweep);
     hc_heat_sweep(&watch->backlog.heat, sweep);
     hc_tracks_sweep(&watch->tracks, watch->profile->catalog, sweep);
+    hc_restacker_forget(watch->restacker);
     hc_sweep_finish(sweep);
     watch->size_after_summing = watch->size_after_sweep = hc_totals_size(watch->profile);
 }
@@ -115,11 +119,24 @@ static void measure_load(struct hc_watch *watch)
     watch->cpu_before_ns = watch->profile->sum.sampled.cpu_ns;
 }
 
+/* Heat is the run's own where that is of the frames shown, and is otherwise worked out for them. */
+static void add_heat(struct hc_watch *watch, const struct hc_window *window)
+{
+    double halflife = hc_watch_setting(watch, HC_HALFLIFE);
+
+    if (window->named_nodes->len > 0)
+        hc_restacker_forget(watch->restacker);
+    hc_backlog_add(&watch->backlog, watch->time_ns, window, halflife,
+                   hc_lens_keeps_charges(watch->lens, watch->profile->catalog, window)
+                       ? NULL
+                       : watch->restacker);
+}
+
 static void follow_run(const struct hc_window *window, void *context)
 {
     struct hc_watch *watch = context;
 
-    hc_backlog_add(&watch->backlog, watch->time_ns, window, hc_watch_setting(watch, HC_HALFLIFE));
+    add_heat(watch, window);
     count_triggers(watch, window->triggers);
     sweep_if_due(watch);
 }

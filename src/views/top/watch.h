@@ -1,6 +1,7 @@
 /* watch.h - follows one log as it comes, keeping its profile, heat and latest triggers. */
 #pragma once
 
+#include "model/profile/lens.h"
 #include "views/top/backlog.h"
 #include "views/top/tail.h"
 
@@ -9,6 +10,7 @@ enum { HC_WATCH_RETRY_MS = 100 };
 
 struct hc_watch {
     const char *name; /* of the log, for messages */
+    struct hc_lens lens;
     struct hc_tail *tail;
     struct hc_loader *loader;
     struct hc_profile *profile; /* as in totals.h; reading may free any of its entries */
@@ -28,6 +30,7 @@ struct hc_watch {
     void (*after_flush)(struct hc_watch *watch, void *context);
     void *context;
 
+    struct hc_restacker *restacker;
     guint64 size_after_summing;
     guint64 size_after_sweep;
     guint64 load_since_ns;
@@ -42,7 +45,8 @@ struct hc_steering {
 };
 
 /* Takes over the tail. */
-void hc_watch_init(struct hc_watch *watch, struct hc_tail *tail, const char *name);
+void hc_watch_init(struct hc_watch *watch, struct hc_tail *tail, const char *name,
+                   struct hc_lens lens);
 void hc_watch_clear(struct hc_watch *watch);
 
 /* Takes in some of what is ready. A file that a new run has taken over is read from its start. */
