@@ -157,7 +157,7 @@ static int end_with_code(hotcharge_compile id, const void *start, size_t size,
     *code = (struct hc_compiled){.id = id,
                                  .start = (uintptr_t)start,
                                  .size = size,
-                                 .is_frameless = size && !hc_sets_frame_pointer(start, size)};
+                                 .is_frameless = start && !hc_sets_frame_pointer(start, size)};
 
     struct hc_object_state *attempt = NULL;
     struct hc_object_state *replaced = NULL;
