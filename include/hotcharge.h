@@ -57,6 +57,34 @@ HOTCHARGE_API int hotcharge_stop(void);
  */
 HOTCHARGE_API int hotcharge_thread_attach(void);
 
+/**
+ * As hotcharge_thread_attach(), for every thread that there is now. Each is sampled from when it
+ * next runs with our signal unblocked; none is woken. Call it again to find later threads.
+ *
+ * Errors: also those of opening /proc/self/task and of timer_create(); -ENOSPC with 4,096 threads
+ * yet to run; -ENOTSUP if the library was loaded after 32 keys of pthread_key_create() were taken.
+ */
+HOTCHARGE_API int hotcharge_threads_find(void);
+
+/* Recordings */
+
+/**
+ * Log the samples from now on to `path`, which is read as the setting "jitlog" is. Returns a number
+ * above 0 for hotcharge_record_end(). It does not start sampling. Forked children are recorded too.
+ * Recordings may overlap, and take nothing from each other or from the log of the whole run.
+ *
+ * Errors: -EINVAL for NULL or ""; -ENAMETOOLONG; -EBUSY with 8 under way; -ENOEXEC, with a message,
+ * if the hotcharge program did not start; those of shmget(); those of hotcharge_thread_attach().
+ */
+HOTCHARGE_API int hotcharge_record_begin(const char *path);
+
+/**
+ * End a recording, and wait until its log is whole. In a forked child, only leave it.
+ *
+ * Errors: -ENOENT for a stale number; -ETIMEDOUT if its collector has died, which also ends it.
+ */
+HOTCHARGE_API int hotcharge_record_end(int recording);
+
 /* Messages */
 
 /** `message` is one line, with no prefix and no newline, and lives until the call returns. */

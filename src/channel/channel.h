@@ -35,6 +35,7 @@ enum hc_loss_cause {
 struct hc_channel {
     uint64_t token;         /* random: tells this segment from a later one with the same id */
     uint32_t pid_namespace; /* the inode of its creator's; 0 if unknown */
+    uint32_t is_recording;  /* of a part of the first process's life, to `log_setting` alone */
     _Atomic int32_t first_pid;
     _Atomic int32_t collector_pid;
     _Atomic uint32_t first_waits_for_report; /* not under `hotcharge run`, which outlasts it */

@@ -34,6 +34,16 @@ static void open_outputs(struct hc_collection *job, const double settings[HC_NUM
         job->report = hc_output_open(HC_REPORT, report, job->first_pid, job->first_pid);
 }
 
+/* The variables are about the whole run. */
+static void open_recording(struct hc_collection *job, double settings[HC_NUMERIC_SETTINGS])
+{
+    g_autofree char *log = g_strndup(job->channel.shared->log_setting, PATH_MAX);
+
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        settings[id] = hc_settings[id].initial;
+    job->logs = hc_log_files_open(log, job->first_pid, job->first_pid, settings, true);
+}
+
 int hc_command_collect(int argc, char **argv)
 {
     struct hc_collection job = {.start_ns = hc_monotonic_ns()};
@@ -52,8 +62,12 @@ int hc_command_collect(int argc, char **argv)
         return EXIT_FAILURE;
     }
     job.first_pid = atomic_load(&job.channel.shared->first_pid);
-    read_settings(settings);
-    open_outputs(&job, settings);
+    if (job.channel.shared->is_recording) {
+        open_recording(&job, settings);
+    } else {
+        read_settings(settings);
+        open_outputs(&job, settings);
+    }
     hc_collection_schedule(&job, settings);
     hc_announce_collector(job.channel.shared, HC_COLLECTOR_RUNNING);
     hc_drop_inherited_descriptors();

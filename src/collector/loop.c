@@ -104,7 +104,10 @@ static void end_profile_if_due(struct hc_loop *loop)
 
 bool hc_loop_must_stop(const struct hc_loop *loop)
 {
-    return loop->terminated || loop->time_is_up;
+    bool recording_has_ended = loop->job->channel.shared->is_recording &&
+                               (loop->tree.first_exited || loop->tree.first_died);
+
+    return loop->terminated || loop->time_is_up || recording_has_ended;
 }
 
 void hc_loop_catch_up(struct hc_loop *loop)

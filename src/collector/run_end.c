@@ -94,8 +94,9 @@ void hc_follow_run(struct hc_loop *loop)
         hc_loop_update_window(loop);
         hc_loop_close_window(loop, true);
     }
-    hc_print_exit_report(loop->sinks.totals, loop->job->lens, survivors_of(loop),
-                         loop->job->report);
+    if (!loop->job->channel.shared->is_recording)
+        hc_print_exit_report(loop->sinks.totals, loop->job->lens, survivors_of(loop),
+                             loop->job->report);
     loop->reported = true;
     hc_loop_send_text(loop);
     hc_collection_release_waiters(loop->job, hc_loop_has_outputs(loop) ? HC_COLLECTOR_GOES_ON

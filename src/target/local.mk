@@ -11,10 +11,12 @@ libhotcharge_la_SOURCES = \
 	src/target/threads/freeze.c src/target/threads/freeze.h \
 	src/target/threads/registry.c src/target/threads/registry.h \
 	src/target/threads/stack_bounds.c src/target/threads/stack_bounds.h \
+	src/target/threads/strangers.c src/target/threads/strangers.h \
 	src/target/session/delivery.c src/target/session/delivery.h \
 	src/target/session/environment.c src/target/session/environment.h \
 	src/target/session/forks.c src/target/session/forks.h \
 	src/target/session/mistakes.c src/target/session/mistakes.h \
+	src/target/session/recording.c src/target/session/recording.h \
 	src/target/session/session.c src/target/session/session.h \
 	src/target/session/spawn.c src/target/session/spawn.h \
 	src/target/session/starts.c src/target/session/starts.h \

@@ -164,6 +164,8 @@ static void take_process(struct hc_channel_source *source, const struct event *e
     g_hash_table_insert(source->senders, GUINT_TO_POINTER(record->head.process), sender);
     if (!hc_tree_is_first(source->tree, sender->member))
         return;
+    if (source->channel->is_recording && !source->recorder->first_process)
+        hc_tree_leave_out_past(source->tree, &record->usage);
     hc_recorder_adopt_settings(
         source->recorder, source->recorder->first_process ? event->time_ns : 0, record->settings);
     if (!source->recorder->first_process)

@@ -35,6 +35,7 @@ struct hc_tree {
     uint64_t next_foreign_look_ns;
 
     struct hc_member *first; /* kept after its death */
+    struct hc_cpu_time own_before_start;
     struct hc_cpu_time children_before_start;
     bool first_left_children;
     struct hc_cpu_time reaped; /* the first's, with its children; 0 if nobody has told us */
@@ -196,6 +197,11 @@ struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_rec
     return member;
 }
 
+void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usage)
+{
+    tree->own_before_start = (struct hc_cpu_time){usage->user_ns, usage->system_ns};
+}
+
 void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
                   const struct hc_exit_record *record)
 {
@@ -330,7 +336,7 @@ void hc_tree_reap_first(struct hc_tree *tree, const struct rusage *usage)
  */
 struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree)
 {
-    struct hc_cpu_time first = own_time(tree->first);
+    struct hc_cpu_time first = difference(own_time(tree->first), tree->own_before_start);
     struct hc_cpu_time by_member = sum(first, tree->ended);
     struct hc_cpu_time waited_for = difference(tree->first->children, tree->children_before_start);
     struct hc_cpu_time by_parent = total_of(tree->reaped) ? tree->reaped : sum(first, waited_for);

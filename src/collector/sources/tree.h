@@ -26,6 +26,9 @@ int hc_tree_descriptor(const struct hc_tree *tree);
 
 /* The member lives until the image's end is announced. An exec ends the image before it. */
 struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record);
+/* What the first process had used when a recording began is no part of that. */
+void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usage);
+
 void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
                   const struct hc_exit_record *record);
 void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns);

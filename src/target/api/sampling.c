@@ -1,11 +1,13 @@
-/* sampling.c - starting and stopping, the settings, and the logger. */
+/* sampling.c - starting and stopping, recordings, the settings, and the logger. */
 #include "hotcharge.h"
 
 #include "target/common/messages.h"
 #include "target/common/waiting.h"
+#include "target/session/recording.h"
 #include "target/session/starts.h"
 #include "target/session/startup.h"
 #include "target/threads/registry.h"
+#include "target/threads/strangers.h"
 
 #include <errno.h>
 
@@ -27,6 +29,28 @@ int hotcharge_thread_attach(void)
     int error = hc_startup();
 
     return -(error ? error : hc_thread_adopt());
+}
+
+int hotcharge_threads_find(void)
+{
+    int error = hc_startup();
+
+    return -(error ? error : hc_strangers_invite());
+}
+
+int hotcharge_record_begin(const char *path)
+{
+    if (!path || !*path)
+        return -EINVAL;
+
+    int error = hc_startup();
+    return error ? -error : hc_recording_begin(path);
+}
+
+int hotcharge_record_end(int recording)
+{
+    hc_startup();
+    return hc_recording_end(recording);
 }
 
 /* Returns the id, or a negative errno value. */

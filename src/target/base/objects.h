@@ -35,7 +35,7 @@ struct hc_own_time {
 /* A sample comes with cold caches, so all that it needs of a caller is in the first line. */
 struct __attribute__((aligned(64))) hc_object_state {
     _Atomic hotcharge_code code;   /* 0 while the place is free */
-    _Atomic uint32_t described_to; /* registered: the process image whose collector knows it */
+    _Atomic uint32_t described_to; /* registered: the audience (sender.h) that knows it */
     uint32_t generation;
     struct hc_account account;
     double watermark;        /* its own, or 0 */

@@ -4,6 +4,7 @@
 #include "stacks/python/interpreter.h"
 #include "target/base/compiled.h"
 #include "target/base/libc.h"
+#include "target/base/recordings.h"
 
 #include <limits.h>
 #include <string.h>
@@ -25,8 +26,9 @@ static const uint64_t BEING_PAID = 1ULL << DEBTS;
 
 static struct hc_channel *_Atomic channel;
 static uint32_t process;
+static uint32_t connections;
 static uint64_t writer;
-HC_LARGE static _Atomic uint32_t described_modules[HC_DESCRIBED_MODULES];
+HC_LARGE static _Atomic uint64_t described_modules[HC_DESCRIBED_MODULES];
 static _Atomic uint32_t notes_sent; /* a bit each */
 
 static _Atomic uint64_t debts; /* a bit each */
@@ -47,6 +49,16 @@ struct hc_channel *hc_sender_channel(void)
     return hc_profile_has_ended() ? NULL : atomic_load_explicit(&channel, memory_order_acquire);
 }
 
+bool hc_sender_is_heard(void)
+{
+    return hc_sender_channel() || hc_recordings_exist();
+}
+
+uint32_t hc_sender_audience(void)
+{
+    return connections + hc_recordings_connections();
+}
+
 uint32_t hc_sender_process(void)
 {
     return process;
@@ -57,22 +69,16 @@ static bool write_record(const struct hc_record *record, size_t size, const void
                          size_t tail_size, enum spare spare)
 {
     struct hc_channel *shared = hc_sender_channel();
-    struct hc_record head = {record->type, process, record->time_ns};
-    struct hc_ring_write write;
+    struct hc_outgoing outgoing = {
+        {record->type, process, record->time_ns}, record, size, tail, tail_size, spare};
+    bool is_recorded = hc_recordings_exist() && record->type != HC_RECORD_PROCESS;
 
-    if (!shared)
-        return false;
-    if (!head.time_ns)
-        head.time_ns = hc_nanoseconds(CLOCK_MONOTONIC);
-    if (!hc_ring_begin(&shared->ring, writer, size + tail_size, spare, &write))
-        return false;
-    memcpy(write.record, record, size);
-    memcpy(write.record, &head, sizeof head);
-    if (tail_size)
-        memcpy((char *)write.record + size, tail, tail_size);
-    if (hc_ring_commit(&shared->ring, &write))
-        hc_channel_wake(shared);
-    return true;
+    if (!shared && !is_recorded)
+        return record->type == HC_RECORD_PROCESS; /* no collector is left to be owed it */
+    if (!outgoing.head.time_ns)
+        outgoing.head.time_ns = hc_nanoseconds(CLOCK_MONOTONIC);
+    return (!shared || hc_channel_write(shared, writer, &outgoing)) &&
+           (!is_recorded || hc_recordings_write(outgoing));
 }
 
 static bool pay(enum debt debt)
@@ -128,7 +134,7 @@ static void count_refusal(enum hc_record_type type)
 
 static void pay_or_owe(enum debt debt, enum hc_record_type type)
 {
-    if (!hc_sender_channel() || (pay_debts() && pay(debt)))
+    if (!hc_sender_is_heard() || (pay_debts() && pay(debt)))
         return;
     debts |= 1ULL << debt;
     count_refusal(type);
@@ -137,8 +143,7 @@ static void pay_or_owe(enum debt debt, enum hc_record_type type)
 void hc_sender_connect(struct hc_channel *new_channel, const struct hc_process_record *record,
                        const char *command)
 {
-    for (int i = 0; process && i < HC_DESCRIBED_MODULES; i++)
-        atomic_store_explicit(&described_modules[i], HC_NO_MODULE, memory_order_relaxed);
+    connections++;
     notes_sent = 0;
     debts = 0;
     process = atomic_fetch_add(&new_channel->processes, 1) + 1;
@@ -168,6 +173,11 @@ bool hc_send_ahead_of_sample(const struct hc_record *record, size_t size, const 
     return try_send(record, size, tail, tail_size, SAMPLE_SPARE);
 }
 
+static uint64_t mark_of(uint32_t module)
+{
+    return (uint64_t)hc_sender_audience() << 32 | module;
+}
+
 /* Not inlined, so that its buffer is on the stack only when it is needed. */
 __attribute__((noinline)) static bool describe_module(const struct hc_frame *frame,
                                                       enum spare spare)
@@ -178,6 +188,7 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
     struct hc_interpreter python;
     const unsigned char *build_id = NULL;
     char path[PATH_MAX] = "";
+    uint64_t mark = mark_of(frame->module);
 
     if (hc_module_find(frame->address, &module) && module.stamp == frame->module) {
         size_t build_id_size = hc_module_build_id(&module, &build_id);
@@ -199,7 +210,7 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
     if (shared)
         hc_channel_wake(shared);
     /* Release, so that a thread that finds the mark numbers its sample after this record. */
-    atomic_store_explicit(&described_modules[frame->module % HC_DESCRIBED_MODULES], frame->module,
+    atomic_store_explicit(&described_modules[frame->module % HC_DESCRIBED_MODULES], mark,
                           memory_order_release);
     return true;
 }
@@ -243,7 +254,8 @@ static struct hc_object_state *undescribed(const struct hc_frame *frame)
 {
     struct hc_object_state *object = object_named_by(frame);
 
-    if (object && atomic_load_explicit(&object->described_to, memory_order_acquire) == process)
+    if (object &&
+        atomic_load_explicit(&object->described_to, memory_order_acquire) == hc_sender_audience())
         return NULL;
     return object;
 }
@@ -254,6 +266,7 @@ static bool describe_by_id(const struct hc_frame *frame, enum spare spare)
         return true;
     hc_objects_pin();
 
+    uint32_t audience = hc_sender_audience();
     struct hc_object_state *object = undescribed(frame);
     const struct hc_compiled *code =
         object && frame->kind == HC_FRAME_COMPILED ? object->compiled : NULL;
@@ -262,7 +275,7 @@ static bool describe_by_id(const struct hc_frame *frame, enum spare spare)
         had_room = code ? send_compiled(object, code, spare)
                         : send_registered(object, frame->address, spare);
         if (had_room)
-            atomic_store_explicit(&object->described_to, process, memory_order_release);
+            atomic_store_explicit(&object->described_to, audience, memory_order_release);
     }
     hc_objects_unpin();
     return had_room;
@@ -271,15 +284,16 @@ static bool describe_by_id(const struct hc_frame *frame, enum spare spare)
 static bool module_is_described(uint32_t module)
 {
     return module == HC_NO_MODULE ||
-           module == atomic_load_explicit(&described_modules[module % HC_DESCRIBED_MODULES],
-                                          memory_order_acquire);
+           mark_of(module) ==
+               atomic_load_explicit(&described_modules[module % HC_DESCRIBED_MODULES],
+                                    memory_order_acquire);
 }
 
 static bool describe(const struct hc_frame *frames, int count, enum spare spare)
 {
     uint32_t last_module = HC_NO_MODULE;
 
-    if (!hc_sender_channel())
+    if (!hc_sender_is_heard())
         return false;
     for (const struct hc_frame *frame = frames; frame < frames + count; frame++) {
         if (frame->kind == HC_FRAME_PYTHON) /* described when it was read */
@@ -334,6 +348,8 @@ void hc_send_loss(enum hc_loss_cause cause, uint32_t samples)
 
     if (shared)
         atomic_fetch_add_explicit(&shared->lost_samples[cause], samples, memory_order_relaxed);
+    if (hc_recordings_exist())
+        hc_recordings_count_loss(cause, samples);
 }
 
 void hc_send_discarded(uint64_t cpu_ns)
@@ -354,4 +370,9 @@ void hc_send_note_once(enum hc_note note, int error)
 {
     if (!(atomic_fetch_or(&notes_sent, 1U << note) & 1U << note))
         hc_send_note(note, error);
+}
+
+void hc_sender_repeat_notes(void)
+{
+    notes_sent = 0;
 }

@@ -24,6 +24,12 @@ bool hc_profile_has_ended(void);
 struct hc_channel *hc_sender_channel(void);
 uint32_t hc_sender_process(void);
 
+/* Whether records go anywhere: to that channel, or to a recording (recordings.h). */
+bool hc_sender_is_heard(void);
+
+/* Changes whenever a collector comes that has been told of no code. Read it before describing. */
+uint32_t hc_sender_audience(void);
+
 /* Sends `size` bytes of `record`, whose type is set, and then `tail`. False if there is no room. */
 bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size);
 
@@ -48,3 +54,6 @@ void hc_send_loss(enum hc_loss_cause cause, uint32_t samples);
 void hc_send_discarded(uint64_t cpu_ns); /* of a sample that came during a pause */
 void hc_send_note(enum hc_note note, int error);
 void hc_send_note_once(enum hc_note note, int error);
+
+/* Lets each note be sent once more, for a new recording. */
+void hc_sender_repeat_notes(void);

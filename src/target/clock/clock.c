@@ -48,8 +48,7 @@ void hc_clocks_allow_perf(void)
     perf_is_allowed = true;
 }
 
-/* As pthread_getcpuclockid() gives it. */
-static clockid_t cpu_clock_of(pid_t tid)
+clockid_t hc_cpu_clock_of(pid_t tid)
 {
     const unsigned per_thread_scheduler_time = 6;
 
@@ -78,11 +77,11 @@ static int start_timer(struct hc_clock *clock, uint64_t period_ns)
     uint64_t phase_ns = random_below(period_ns) / kernel_tick_ns * kernel_tick_ns + 1;
     struct itimerspec schedule = {timespec_of(period_ns), timespec_of(phase_ns)};
 
-    if (syscall(SYS_timer_create, cpu_clock_of(clock->tid), &event, &clock->timer) < 0)
+    if (syscall(SYS_timer_create, hc_cpu_clock_of(clock->tid), &event, &clock->timer) < 0)
         return errno;
     clock->period_ns = period_ns;
     clock->periods_counted = 0;
-    clock->started_at_ns = hc_nanoseconds(cpu_clock_of(clock->tid));
+    clock->started_at_ns = hc_nanoseconds(hc_cpu_clock_of(clock->tid));
     clock->kind = HC_CLOCK_TIMER;
     if (syscall(SYS_timer_settime, clock->timer, 0, &schedule, NULL) < 0)
         return errno;

@@ -54,6 +54,9 @@ struct hc_clock_reading {
     uint64_t cpu_ns;
 };
 
+/* As pthread_getcpuclockid() gives it. */
+clockid_t hc_cpu_clock_of(pid_t tid);
+
 /* Sets the rate for clocks that start from now on; 0 is off. Each then needs an update. */
 void hc_clocks_set_rate(double hz);
 bool hc_clocks_are_on(void);

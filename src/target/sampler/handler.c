@@ -8,6 +8,7 @@
 #include "target/sampler/compiler_time.h"
 #include "target/sampler/guest.h"
 #include "target/sampler/host_signal.h"
+#include "target/sampler/invitation.h"
 #include "target/sampler/python.h"
 #include "target/sampler/restart.h"
 #include "target/sampler/sample.h"
@@ -130,7 +131,10 @@ void hc_on_signal(int signal_number, siginfo_t *info, void *context)
     struct interruption interruption = {thread, info, context};
     int saved_errno = errno;
 
-    if (!hc_clock_sent(thread ? &thread->clock : NULL, info)) {
+    if (hc_is_invitation(info)) {
+        if (hc_on_invitation)
+            hc_on_invitation(context);
+    } else if (!hc_clock_sent(thread ? &thread->clock : NULL, info)) {
         if (signal_number != hc_clock_signal) /* the spare one, which the host ignores */
             return;
         if (thread && getpid() == hc_own_pid)

@@ -5,6 +5,7 @@ libsampler_la_SOURCES = \
 	src/target/base/compiled.c src/target/base/compiled.h \
 	src/target/base/libc.c src/target/base/libc.h \
 	src/target/base/objects.c src/target/base/objects.h \
+	src/target/base/recordings.c src/target/base/recordings.h \
 	src/target/base/sender.c src/target/base/sender.h \
 	src/target/clock/clock.c src/target/clock/clock.h \
 	src/target/clock/perf_event.c src/target/clock/perf_event.h \
@@ -17,6 +18,7 @@ libsampler_la_SOURCES = \
 	src/target/sampler/guest.c src/target/sampler/guest.h \
 	src/target/sampler/handler.c src/target/sampler/handler.h \
 	src/target/sampler/host_signal.c src/target/sampler/host_signal.h \
+	src/target/sampler/invitation.h \
 	src/target/sampler/python.c src/target/sampler/python.h \
 	src/target/sampler/restart.c src/target/sampler/restart.h \
 	src/target/sampler/sample.c src/target/sampler/sample.h \

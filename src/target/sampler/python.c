@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-/* Each id is offset by the process's number, so a fork's child finds nothing described. */
+/* Each id is offset by the audience, so a fork's child or a recording finds nothing described. */
 HC_LARGE static _Atomic uint64_t described[HC_DESCRIBED_PYTHON_CODES];
 
 /* Not inlined, so that its buffer is on the stack only when it is needed. */
@@ -31,19 +31,19 @@ __attribute__((noinline)) static bool describe(struct hc_python_reader *reader,
 
 static bool describe_all(struct hc_python_reader *reader, const struct hc_python_stack *python)
 {
-    uint32_t process = hc_sender_process();
+    uint32_t audience = hc_sender_audience();
 
     for (int i = 0; i < python->depth; i++) {
         const struct hc_frame *frame = &python->innermost_first[i].frame;
         uint64_t id = hc_python_code_id(frame);
         _Atomic uint64_t *mark = &described[id % HC_DESCRIBED_PYTHON_CODES];
 
-        if (atomic_load_explicit(mark, memory_order_acquire) == id + process)
+        if (atomic_load_explicit(mark, memory_order_acquire) == id + audience)
             continue;
         if (!describe(reader, frame))
             return false;
         /* Release, so that a thread that finds the mark numbers its sample after the record. */
-        atomic_store_explicit(mark, id + process, memory_order_release);
+        atomic_store_explicit(mark, id + audience, memory_order_release);
     }
     return true;
 }
@@ -57,7 +57,7 @@ __attribute__((noinline)) static bool add_frames(struct hc_thread_state *thread,
 
     hc_python_reader_init(&reader, &hc_own_memory, &thread->python, stack, thread->stack);
     if (!hc_python_stack_read(&reader, &thread->python, pthread_self(), stack, &python) ||
-        (hc_sender_channel() && !describe_all(&reader, &python)))
+        (hc_sender_is_heard() && !describe_all(&reader, &python)))
         return false;
     hc_python_stack_splice(&python, stack);
     return true;

@@ -26,7 +26,7 @@ void hc_sample_log(const struct hc_taken_sample *sample)
         .depth = sample->depth ? sample->depth : 1,
     };
 
-    if (!hc_sender_channel())
+    if (!hc_sender_is_heard())
         return;
     if (thread) {
         if (name_check_is_due(thread->samples++))

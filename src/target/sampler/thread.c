@@ -5,6 +5,7 @@
 HC_THREAD_LOCAL struct hc_thread_state *hc_this_thread;
 struct hc_thread_state *_Atomic hc_all_threads;
 pid_t hc_own_pid;
+void (*_Atomic hc_on_invitation)(ucontext_t *context);
 
 void hc_thread_refresh_name(struct hc_thread_state *thread)
 {

@@ -65,6 +65,9 @@ extern HC_THREAD_LOCAL struct hc_thread_state
     *hc_this_thread; /* NULL for one that we do not know */
 extern struct hc_thread_state *_Atomic hc_all_threads;
 
+/* What a thread does with an invitation (invitation.h); set before the first is sent. */
+extern void (*_Atomic hc_on_invitation)(ucontext_t *context);
+
 /* The pid that all our state is about. A child of vfork() or a raw clone has another. */
 extern pid_t hc_own_pid;
 

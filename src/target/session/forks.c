@@ -5,8 +5,10 @@
 #include "target/common/waiting.h"
 #include "target/sampler/host_signal.h"
 #include "target/session/delivery.h"
+#include "target/session/recording.h"
 #include "target/session/session.h"
 #include "target/threads/registry.h"
+#include "target/threads/strangers.h"
 #include "target/triggers/triggers.h"
 
 #include <errno.h>
@@ -63,6 +65,8 @@ static void resume_in_child(bool has_ledger)
     hc_objects_after_fork();
     hc_own_ledger_after_fork();
     hc_session_after_fork();
+    hc_recordings_after_fork();
+    hc_strangers_after_fork();
     hc_clocks_after_fork();
     hc_threads_after_fork();
     if (has_ledger) {

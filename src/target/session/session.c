@@ -33,7 +33,7 @@ static uint64_t nanoseconds_of(struct timeval time)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-static struct hc_cpu_usage cpu_usage(void)
+struct hc_cpu_usage hc_session_cpu_usage(void)
 {
     struct rusage own = {0};
     struct rusage children = {0};
@@ -67,16 +67,29 @@ const struct hc_channel *hc_session_shared_memory(void)
     return channel.shared ? channel.shared : panel_only.shared;
 }
 
-static void send_process(uint32_t forked_from)
+void hc_session_describe_process(struct hc_process_record *record)
 {
-    struct hc_process_record record = {
+    *record = (struct hc_process_record){
         .head.type = HC_RECORD_PROCESS,
         .pid = hc_own_pid,
         .parent_pid = getppid(),
-        .forked_from = forked_from,
-        .usage = cpu_usage(),
+        .usage = hc_session_cpu_usage(),
     };
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        record->settings[id] = hc_own_ledger_setting(id);
+}
 
+const char *hc_session_command(void)
+{
+    return command;
+}
+
+static void send_process(uint32_t forked_from)
+{
+    struct hc_process_record record;
+
+    hc_session_describe_process(&record);
+    record.forked_from = forked_from;
     /* A parent in another pid namespace reads as 0. */
     pid_is_foreign |=
         (forked_from && record.parent_pid == 0) || hc_channel_is_from_outside(&channel);
@@ -153,7 +166,7 @@ static void end_session(void)
     hc_thread_send_end();
 
     struct hc_exit_record exit_record = {.head.type = HC_RECORD_EXIT,
-                                         .usage = cpu_usage(),
+                                         .usage = hc_session_cpu_usage(),
                                          .has_children = is_first && has_children()};
     if (waits)
         wait_as_if_gone(&exit_record);
@@ -243,6 +256,7 @@ bool hc_session_begin(const struct hc_environment *environment, char **arguments
 {
     bool is_in_time = true;
 
+    remember_command(arguments);
     if (environment->channel) {
         is_in_time = join(environment);
     } else if (environment->wants_output) {
@@ -257,7 +271,6 @@ bool hc_session_begin(const struct hc_environment *environment, char **arguments
     }
     if (!channel.shared)
         return true;
-    remember_command(arguments);
     send_process(0);
     /* Registered before the loader's own, so it runs after every destructor. */
     on_exit(end_session_on_exit, NULL);

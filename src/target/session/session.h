@@ -16,4 +16,9 @@ void hc_session_offer_control(void);
 /* The channel, or the memory that holds the panel in its place; or NULL. */
 const struct hc_channel *hc_session_shared_memory(void);
 
+/* What a collector is told of this process. All three are async-signal-safe. */
+void hc_session_describe_process(struct hc_process_record *record);
+const char *hc_session_command(void);
+struct hc_cpu_usage hc_session_cpu_usage(void);
+
 void hc_session_after_fork(void);

@@ -149,7 +149,8 @@ static bool can_leave_orphan(void)
 
 bool hc_spawn_collector(const char *library, struct hc_channel_handle *channel)
 {
-    if (!can_leave_orphan()) {
+    /* A recording ends before its process does, which can then wait for the orphan. */
+    if (!can_leave_orphan() && !(channel->shared->is_recording && getpid() == 1)) {
         hc_say("no profile: as process 1 or its parent, start the program with `hotcharge run`");
         return false;
     }

@@ -28,12 +28,18 @@ enum { LEAST_ALTERNATE_STACK = 64 << 10, MOST_ALTERNATE_STACK = 1 << 20 };
 
 enum { RECORDS_A_BATCH = 32 };
 
+/* glibc keeps the values of this many keys in the thread itself, and allocates for the rest. */
+enum { KEYS_WITH_NO_ALLOCATION = 32 };
+
 static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER;
 static struct hc_thread_state *free_records;
 static uint32_t threads_numbered;
 static pthread_key_t exit_key;
 static _Atomic int host_threads;
 static _Atomic bool main_has_ended;
+
+/* From before the thread has its record, and for good. */
+static HC_THREAD_LOCAL _Atomic bool is_known;
 
 void hc_threads_lock(void)
 {
@@ -147,12 +153,11 @@ static void start_clock(struct hc_thread_state *thread)
     hc_clock_update(&thread->clock);
 }
 
-void hc_thread_begin(struct hc_thread_state *thread)
+static void begin(struct hc_thread_state *thread, hc_signal_set mask)
 {
     HC_ASSERT(!hc_this_thread && !thread->is_live && thread->memory);
 
     const hc_signal_set ours = hc_signal_bit(hc_clock_signal);
-    hc_signal_set mask = hc_change_mask(SIG_BLOCK, 0);
 
     hc_alternate_stack_install(thread);
     pthread_setspecific(exit_key, thread);
@@ -163,6 +168,34 @@ void hc_thread_begin(struct hc_thread_state *thread)
     start_clock(thread);
     if (mask & ours)
         hc_change_mask(SIG_UNBLOCK, ours);
+}
+
+void hc_thread_begin(struct hc_thread_state *thread)
+{
+    is_known = true;
+    begin(thread, hc_change_mask(SIG_BLOCK, 0));
+}
+
+bool hc_thread_is_stranger(void)
+{
+    return !is_known;
+}
+
+bool hc_threads_can_begin_in_handler(void)
+{
+    return exit_key < KEYS_WITH_NO_ALLOCATION;
+}
+
+void hc_thread_begin_in_handler(struct hc_thread_state *thread, ucontext_t *context)
+{
+    hc_signal_set mask = 0;
+
+    is_known = true;
+    memcpy(&mask, &context->uc_sigmask, sizeof mask);
+    begin(thread, mask);
+    /* The handler's return puts back the alternate stack that the context names. */
+    if (context->uc_stack.ss_flags & SS_DISABLE || context->uc_stack.ss_size == 0)
+        context->uc_stack = hc_alternate_stack_of(thread);
 }
 
 void hc_thread_send_end(void)
@@ -217,6 +250,7 @@ int hc_threads_init(void)
 
 int hc_thread_adopt(void)
 {
+    is_known = true; /* first, or an invitation could give it a second record */
     if (hc_this_thread)
         return 0;
 

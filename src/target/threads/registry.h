@@ -15,6 +15,13 @@ void hc_thread_discard(struct hc_thread_state *thread);
 /* Makes `thread`, whose stack bounds are set, the caller's record. */
 void hc_thread_begin(struct hc_thread_state *thread);
 
+/* Whether the caller has never had a record, nor set out to get one. Async-signal-safe. */
+bool hc_thread_is_stranger(void);
+
+/* As hc_thread_begin(), for a stranger that our signal has interrupted. */
+bool hc_threads_can_begin_in_handler(void);
+void hc_thread_begin_in_handler(struct hc_thread_state *thread, ucontext_t *context);
+
 /* Both steps, for a thread that we did not see start. Returns 0 or an errno value. */
 int hc_thread_adopt(void);
 

@@ -3,6 +3,7 @@
 #include "stacks/arch/arch.h"
 #include "target/sampler/thread.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/param.h>
@@ -58,4 +59,41 @@ struct hc_stack_bounds hc_stack_of_this_thread(void)
         pthread_attr_destroy(&attributes);
     }
     return (struct hc_stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+/* Each line of /proc/self/maps begins with "START-END ". Returns 0 if none has the address. */
+static uintptr_t start_of_mapping(uintptr_t address)
+{
+    enum { START, END, REST } part = START;
+    uintptr_t range[REST] = {0};
+    uintptr_t found = 0;
+    char text[512];
+    long maps = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+
+    for (long size; !found && (size = syscall(SYS_read, maps, text, sizeof text)) > 0;) {
+        for (const char *next = text; next < text + size && !found; next++) {
+            if (*next == '\n') {
+                found = range[START] <= address && address < range[END] ? range[START] : 0;
+                range[START] = range[END] = 0;
+                part = START;
+            } else if (part != REST && (*next == '-' || *next == ' ')) {
+                part++;
+            } else if (part != REST) {
+                range[part] = range[part] << 4 | (*next <= '9' ? *next - '0' : *next - 'a' + 10);
+            }
+        }
+    }
+    if (maps >= 0)
+        syscall(SYS_close, maps);
+    return found;
+}
+
+struct hc_stack_bounds hc_stack_of_interrupted_thread(void)
+{
+    if (gettid() == hc_own_pid)
+        return hc_stack_of_this_thread();
+
+    uintptr_t high = (uintptr_t)pthread_self();
+    uintptr_t low = start_of_mapping(high);
+    return hc_stack_of_new_thread(low ? high - low : 0);
 }

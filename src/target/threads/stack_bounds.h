@@ -10,3 +10,6 @@ struct hc_stack_bounds hc_stack_of_new_thread(size_t size);
 
 /* For any caller. It may allocate. */
 struct hc_stack_bounds hc_stack_of_this_thread(void);
+
+/* For any caller, in a handler. Empty if /proc cannot say. May set errno. */
+struct hc_stack_bounds hc_stack_of_interrupted_thread(void);
