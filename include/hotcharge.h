@@ -102,7 +102,8 @@ HOTCHARGE_API int hotcharge_set_logger(hotcharge_logger_fn fn, void *arg);
 /** The values of "frames": which stack a sample is charged to. */
 enum hotcharge_frames {
     HOTCHARGE_FRAMES_NATIVE,
-    HOTCHARGE_FRAMES_GUEST /**< the VM's own, from a shadow stack or paid at a safepoint */
+    HOTCHARGE_FRAMES_GUEST, /**< the VM's own, from a shadow stack or paid at a safepoint */
+    HOTCHARGE_FRAMES_SCRIPT /**< Python's functions, with the native code that each calls */
 };
 
 /**
@@ -172,10 +173,20 @@ HOTCHARGE_API int hotcharge_code_register(const char *name, const char *file, in
                                           hotcharge_code *out);
 
 /**
+ * Find the object that HOTCHARGE_FRAMES_SCRIPT charges for a Python function, by its code's
+ * qualified name (plain in Python 3.10), file and first line. It need not have run, and lasts for
+ * good.
+ *
+ * Errors: -EINVAL for NULL or a negative line; -ENAMETOOLONG; -ENOSPC with 65,535 such objects.
+ */
+HOTCHARGE_API int hotcharge_code_of_script(const char *name, const char *file, int line,
+                                           hotcharge_code *out);
+
+/**
  * Forget a registered object, and any pending trigger for it. The total is left alone. A callback
  * that has begun on another thread may still be looking at it.
  *
- * Errors: -ENOENT for a stale id; -EINVAL for native code.
+ * Errors: -ENOENT for a stale id; -EINVAL for native code or a Python function.
  */
 HOTCHARGE_API int hotcharge_code_unregister(hotcharge_code code);
 
@@ -187,6 +198,13 @@ HOTCHARGE_API int hotcharge_code_unregister(hotcharge_code code);
  * Errors: -ENOENT for a stale id, or code that has been unloaded; -EINVAL for NULL with a size.
  */
 HOTCHARGE_API int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size);
+
+/**
+ * As hotcharge_code_name(), for an object's file, and its first line. Native code gives "" and 0.
+ *
+ * Errors: -ENOENT for a stale id; -EINVAL for a NULL `line`, or a NULL buffer with a size.
+ */
+HOTCHARGE_API int hotcharge_code_source(hotcharge_code code, char *buffer, size_t size, int *line);
 
 /**
  * Attach a pointer of the host's to an object; each of its triggers carries it. It starts as NULL.
@@ -220,6 +238,7 @@ struct hotcharge_stats {
     double compiled_ms;
     double saving_ms; /**< expected of compiling it now, less its cost; negative for a loss */
     int64_t line;     /**< its hottest interpreted line, or 0 if its frames gave none */
+    double total_ms;  /**< of a Python function alone: in it, and in all that it calls */
 };
 
 /**

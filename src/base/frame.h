@@ -18,6 +18,7 @@ enum hc_frame_kind {
 
 struct hc_frame {
     uint64_t address;
+    /* For a Python frame, `module` is the library's own: see target/triggers/scripts.h. */
     uint32_t module; /* a stamp of the file and its place in memory; 0 for code in no file */
     uint32_t offset; /* native: bytes into the function's range; otherwise the line, or 0 */
     uint32_t size;   /* of that range; 0 for code with neither unwind data nor a symbol */

@@ -108,6 +108,7 @@ struct hc_object_record {
     struct hc_record head;
     uint64_t code;
     int32_t line;
+    uint32_t is_script;   /* it stands for a Python function */
     char name_and_file[]; /* two strings; the file may be empty */
 };
 

@@ -26,7 +26,7 @@ _hotcharge_words_for() {
     case $1 in
     --by) echo function line module thread process ;;
     --format) echo folded pprof flamegraph warm ;;
-    --frames) echo native guest ;;
+    --frames) echo native guest script ;;
     --sort) echo heat self total fired name ;;
     --stacks) echo script mixed native ;;
     --stage) echo noopt opt asm ;;

@@ -29,6 +29,7 @@ struct registration {
     guint32 line;
     char *name;
     char *file;
+    bool is_script;
 };
 
 struct hc_code_map {
@@ -133,6 +134,7 @@ void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_reco
     const char *name = record->name_and_file;
     struct registration registration = {
         .line = MAX(record->line, 0),
+        .is_script = record->is_script,
         .name = g_strdup(*name ? name : HC_NAME_NAMELESS),
         .file = g_strdup(name + strlen(name) + 1),
     };
@@ -211,6 +213,7 @@ static struct hc_place find_registered(struct hc_catalog *catalog,
             .name = registration->name,
             .file = registration->file,
             .line = registration->line,
+            .is_script = registration->is_script,
         };
 
         registration->object = hc_catalog_object(catalog, &like);

@@ -8,6 +8,7 @@
 #include "target/session/startup.h"
 #include "target/session/warm_start.h"
 #include "target/triggers/own_time.h"
+#include "target/triggers/scripts.h"
 #include "target/triggers/triggers.h"
 #include "target/triggers/warm.h"
 
@@ -60,6 +61,22 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
     return -error;
 }
 
+int hotcharge_code_of_script(const char *name, const char *file, int line, hotcharge_code *out)
+{
+    if (!name || !file || !out || line < 0)
+        return -EINVAL;
+    if (strlen(name) > LONGEST_NAME || strlen(file) > LONGEST_NAME)
+        return -ENAMETOOLONG;
+    hc_startup();
+    hc_own_ledger_lock();
+    uint32_t number = hc_script_number(name, file, line);
+    hc_own_ledger_unlock();
+    if (!number)
+        return -ENOSPC;
+    *out = hc_script_code(number);
+    return 0;
+}
+
 int hotcharge_code_unregister(hotcharge_code code)
 {
     char *name_and_file = NULL;
@@ -68,7 +85,9 @@ int hotcharge_code_unregister(hotcharge_code code)
     hc_own_ledger_lock();
 
     struct hc_object_state *object = hc_object_find(code);
-    int error = !object ? ENOENT : object->frame.kind != HC_FRAME_REGISTERED ? EINVAL : 0;
+    int error = !object                                                          ? ENOENT
+                : object->frame.kind != HC_FRAME_REGISTERED || object->is_script ? EINVAL
+                                                                                 : 0;
     if (!error) {
         name_and_file = object->name_and_file;
         hc_place_release(object);
@@ -192,4 +211,20 @@ int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size)
         native = object->frame;
     hc_own_ledger_unlock();
     return native.size ? hc_native_name(&native, buffer, size) : result;
+}
+
+int hotcharge_code_source(hotcharge_code code, char *buffer, size_t size, int *line)
+{
+    if ((!buffer && size > 0) || !line)
+        return -EINVAL;
+
+    const struct hc_object_state *object = lock_object(code);
+    if (!object)
+        return -ENOENT;
+
+    const char *name = object->name_and_file;
+    int length = snprintf(buffer, size, "%s", name ? name + strlen(name) + 1 : "");
+    *line = object->line;
+    hc_own_ledger_unlock();
+    return length;
 }

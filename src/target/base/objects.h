@@ -29,6 +29,8 @@ struct hc_own_time {
     struct hc_payback_history history;
     double interpreted_ms;
     double compiled_ms;
+    double total_ms;      /* on the stack at all; only for a script */
+    uint64_t last_sample; /* that added to it, so that recursion counts once */
     struct hc_hot_lines lines;
 };
 
@@ -57,7 +59,8 @@ struct __attribute__((aligned(64))) hc_object_state {
             void *data;
             _Atomic hotcharge_compile finished; /* the code, with no address, that it now runs */
             double own_ms;                      /* undecayed, since it was armed */
-            bool is_warm; /* a warm list names it, and it has yet to fire for that */
+            bool is_warm;   /* a warm list names it, and it has yet to fire for that */
+            bool is_script; /* see triggers/scripts.h */
             int warm_saving_ms;
             uint64_t own_ms_era; /* the ledger's count of re-armings, when they began */
         };

@@ -218,8 +218,10 @@ __attribute__((noinline)) static bool describe_module(const struct hc_frame *fra
 static bool send_registered(const struct hc_object_state *object, hotcharge_code code,
                             enum spare spare)
 {
-    struct hc_object_record record = {
-        .head.type = HC_RECORD_OBJECT, .code = code, .line = object->line};
+    struct hc_object_record record = {.head.type = HC_RECORD_OBJECT,
+                                      .code = code,
+                                      .line = object->line,
+                                      .is_script = object->is_script};
 
     return try_send(&record.head, offsetof(struct hc_object_record, name_and_file),
                     object->name_and_file, object->name_and_file_size, spare);

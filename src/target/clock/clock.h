@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* The signal that clocks send: "our signal". signals/signal_choice.h says when it changes. */
 extern _Atomic int hc_clock_signal;

@@ -12,6 +12,7 @@ libsampler_la_SOURCES = \
 	src/target/triggers/cold.c src/target/triggers/cold.h \
 	src/target/triggers/own_ledger.c src/target/triggers/own_ledger.h \
 	src/target/triggers/own_time.c src/target/triggers/own_time.h \
+	src/target/triggers/scripts.c src/target/triggers/scripts.h \
 	src/target/triggers/triggers.c src/target/triggers/triggers.h \
 	src/target/sampler/compiler_time.c src/target/sampler/compiler_time.h \
 	src/target/triggers/warm.c src/target/triggers/warm.h \

@@ -4,8 +4,12 @@
 #include "stacks/python/code.h"
 #include "stacks/unwind/own_memory.h"
 #include "target/base/sender.h"
+#include "target/triggers/own_ledger.h"
+#include "target/triggers/scripts.h"
 
 #include <pthread.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* Each id is offset by the audience, so a fork's child or a recording finds nothing described. */
 HC_LARGE static _Atomic uint64_t described[HC_DESCRIBED_PYTHON_CODES];
@@ -48,6 +52,32 @@ static bool describe_all(struct hc_python_reader *reader, const struct hc_python
     return true;
 }
 
+/* Returns 0 if the ledger is busy or full. Not inlined, for the sake of its buffer. */
+__attribute__((noinline)) static uint32_t meet_script(struct hc_python_reader *reader,
+                                                      const struct hc_frame *frame)
+{
+    struct hc_python_description description;
+    const char *name = description.name_and_file;
+
+    if (!hc_python_code_describe(reader, frame, &description) || !hc_own_ledger_try_lock())
+        return 0;
+
+    uint32_t number =
+        hc_script_number(name, name + strlen(name) + 1, MAX(description.first_line, 0));
+    hc_own_ledger_unlock();
+    hc_script_remember(frame, number);
+    return number;
+}
+
+static void number_scripts(struct hc_python_reader *reader, struct hc_python_stack *python)
+{
+    for (int i = 0; i < python->depth; i++) {
+        struct hc_frame *frame = &python->innermost_first[i].frame;
+
+        frame->module = hc_script_recall(frame) ?: meet_script(reader, frame);
+    }
+}
+
 /* Not inlined, so that other programs touch none of its stack. */
 __attribute__((noinline)) static bool add_frames(struct hc_thread_state *thread,
                                                  struct hc_raw_stack *stack)
@@ -59,6 +89,8 @@ __attribute__((noinline)) static bool add_frames(struct hc_thread_state *thread,
     if (!hc_python_stack_read(&reader, &thread->python, pthread_self(), stack, &python) ||
         (hc_sender_is_heard() && !describe_all(&reader, &python)))
         return false;
+    if (hc_own_ledger_setting(HC_FRAMES) == HOTCHARGE_FRAMES_SCRIPT)
+        number_scripts(&reader, &python);
     hc_python_stack_splice(&python, stack);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "target/sampler/thread.h"
 #include "target/triggers/cold.h"
 #include "target/triggers/own_ledger.h"
+#include "target/triggers/scripts.h"
 #include "target/triggers/triggers.h"
 
 enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
@@ -68,10 +69,31 @@ __attribute__((noinline)) static bool post_without_python(const struct hc_taken_
     return hc_own_ledger_post(frames, depth, ms);
 }
 
+/* A function that has no object spoils the sample if it is the one that is running. */
+__attribute__((noinline)) static bool post_scripts(const struct hc_taken_sample *sample, double ms)
+{
+    struct hc_frame frames[sample->depth];
+    int depth = 0;
+
+    for (int i = 0; i < sample->depth; i++) {
+        const struct hc_frame *frame = &sample->innermost_first[i];
+
+        if (frame->kind == HC_FRAME_PYTHON && frame->module)
+            frames[depth++] = (struct hc_frame){.address = hc_script_code(frame->module),
+                                                .offset = frame->offset,
+                                                .kind = HC_FRAME_REGISTERED};
+        else if (frame->kind == HC_FRAME_PYTHON && depth == 0)
+            return false;
+    }
+    return depth == 0 || hc_own_ledger_post(frames, depth, ms);
+}
+
 static bool post(const struct hc_taken_sample *sample)
 {
     double ms = (double)sample->reading.cpu_ns / 1e6;
 
+    if (hc_own_ledger_setting(HC_FRAMES) == HOTCHARGE_FRAMES_SCRIPT)
+        return post_scripts(sample, ms);
     for (int i = 0; i < sample->depth; i++)
         if (sample->innermost_first[i].kind == HC_FRAME_PYTHON)
             return post_without_python(sample, ms);

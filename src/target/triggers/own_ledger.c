@@ -56,7 +56,11 @@ static void publish_settings(void)
             shown->settings[id] = ledger.settings[id];
     }
     hc_own_time_use_settings(ledger.settings);
-    atomic_store_explicit(&reach, hc_ledger_reach(&ledger, HC_MOST_FRAMES), memory_order_relaxed);
+
+    bool counts_totals = ledger.settings[HC_FRAMES] == HOTCHARGE_FRAMES_SCRIPT;
+    atomic_store_explicit(&reach,
+                          counts_totals ? HC_MOST_FRAMES : hc_ledger_reach(&ledger, HC_MOST_FRAMES),
+                          memory_order_relaxed);
 }
 
 void hc_own_ledger_init(void)
@@ -246,6 +250,7 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
 
+    static uint64_t samples;
     const struct hc_frame *innermost = NULL;
     int count = 0;
 
@@ -272,6 +277,9 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
     struct hc_object_state *earner = origin ?: owner_of(accounts[0]);
     if (ms > 0)
         hc_own_time_add(&ledger, earner, origin ? compiled : innermost, ms);
+    samples++;
+    for (int k = 0; k < count && owner_of(accounts[0])->is_script; k++)
+        hc_own_time_add_to_total(owner_of(accounts[k]), samples, ms);
     for (int k = 0; k < count; k++)
         fire_if_due(owner_of(accounts[k]), k == 0 ? ms : 0,
                     ms > 0 && accounts[k] == &earner->account);

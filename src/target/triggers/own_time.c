@@ -43,6 +43,15 @@ void hc_own_time_add(const struct hc_ledger *ledger, struct hc_object_state *obj
         hc_payback_spend(&time->history);
 }
 
+void hc_own_time_add_to_total(struct hc_object_state *object, uint64_t sample, double ms)
+{
+    struct hc_own_time *time = time_of(object);
+
+    if (time->last_sample != sample)
+        time->total_ms = MIN(time->total_ms + ms, DBL_MAX);
+    time->last_sample = sample;
+}
+
 double hc_own_time_cost(const struct hc_object_state *object)
 {
     return object->cost > 0 || object->watermark > 0 ? object->cost : usual_cost_ms;
@@ -59,7 +68,8 @@ struct hotcharge_stats hc_own_time_stats(struct hc_object_state *object)
     const struct hc_own_time *time = time_of(object);
 
     return (struct hotcharge_stats){time->interpreted_ms, time->compiled_ms,
-                                    hc_own_time_saving(object), hc_hottest_line(&time->lines)};
+                                    hc_own_time_saving(object), hc_hottest_line(&time->lines),
+                                    time->total_ms};
 }
 
 void hc_own_time_reset(void)

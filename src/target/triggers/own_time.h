@@ -15,6 +15,9 @@ void hc_own_time_use_settings(const double settings[HC_NUMERIC_SETTINGS]);
 void hc_own_time_add(const struct hc_ledger *ledger, struct hc_object_state *object,
                      const struct hc_frame *innermost, double ms);
 
+/* Notes a sample that has `object` anywhere in it. Samples are numbered from 1. */
+void hc_own_time_add_to_total(struct hc_object_state *object, uint64_t sample, double ms);
+
 /* What compiling it costs, or 0 if the payback rule does not judge it. */
 double hc_own_time_cost(const struct hc_object_state *object);
 

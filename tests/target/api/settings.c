@@ -44,8 +44,8 @@ START_TEST(a_logger_gets_the_messages)
     g_autoptr(GString) text = g_string_new(NULL);
 
     hotcharge_set_logger(append_message, text);
-    ck_assert_int_eq(hotcharge_set("frames", 2), -EINVAL);
-    ck_assert_str_eq(text->str, "frames must be native (0) or guest (1), not 2");
+    ck_assert_int_eq(hotcharge_set("frames", 3), -EINVAL);
+    ck_assert_str_eq(text->str, "frames must be native (0), guest (1) or script (2), not 3");
     hotcharge_set_logger(NULL, NULL);
     ck_assert_int_eq(hotcharge_set("budget", -1), -EINVAL);
     assert_lacks(text->str, "budget");
