@@ -61,6 +61,7 @@ include src/cli/local.mk
 include src/views/top/local.mk
 include src/views/serve/local.mk
 include src/bindings/lua/local.mk
+include src/bindings/python/local.mk
 include docs/local.mk
 include examples/local.mk
 include examples/pcre2/local.mk
@@ -77,8 +78,8 @@ $(if $(filter check tests/%,$(MAKECMDGOALS)),$(error the tests need configure --
 endif
 
 dist-hook:
-	chmod -R u+w '$(distdir)/scripts'
-	find '$(distdir)/scripts' -name __pycache__ -prune -exec rm -r {} +
+	chmod -R u+w '$(distdir)'
+	find '$(distdir)' -name __pycache__ -prune -exec rm -r {} +
 
 # `make tidy/src/base/ring.c` lints one file; scripts/lint does them all. The analyzer's budget for
 # one function is a tenth of its default, which Check's macros would use up in every test.

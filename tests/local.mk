@@ -31,6 +31,7 @@ include tests/stacks/local.mk
 include tests/target/signals/local.mk
 include tests/target/trees/local.mk
 include tests/bindings/lua/local.mk
+include tests/bindings/python/local.mk
 include tests/examples/pcre2/local.mk
 include tests/examples/vm/local.mk
 include tests/promises/local.mk

@@ -5,6 +5,7 @@
 #include "target/threads/stack_bounds.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -112,8 +113,21 @@ static int search(DIR *threads)
     return error;
 }
 
+static bool threads_begin_with_us;
+
+static void check_wrapper(void)
+{
+    threads_begin_with_us = dlsym(RTLD_DEFAULT, "pthread_create") == (void *)pthread_create;
+}
+
 int hc_strangers_invite(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    /* One that our wrapper has just created could accept, and then be given a second record. */
+    pthread_once(&once, check_wrapper);
+    if (threads_begin_with_us)
+        return 0;
     if (!hc_threads_can_begin_in_handler())
         return ENOTSUP;
 
