@@ -76,7 +76,7 @@ static const struct hc_node *stand_in(struct hc_catalog *catalog, const struct h
         return caller.shown;
     if (role.role == HC_ROLE_SERVICE)
         return caller.kept;
-    if (!role.script) {
+    if (!role.script || !caller.kept) {
         struct hc_object like = {.name = HC_NAME_INTERPRETER, .module = node->object->module};
 
         return hc_catalog_node(catalog, caller.kept, hc_catalog_object(catalog, &like), 0, NULL,
