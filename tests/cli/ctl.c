@@ -31,7 +31,7 @@ START_TEST(settings_are_shown_and_changed)
     ck_assert_int_eq(outcome.status, 0);
     assert_contains(outcome.out, "watermark=0.09\nhalflife=2\n");
     assert_contains(outcome.out, "frames=native\n");
-    assert_contains(outcome.out, "paused=no\nwatermark=0.25\nwatermark=0.25\n");
+    assert_contains(outcome.out, "horizon=2\nwatermark=0.25\nwatermark=0.25\n");
 }
 
 START_TEST(the_process_makes_the_change_and_logs_it)

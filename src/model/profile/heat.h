@@ -11,10 +11,12 @@ struct hc_heat {
     bool charges_every_frame; /* and not only those that the setting `frames` means */
 };
 
+enum { HC_FRAMES_SCRIPT = 2 }; /* as HOTCHARGE_FRAMES_SCRIPT, whose value is promised */
+
 /* Whether these settings charge a stack's Python functions, and not its native ones. */
 static inline bool hc_charges_scripts(const double settings[HC_NUMERIC_SETTINGS])
 {
-    return settings[HC_FRAMES] == 2;
+    return settings[HC_FRAMES] == HC_FRAMES_SCRIPT;
 }
 
 void hc_heat_init(struct hc_heat *heat);
