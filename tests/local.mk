@@ -28,6 +28,7 @@ include tests/views/top/local.mk
 include tests/views/serve/local.mk
 include tests/target/threads/local.mk
 include tests/stacks/local.mk
+include tests/stacks/python/local.mk
 include tests/target/signals/local.mk
 include tests/target/trees/local.mk
 include tests/bindings/lua/local.mk

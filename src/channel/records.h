@@ -119,7 +119,8 @@ struct hc_python_code_record {
     struct hc_record head;
     uint64_t id; /* see hc_python_code_id() */
     int32_t line;
-    char name_and_file[]; /* two strings */
+    uint32_t is_unqualified; /* the name lacks the classes and functions around it */
+    char name_and_file[];    /* two strings */
 };
 
 /* A sample's Python frames were doubtful, so it has only its native ones. */

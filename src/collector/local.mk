@@ -31,6 +31,7 @@ libtools_la_SOURCES += \
 	src/collector/sources/recorder.c src/collector/sources/recorder.h \
 	src/collector/sinks/sinks.c src/collector/sinks/sinks.h \
 	src/collector/naming/python_codes.c src/collector/naming/python_codes.h \
+	src/collector/naming/python_scopes.c src/collector/naming/python_scopes.h \
 	src/collector/naming/system_calls.c src/collector/naming/system_calls.h \
 	src/collector/sources/tree.c src/collector/sources/tree.h \
 	src/collector/sources/validate.c src/collector/sources/validate.h \

@@ -13,6 +13,7 @@ struct hc_namer {
     struct hc_catalog *catalog;
     struct hc_symbols *symbols;
     GHashTable *files; /* struct hc_binary -> struct file */
+    struct hc_python_scopes *python_scopes;
 };
 
 /* What has been looked up in a binary. It goes when the binary does. */
@@ -67,8 +68,8 @@ struct hc_namer *hc_namer_new(struct hc_catalog *catalog, struct hc_symbols *sym
 {
     struct hc_namer *namer = g_new(struct hc_namer, 1);
 
-    *namer =
-        (struct hc_namer){catalog, symbols, g_hash_table_new_full(NULL, NULL, NULL, free_file)};
+    *namer = (struct hc_namer){catalog, symbols, g_hash_table_new_full(NULL, NULL, NULL, free_file),
+                               hc_python_scopes_new()};
     hc_symbols_watch_drops(symbols, drop_file, namer);
     return namer;
 }
@@ -77,6 +78,7 @@ void hc_namer_free(struct hc_namer *namer)
 {
     hc_symbols_watch_drops(namer->symbols, NULL, NULL);
     g_hash_table_unref(namer->files);
+    hc_python_scopes_free(namer->python_scopes);
     g_free(namer);
 }
 
@@ -88,7 +90,7 @@ struct hc_code_map *hc_code_map_new(struct hc_namer *namer, const struct hc_proc
     map->mappings = hc_mappings_new(namer->symbols, process);
     hc_id_table_init(&map->registrations, free_registration);
     hc_id_table_init(&map->compiled, NULL);
-    map->python = hc_python_codes_new(namer->catalog);
+    map->python = hc_python_codes_new(namer->catalog, namer->python_scopes);
     return map;
 }
 

@@ -16,15 +16,18 @@ struct code {
 
 struct hc_python_codes {
     struct hc_catalog *catalog;
+    struct hc_python_scopes *scopes;
     GHashTable *by_id;
     GHashTable *by_place;
     GQueue displaced; /* oldest first */
 };
 
-struct hc_python_codes *hc_python_codes_new(struct hc_catalog *catalog)
+struct hc_python_codes *hc_python_codes_new(struct hc_catalog *catalog,
+                                            struct hc_python_scopes *scopes)
 {
     struct hc_python_codes codes = {
         .catalog = catalog,
+        .scopes = scopes,
         .by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .by_place = g_hash_table_new(NULL, NULL),
     };
@@ -78,7 +81,11 @@ void hc_python_codes_add(struct hc_python_codes *codes, const struct hc_python_c
         .is_script = true,
     };
     struct code *code = g_hash_table_lookup(codes->by_id, &record->id);
+    g_autofree char *qualified = NULL;
 
+    if (record->is_unqualified)
+        like.name = qualified =
+            hc_python_scopes_qualify(codes->scopes, like.name, like.file, like.line);
     if (!code) {
         code = g_new0(struct code, 1);
         code->id = record->id;

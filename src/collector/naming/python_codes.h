@@ -8,11 +8,13 @@
 #pragma once
 
 #include "channel/records.h"
+#include "collector/naming/python_scopes.h"
 #include "model/profile/sweep.h"
 
 struct hc_python_codes;
 
-struct hc_python_codes *hc_python_codes_new(struct hc_catalog *catalog);
+struct hc_python_codes *hc_python_codes_new(struct hc_catalog *catalog,
+                                            struct hc_python_scopes *scopes);
 void hc_python_codes_free(struct hc_python_codes *codes);
 void hc_python_codes_keep(const struct hc_python_codes *codes, struct hc_sweep *sweep);
 

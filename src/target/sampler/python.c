@@ -27,6 +27,7 @@ __attribute__((noinline)) static bool describe(struct hc_python_reader *reader,
         .head.type = HC_RECORD_PYTHON_CODE,
         .id = hc_python_code_id(frame),
         .line = description.first_line,
+        .is_unqualified = reader->interpreter->minor_version == 10,
     };
     return hc_send_ahead_of_sample(&record.head,
                                    offsetof(struct hc_python_code_record, name_and_file),
