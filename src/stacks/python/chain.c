@@ -1,7 +1,5 @@
 #include "stacks/python/chain.h"
 
-#include "stacks/python/code.h"
-
 #include <sys/param.h>
 
 enum {
@@ -9,6 +7,7 @@ enum {
     MOST_STEPS = 4 * HC_MOST_FRAMES, /* some frames are not shown */
     REFERENCE_TAGS = 3,              /* in 3.14, the low bits of a frame's pointer to its code */
     PROLOGUE_BYTES = 1024,           /* the interpreter has linked its marker by then */
+    CALLERS_BYTES = 512,             /* from 3.11, a frame's callers mostly lie just below it */
 };
 
 struct chain {
@@ -82,6 +81,7 @@ static const void *step_to(struct chain *chain, uintptr_t frame)
     }
     if (powerof2(chain->steps))
         chain->milestone = frame;
+    hc_python_expect(frame - CALLERS_BYTES, CALLERS_BYTES);
     return hc_python_bytes(chain->reader, frame, chain->frame_bytes);
 }
 
@@ -98,15 +98,18 @@ static int owner_of(const struct chain *chain, const void *frame)
 static void add(struct chain *chain, const void *frame)
 {
     struct hc_python_stack *python = chain->python;
-    uintptr_t code = hc_python_word_in(frame, chain->offsets[HC_PY_FRAME_CODE]);
+    uintptr_t code =
+        hc_python_word_in(frame, chain->offsets[HC_PY_FRAME_CODE]) & ~(uintptr_t)REFERENCE_TAGS;
 
-    if (python->depth == HC_MOST_FRAMES)
+    if (python->depth == HC_MOST_FRAMES) {
         python->is_too_deep = true;
-    else
-        python->depth +=
-            hc_python_code_frame(chain->reader, code & ~(uintptr_t)REFERENCE_TAGS,
-                                 hc_python_word_in(frame, chain->offsets[HC_PY_FRAME_INSTRUCTION]),
-                                 &python->innermost_first[python->depth].frame);
+        return;
+    }
+    hc_python_expect(code, chain->offsets[HC_PY_CODE_LINE_TABLE] + sizeof code);
+    python->innermost_first[python->depth++] = (struct hc_python_call){
+        .frame = {.address = code, .kind = HC_FRAME_PYTHON},
+        .instruction = hc_python_word_in(frame, chain->offsets[HC_PY_FRAME_INSTRUCTION]),
+    };
 }
 
 /* With its marker out of reach, a frame is run by the next call of the interpreter. */
@@ -148,58 +151,37 @@ static void add_up_to(struct chain *chain, uintptr_t frame, uintptr_t end)
     }
 }
 
-/* Such a call runs nothing yet, and its cframe may still hold what was on the stack before. */
-static bool is_only_beginning(const struct chain *chain, uintptr_t cframe)
-{
-    const struct hc_raw_stack *native = chain->native;
-    const struct hc_frame *running = native->innermost_first;
-
-    return running->address - chain->reader->interpreter->function < PROLOGUE_BYTES &&
-           native->depth > 1 && cframe < native->stack_pointers[1];
-}
-
 /* 3.11 and 3.12: a call's frames run from its cframe's to the previous cframe's. */
-static void read_by_cframes(struct chain *chain, uintptr_t state)
+static void read_by_cframes(struct chain *chain, uintptr_t cframe)
 {
     struct hc_python_reader *reader = chain->reader;
-    uintptr_t cframe = hc_python_field(reader, state, HC_PY_THREAD_CFRAME);
 
     for (int calls = 0; goes_on(chain); calls++) {
         uintptr_t previous = hc_python_field(reader, cframe, HC_PY_CFRAME_PREVIOUS);
         uintptr_t frame = hc_python_field(reader, cframe, HC_PY_CFRAME_FRAME);
 
         reader->has_failed |= calls > MOST_STEPS || (!previous && frame);
-        if (!previous || reader->has_failed)
+        if (!previous)
             return;
-
-        uintptr_t end = hc_python_field(reader, previous, HC_PY_CFRAME_FRAME);
-        if (reader->has_failed)
-            return;
-        add_up_to(chain, frame, end);
-        if (calls == 0 && reader->has_failed && is_only_beginning(chain, cframe)) {
-            chain->python->depth = chain->first_unplaced;
-            chain->milestone = 0;
-            reader->has_failed = false;
-        }
+        add_up_to(chain, frame, hc_python_field(reader, previous, HC_PY_CFRAME_FRAME));
         if (has_unplaced(chain))
             place(chain, find_runner(chain, cframe));
         cframe = previous;
     }
 }
 
-/* Others than the interpreter link cframes too: the thread's state does, and so does greenlet. */
+/* The last cframe is within the state, and its link is never set. greenlet adds one of its own. */
 static int list_runners(struct chain *chain, uintptr_t state, int16_t runners[HC_MOST_FRAMES])
 {
     uintptr_t cframe = hc_python_field(chain->reader, state, HC_PY_THREAD_CFRAME);
     int count = 0;
 
-    for (int i = 0; cframe && i < HC_MOST_FRAMES; i++) {
-        uintptr_t previous = hc_python_field(chain->reader, cframe, HC_PY_CFRAME_PREVIOUS);
-        int runner = previous ? find_runner(chain, cframe) : NO_RUNNER;
+    for (int i = 0; cframe && cframe - state >= HC_PY_STATE_BYTES && i < HC_MOST_FRAMES; i++) {
+        int runner = find_runner(chain, cframe);
 
         if (runner != NO_RUNNER)
             runners[count++] = (int16_t)runner;
-        cframe = previous;
+        cframe = hc_python_field(chain->reader, cframe, HC_PY_CFRAME_PREVIOUS);
     }
     return count;
 }
@@ -221,7 +203,7 @@ static void read_by_pairs(struct chain *chain, uintptr_t state)
 
     for (const void *bytes; frame && goes_on(chain) && (bytes = step_to(chain, frame));) {
         add(chain, bytes);
-        if (calls + count < python->innermost_first + python->depth)
+        if (!python->is_too_deep)
             is_suspended[count++] = owner_of(chain, bytes) == HC_PY_FRAME_SUSPENDED;
         frame = previous_of(chain, bytes);
     }
@@ -241,19 +223,55 @@ static void read_by_pairs(struct chain *chain, uintptr_t state)
     }
 }
 
+static bool finish(const struct chain *chain, int first)
+{
+    struct hc_python_stack *python = chain->python;
+
+    python->depth = first + hc_python_code_frames(chain->reader, python->innermost_first + first,
+                                                  python->depth - first);
+    return !chain->reader->has_failed;
+}
+
+/* Such a call runs nothing yet, and its cframe may still hold what was on the stack before. */
+static bool is_only_beginning(const struct chain *chain, uintptr_t cframe)
+{
+    const struct hc_raw_stack *native = chain->native;
+
+    return native->innermost_first->address - chain->reader->interpreter->function <
+               PROLOGUE_BYTES &&
+           native->depth > 1 && cframe >= native->stack_pointers[0] &&
+           cframe < native->stack_pointers[1];
+}
+
+static bool read_from_sound_cframe(struct chain *chain, uintptr_t state)
+{
+    const struct chain unread = *chain;
+    uintptr_t cframe = hc_python_field(chain->reader, state, HC_PY_THREAD_CFRAME);
+
+    read_by_cframes(chain, cframe);
+    if (finish(chain, unread.first_unplaced) || !is_only_beginning(chain, cframe))
+        return !chain->reader->has_failed;
+    *chain = unread;
+    chain->python->depth = unread.first_unplaced;
+    chain->reader->has_failed = chain->python->is_too_deep = false;
+    read_by_cframes(chain, hc_python_field(chain->reader, cframe, HC_PY_CFRAME_PREVIOUS));
+    return finish(chain, unread.first_unplaced);
+}
+
 bool hc_python_chain_read(struct hc_python_reader *reader, uintptr_t state,
                           const struct hc_raw_stack *native, struct hc_python_stack *python)
 {
     const uint16_t *offsets = reader->interpreter->offsets;
-    struct chain chain = {reader, offsets, native, python, .first_unplaced = python->depth};
+    int first = python->depth;
+    struct chain chain = {reader, offsets, native, python, .first_unplaced = first};
 
     for (int field = HC_PY_FRAME_PREVIOUS; field <= HC_PY_FRAME_OWNER; field++)
         chain.frame_bytes = MAX(chain.frame_bytes, roundup(offsets[field] + 1U, sizeof state));
+    if (has_frame_in_cframe(reader->interpreter))
+        return read_from_sound_cframe(&chain, state);
     if (reader->interpreter->minor_version == 10)
         read_by_pairs(&chain, state);
-    else if (has_frame_in_cframe(reader->interpreter))
-        read_by_cframes(&chain, state);
     else
         read_by_shims(&chain, state);
-    return !reader->has_failed;
+    return finish(&chain, first);
 }

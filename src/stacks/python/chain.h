@@ -6,12 +6,7 @@
  */
 #pragma once
 
-#include "stacks/python/reader.h"
-
-struct hc_python_call {
-    struct hc_frame frame;
-    int runner; /* the native frame that runs it; the last one, if that is beyond a cut */
-};
+#include "stacks/python/code.h"
 
 struct hc_python_stack {
     int depth;

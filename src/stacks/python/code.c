@@ -101,11 +101,25 @@ static uint32_t find_line(struct hc_python_reader *reader, const struct hc_frame
     return line;
 }
 
-bool hc_python_code_frame(struct hc_python_reader *reader, uintptr_t code, uintptr_t instruction,
-                          struct hc_frame *frame)
+static void expect_members(struct hc_python_reader *reader, uintptr_t code)
 {
+    enum { USUAL_BYTES = 64 };
     const uint16_t *offsets = reader->interpreter->offsets;
     const void *bytes = live_code(reader, code);
+
+    if (!bytes)
+        return;
+    hc_python_expect(hc_python_word_in(bytes, offsets[HC_PY_CODE_NAME]), USUAL_BYTES);
+    hc_python_expect(hc_python_word_in(bytes, offsets[HC_PY_CODE_FILE]), USUAL_BYTES);
+    hc_python_expect(hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]), 2 * USUAL_BYTES);
+}
+
+/* The code object has been found alive. */
+static bool complete(struct hc_python_reader *reader, struct hc_python_call *call)
+{
+    const uint16_t *offsets = reader->interpreter->offsets;
+    struct hc_frame *frame = &call->frame;
+    const void *bytes = hc_python_held_bytes(reader, frame->address, offsets[HC_PY_CODE_END]);
     if (!bytes)
         return false;
 
@@ -116,15 +130,23 @@ bool hc_python_code_frame(struct hc_python_reader *reader, uintptr_t code, uintp
         return false;
 
     uint64_t stamp = hc_python_mix(first_line, hc_python_text_hash(reader, name));
-    *frame = (struct hc_frame){
-        .address = code,
-        .size = hc_python_mix(stamp, hc_python_text_hash(reader, file)),
-        .kind = HC_FRAME_PYTHON,
-    };
+    frame->size = hc_python_mix(stamp, hc_python_text_hash(reader, file));
     frame->offset =
         find_line(reader, frame, hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]),
-                  first_line, index_of(reader->interpreter, code, instruction));
-    return !reader->has_failed;
+                  first_line, index_of(reader->interpreter, frame->address, call->instruction));
+    return true;
+}
+
+int hc_python_code_frames(struct hc_python_reader *reader, struct hc_python_call *calls, int count)
+{
+    int kept = 0;
+
+    for (int i = 0; i < count && !reader->has_failed; i++)
+        expect_members(reader, calls[i].frame.address);
+    for (int i = 0; i < count && !reader->has_failed; i++)
+        if (complete(reader, &calls[i]))
+            calls[kept++] = calls[i];
+    return kept;
 }
 
 bool hc_python_code_describe(struct hc_python_reader *reader, const struct hc_frame *frame,

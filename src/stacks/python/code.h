@@ -16,12 +16,17 @@ struct hc_python_description {
     char name_and_file[HC_PYTHON_NAME_BYTES + HC_PYTHON_FILE_BYTES];
 };
 
+struct hc_python_call {
+    struct hc_frame frame;
+    uintptr_t instruction; /* its HC_PY_FRAME_INSTRUCTION */
+    int runner; /* the native frame that runs it; the last one, if that is beyond a cut */
+};
+
 /*
- * Makes the frame for `code`, given its HC_PY_FRAME_INSTRUCTION. Returns false if it is no live
- * code object, which marks the reader, or if it is one that the interpreter runs for its own ends.
+ * Completes frames that have only their address, and returns how many are left without those that
+ * the interpreter runs for its own ends. An address that is no live code object marks the reader.
  */
-bool hc_python_code_frame(struct hc_python_reader *reader, uintptr_t code, uintptr_t instruction,
-                          struct hc_frame *frame);
+int hc_python_code_frames(struct hc_python_reader *reader, struct hc_python_call *calls, int count);
 
 /* For a frame that this reader has made, while the thread still stands where it did. */
 bool hc_python_code_describe(struct hc_python_reader *reader, const struct hc_frame *frame,

@@ -28,6 +28,7 @@ enum {
 
 enum {
     HC_PY_FRAME_SUSPENDED = -1, /* a frame's state in 3.10 */
+    HC_PY_STATE_BYTES = 280,    /* the size of a thread's, in 3.10 */
     HC_PY_FIRST_SHIM_OWNER = 3, /* from 3.12, a frame with such an owner lies on the C stack */
 };
 

@@ -29,6 +29,18 @@ static inline uint64_t hc_python_mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+/*
+ * A handler often finds the caches cold, and a prefetch cannot fault. So work goes in passes, each
+ * of which asks for all that the next will read.
+ */
+static inline void hc_python_expect(uintptr_t address, size_t size)
+{
+    enum { LINE = 64 };
+
+    for (size_t at = 0; at < address % LINE + size; at += LINE)
+        __builtin_prefetch((const void *)(address + at));
+}
+
 static inline bool hc_python_probe(struct hc_python_reader *reader, uintptr_t address)
 {
     uintptr_t page = address / HC_PROBED_BYTES;

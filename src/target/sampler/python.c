@@ -38,6 +38,9 @@ static bool describe_all(struct hc_python_reader *reader, const struct hc_python
 {
     uint32_t audience = hc_sender_audience();
 
+    for (int i = 0; i < python->depth; i++)
+        __builtin_prefetch(&described[hc_python_code_id(&python->innermost_first[i].frame) %
+                                      HC_DESCRIBED_PYTHON_CODES]);
     for (int i = 0; i < python->depth; i++) {
         const struct hc_frame *frame = &python->innermost_first[i].frame;
         uint64_t id = hc_python_code_id(frame);

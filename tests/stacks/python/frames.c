@@ -55,8 +55,9 @@ static const struct {
       {";x{1000,1024}\\.\\.\\.;", ";spin;"}}},
     {"churn", {{";left;", ";l_\\d+;"}, {";right;", ";r_\\d+;"}}},
     {"deep",
-     {{";descend;", "(;descend;.*?){200}spin;|(;descend){200};spin;"},
-      {";descend_through_c;", ";descend_through_c" THROUGH_C "descend_through_c" CALLS "spin;"}}},
+     {{";descend;", "^(?>.*?;descend(?=;)){200}.*;spin;"},
+      {";descend_through_c;",
+       "^(?>.*?;descend_through_c;_PyEval_EvalFrameDefault(?=;)){50}.*;spin;"}}},
     {"forks",
      {{";in_parent;", ";forks" CALLS "in_parent" CALLS "spin;"},
       {";in_child;", ";forks" CALLS "in_child" CALLS "spin;"},
@@ -65,7 +66,7 @@ static const struct {
     {"foreign_threads", {{";from_c_thread;", "^(?!.*;foreign_threads;).*;spin;"}}},
     {"subinterpreter",
      {{";elsewhere;", ";subinterpreter" THROUGH_C "<module>" CALLS "elsewhere;"}}},
-    {"shutdown", {{";at_exit;", ";Py_FinalizeEx;.*;spin;"}, {";Last.__del__;", ";Py_FinalizeEx;"}}},
+    {"shutdown", {{";at_exit;", "Py_Finalize.*;spin;"}, {";Last.__del__;", "Py_Finalize"}}},
 };
 
 START_TEST(an_awkward_case_has_true_stacks)

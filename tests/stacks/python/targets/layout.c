@@ -92,6 +92,7 @@ static void check_frames(void)
     FIELD(FRAME_OWNER, PyFrameObject, f_state);
     FIELD(CODE_NAME, PyCodeObject, co_name);
     SAME(layout[HC_PY_CODE_END], sizeof(PyCodeObject));
+    SAME(HC_PY_STATE_BYTES, sizeof(PyThreadState));
     SAME(HC_PY_FRAME_SUSPENDED, FRAME_SUSPENDED);
 #else
     FIELD(INTERPRETER_THREADS, PyInterpreterState, threads.head);
