@@ -117,7 +117,12 @@ static bool threads_begin_with_us;
 
 static void check_wrapper(void)
 {
-    threads_begin_with_us = dlsym(RTLD_DEFAULT, "pthread_create") == (void *)pthread_create;
+    Dl_info creator;
+    Dl_info ourselves;
+
+    threads_begin_with_us = dladdr(dlsym(RTLD_DEFAULT, "pthread_create"), &creator) &&
+                            dladdr(invitations, &ourselves) &&
+                            creator.dli_fbase == ourselves.dli_fbase;
 }
 
 int hc_strangers_invite(void)

@@ -4,10 +4,12 @@ Only the rule's first test is used: the time that a compile would have saved so 
 costs. The second test bets on seconds of work to come, and would make a short run pay.
 """
 
-import weakref
-
 from . import _library, _sampling, _switch
 from ._when_hot import USUAL_COST_MS, Candidate, cpu_ms, source_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from weakref import ReferenceType
 
 PART_SAVED = 0.9  # as in the library's rule
 
@@ -36,33 +38,38 @@ class _Account:
         return self.sampled_ms * (1 + self.unsampled_ms / max(self.open_ms, self.unsampled_ms, 1))
 
 
-_accounts: weakref.WeakKeyDictionary[Candidate, _Account] = weakref.WeakKeyDictionary()
+_accounts: "dict[ReferenceType[Candidate], _Account]" = {}
 _is_sampling = False
 
 
-def review(newcomers: list[weakref.ReferenceType[Candidate]]) -> int:
+def _open_accounts(newcomers: "list[ReferenceType[Candidate]]") -> None:
+    count = len(newcomers)  # other threads may add more
+    for reference in newcomers[:count]:
+        if candidate := reference():
+            _accounts[reference] = _Account(candidate)
+    del newcomers[:count]
+
+
+def review(newcomers: "list[ReferenceType[Candidate]]") -> int:
     """Takes on the newcomers, arms each function that is due, and returns how many still wait."""
     global _is_sampling
     if not _is_sampling:
         _sampling.hold()
         _is_sampling = True
-    count = len(newcomers)  # other threads may add more
-    for candidate in filter(None, (reference() for reference in newcomers[:count])):
-        _accounts[candidate] = _Account(candidate)
-    del newcomers[:count]
+    _open_accounts(newcomers)
 
     usual_cost_ms = _library.read_setting("cost") or USUAL_COST_MS
-    accounts = list(_accounts.items())
     sharers: dict[int, int] = {}
-    for _, account in accounts:
+    for account in _accounts.values():
         sharers[account.code] = sharers.get(account.code, 0) + 1
-    for candidate, account in accounts:
+    for reference, account in list(_accounts.items()):
+        candidate = reference()
         saved_ms = account.spent_ms(sharers[account.code]) * PART_SAVED
-        if saved_ms > 0 and saved_ms >= candidate.cost_or(usual_cost_ms):
+        if not candidate or not candidate.right_to_compile:  # gone, or compiled for a caller
+            del _accounts[reference]
+        elif saved_ms > 0 and saved_ms >= candidate.cost_or(usual_cost_ms):
+            del _accounts[reference]
             _switch.arm(candidate)
-            del _accounts[candidate]
-        elif not candidate.right_to_compile:  # it was compiled for a caller's sake
-            del _accounts[candidate]
 
     if not _accounts:
         _is_sampling = False

@@ -28,14 +28,14 @@ def enclosing({cells}):
 """
 _FUNCTION_BODY = """
         try:
-            return 'switch'.target({arguments})
+            return '<switch>'.target({arguments})
         except:
-            if not 'switch'.falls_back():
+            if not '<switch>'.falls_back():
                 raise
-        return 'switch'.plain({arguments})
+        return '<switch>'.plain({arguments})
 """
-_GENERATOR_BODY = "return (yield from 'switch'.call({arguments}))"
-_COROUTINE_BODY = "return await 'switch'.call({arguments})"
+_GENERATOR_BODY = "return (yield from '<switch>'.call({arguments}))"
+_COROUTINE_BODY = "return await '<switch>'.call({arguments})"
 
 
 def _parameters_and_arguments(code: "CodeType") -> tuple[str, str]:
@@ -65,7 +65,7 @@ def _stub_for(code: "CodeType", switch: "Switch") -> "CodeType":
     stub: "CodeType" = made["enclosing"](*code.co_freevars).__code__
     qualified = {"co_qualname": code.co_qualname} if sys.version_info >= (3, 11) else {}
     return stub.replace(
-        co_consts=tuple(switch if each == "switch" else each for each in stub.co_consts),
+        co_consts=tuple(switch if each == "<switch>" else each for each in stub.co_consts),
         co_flags=stub.co_flags | code.co_flags & _IS_AWAITABLE,
         co_name=code.co_name, **qualified)  # type: ignore[arg-type]
 
@@ -130,5 +130,10 @@ class Switch:
 
 def arm(candidate: Candidate) -> None:
     """Has the next call compile it."""
+    try:
+        stub = Switch(candidate).stub
+    except SyntaxError as error:  # code that was made by hand can have any names
+        candidate.give_up(error)
+        return
     if candidate.right_to_compile:
-        candidate.function.__code__ = Switch(candidate).stub
+        candidate.function.__code__ = stub
