@@ -134,11 +134,19 @@ void hc_code_map_add_python_code(struct hc_code_map *map,
 void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_record *record)
 {
     const char *name = record->name_and_file;
+    const char *file = name + strlen(name) + 1;
+    g_autofree char *qualified = NULL;
+
+    /* Python 3.10 gives no more, and a trigger must name the function as its samples do. */
+    if (record->is_script && *name && !strchr(name, '.'))
+        name = qualified =
+            hc_python_scopes_qualify(map->namer->python_scopes, name, file, MAX(record->line, 0));
+
     struct registration registration = {
         .line = MAX(record->line, 0),
         .is_script = record->is_script,
         .name = g_strdup(*name ? name : HC_NAME_NAMELESS),
-        .file = g_strdup(name + strlen(name) + 1),
+        .file = g_strdup(file),
     };
 
     hc_id_table_put(&map->registrations, record->code,

@@ -130,9 +130,9 @@ def profile(log: Path | None = None, *, report: Path | bool = True) -> Iterator[
     log = None if log is None else _claim(log)
     report = report if isinstance(report, bool) else _claim(report)
     result = Profile()
-    with contextlib.ExitStack() as undo:
-        undo.callback(_publish, result, log, report)
-        _sampling.hold()
-        undo.callback(_sampling.release)
-        undo.enter_context(_recording(result))
-        yield result
+    with contextlib.ExitStack() as afterwards:
+        afterwards.callback(_publish, result, log, report)
+        with _recording(result):
+            _sampling.hold()  # inside, so that the log has the notes of how the clocks started
+            afterwards.callback(_sampling.release)
+            yield result
