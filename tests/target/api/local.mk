@@ -13,6 +13,7 @@ tests_target_api_check_SOURCES = tests/support/target.h \
 	tests/target/api/model.c \
 	tests/target/api/native_names.c \
 	tests/target/api/profiles.c \
+	tests/target/api/recordings.c \
 	tests/target/api/sampling.c \
 	tests/target/api/settings.c \
 	tests/target/api/payback.c \
