@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from ._ledger import Hot, on_hot, reset, top
     from ._profile import Function, Profile, profile
     from ._sampling import start, stop
-    from ._settings import get, set
+    from ._settings import get as get, set as set  # noqa: F401
 
-__all__ = ["CompileWarning", "Function", "Hot", "Profile", "compiled", "get", "on_hot", "profile",
-           "reset", "set", "start", "stop", "top", "when_hot"]
+# Not get() and set(), or `import *` would hide a builtin.
+__all__ = ["CompileWarning", "Function", "Hot", "Profile", "compiled", "on_hot", "profile",
+           "reset", "start", "stop", "top", "when_hot"]
 
 _HOMES = {
     "_ledger": ("Hot", "on_hot", "reset", "top"),
@@ -38,4 +39,4 @@ if not TYPE_CHECKING:  # a checker would take any name for one of the package's
         raise AttributeError(f"module 'hotcharge' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *(name for names in _HOMES.values() for name in names)})

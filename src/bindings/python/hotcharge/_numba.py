@@ -8,7 +8,8 @@ if TYPE_CHECKING:
 
 # numba's C code raises these as it reads the arguments, so no frame tells them from the function's.
 _REFUSALS = ("can't unbox ", "cannot compute fingerprint of ", "Ambiguous overloading for ",
-             "No matching definition for argument type")
+             "No matching definition for argument type", "int too big to convert",
+             "Int value is too large")
 
 
 def let_call(function: "FunctionType", compiled: object) -> bool:
@@ -44,5 +45,7 @@ def refused_call(error: BaseException, frames: "list[FrameType]", plain: "Functi
     for frame in frames:
         if frame.f_globals.get("__name__") == "numba.core.dispatcher":
             return getattr(frame.f_locals.get("self"), "py_func", None) is plain
-    return (getattr(compiled, "py_func", None) is plain
-            and isinstance(error, (TypeError, ValueError)) and str(error).startswith(_REFUSALS))
+    if getattr(compiled, "py_func", None) is not plain or not str(error).startswith(_REFUSALS):
+        return False
+    # In object mode, the function's own calls into Python could say the same.
+    return not any(each.objectmode for each in getattr(compiled, "overloads", {}).values())

@@ -59,5 +59,11 @@ class Numba(unittest.TestCase):
         self.assertEqual([each.category for each in caught], [CompileWarning])
         self.assertIsNone(compiled(length))
 
+    def test_an_argument_that_does_not_fit_falls_back(self):
+        function = when_hot(numba.njit, cost=1)(square.__wrapped__)
+        repeat_until(lambda: compiled(function), lambda: sum(map(function, range(1000))))
+        with self.assertWarns(CompileWarning):
+            self.assertEqual(function(2 ** 70), 2 ** 140)
+
 
 unittest.main()
