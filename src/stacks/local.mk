@@ -8,6 +8,7 @@ libstacks_la_SOURCES = \
 	src/stacks/arch/x86_64.h \
 	src/stacks/python/chain.c src/stacks/python/chain.h \
 	src/stacks/python/code.c src/stacks/python/code.h \
+	src/stacks/python/frame_stack.c src/stacks/python/frame_stack.h \
 	src/stacks/python/interpreter.c src/stacks/python/interpreter.h \
 	src/stacks/python/layout.c src/stacks/python/layout.h \
 	src/stacks/python/line_table.c src/stacks/python/line_table.h \

@@ -1,11 +1,12 @@
 #include "stacks/python/chain.h"
 
+#include "stacks/python/frame_stack.h"
+
 #include <sys/param.h>
 
 enum {
     NO_RUNNER = -1,
     MOST_STEPS = 4 * HC_MOST_FRAMES, /* some frames are not shown */
-    REFERENCE_TAGS = 3,              /* in 3.14, the low bits of a frame's pointer to its code */
     PROLOGUE_BYTES = 1024,           /* the interpreter has linked its marker by then */
     CALLERS_BYTES = 512,             /* from 3.11, a frame's callers mostly lie just below it */
 };
@@ -15,9 +16,10 @@ struct chain {
     const uint16_t *offsets;
     const struct hc_raw_stack *native;
     struct hc_python_stack *python;
-    size_t frame_bytes; /* as far as we read */
-    int next_runner;    /* the native frames before it have been passed */
-    int first_unplaced; /* the Python frames from it on have no runner yet */
+    size_t frame_bytes;  /* as far as we read */
+    int next_runner;     /* the native frames before it have been passed */
+    int first_unplaced;  /* the Python frames from it on have no runner yet */
+    uintptr_t top_frame; /* the first that was met in the current chunk */
     unsigned steps;
     uintptr_t milestone; /* a frame that was passed, moved at each power of two to find any loop */
 };
@@ -81,6 +83,8 @@ static const void *step_to(struct chain *chain, uintptr_t frame)
     }
     if (powerof2(chain->steps))
         chain->milestone = frame;
+    if (!chain->top_frame && hc_range_has(chain->reader->frames, frame))
+        chain->top_frame = frame;
     hc_python_expect(frame - CALLERS_BYTES, CALLERS_BYTES);
     return hc_python_bytes(chain->reader, frame, chain->frame_bytes);
 }
@@ -98,8 +102,7 @@ static int owner_of(const struct chain *chain, const void *frame)
 static void add(struct chain *chain, const void *frame)
 {
     struct hc_python_stack *python = chain->python;
-    uintptr_t code =
-        hc_python_word_in(frame, chain->offsets[HC_PY_FRAME_CODE]) & ~(uintptr_t)REFERENCE_TAGS;
+    uintptr_t code = hc_python_code_of(chain->reader->interpreter, frame);
 
     if (python->depth == HC_MOST_FRAMES) {
         python->is_too_deep = true;
@@ -201,6 +204,8 @@ static void read_by_pairs(struct chain *chain, uintptr_t state)
     uintptr_t frame = hc_python_field(chain->reader, state, HC_PY_THREAD_FRAME);
     int count = 0;
 
+    /* These frames are complete before they are linked. A runner shows that the state is alive. */
+    chain->reader->is_in_sound_chain = runner_count > 0 && runners[0] < chain->native->depth - 1;
     for (const void *bytes; frame && goes_on(chain) && (bytes = step_to(chain, frame));) {
         add(chain, bytes);
         if (!python->is_too_deep)
@@ -227,6 +232,8 @@ static bool finish(const struct chain *chain, int first)
 {
     struct hc_python_stack *python = chain->python;
 
+    if (!chain->reader->has_failed)
+        hc_python_trust_code(chain->reader, chain->top_frame);
     python->depth = first + hc_python_code_frames(chain->reader, python->innermost_first + first,
                                                   python->depth - first);
     return !chain->reader->has_failed;
@@ -267,11 +274,15 @@ bool hc_python_chain_read(struct hc_python_reader *reader, uintptr_t state,
 
     for (int field = HC_PY_FRAME_PREVIOUS; field <= HC_PY_FRAME_OWNER; field++)
         chain.frame_bytes = MAX(chain.frame_bytes, roundup(offsets[field] + 1U, sizeof state));
+    if (reader->interpreter->minor_version == 10) {
+        read_by_pairs(&chain, state);
+        finish(&chain, first);
+        reader->is_in_sound_chain = false;
+        return !reader->has_failed;
+    }
+    hc_python_trust_frames(reader, state);
     if (has_frame_in_cframe(reader->interpreter))
         return read_from_sound_cframe(&chain, state);
-    if (reader->interpreter->minor_version == 10)
-        read_by_pairs(&chain, state);
-    else
-        read_by_shims(&chain, state);
+    read_by_shims(&chain, state);
     return finish(&chain, first);
 }

@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 
-/* A table is read from its start, so the lines of instructions beyond these are remembered. */
-enum { NEAR_INSTRUCTIONS = 128, REMEMBERED_LINES = 512, LINE_BITS = 24 };
+/* A table is slow to read, so lines are remembered, with a hash of this much of its start. */
+enum { HASHED_BYTES = 128, REMEMBERED_LINES = 512, LINE_BITS = 24 };
 
 enum { LARGEST_LINE_TABLE = 64 << 20 };
 
@@ -66,37 +66,33 @@ static intptr_t index_of(const struct hc_interpreter *interpreter, uintptr_t cod
            HC_PY_INSTRUCTION_BYTES;
 }
 
-static uint32_t read_line(struct hc_python_reader *reader, uintptr_t table, size_t size,
-                          int32_t first_line, size_t index)
+static uint64_t key_of(const struct hc_frame *frame, const struct hc_line_table *table,
+                       size_t index)
 {
-    const void *bytes = size ? hc_python_held_bytes(reader, table + HC_PY_BYTES_DATA, size) : NULL;
+    uint64_t hash = hc_python_mix(hc_python_code_id(frame), table->size << 32 ^ index);
 
-    return bytes ? hc_line_table_find(&(struct hc_line_table){bytes, size, first_line,
-                                                              reader->interpreter->minor_version},
-                                      index)
-                 : 0;
+    return hc_python_mix_bytes(hash, table->bytes, MIN(table->size, HASHED_BYTES));
 }
 
 static uint32_t find_line(struct hc_python_reader *reader, const struct hc_frame *frame,
-                          uintptr_t table, int32_t first_line, intptr_t index)
+                          uintptr_t object, int32_t first_line, intptr_t index)
 {
-    if (index <= 0)
+    const void *header = index > 0 ? hc_python_held_bytes(reader, object, HC_PY_BYTES_DATA) : NULL;
+    size_t size = header ? MIN(hc_python_word_in(header, HC_PY_BYTES_SIZE), LARGEST_LINE_TABLE) : 0;
+    struct hc_line_table table = {
+        size ? hc_python_held_bytes(reader, object + HC_PY_BYTES_DATA, size) : NULL, size,
+        first_line, reader->interpreter->minor_version};
+    if (!table.bytes)
         return MAX(first_line, 0);
 
-    const void *header = hc_python_held_bytes(reader, table, HC_PY_BYTES_DATA);
-    size_t size = header ? MIN(hc_python_word_in(header, HC_PY_BYTES_SIZE), LARGEST_LINE_TABLE) : 0;
-    if (index < NEAR_INSTRUCTIONS)
-        return read_line(reader, table, size, first_line, index);
-
-    uint64_t key = hc_python_mix(hc_python_mix(frame->address, table << 16 ^ frame->size),
-                                 size << 32 ^ (size_t)index);
+    uint64_t key = key_of(frame, &table, index);
     _Atomic uint64_t *place = &remembered_lines[key % REMEMBERED_LINES];
     uint64_t remembered = atomic_load_explicit(place, memory_order_relaxed);
     if (remembered >> LINE_BITS == key >> LINE_BITS)
         return remembered % (1 << LINE_BITS);
 
-    uint32_t line = read_line(reader, table, size, first_line, index);
-    if (line >> LINE_BITS == 0 && !reader->has_failed)
+    uint32_t line = hc_line_table_find(&table, index);
+    if (line >> LINE_BITS == 0)
         atomic_store_explicit(place, key >> LINE_BITS << LINE_BITS | line, memory_order_relaxed);
     return line;
 }
@@ -141,6 +137,8 @@ int hc_python_code_frames(struct hc_python_reader *reader, struct hc_python_call
 {
     int kept = 0;
 
+    if (count > REMEMBERED_LINES / 32) /* most of the table will be needed */
+        hc_python_expect((uintptr_t)remembered_lines, sizeof remembered_lines);
     for (int i = 0; i < count && !reader->has_failed; i++)
         expect_members(reader, calls[i].frame.address);
     for (int i = 0; i < count && !reader->has_failed; i++)

@@ -15,6 +15,7 @@ struct hc_interpreter {
     uintptr_t function; /* addresses in its process: _PyEval_EvalFrameDefault, */
     uintptr_t runtime;  /* _PyRuntime */
     uintptr_t code_type;
+    struct hc_range data; /* the segment that holds the runtime, and from 3.11 the first state */
     uint16_t offsets[HC_PY_FIELDS];
 };
 

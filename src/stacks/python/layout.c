@@ -12,6 +12,7 @@ static const uint16_t offsets[HC_PY_FIELDS][VERSIONS] = {
     [HC_PY_THREAD_NEXT] =          {   8,   8,   8, 168, 192},
     [HC_PY_THREAD_ID] =            { 176, 152, 136, 192, 216},
     [HC_PY_THREAD_FRAME] =         {  24,   0,   0, 184, 208},
+    [HC_PY_THREAD_CHUNK] =         {   0, 296, 232, 208, 232},
     [HC_PY_FRAME_PREVIOUS] =       {  24,  48,   8, 232, 256},
     [HC_PY_FRAME_CODE] =           {  32,  32,   0, 240, 264},
     [HC_PY_FRAME_INSTRUCTION] =    {  96,  56,  56, 248, 272},

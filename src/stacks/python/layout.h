@@ -32,6 +32,15 @@ enum {
     HC_PY_FIRST_SHIM_OWNER = 3, /* from 3.12, a frame with such an owner lies on the C stack */
 };
 
+/* From 3.11: see frame_stack.h. */
+enum {
+    HC_PY_CHUNK_TO_TOP = 8, /* between those two fields of a thread's state */
+    HC_PY_CHUNK_DATA = 24,
+    HC_PY_CODE_FRAME_WORDS = 76, /* in 3.11 only its variables, to which the next two are added */
+    HC_PY_CODE_STACK_WORDS = 68,
+    HC_PY_FRAME_HEAD_WORDS = 9,
+};
+
 /* From 3.13, _PyRuntime begins with a table of offsets, _Py_DebugOffsets. */
 enum { HC_PY_FIRST_WITH_TABLE = 13, HC_PY_TABLE_VERSION = 8, HC_PY_TABLE_FREE_THREADED = 16 };
 
@@ -43,6 +52,7 @@ enum hc_python_field {
     HC_PY_THREAD_NEXT,
     HC_PY_THREAD_ID,
     HC_PY_THREAD_FRAME, /* not in 3.11 and 3.12 */
+    HC_PY_THREAD_CHUNK, /* not in 3.10 */
     HC_PY_FRAME_PREVIOUS,
     HC_PY_FRAME_CODE,
     HC_PY_FRAME_INSTRUCTION, /* an index in 3.10, and later an address */

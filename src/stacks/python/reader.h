@@ -2,8 +2,8 @@
  * reader.h - the checked reads of one look at a thread's Python frames.
  *
  * A signal can land while a frame is half linked, so any pointer may be stale or unset. In this
- * process, each page is probed once in a look. A read that fails gives 0 and leaves a mark, which
- * callers test once a step.
+ * process, a page that is not known to be readable is probed, once in a look. A read that fails
+ * gives 0 and leaves a mark, which callers test once a step.
  */
 #pragma once
 
@@ -13,14 +13,16 @@
 /* What we read is not ours, and may have been freed. */
 #define HC_READS_FOREIGN_MEMORY __attribute__((no_sanitize("address", "undefined")))
 
-enum { HC_PROBED_BYTES = 4096, HC_PROBED_PAGES = 32 };
+enum { HC_PROBED_BYTES = 4096, HC_PROBED_PAGE_PAIRS = 64 };
 
 struct hc_python_reader {
     struct hc_memory *memory;
     struct hc_interpreter *interpreter;
-    struct hc_range stack; /* the part of the thread's own that is in use, and needs no probe */
+    struct hc_range stack;  /* the part of the thread's own that is in use, and needs no probe */
+    struct hc_range frames; /* nor does this: see frame_stack.h */
+    bool is_in_sound_chain; /* nor anything, while this is set */
     bool has_failed;
-    uintptr_t probed_pages[HC_PROBED_PAGES];
+    uintptr_t readable_pages[HC_PROBED_PAGE_PAIRS][2]; /* by remainder, the latest two */
 };
 
 static inline uint64_t hc_python_mix(uint64_t hash, uint64_t word)
@@ -41,18 +43,36 @@ static inline void hc_python_expect(uintptr_t address, size_t size)
         __builtin_prefetch((const void *)(address + at));
 }
 
+static inline void hc_python_trust_page(struct hc_python_reader *reader, uintptr_t address)
+{
+    uintptr_t page = address / HC_PROBED_BYTES;
+    uintptr_t *pair = reader->readable_pages[page % HC_PROBED_PAGE_PAIRS];
+
+    if (pair[0] != page) {
+        pair[1] = pair[0];
+        pair[0] = page;
+    }
+}
+
+static inline bool hc_range_has(struct hc_range range, uintptr_t address)
+{
+    return address - range.start < range.size;
+}
+
 static inline bool hc_python_probe(struct hc_python_reader *reader, uintptr_t address)
 {
     uintptr_t page = address / HC_PROBED_BYTES;
-    uintptr_t *probed = &reader->probed_pages[page % HC_PROBED_PAGES];
+    const uintptr_t *pair = reader->readable_pages[page % HC_PROBED_PAGE_PAIRS];
 
     if (page == 0)
         return false;
-    if (*probed == page || address - reader->stack.start < reader->stack.size)
+    if (pair[0] == page || pair[1] == page || reader->is_in_sound_chain ||
+        hc_range_has(reader->frames, address) || hc_range_has(reader->stack, address) ||
+        hc_range_has(reader->interpreter->data, address))
         return true;
     if (!hc_word_is_readable(address & -sizeof(uintptr_t)))
         return false;
-    *probed = page;
+    hc_python_trust_page(reader, address);
     return true;
 }
 
@@ -94,6 +114,27 @@ HC_READS_FOREIGN_MEMORY static inline int32_t hc_python_int_in(const void *bytes
 HC_READS_FOREIGN_MEMORY static inline int8_t hc_python_byte_in(const void *bytes, size_t offset)
 {
     return ((const int8_t *)bytes)[offset];
+}
+
+/* `bytes` is aligned as a word is. */
+static inline uint64_t hc_python_mix_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    size_t at = 0;
+    uint64_t tail = 0;
+
+    for (; at + sizeof hash <= size; at += sizeof hash)
+        hash = hc_python_mix(hash, hc_python_word_in(bytes, at));
+    for (; at < size; at++)
+        tail = tail << 8 | (uint8_t)hc_python_byte_in(bytes, at);
+    return hc_python_mix(hash + size, tail);
+}
+
+static inline uintptr_t hc_python_code_of(const struct hc_interpreter *interpreter,
+                                          const void *frame)
+{
+    const uintptr_t tags = 3; /* in 3.14 */
+
+    return hc_python_word_in(frame, interpreter->offsets[HC_PY_FRAME_CODE]) & ~tags;
 }
 
 static inline uintptr_t hc_python_word(struct hc_python_reader *reader, uintptr_t address)

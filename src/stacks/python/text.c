@@ -47,15 +47,7 @@ uint64_t hc_python_text_hash(struct hc_python_reader *reader, uintptr_t string)
         return hash;
 
     struct characters text = characters_of(reader, string, header);
-    size_t size = text.count * text.width;
-    size_t at = 0;
-    uint64_t tail = 0;
-
-    for (hash = text.width; at + sizeof hash <= size; at += sizeof hash)
-        hash = hc_python_mix(hash, hc_python_word_in(text.data, at));
-    for (; at < size; at++)
-        tail = tail << 8 | (uint8_t)hc_python_byte_in(text.data, at);
-    return hc_python_mix(hash + size, tail);
+    return hc_python_mix_bytes(text.width, text.data, text.count * text.width);
 }
 
 static uint32_t character_at(struct characters text, size_t index)

@@ -59,6 +59,7 @@ static void check_frames(void)
     FIELD(INTERPRETER_THREADS, _Py_DebugOffsets, interpreter_state.threads_head);
     FIELD(THREAD_NEXT, _Py_DebugOffsets, thread_state.next);
     FIELD(THREAD_ID, _Py_DebugOffsets, thread_state.thread_id);
+    FIELD(THREAD_CHUNK, _Py_DebugOffsets, thread_state.datastack_chunk);
     FIELD(THREAD_FRAME, _Py_DebugOffsets, thread_state.current_frame);
     FIELD(FRAME_PREVIOUS, _Py_DebugOffsets, interpreter_frame.previous);
     FIELD(FRAME_CODE, _Py_DebugOffsets, interpreter_frame.executable);
@@ -97,6 +98,7 @@ static void check_frames(void)
 #else
     FIELD(INTERPRETER_THREADS, PyInterpreterState, threads.head);
     FIELD(CFRAME_PREVIOUS, _PyCFrame, previous);
+    FIELD(THREAD_CHUNK, PyThreadState, datastack_chunk);
     FIELD(CFRAME_FRAME, _PyCFrame, current_frame);
     FIELD(FRAME_PREVIOUS, _PyInterpreterFrame, previous);
     FIELD(FRAME_CODE, _PyInterpreterFrame, f_code);
@@ -116,6 +118,17 @@ int main(void)
     check_frames();
 #if PY_MINOR_VERSION >= 11
     SAME(HC_PY_FIRST_SHIM_OWNER, FRAME_OWNED_BY_FRAME_OBJECT + 1);
+    SAME(HC_PY_CHUNK_TO_TOP,
+         offsetof(PyThreadState, datastack_top) - offsetof(PyThreadState, datastack_chunk));
+    SAME(0, offsetof(_PyStackChunk, previous));
+    SAME(HC_PY_CHUNK_DATA, offsetof(_PyStackChunk, data));
+#endif
+#if PY_MINOR_VERSION == 11
+    SAME(HC_PY_CODE_FRAME_WORDS, offsetof(PyCodeObject, co_nlocalsplus));
+    SAME(HC_PY_CODE_STACK_WORDS, offsetof(PyCodeObject, co_stacksize));
+    SAME(HC_PY_FRAME_HEAD_WORDS, FRAME_SPECIALS_SIZE);
+#elif PY_MINOR_VERSION >= 12
+    SAME(HC_PY_CODE_FRAME_WORDS, offsetof(PyCodeObject, co_framesize));
 #endif
     return 0;
 }
