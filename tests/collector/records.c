@@ -362,7 +362,7 @@ START_TEST(scribbled_records_leave_a_readable_log)
         for (int k = 0; k < count; k++)
             if (g_rand_int_range(random, 0, 4) == 0)
                 words[k] = g_rand_int(random) >> (g_rand_boolean(random) ? 30 : 0);
-        words[0] = g_rand_int_range(random, HC_RECORD_MODULE, HC_RECORD_CODE_FREED + 2);
+        words[0] = g_rand_int_range(random, HC_RECORD_MODULE, HC_RECORD_TYPES + 1);
         words[1] = FIRST;
         send_bytes(words, count * sizeof *words, "", 0);
     }
