@@ -5,7 +5,7 @@ from json import detect_encoding
 from pathlib import Path
 from typing import Iterable
 
-from . import inputs, memory, overhead, samples, startup, triggers
+from . import inputs, memory, overhead, python, samples, startup, triggers
 from .errors import UsageError
 from .trial import Benchmark
 from .workloads import Workload
@@ -36,13 +36,18 @@ SUITES = {
         Benchmark("triggers", triggers.triggers, rounds=10, warmups=0),
         Benchmark("trigger-cost", triggers.trigger_cost, rounds=20, warmups=0),
     ],
+    "python": [
+        *(Benchmark(f"python-{name}", python.Program(name), rounds=5, warmups=0)
+          for name in python.RIGHT_STACKS),
+        Benchmark("python-handler", python.handler, rounds=15),
+    ],
     "workloads": [Benchmark(name, workload, rounds=5, warmups=0)
                   for name, workload in WORKLOADS.items()],
 }
 EVERYTHING = [benchmark for suite in SUITES.values() for benchmark in suite]
 GROUPS = {**SUITES, "all": EVERYTHING,
-          "quick": [benchmark for name, suite in SUITES.items() if name != "workloads"
-                    for benchmark in suite]}
+          "quick": [benchmark for name, suite in SUITES.items()
+                    if name not in ("python", "workloads") for benchmark in suite]}
 
 
 def named(name: str) -> list[Benchmark]:

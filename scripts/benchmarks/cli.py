@@ -45,11 +45,13 @@ def percentage(text: str) -> float:
 def command(text: str) -> list[str]:
     """Its program gets a full path, since a sandbox has another folder and another PATH."""
     words = shlex.split(text)
-    if not words:
-        return []
-    if not (program := shutil.which(words[0])):
-        raise argparse.ArgumentTypeError(f"there is no program {words[0]!r}")
-    return [os.path.abspath(program), *words[1:]]
+    return [str(program(words[0])), *words[1:]] if words else []
+
+
+def program(text: str) -> Path:
+    if not (path := shutil.which(text)):
+        raise argparse.ArgumentTypeError(f"there is no program {text!r}")
+    return Path(os.path.abspath(path))
 
 
 def gperftools_library(text: str) -> Path:
@@ -77,6 +79,8 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH", help="the library that the targets refer to, or its prefix (Debian's)")
     add("--newer-gperftools", type=gperftools_library, metavar="PATH",
         help="a second one, such as conda-forge's")
+    add("--python", type=program, metavar="PATH", help="runs the `python` suite (Debian's)")
+    add("--py-spy", type=program, metavar="PATH", help="the peer in that suite")
     add("--workload-seconds", type=seconds, default=5.0, metavar="S",
         help="the least CPU time of a workload (5)")
 
@@ -107,14 +111,18 @@ def run(arguments: argparse.Namespace) -> int:
     make_room(arguments.output)
 
     peers = {"gperftools": arguments.gperftools, "newer-gperftools": arguments.newer_gperftools}
+    given = {name: path for name, path in (("python", arguments.python),
+                                           ("py-spy", arguments.py_spy)) if path}
     setting = {**describe(subject, arguments.cc), "seed": arguments.seed,
                "prefix": arguments.prefix, "workload_seconds": arguments.workload_seconds,
-               "peers": {name: path and str(path.resolve()) for name, path in peers.items()},
+               "peers": {name: path and str(path.resolve())
+                         for name, path in (peers | given).items()},
                "rounds": {benchmark.name: benchmark.rounds for benchmark in benchmarks},
                "warmups": {benchmark.name: benchmark.warmups for benchmark in benchmarks}}
     with tempfile.TemporaryDirectory(prefix="hotcharge-bench-") as scratch:
         session = Session(subject, arguments.cc, arguments.prefix, peers, arguments.seed,
-                          arguments.workload_seconds, Path(scratch))
+                          arguments.workload_seconds, Path(scratch), arguments.python,
+                          arguments.py_spy)
         return runner.run_all(session, benchmarks, results.Results(setting), arguments.output)
 
 

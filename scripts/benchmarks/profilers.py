@@ -64,3 +64,9 @@ def perf(hz: int) -> Profiler:
     """It uses the event that hotcharge uses above the kernel's tick, which needs no PMU or root."""
     return Profiler([system_program("perf"), "record", "--event=cpu-clock:u", f"--freq={hz}",
                      "--call-graph=dwarf", "--no-buildid-cache", f"--output={PROFILE}", "--"])
+
+
+def py_spy(program: Path) -> Profiler:
+    """At its default 100 Hz. Having written its folded stacks, it often fails to find its child."""
+    return Profiler(["sh", "-c", f'"$@" || test -s {PROFILE}', "sh", program, "record", "--native",
+                     "--format=raw", f"--output={PROFILE}", "--"])

@@ -26,6 +26,8 @@ class Session:
     seed: int
     workload_seconds: float
     scratch: Path
+    python: Path | None = None
+    py_spy: Path | None = None
 
 
 @dataclass(frozen=True)
