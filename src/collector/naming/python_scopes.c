@@ -9,7 +9,7 @@
 enum { MOST_FILE_BYTES = 4 << 20, MOST_FILES = 256, MOST_NESTING = 100, NO_SCOPE = -1 };
 
 /* A `def` or a `class`. */
-struct scope {
+struct definition {
     char *name;
     bool is_class;
     int outer; /* an index, or NO_SCOPE */
@@ -35,7 +35,7 @@ struct scanner {
 
 static void clear_scope(void *scope)
 {
-    g_free(((struct scope *)scope)->name);
+    g_free(((struct definition *)scope)->name);
 }
 
 static void free_source(void *source)
@@ -116,7 +116,7 @@ static bool take_keyword(const char **text, const char *keyword)
 }
 
 /* Sets the scope's name and kind, if the statement at `text` begins one. */
-static bool read_header(const char *text, struct scope *scope)
+static bool read_header(const char *text, struct definition *scope)
 {
     take_keyword(&text, "async");
     scope->is_class = take_keyword(&text, "class");
@@ -126,9 +126,9 @@ static bool read_header(const char *text, struct scope *scope)
     return true;
 }
 
-static struct scope *scope_at(GArray *scopes, int index)
+static struct definition *scope_at(GArray *scopes, int index)
 {
-    return &g_array_index(scopes, struct scope, index);
+    return &g_array_index(scopes, struct definition, index);
 }
 
 static void find_scopes(const char *text, GArray *scopes)
@@ -138,7 +138,7 @@ static void find_scopes(const char *text, GArray *scopes)
     int open = NO_SCOPE;
 
     while (*scanner.next) {
-        struct scope scope = {.indent = strspn(scanner.next, " \t"), .last_line = G_MAXUINT32};
+        struct definition scope = {.indent = strspn(scanner.next, " \t"), .last_line = G_MAXUINT32};
         const char *statement = scanner.next + scope.indent;
         guint32 line = scanner.line;
         char last = pass_statement(&scanner);
@@ -177,7 +177,7 @@ static GArray *scopes_of(struct hc_python_scopes *scopes, const char *path)
 
     source = g_new(struct source, 1);
     source->mtime_ns = hc_timespec_ns(status.st_mtim);
-    source->scopes = g_array_new(FALSE, FALSE, sizeof(struct scope));
+    source->scopes = g_array_new(FALSE, FALSE, sizeof(struct definition));
     g_array_set_clear_func(source->scopes, clear_scope);
     if (g_file_get_contents(path, &text, NULL, NULL))
         find_scopes(text, source->scopes);
@@ -209,7 +209,7 @@ static int scope_around(GArray *scopes, const char *name, guint32 line)
     if (index == NO_SCOPE || g_str_equal(name, "<module>"))
         return NO_SCOPE;
 
-    const struct scope *scope = scope_at(scopes, index);
+    const struct definition *scope = scope_at(scopes, index);
     if (*name != '<')
         return scope->first_line == line && g_str_equal(scope->name, name) ? scope->outer
                                                                            : NO_SCOPE;
@@ -227,7 +227,7 @@ char *hc_python_scopes_qualify(struct hc_python_scopes *scopes, const char *name
     int index = all ? scope_around(all, name, line) : NO_SCOPE;
 
     for (int depth = 0; index != NO_SCOPE && depth < MOST_NESTING; depth++) {
-        const struct scope *scope = scope_at(all, index);
+        const struct definition *scope = scope_at(all, index);
 
         g_string_prepend(qualified, scope->is_class ? "." : ".<locals>.");
         g_string_prepend(qualified, scope->name);
