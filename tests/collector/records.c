@@ -50,7 +50,7 @@ static void send_process(uint32_t number, uint32_t forked_from, const char *comm
 static void send_objects(uint32_t process)
 {
     const size_t fixed = offsetof(struct hc_object_record, name_and_file);
-    struct hc_object_record record = {head(HC_RECORD_OBJECT, process), OUTER, 3};
+    struct hc_object_record record = {head(HC_RECORD_OBJECT, process), OUTER, .line = 3};
 
     send_bytes(&record, fixed, "outer\0a.lua", sizeof "outer\0a.lua");
     record.code = INNER;
@@ -165,8 +165,13 @@ static void send_done(uint32_t process, uint64_t compile, uint64_t replaces, siz
 {
     struct hc_compiled_code_record code = {head(HC_RECORD_COMPILED_CODE, process), compile,
                                            stack[0], compile << 12, 4};
-    struct hc_compile_record done = {
-        head(HC_RECORD_COMPILE, process), compile, stack[0], 27 * MS, replaces, true};
+    struct hc_compile_record done = {head(HC_RECORD_COMPILE, process),
+                                     compile,
+                                     stack[0],
+                                     .cost_ns = 27 * MS,
+                                     .elapsed_ns = 27 * MS,
+                                     .replaces = replaces,
+                                     .is_done = true};
 
     SEND(code);
     for (size_t i = code.size - sent; i < code.size; i++) {
@@ -244,7 +249,7 @@ START_TEST(a_fork_replaces_and_frees_the_code_of_a_parent_that_has_gone)
 START_TEST(a_function_with_an_empty_name_is_called_anonymous)
 {
     start();
-    struct hc_object_record object = {head(HC_RECORD_OBJECT, FIRST), INNER, 5};
+    struct hc_object_record object = {head(HC_RECORD_OBJECT, FIRST), INNER, .line = 5};
     send_bytes(&object, offsetof(struct hc_object_record, name_and_file), "\0b.lua",
                sizeof "\0b.lua");
     send_sample(sample(FIRST));
@@ -332,7 +337,7 @@ START_TEST(unsound_records_are_counted_and_left_out)
         send_sample(bad[i]);
     struct hc_trigger_record trigger = {head(HC_RECORD_TRIGGER, FIRST), stack[0], NAN, 0.5, 0};
     struct hc_setting_record setting = {head(HC_RECORD_SETTING, FIRST), NAN, HC_HALFLIFE};
-    struct hc_object_record object = {head(HC_RECORD_OBJECT, FIRST), 9, 1};
+    struct hc_object_record object = {head(HC_RECORD_OBJECT, FIRST), 9, .line = 1};
     SEND(trigger);
     SEND(setting);
     send_bytes(&object, offsetof(struct hc_object_record, name_and_file), "endless", 7);
