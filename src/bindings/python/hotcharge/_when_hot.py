@@ -26,7 +26,7 @@ else:
     FunctionType = type(lambda: None)
 
 USUAL_COST_MS = 500.0  # about what numba takes to be imported and to compile a small function
-LOAD_AFTER_MS = 100.0  # of CPU time, so that loading the library is a small part of any run
+LOAD_AFTER_MS = 200.0  # of CPU time, so that loading the library is a small part of any run
 _IS_ASYNC_GENERATOR = 0x200  # among a code's flags
 
 
