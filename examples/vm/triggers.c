@@ -87,7 +87,8 @@ static void start(const GPtrArray *program, const struct policy_options *options
         if (!is_tiered)
             MUST(hotcharge_code_set_cost(f->code, compiler_cost_ms(f)));
     }
-    if (!is_tiered && !g_getenv("HOTCHARGE_HZ"))
+    /* A warm start has little left to find, so faster sampling would not repay its interrupts. */
+    if (!is_tiered && !g_getenv("HOTCHARGE_HZ") && !g_getenv("HOTCHARGE_WARM"))
         hotcharge_set("hz", SAMPLES_A_SECOND); /* refused if a profiler is sampling already */
     if (options->budget > 0)
         MUST(hotcharge_set("budget", options->budget));
