@@ -66,6 +66,13 @@ void hc_definitions_find(struct hc_definitions *definitions, const struct hc_cat
         if (need(definitions, HC_THREADS, sample->thread))
             need_process(definitions, sample->thread->process);
     }
+    for (guint i = 0; i < window->waits->len; i++) {
+        const struct hc_wait *wait = hc_wait_at(window->waits, i);
+
+        need_stack(definitions, wait->node);
+        if (need(definitions, HC_THREADS, wait->thread))
+            need_process(definitions, wait->thread->process);
+    }
     for (guint i = 0; i < window->triggers->len; i++) {
         const struct hc_trigger *trigger = &g_array_index(window->triggers, struct hc_trigger, i);
 

@@ -106,7 +106,8 @@ static guint64 bytes_used(const struct hc_loader *loader)
                       sum->notes.all->len + sum->triggers->len +
                       (loader->snapshot ? loader->snapshot->len : 0);
     return entries * BYTES_AN_ENTRY + sum->samples->len * sizeof(struct hc_sample) +
-           catalog->text_bytes + catalog->code_bytes + loader->note_bytes;
+           sum->waits->len * sizeof(struct hc_wait) + catalog->text_bytes + catalog->code_bytes +
+           loader->note_bytes;
 }
 
 static bool check_memory(struct hc_loader *loader, GError **error)
@@ -201,6 +202,7 @@ static void continue_from(struct hc_loader *loader, const struct hc_window *earl
     loader->keeps_earlier_period = earlier->period_ns;
     loader->earlier_have_ended = is_first || earlier->ended;
     loader->earlier_have_kernel_times = is_first || earlier->has_kernel_times;
+    loader->earlier_waits = loader->waits_when_shortened = earlier->waits->len;
     loader->lost_earlier = hc_notes_total(&earlier->losses);
     loader->note_counts = hc_notes_total(&earlier->notes);
 }

@@ -2,6 +2,7 @@
 #include "model/profile/loader.h"
 
 #include "common/setting_text.h"
+#include "model/profile/log_waits.h"
 #include "model/profile/merge.h"
 #include "model/profile/sample_times.h"
 
@@ -333,9 +334,8 @@ static void load_flush(struct hc_loader *loader)
 }
 
 /* Thread 0 needs no definition: it is for a writer that does not tell threads apart. */
-static const struct hc_thread *next_thread(struct hc_loader *loader)
+static const struct hc_thread *find_thread(struct hc_loader *loader, guint32 id)
 {
-    guint32 id = next_u32(loader);
     if (id == 0 && !g_hash_table_contains(loader->ids[HC_THREADS], NULL)) {
         const struct hc_process *process = hc_catalog_add_process(loader->catalog, NULL, 0, "");
         define(loader, HC_THREADS, 0, hc_catalog_add_thread(loader->catalog, process, 0, ""));
@@ -391,7 +391,7 @@ static void load_samples(struct hc_loader *loader)
         find(loader, HC_NODES, node);
     hc_weight_add(&sampled, loader->window.sampled);
     sum.weight.count = addable(loader, sampled.count, next_amount(loader));
-    sum.thread = next_thread(loader);
+    sum.thread = find_thread(loader, next_u32(loader));
     sum.weight.cpu_ns = addable(loader, sampled.cpu_ns, next_amount(loader));
     const char *times = loader->keeps_sums ? NULL : hc_option(&loader->arguments, "ago", NULL);
     if (failed(loader))
@@ -400,6 +400,52 @@ static void load_samples(struct hc_loader *loader)
         add_each(loader, node, sum, times);
     else
         add_to_batch(loader, node, sum);
+}
+
+static void add_wait(struct hc_loader *loader, struct hc_wait wait, guint32 thread)
+{
+    const struct hc_window *sum = &loader->profile->sum;
+    wait.thread = find_thread(loader, thread);
+    addable(loader, sum->waited_ns + loader->window.waited_ns, wait.ns);
+    addable(loader, sum->looks + loader->window.looks, wait.count);
+    if (!failed(loader))
+        hc_window_add_wait(&loader->window, &wait);
+}
+
+/* Reads a number of a list such as "3 7-20". Gives more than any id if there is none. */
+static guint64 next_in_list(char **list)
+{
+    return g_ascii_isdigit(**list) ? g_ascii_strtoull(*list, list, 10) : G_MAXUINT64;
+}
+
+static void load_waits(struct hc_loader *loader)
+{
+    struct hc_wait wait = {.node = find(loader, HC_NODES, next_u32(loader))};
+    wait.kind = index_of(next_text(loader), hc_wait_kind_names, HC_WAIT_KINDS, HC_WAIT_OTHER);
+    wait.count = next_amount(loader);
+    wait.ns = next_amount(loader);
+    char *list = (char *)next_text(loader);
+    guint64 ago_ns = optional_number(loader, "ago", G_MAXINT64 / 1000) * 1000;
+    wait.time_ns = loader->flush_ns - MIN(ago_ns, loader->flush_ns);
+    wait.span_ns = wait.ns + optional_number(loader, "gaps", G_MAXINT64 / 1000) * 1000;
+
+    for (guint64 threads = 0; !failed(loader); list++) {
+        guint64 first = next_in_list(&list);
+        guint64 last = first;
+        if (*list == '-') {
+            list++;
+            last = next_in_list(&list);
+        }
+        threads += last - first + 1;
+        if (first > last || last > G_MAXUINT32 || (*list && *list != ' ') ||
+            threads > HC_MOST_THREADS_AN_OP)
+            hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED,
+                                "this is no list of up to %d threads", HC_MOST_THREADS_AN_OP);
+        for (guint64 id = first; id <= last && !failed(loader); id++)
+            add_wait(loader, wait, id);
+        if (!*list)
+            break;
+    }
 }
 
 static void load_trigger(struct hc_loader *loader)
@@ -531,6 +577,18 @@ static guint64 bytes_of_notes(const struct hc_notes *notes, guint first)
     return bytes;
 }
 
+/* A thread that sleeps for weeks is in every flush, and must not take memory for each. */
+static void shorten_waits(struct hc_loader *loader)
+{
+    GArray *waits = loader->profile->sum.waits;
+    guint first = loader->earlier_waits;
+    guint were = loader->waits_when_shortened;
+    if (waits->len < were + (were - first) + HC_MOST_THREADS_AN_OP)
+        return;
+    (loader->keeps_sums ? hc_waits_sum : hc_waits_join)(waits, first);
+    loader->waits_when_shortened = waits->len;
+}
+
 void hc_load_window_end(struct hc_loader *loader)
 {
     struct hc_window *sum = &loader->profile->sum;
@@ -540,6 +598,7 @@ void hc_load_window_end(struct hc_loader *loader)
     hc_load_batch_end(loader);
     window->ended = loader->has_ended && loader->earlier_have_ended;
     hc_window_add(sum, window);
+    shorten_waits(loader);
     if (old_notes + old_losses == 0)
         loader->note_bytes = 0; /* the observer may have emptied the sum */
     loader->note_bytes +=
@@ -572,6 +631,7 @@ static void (*const loaders[HC_OPS])(struct hc_loader *loader) = {
     [HC_OP_NOTE] = load_note,
     [HC_OP_NODE_OBJECT] = load_node_object,
     [HC_OP_FORGET] = load_forget,
+    [HC_OP_WAITS] = load_waits,
 };
 
 void hc_load_op(struct hc_loader *loader, enum hc_op op)

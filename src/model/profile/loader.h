@@ -40,6 +40,7 @@ struct hc_loader {
     bool earlier_have_kernel_times;
     bool keeps_earlier_command;
     bool keeps_earlier_period;
+    guint earlier_waits;
 
     /* What this log has said so far. */
     guint64 series;
@@ -59,6 +60,7 @@ struct hc_loader {
     struct hc_compile *compile; /* the latest trace's, or NULL */
     struct hc_sample_batch batch;
     GArray *snapshot; /* the charges of the one that is being read, or NULL */
+    guint waits_when_shortened;
     guint64 note_bytes;
     guint64 note_counts;
     guint64 lost_earlier;

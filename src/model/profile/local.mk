@@ -12,6 +12,7 @@ libtools_la_SOURCES += \
 	src/model/profile/load_ops.c \
 	src/model/profile/loader.h \
 	src/model/profile/log_observer.h \
+	src/model/profile/log_waits.c src/model/profile/log_waits.h \
 	src/model/profile/log_writer.c src/model/profile/log_writer.h \
 	src/model/profile/merge.c src/model/profile/merge.h \
 	src/model/profile/notes.c src/model/profile/notes.h \
@@ -24,4 +25,5 @@ libtools_la_SOURCES += \
 	src/model/profile/sweep.c src/model/profile/sweep.h \
 	src/model/profile/tally.c src/model/profile/tally.h \
 	src/model/profile/totals.c src/model/profile/totals.h \
+	src/model/profile/waits.c src/model/profile/waits.h \
 	src/model/profile/window.c src/model/profile/window.h

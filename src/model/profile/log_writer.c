@@ -2,6 +2,7 @@
 
 #include "model/jitlog/writer.h"
 #include "model/profile/definitions.h"
+#include "model/profile/log_waits.h"
 #include "model/profile/snapshot.h"
 
 #include <math.h>
@@ -266,6 +267,7 @@ void hc_log_writer_flush(struct hc_log_writer *writer, const struct hc_window *w
     hc_emit(emitter, HC_OP_FLUSH);
     hc_definitions_write_stacks(&writer->definitions);
     write_new_names(writer, window);
+    hc_emit_waits(emitter, window);
     write_samples(writer, window);
     write_cpu(writer, window);
     write_events(writer, window);

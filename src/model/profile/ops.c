@@ -29,6 +29,7 @@ const char *const hc_op_names[HC_OPS] = {
     [HC_OP_NOTE] = "hc_note",
     [HC_OP_NODE_OBJECT] = "hc_node_object",
     [HC_OP_FORGET] = "hc_forget",
+    [HC_OP_WAITS] = "hc_waits",
 };
 
 const char *const hc_entry_kind_names[HC_FINGERPRINTS] = {"module",  "object", "site",   "node",

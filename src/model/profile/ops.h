@@ -35,6 +35,7 @@ enum hc_op {
     HC_OP_NOTE,
     HC_OP_NODE_OBJECT,
     HC_OP_FORGET,
+    HC_OP_WAITS,
     HC_OPS,
 };
 

@@ -10,6 +10,7 @@ struct loaded_log {
     guint64 wall_ns;
     guint64 delay_ns; /* after the start of its series' earliest log */
     guint samples;
+    guint waits;
     guint triggers;
     guint setting_changes;
     guint compiles;
@@ -79,6 +80,7 @@ void hc_series_add_log(struct hc_series_set *set, const struct hc_profile *profi
         .start_ns = start_ns,
         .wall_ns = sum->wall_ns - set->wall_ns,
         .samples = sum->samples->len,
+        .waits = sum->waits->len,
         .triggers = sum->triggers->len,
         .setting_changes = sum->setting_changes->len,
         .compiles = sum->compiles->len,
@@ -146,6 +148,7 @@ bool hc_series_align(const struct hc_series_set *set, struct hc_profile *profile
         const struct loaded_log *log = set->logs->pdata[i];
         guint64 delay_ns = log->delay_ns;
         delay_events(sum->samples, before.samples, log->samples, delay_ns);
+        delay_events(sum->waits, before.waits, log->waits, delay_ns);
         delay_events(sum->triggers, before.triggers, log->triggers, delay_ns);
         delay_events(sum->setting_changes, before.setting_changes, log->setting_changes, delay_ns);
         for (guint k = before.compiles; k < log->compiles; k++)

@@ -10,7 +10,7 @@ guint64 hc_totals_size(const struct hc_profile *totals)
     const struct hc_window *sum = &totals->sum;
 
     return hc_catalog_size(totals->catalog) + totals->catalog->text_bytes / TEXT_BYTES_AN_ENTRY +
-           sum->samples->len + sum->triggers->len + sum->setting_changes->len +
+           sum->samples->len + sum->waits->len + sum->triggers->len + sum->setting_changes->len +
            sum->renamed_threads->len + sum->notes.all->len;
 }
 
@@ -50,6 +50,7 @@ static void sum_by_node(struct hc_profile *totals, const struct hc_node *const *
 void hc_totals_sum_samples(struct hc_profile *totals)
 {
     sum_by_node(totals, NULL);
+    hc_waits_sum(totals->sum.waits, 0);
 }
 
 /* Python's functions and its interpreter's are folded apart, so that a lens can still tell them. */
@@ -227,6 +228,42 @@ static void fold_stacks(struct hc_profile *totals, const struct hc_sweep *sweep)
     }
 }
 
+static int by_falling_ns(const void *left, const void *right)
+{
+    const struct hc_wait *a = left;
+    const struct hc_wait *b = right;
+
+    return (a->ns < b->ns) - (a->ns > b->ns);
+}
+
+/* The shortest waits lose their threads, and if that is not enough their stacks. No time is lost.
+ */
+static void fold_waits(struct hc_profile *totals)
+{
+    GArray *waits = totals->sum.waits;
+
+    hc_waits_sum(waits, 0);
+    if (waits->len <= HC_MOST_TOTALS_WAITS)
+        return;
+    g_array_sort(waits, by_falling_ns);
+    for (guint i = HC_MOST_TOTALS_WAITS / 2; i < waits->len; i++)
+        hc_wait_at(waits, i)->thread = NULL;
+    hc_waits_sum(waits, 0);
+    if (waits->len <= HC_MOST_TOTALS_WAITS)
+        return;
+
+    const struct hc_object *rest =
+        hc_catalog_object(totals->catalog, &(struct hc_object){.name = HC_NAME_FOLDED});
+    g_array_sort(waits, by_falling_ns);
+    for (guint i = HC_MOST_TOTALS_WAITS - HC_WAIT_KINDS; i < waits->len; i++) {
+        hc_wait_at(waits, i)->thread = NULL;
+        hc_wait_at(waits, i)->node =
+            hc_catalog_node(totals->catalog, NULL, rest, 0, NULL, HC_STACK_WHOLE);
+    }
+    hc_waits_sum(waits, 0);
+    note_folding(totals, "the shortest waits are one row, " HC_NAME_FOLDED);
+}
+
 static void fold_triggers(struct hc_profile *totals)
 {
     GArray *triggers = totals->sum.triggers;
@@ -303,6 +340,7 @@ void hc_totals_fold(struct hc_profile *totals, struct hc_sweep *sweep)
     fold_compiles(totals, sweep);
     fold_ended_objects(totals, sweep);
     fold_stacks(totals, sweep);
+    fold_waits(totals);
     fold_triggers(totals);
     fold_notes(totals);
 

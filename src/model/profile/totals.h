@@ -1,8 +1,8 @@
 /*
  * totals.h - keeps the sum of a run that may never end within limits.
  *
- * Such a sum tells neither threads nor moments apart. Within the limits below it gives the same
- * report as the whole log. Past one, the coldest part is folded, and a note says so.
+ * Such a sum tells moments apart nowhere, and threads only in its waits. Within the limits below it
+ * gives the same report as the whole log. Past one, the coldest part is folded, and a note says so.
  */
 #pragma once
 
@@ -12,6 +12,7 @@ enum {
     HC_MOST_ENDED_FUNCTIONS = 500, /* or `top`, if that is more */
     HC_MOST_TOTALS_FRAMES = 100000,
     HC_MOST_TOTALS_COMPILES = 1000, /* of those that were declined or freed */
+    HC_MOST_TOTALS_WAITS = 4000,    /* each of one stack and kind, and of a thread or of none */
     HC_MOST_TOTALS_NOTES = 200,
     HC_LATEST_TRIGGERS = 256, /* stay as they are; earlier ones become one for each function */
 };

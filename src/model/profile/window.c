@@ -22,6 +22,7 @@ void hc_window_init(struct hc_window *window)
 {
     *window = (struct hc_window){
         .samples = g_array_new(FALSE, FALSE, sizeof(struct hc_sample)),
+        .waits = g_array_new(FALSE, FALSE, sizeof(struct hc_wait)),
         .triggers = g_array_new(FALSE, FALSE, sizeof(struct hc_trigger)),
         .setting_changes = g_array_new(FALSE, FALSE, sizeof(struct hc_setting_change)),
         .losses = hc_notes_new(),
@@ -37,6 +38,7 @@ void hc_window_init(struct hc_window *window)
 void hc_window_clear(struct hc_window *window)
 {
     g_array_unref(window->samples);
+    g_array_unref(window->waits);
     g_array_unref(window->triggers);
     g_array_unref(window->setting_changes);
     g_clear_pointer(&window->charges, g_array_unref);
@@ -83,6 +85,9 @@ void hc_window_add(struct hc_window *sum, const struct hc_window *more)
     sum->system_ns = MAX(sum->system_ns + more->system_ns, 0);
     append_all(sum->samples, more->samples);
     hc_weight_add(&sum->sampled, more->sampled);
+    append_all(sum->waits, more->waits);
+    sum->waited_ns += more->waited_ns;
+    sum->looks += more->looks;
     append_all(sum->triggers, more->triggers);
     append_all(sum->setting_changes, more->setting_changes);
     hc_notes_add_all(&sum->losses, &more->losses);
@@ -99,6 +104,16 @@ void hc_window_add_sample(struct hc_window *window, const struct hc_sample *samp
 {
     hc_weight_add(&window->sampled, sample->weight);
     g_array_append_vals(window->samples, sample, 1);
+}
+
+void hc_window_add_wait(struct hc_window *window, const struct hc_wait *wait)
+{
+    struct hc_wait added = *wait;
+
+    added.span_ns = MAX(wait->span_ns, wait->ns);
+    window->waited_ns += wait->ns;
+    window->looks += wait->count;
+    g_array_append_val(window->waits, added);
 }
 
 void hc_window_set(struct hc_window *window, guint64 time_ns, enum hc_setting_id id, double value)
@@ -183,6 +198,10 @@ void hc_window_keep(const struct hc_window *window, struct hc_sweep *sweep)
     for (guint i = 0; i < window->samples->len; i++) {
         hc_sweep_keep(sweep, HC_NODES, hc_window_sample(window, i)->node);
         hc_sweep_keep(sweep, HC_THREADS, hc_window_sample(window, i)->thread);
+    }
+    for (guint i = 0; i < window->waits->len; i++) {
+        hc_sweep_keep(sweep, HC_NODES, hc_wait_at(window->waits, i)->node);
+        hc_sweep_keep(sweep, HC_THREADS, hc_wait_at(window->waits, i)->thread);
     }
     for (guint i = 0; i < window->triggers->len; i++) {
         const struct hc_trigger *trigger = &g_array_index(window->triggers, struct hc_trigger, i);

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "model/profile/notes.h"
 #include "model/profile/sweep.h"
+#include "model/profile/waits.h"
 
 /* Shares of time go by `cpu_ns`; `count` is the evidence behind them. */
 struct hc_weight {
@@ -80,6 +81,9 @@ struct hc_window {
 
     GArray *samples;          /* in no order */
     struct hc_weight sampled; /* their sum */
+    GArray *waits;            /* each thread's in the order of their times */
+    guint64 waited_ns;        /* their sum */
+    guint64 looks;            /* the sum of their counts */
     GArray *triggers;
     GArray *setting_changes;
     struct hc_notes losses; /* of samples; each key is a cause, such as "ring full" */
@@ -122,6 +126,9 @@ void hc_window_advance(struct hc_window *window);
 void hc_window_add(struct hc_window *sum, const struct hc_window *more);
 
 void hc_window_add_sample(struct hc_window *window, const struct hc_sample *sample);
+
+/* Threads whose waits are equal in all else share an op in the log, so give them equal times. */
+void hc_window_add_wait(struct hc_window *window, const struct hc_wait *wait);
 
 /* Does nothing if the value is the same. */
 void hc_window_set(struct hc_window *window, guint64 time_ns, enum hc_setting_id id, double value);
