@@ -166,6 +166,7 @@ static bool load(struct hc_module_copy *copy, Elf *elf)
     module->segment_count = (int)segments->len;
     module->segments = g_array_steal(segments, NULL);
     module->sections = &copy->sections;
+    copy->go_table = hc_go_table_new(elf);
     if (!module->unwind_table)
         write_search_table(module, frames, (struct hc_search_table_head *)table);
     return true;
@@ -181,6 +182,7 @@ static void clear(void *pointer)
     g_free((void *)copy->module.segments);
     g_free((void *)copy->sections.symbols.bytes);
     g_free((void *)copy->sections.debug_frame.bytes);
+    hc_go_table_free(copy->go_table);
     g_free(copy->identity);
 }
 
