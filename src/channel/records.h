@@ -54,6 +54,9 @@ struct hc_process_record {
     uint32_t forked_from;    /* the parent's number after a fork; 0 after an exec */
     uint32_t pid_is_foreign; /* in another pid namespace: the collector cannot look it up */
     uint64_t pid_namespace;  /* if foreign, its inode, which fits 32 bits; 0 if unknown */
+    uint64_t
+        earlier_life_ns; /* its age, if it was attached to; then `usage` is no part of the run */
+    int32_t inner_pid;   /* if it is seen from outside its pid namespace, its pid there */
     struct hc_cpu_usage usage;
     double settings[HC_NUMERIC_SETTINGS];
     char command[]; /* the arguments, joined by spaces */

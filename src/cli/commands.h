@@ -8,6 +8,7 @@
 #pragma once
 
 int hc_command_run(int argc, char **argv);
+int hc_command_attach(int argc, char **argv);
 int hc_command_report(int argc, char **argv);
 int hc_command_annotate(int argc, char **argv);
 int hc_command_export(int argc, char **argv);

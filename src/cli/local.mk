@@ -1,5 +1,7 @@
 libtools_la_SOURCES += \
 	src/cli/annotate.c \
+	src/cli/attach.c \
+	src/cli/attachable.c src/cli/attachable.h \
 	src/cli/child.c src/cli/child.h \
 	src/cli/collect.c \
 	src/cli/commands.h \
@@ -17,6 +19,7 @@ libtools_la_SOURCES += \
 	src/cli/remote.c src/cli/remote.h \
 	src/cli/report.c \
 	src/cli/run.c \
+	src/cli/run_flags.c src/cli/run_flags.h \
 	src/cli/selection.c src/cli/selection.h \
 	src/cli/traces.c \
 	src/cli/values.c src/cli/values.h \

@@ -8,14 +8,13 @@
 #include "cli/commands.h"
 #include "cli/lens_flags.h"
 #include "cli/obstacles.h"
-#include "cli/options.h"
 #include "cli/preload.h"
+#include "cli/run_flags.h"
 #include "cli/warm.h"
 #include "collector/collector.h"
 #include "collector/system/clock.h"
 #include "collector/system/descriptors.h"
 #include "collector/system/stall.h"
-#include "common/setting_text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -30,81 +29,13 @@ enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
 struct run {
     char **argv;
-    struct hc_setting_flags settings;
-    char *log_path; /* empty for no log */
-    char *report_path;
+    struct hc_run_flags flags;
     char *warm_list; /* a temporary file, or NULL */
     struct hc_child child;
     struct hc_collection job;
     pid_t collector;
     int collector_socket;
 };
-
-/* A flag beats its variable, and reaches the library as that variable. */
-static void settle_numbers(struct hc_setting_flags *settings)
-{
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++) {
-        const char *variable = hc_settings[id].variable;
-        const char *inherited = variable ? getenv(variable) : NULL;
-        char message[256];
-
-        if (variable && settings->text[id])
-            setenv(variable, settings->text[id], 1);
-        else if (inherited && *inherited &&
-                 !hc_setting_parse(id, inherited, &settings->values[id], message, sizeof message))
-            hc_usage_error("run", "%s: %s", variable, message);
-    }
-}
-
-/* A library that joins our channel leaves this to us, so that a tree says it once. */
-static void warn_of_settings(const struct hc_setting_flags *settings)
-{
-    for (int kind = 0; kind < HC_MISMATCHES; kind++) {
-        const char *warning = hc_settings_warning_of(kind, settings->values);
-
-        if (warning)
-            hc_complain("%s", warning);
-    }
-}
-
-/* The command does not get the paths, or a profiler that it starts would write to them too. */
-static char *take_path(const struct hc_setting_flags *settings, enum hc_setting_id id,
-                       const char *fallback)
-{
-    const char *given = settings->text[id] ? settings->text[id] : getenv(hc_settings[id].variable);
-    char *path = g_strdup(given ? given : fallback);
-
-    unsetenv(hc_settings[id].variable);
-    return path;
-}
-
-static bool open_outputs(struct run *run)
-{
-    struct hc_collection *job = &run->job;
-
-    if (*run->log_path) {
-        job->logs =
-            hc_log_files_open(run->log_path, job->first_pid, getpid(), run->settings.values, false);
-        if (!job->logs)
-            return false;
-    }
-    if (*run->report_path)
-        job->report = hc_output_open(HC_REPORT, run->report_path, job->first_pid, getpid());
-    return job->report || !*run->report_path;
-}
-
-/* Only flags are refused: a variable may have been meant for an outer run. */
-static void check_rotation(const struct run *run)
-{
-    const struct hc_setting_flags *settings = &run->settings;
-    bool rotates = settings->values[HC_ROTATE] > 0;
-
-    if (settings->text[HC_ROTATE] && rotates && !strstr(run->log_path, "%t"))
-        hc_usage_error(
-            "run", "--rotate needs a log with %%t in its path, such as --jitlog 'app-%%t.jitlog'");
-    if (settings->text[HC_KEEP] && settings->values[HC_KEEP] > 0 && !rotates)
-        hc_usage_error("run", "--keep needs --rotate, as a run has only one log without it");
-}
 
 /* execvp() gives EACCES for a folder that it may not search, even if the command is nowhere. */
 static bool is_on_path(const char *name)
@@ -135,9 +66,9 @@ static int start_command(struct run *run)
     struct hc_collection *job = &run->job;
 
     job->first_pid = run->child.pid;
-    if (!open_outputs(run))
+    if (!hc_run_flags_open_outputs(&run->flags, job))
         return EXIT_FAILURE;
-    hc_collection_schedule(job, run->settings.values);
+    hc_collection_schedule(job, run->flags.settings.values);
     atomic_store(&job->channel.shared->first_pid, job->first_pid);
     hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
     job->start_ns = hc_monotonic_ns();
@@ -154,7 +85,7 @@ static int be_collector(struct run *run, pid_t parent, const char *not_preloaded
         .socket = run->collector_socket,
         .command = command,
         .not_preloaded = not_preloaded,
-        .settings = run->settings.values,
+        .settings = run->flags.settings.values,
     };
     struct hc_collection job = run->job;
 
@@ -298,7 +229,7 @@ int hc_command_run(int argc, char **argv)
             "goes to stderr and the log to hotcharge.jitlog; --jitlog '' keeps no log.\n"
             "For either path, - is stdout.",
         .options = options,
-        .settings = &run.settings,
+        .settings = &run.flags.settings,
         .operand_ends_options = true,
     };
 
@@ -306,25 +237,14 @@ int hc_command_run(int argc, char **argv)
     if (!run.argv[0])
         hc_usage_error(argv[0], "no command to run");
     run.job.lens = hc_lens_from_flags(argv[0], &lens);
-    settle_numbers(&run.settings);
-    warn_of_settings(&run.settings);
-    hc_reserve_standard_descriptors();
-    run.log_path =
-        take_path(&run.settings, HC_JITLOG,
-                  run.settings.values[HC_ROTATE] > 0 ? "hotcharge-%t.jitlog" : "hotcharge.jitlog");
-    run.report_path = take_path(&run.settings, HC_REPORT, "");
-    check_rotation(&run);
-    if (*run.log_path && g_str_equal(run.log_path, run.report_path) &&
-        !g_str_equal(run.log_path, "/dev/null"))
-        hc_usage_error(argv[0], "the log and the report cannot both go to %s", run.log_path);
+    hc_run_flags_settle(&run.flags, argv[0]);
 
-    g_autofree char *warm_path = take_path(&run.settings, HC_WARM_START, "");
+    g_autofree char *warm_path = hc_take_path(&run.flags.settings, HC_WARM_START, "");
     if (*warm_path)
         run.warm_list = hc_warm_pass_on(warm_path);
 
     int status = profile_command(&run);
     remove_warm_list(&run);
-    g_free(run.log_path);
-    g_free(run.report_path);
+    hc_run_flags_clear(&run.flags);
     return status;
 }

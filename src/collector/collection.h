@@ -16,6 +16,7 @@ struct hc_collection {
     struct hc_output *report;               /* NULL for stderr */
     struct hc_lens lens;                    /* of the report */
     const struct hc_supervisor *supervisor; /* NULL under a bare preload */
+    const double *attach_with; /* the settings, if the first process is to be attached to */
 };
 
 /* Applies `paused` and `duration`. It must come before any process samples. */

@@ -1,5 +1,6 @@
 #include "collector/collector.h"
 
+#include "collector/attachment.h"
 #include "collector/run_end.h"
 #include "collector/system/stall.h"
 
@@ -64,8 +65,11 @@ static void *profile_tree(void *context)
     loop->tree = hc_tree_state(loop->source.tree);
     if (job->supervisor)
         record_what_supervisor_knows(&loop->source, job->supervisor);
+    if (job->attach_with)
+        hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
     watch_fetches(loop);
     hc_follow_run(loop);
+    g_clear_pointer(&loop->perf, hc_perf_source_free);
     g_clear_pointer(&loop->drain, hc_drain_stop);
     hc_channel_source_clear(&loop->source);
     hc_recorder_clear(&loop->recorder);
@@ -74,12 +78,17 @@ static void *profile_tree(void *context)
     return NULL;
 }
 
-static int watch_for_termination(void)
+static int watch_for_termination(const struct hc_collection *job)
 {
+    struct sigaction hangup;
     sigset_t termination;
 
     sigemptyset(&termination);
     sigaddset(&termination, SIGTERM);
+    if (job->attach_with)
+        sigaddset(&termination, SIGINT);
+    if (job->attach_with && sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&termination, SIGHUP);
     return signalfd(-1, &termination, SFD_CLOEXEC);
 }
 
@@ -113,12 +122,30 @@ static int profile_on_own_stack(struct hc_loop *loop)
     return pthread_join(thread, NULL);
 }
 
+/* Returns false after saying why. Without a drain, errno has the cause. */
+static bool profile(struct hc_loop *loop)
+{
+    const struct hc_collection *job = loop->job;
+
+    if (loop->drain && job->attach_with) {
+        loop->perf = hc_attachment_begin(job->channel.shared, loop->symbols, job->first_pid,
+                                         job->attach_with);
+        if (!loop->perf)
+            return false;
+    }
+
+    int error = loop->drain ? profile_on_own_stack(loop) : errno;
+    if (error)
+        hc_say("cannot start the collector: %s", g_strerror(error));
+    return !error;
+}
+
 int hc_collect(struct hc_collection *job)
 {
     struct hc_loop loop = {
         .job = job,
         .symbols = hc_symbols_new(),
-        .termination = watch_for_termination(),
+        .termination = watch_for_termination(job),
         .finished = eventfd(0, EFD_CLOEXEC),
         .messages = hc_output_stderr(),
         .pauses = {&job->channel.shared->control, .tree_was_paused = job->duration.awaits_resume},
@@ -130,17 +157,17 @@ int hc_collect(struct hc_collection *job)
     if (chdir("/") == 0)
         loop.drain = hc_drain_start(job->channel.shared, loop.symbols);
 
-    int error = loop.drain ? profile_on_own_stack(&loop) : errno;
-    if (error) {
-        hc_say("cannot start the collector: %s", g_strerror(error));
+    bool has_failed = !profile(&loop);
+    if (has_failed) {
         hc_log_files_close(g_steal_pointer(&job->logs));
         hc_output_close(g_steal_pointer(&job->report));
         hc_collection_release_waiters(job, HC_COLLECTOR_ENDS);
     }
+    g_clear_pointer(&loop.perf, hc_perf_source_free);
     g_clear_pointer(&loop.drain, hc_drain_stop);
     hc_symbols_free(loop.symbols);
     hc_channel_detach(&job->channel);
-    if (error)
+    if (has_failed)
         return EXIT_FAILURE;
     hc_loop_wait_for_readers(&loop);
     if (job->supervisor && loop.time_is_up && !loop.tree.first_died) {

@@ -25,6 +25,14 @@ libtools_la_SOURCES += \
 	src/collector/system/stall.c src/collector/system/stall.h \
 	src/collector/system/procfs.c src/collector/system/procfs.h \
 	src/collector/sources/channel_source.c src/collector/sources/channel_source.h \
+	src/collector/attachment.c src/collector/attachment.h \
+	src/collector/system/tasks.c src/collector/system/tasks.h \
+	src/collector/sources/followed.c src/collector/sources/followed.h \
+	src/collector/sources/outside_image.c src/collector/sources/outside_image.h \
+	src/collector/sources/perf_clocks.c src/collector/sources/perf_clocks.h \
+	src/collector/sources/perf_rings.c src/collector/sources/perf_rings.h \
+	src/collector/sources/perf_source.c src/collector/sources/perf_source.h \
+	src/collector/sources/record_queue.c src/collector/sources/record_queue.h \
 	src/collector/sources/image.c src/collector/sources/image.h \
 	src/collector/sources/lane_watch.c src/collector/sources/lane_watch.h \
 	src/collector/sources/losses.c src/collector/sources/losses.h \

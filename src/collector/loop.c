@@ -1,5 +1,6 @@
 #include "collector/loop.h"
 
+#include "collector/attachment.h"
 #include "collector/system/clock.h"
 
 #include <malloc.h>
@@ -38,6 +39,7 @@ void hc_loop_update_window(struct hc_loop *loop)
     bool all_exited = loop->tree.first_exited && loop->tree.running == 0;
 
     poll_usage(loop);
+    hc_perf_source_update_window(loop->perf, &loop->recorder.window);
     hc_channel_source_update_window(&loop->source, all_exited ? 0 : loop->last_seen_running_ns);
 }
 
@@ -85,6 +87,27 @@ static void take_record(const struct hc_record *record, struct hc_binary *binary
     }
 }
 
+/* What was seen of a process from outside comes before the image that speaks for itself. */
+static void take_from_channel(const struct hc_record *record, struct hc_binary *binary,
+                              void *context)
+{
+    struct hc_loop *loop = context;
+
+    if (record->type == HC_RECORD_PROCESS)
+        hc_perf_source_take(loop->perf, record->time_ns, take_record, loop);
+    take_record(record, binary, loop);
+}
+
+static void take_records(struct hc_loop *loop)
+{
+    uint64_t until_ns = hc_monotonic_ns();
+
+    hc_recorder_count_damage(&loop->recorder, hc_drain_take(loop->drain, take_from_channel, loop));
+    hc_perf_source_take(loop->perf, until_ns, take_record, loop);
+    if (loop->job->attach_with && !loop->time_is_up)
+        hc_attachment_obey(&loop->job->channel.shared->control, &loop->recorder, loop->now_ns);
+}
+
 static void end_profile_if_due(struct hc_loop *loop)
 {
     struct hc_collection *job = loop->job;
@@ -104,16 +127,14 @@ static void end_profile_if_due(struct hc_loop *loop)
 
 bool hc_loop_must_stop(const struct hc_loop *loop)
 {
-    bool recording_has_ended = loop->job->channel.shared->is_recording &&
-                               (loop->tree.first_exited || loop->tree.first_died);
+    bool ends_with_first = loop->job->channel.shared->is_recording || loop->job->attach_with;
+    bool first_has_ended = loop->tree.first_exited || loop->tree.first_died;
 
-    return loop->terminated || loop->time_is_up || recording_has_ended;
+    return loop->terminated || loop->time_is_up || (ends_with_first && first_has_ended);
 }
 
 void hc_loop_catch_up(struct hc_loop *loop)
 {
-    struct hc_recorder *recorder = &loop->recorder;
-
     if (loop->time_is_up)
         return;
     loop->now_ns = hc_monotonic_ns() - loop->job->start_ns;
@@ -121,7 +142,7 @@ void hc_loop_catch_up(struct hc_loop *loop)
     if (loop->tree.running > 0)
         loop->last_seen_running_ns = loop->now_ns;
     hc_tree_notice_deaths(loop->source.tree);
-    hc_recorder_count_damage(recorder, hc_drain_take(loop->drain, take_record, loop));
+    take_records(loop);
     hc_tree_drop_dead(loop->source.tree);
     loop->tree = hc_tree_state(loop->source.tree);
 }
@@ -171,6 +192,7 @@ static void wait_for_news(struct hc_loop *loop)
         {.fd = loop->termination, .events = POLLIN},
         {.fd = hc_viewers_descriptor(loop->sinks.viewers), .events = POLLIN},
         {.fd = hc_drain_descriptor(loop->drain), .events = POLLIN},
+        {.fd = hc_perf_source_descriptor(loop->perf), .events = POLLIN},
         {.fd = hc_tree_descriptor(loop->source.tree), .events = POLLIN},
         room_in(log_of(loop)),
     };

@@ -7,11 +7,13 @@
 #include "collector/sources/channel_source.h"
 #include "collector/sources/drain.h"
 #include "collector/sources/pauses.h"
+#include "collector/sources/perf_source.h"
 
 struct hc_loop {
     struct hc_collection *job;
     struct hc_symbols *symbols;
     struct hc_drain *drain;
+    struct hc_perf_source *perf; /* NULL until some process is sampled from outside */
     struct hc_recorder recorder;
     struct hc_channel_source source;
     struct hc_pauses pauses;

@@ -77,7 +77,7 @@ static void finish_log(struct hc_loop *loop)
 
 static enum hc_survivors survivors_of(const struct hc_loop *loop)
 {
-    if (!loop->outlived || loop->time_is_up)
+    if (!loop->outlived || loop->time_is_up || loop->job->attach_with)
         return HC_NO_SURVIVORS;
     return hc_output_descriptor(hc_log_files_output(loop->job->logs)) >= 0 ? HC_SURVIVORS_LOGGED
                                                                            : HC_SURVIVORS_UNLOGGED;

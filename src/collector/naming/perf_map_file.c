@@ -228,11 +228,13 @@ struct hc_perf_map_file *hc_perf_map_file_new(const struct hc_process_record *pr
                                               void *context)
 {
     /* A process that loads the library late is older than its record, by its CPU time or so. */
-    uint64_t age_ns = process->usage.user_ns + process->usage.system_ns + FILE_CLOCK_LAG_NS;
+    uint64_t age_ns =
+        MAX(process->usage.user_ns + process->usage.system_ns, process->earlier_life_ns) +
+        FILE_CLOCK_LAG_NS;
     struct hc_perf_map_file file = {
         .take_line = take_line,
         .context = context,
-        .path = g_strdup_printf("/tmp/perf-%d.map", process->pid),
+        .path = g_strdup_printf("/tmp/perf-%d.map", process->inner_pid ?: process->pid),
         .pid = process->pid_is_foreign ? 0 : process->pid,
         .owner = geteuid(),
         .born_ns = time_ns - MIN(age_ns, time_ns),

@@ -21,7 +21,9 @@ struct hc_member {
     bool dead;
     bool survived; /* it was running when the first process ended, or began later */
     struct hc_cpu_time own;
-    struct hc_cpu_time children; /* those it has waited for */
+    struct hc_cpu_time children;        /* those it has waited for */
+    struct hc_cpu_time own_before;      /* what it had used when it was attached to */
+    struct hc_cpu_time children_before; /* the same */
     uint64_t counted_at_ns;
     uint64_t sampled_since_ns;
 };
@@ -37,9 +39,11 @@ struct hc_tree {
     struct hc_member *first; /* kept after its death */
     struct hc_cpu_time own_before_start;
     struct hc_cpu_time children_before_start;
+    bool is_attached; /* so the profile ends while members run */
     bool first_left_children;
-    struct hc_cpu_time reaped; /* the first's, with its children; 0 if nobody has told us */
-    struct hc_cpu_time ended;  /* own time of the dead, the first apart */
+    struct hc_cpu_time reaped;      /* the first's, with its children; 0 if nobody has told us */
+    struct hc_cpu_time ended;       /* own time of the dead, the first apart */
+    struct hc_cpu_time ended_pasts; /* what they had used before they were attached to */
     struct hc_cpu_time ended_survivors; /* own time of those among them who outlived the first */
 };
 
@@ -70,7 +74,8 @@ static struct hc_cpu_time own_time(const struct hc_member *member)
     double system_part = (double)member->own.system_ns / (double)MAX(total_of(member->own), 1);
     uint64_t system_ns = (uint64_t)((double)member->sampled_since_ns * system_part);
 
-    return sum(member->own, (struct hc_cpu_time){member->sampled_since_ns - system_ns, system_ns});
+    return sum(difference(member->own, member->own_before),
+               (struct hc_cpu_time){member->sampled_since_ns - system_ns, system_ns});
 }
 
 static void count(struct hc_member *member, const struct hc_cpu_usage *usage)
@@ -194,6 +199,11 @@ struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_rec
     member->image = record->head.process;
     member->parent_pid = record->parent_pid;
     count(member, &record->usage);
+    if (record->earlier_life_ns) {
+        member->own_before = member->own;
+        member->children_before = member->children;
+        tree->is_attached = true;
+    }
     return member;
 }
 
@@ -287,8 +297,12 @@ static gboolean remove_if_dead(void *key, void *value, void *context)
 
     if (!member->dead)
         return FALSE;
-    if (member != tree->first)
+    if (member != tree->first) {
         tree->ended = sum(tree->ended, own_time(member));
+        /* Its parent is told of its whole life. */
+        tree->ended_pasts =
+            sum(tree->ended_pasts, sum(member->own_before, member->children_before));
+    }
     if (member->survived)
         tree->ended_survivors = sum(tree->ended_survivors, own_time(member));
     if (member->image)
@@ -340,6 +354,7 @@ struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree)
     struct hc_cpu_time by_member = sum(first, tree->ended);
     struct hc_cpu_time waited_for = difference(tree->first->children, tree->children_before_start);
     struct hc_cpu_time by_parent = total_of(tree->reaped) ? tree->reaped : sum(first, waited_for);
+    struct hc_cpu_time pasts = tree->ended_pasts;
     GHashTableIter members;
 
     by_parent = sum(by_parent, tree->ended_survivors);
@@ -349,10 +364,15 @@ struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree)
 
         if (member != tree->first)
             by_member = sum(by_member, own_time(member));
-        if (member->survived)
+        if (tree->is_attached && member != tree->first && !member->exited && !member->dead)
+            by_parent = sum(by_parent, sum(own_time(member),
+                                           difference(member->children, member->children_before)));
+        else if (member->survived)
             by_parent = sum(by_parent, own_time(member));
+        else if (member != tree->first)
+            pasts = sum(pasts, sum(member->own_before, member->children_before));
     }
-    return larger(by_member, by_parent);
+    return larger(by_member, difference(by_parent, pasts));
 }
 
 struct hc_tree_state hc_tree_state(const struct hc_tree *tree)

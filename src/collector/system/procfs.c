@@ -80,8 +80,7 @@ static pid_t pid_in(const char *text)
     return (pid_t)g_ascii_strtoll(text, NULL, 10);
 }
 
-/* What a process calls itself, or 0 unless it is in a pid namespace below that of /proc. */
-static pid_t inner_pid_of(pid_t pid)
+pid_t hc_inner_pid_of(pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
     g_autofree char *text = NULL;
@@ -93,6 +92,54 @@ static pid_t inner_pid_of(pid_t pid)
     char *pids = line + strlen("\nNSpid:\t");
     const char *last = memrchr(pids, '\t', strcspn(pids, "\n"));
     return last ? pid_in(last) : 0;
+}
+
+pid_t hc_parent_of(pid_t pid)
+{
+    g_auto(GStrv) fields = read_stat(pid);
+
+    return fields ? pid_in(fields[PARENT]) : 0;
+}
+
+uint64_t hc_age_ns(pid_t pid)
+{
+    g_auto(GStrv) fields = read_stat(pid);
+
+    return fields ? hc_clock_ns(CLOCK_BOOTTIME) - ticks_to_ns(fields[START]) : 0;
+}
+
+/* Each parent's pid gives an array of its children's. */
+static GHashTable *list_families(pid_t left_out)
+{
+    GHashTable *families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        pid_t pid = pid_in(name);
+        void *parent = GINT_TO_POINTER(pid > 0 && pid != left_out ? hc_parent_of(pid) : 0);
+
+        if (!g_hash_table_contains(families, parent))
+            g_hash_table_insert(families, parent, g_array_new(FALSE, FALSE, sizeof pid));
+        g_array_append_val(g_hash_table_lookup(families, parent), pid);
+    }
+    return families;
+}
+
+GArray *hc_list_descendants(pid_t elder, pid_t left_out)
+{
+    g_autoptr(GHashTable) families = list_families(left_out);
+    GArray *found = g_array_new(FALSE, FALSE, sizeof elder);
+
+    g_array_append_val(found, elder);
+    for (guint i = 0; i < found->len; i++) {
+        void *parent = GINT_TO_POINTER(g_array_index(found, pid_t, i));
+        const GArray *children = g_hash_table_lookup(families, parent);
+
+        if (children)
+            g_array_append_vals(found, children->data, children->len);
+        g_hash_table_remove(families, parent);
+    }
+    return g_array_remove_index(found, 0);
 }
 
 static uint32_t pid_namespace_of(pid_t pid)
@@ -114,7 +161,7 @@ GHashTable *hc_list_foreign_processes(void)
     GHashTable *list = g_hash_table_new(NULL, NULL);
     for (const char *name; (name = g_dir_read_name(listing));) {
         pid_t pid = pid_in(name);
-        pid_t inner_pid = pid > 0 ? inner_pid_of(pid) : 0;
+        pid_t inner_pid = pid > 0 ? hc_inner_pid_of(pid) : 0;
         g_auto(GStrv) fields = inner_pid ? read_stat(pid) : NULL;
 
         if (!fields || is_dead(fields))

@@ -11,6 +11,16 @@ bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage);
 
 bool hc_process_is_dead(pid_t pid);
 
+/* Each gives 0 if the process is gone. */
+pid_t hc_parent_of(pid_t pid);
+uint64_t hc_age_ns(pid_t pid);
+
+/* What a process calls itself, or 0 unless it is in a pid namespace below that of /proc. */
+pid_t hc_inner_pid_of(pid_t pid);
+
+/* An array of pid_t, with parents before their children. It lacks `left_out` and its own. */
+GArray *hc_list_descendants(pid_t elder, pid_t left_out);
+
 /* The live processes of the pid namespaces below ours; NULL if /proc may be hiding some. */
 GHashTable *hc_list_foreign_processes(void);
 

@@ -22,6 +22,7 @@ struct table_entry {
 };
 
 static GHashTable *copies; /* by identity */
+static GMutex lock;        /* guards them, and their holds */
 
 static const void *file_bytes(Elf *elf, uint64_t offset, uint64_t size)
 {
@@ -194,6 +195,7 @@ struct hc_module_copy *hc_module_copy_hold(const struct hc_elf_file *file)
         g_strdup_printf("%ju %ju %jd.%ld %s", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino,
                         (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec,
                         file->build_id ? file->build_id : "");
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
 
     if (!copies)
         copies = g_hash_table_new(g_str_hash, g_str_equal);
@@ -209,12 +211,21 @@ struct hc_module_copy *hc_module_copy_hold(const struct hc_elf_file *file)
     g_hash_table_insert(copies, copy->identity, copy);
     if (elf && load(copy, elf))
         return copy;
-    hc_module_copy_release(copy);
+    g_rc_box_release_full(copy, clear);
     return NULL;
+}
+
+struct hc_module_copy *hc_module_copy_share(struct hc_module_copy *copy)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+
+    return copy ? g_rc_box_acquire(copy) : NULL;
 }
 
 void hc_module_copy_release(struct hc_module_copy *copy)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+
     if (copy)
         g_rc_box_release_full(copy, clear);
 }

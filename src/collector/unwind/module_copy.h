@@ -1,7 +1,7 @@
 /*
  * module_copy.h - a file, laid out in our memory as a loader would, to learn rules from.
  *
- * It is read, not mapped (see elf_file.h). All that hold a file share one copy, on one thread.
+ * It is read, not mapped (see elf_file.h). All that hold a file share one copy, on any thread.
  */
 #pragma once
 
@@ -22,5 +22,6 @@ struct hc_module_copy {
 /* NULL unless `file` is a sound 64-bit one, of which under 1 GB is loaded. */
 struct hc_module_copy *hc_module_copy_hold(const struct hc_elf_file *file);
 
-/* Accepts NULL. */
+/* Both accept NULL. The first adds a hold. */
+struct hc_module_copy *hc_module_copy_share(struct hc_module_copy *copy);
 void hc_module_copy_release(struct hc_module_copy *copy);

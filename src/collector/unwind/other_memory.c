@@ -12,13 +12,14 @@
 
 /* The kernel leaves at least this much unmapped below the main stack. */
 enum { MAIN_STACK_GAP = 128 << 20 };
+enum { LARGEST_LIKELY_FRAME = 1 << 20, NO_STACK_TOP = 1 };
 
 struct code_mapping {
     uint64_t start;
     uint64_t end;
     uint64_t offset;
-    char *line;       /* of the maps */
-    const char *path; /* the end of that line */
+    uint64_t inode;
+    char *path;
     bool is_looked_up;
     struct hc_module_copy *copy; /* NULL for code in no file that we can read */
 };
@@ -29,6 +30,7 @@ struct hc_other_memory {
     GArray *mappings; /* in order of address */
     uintptr_t main_stack_top;
     struct hc_stack_copy stack; /* during a walk */
+    bool has_left_copy;         /* the last walk asked for what lies just beyond it */
     uintptr_t generated_word;
 };
 
@@ -64,6 +66,13 @@ static void look_up_file(pid_t pid, struct code_mapping *mapping)
         return;
 
     struct hc_location location = hc_locate_module(&loaded, NULL);
+    /* Without its process to check it by, the path may have led to some other file. */
+    if (location.file && mapping->inode &&
+        (uint32_t)location.file->status.st_ino != (uint32_t)mapping->inode &&
+        !location.load_address)
+        g_clear_pointer(&location.file, hc_elf_file_free);
+    if (!location.file && location.load_address) /* as after an upgrade */
+        location.file = hc_elf_file_from_process(pid, location.load_address, NULL);
     mapping->copy = location.file ? hc_module_copy_hold(location.file) : NULL;
     hc_elf_file_free(location.file);
     g_free(location.path);
@@ -135,6 +144,7 @@ static const void *bytes_at(struct hc_memory *interface, uintptr_t address, size
 
     if (size <= stack.size && address - stack.address <= stack.size - size)
         return (const char *)stack.bytes + (address - stack.address);
+    memory->has_left_copy |= address - stack.address < stack.size + LARGEST_LIKELY_FRAME;
     if (size != sizeof memory->generated_word || !mapping_at(memory->mappings, address))
         return NULL;
     if (hc_other_memory_module(memory, address, &module))
@@ -151,7 +161,7 @@ static void clear_mapping(void *element)
     struct code_mapping *mapping = element;
 
     hc_module_copy_release(mapping->copy);
-    g_free(mapping->line);
+    g_free(mapping->path);
 }
 
 static GArray *new_mappings(void)
@@ -165,13 +175,14 @@ static GArray *new_mappings(void)
 struct hc_other_memory *hc_other_memory_new(pid_t pid)
 {
     static struct hc_rule_cache rules;
-    static bool has_libunwind;
+    static gsize has_libunwind;
     struct hc_other_memory *memory = g_new(struct hc_other_memory, 1);
 
     elf_version(EV_CURRENT);
-    if (!has_libunwind)
+    if (g_once_init_enter(&has_libunwind)) {
         hc_libunwind_map(); /* hc_learner_failure() tells how it went */
-    has_libunwind = true;
+        g_once_init_leave(&has_libunwind, true);
+    }
     *memory = (struct hc_other_memory){
         .interface = {.find_module = find_module,
                       .bytes_at = bytes_at,
@@ -202,6 +213,97 @@ static uintptr_t read_main_stack_top(pid_t pid)
     return field ? g_ascii_strtoull(field, NULL, 10) : 0;
 }
 
+static char *plain_path(const char *path)
+{
+    static const char deleted[] = " (deleted)";
+
+    return g_strndup(path, strlen(path) - (g_str_has_suffix(path, deleted) ? strlen(deleted) : 0));
+}
+
+static bool is_same_code(const struct code_mapping *a, const struct code_mapping *b)
+{
+    return a->start - a->offset == b->start - b->offset && a->inode == b->inode &&
+           g_str_equal(a->path, b->path);
+}
+
+static struct code_mapping duplicate(const struct code_mapping *mapping)
+{
+    struct code_mapping twin = *mapping;
+
+    twin.path = g_strdup(mapping->path);
+    twin.copy = hc_module_copy_share(mapping->copy);
+    return twin;
+}
+
+struct hc_other_memory *hc_other_memory_fork(const struct hc_other_memory *parent, pid_t pid)
+{
+    struct hc_other_memory *memory = hc_other_memory_new(pid);
+
+    memory->main_stack_top = parent->main_stack_top;
+    for (guint i = 0; i < parent->mappings->len; i++) {
+        struct code_mapping twin =
+            duplicate(&g_array_index(parent->mappings, struct code_mapping, i));
+
+        g_array_append_val(memory->mappings, twin);
+    }
+    return memory;
+}
+
+static guint first_ending_after(const GArray *mappings, uint64_t address)
+{
+    guint low = 0;
+
+    for (guint high = mappings->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+
+        if (g_array_index(mappings, struct code_mapping, middle).end > address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static void split_at(GArray *mappings, uint64_t address)
+{
+    struct code_mapping *lower = mapping_at(mappings, address);
+
+    if (!lower || lower->start == address)
+        return;
+
+    struct code_mapping upper = duplicate(lower);
+    upper.offset += address - upper.start;
+    upper.start = lower->end = address;
+    g_array_insert_val(mappings, first_ending_after(mappings, address), upper);
+}
+
+void hc_other_memory_add_code(struct hc_other_memory *memory, const struct hc_code_range *code)
+{
+    GArray *mappings = memory->mappings;
+    struct code_mapping mapping = {.start = code->start,
+                                   .end = code->end,
+                                   .offset = code->offset,
+                                   .inode = code->inode,
+                                   .path = plain_path(code->path)};
+
+    split_at(mappings, code->start);
+    split_at(mappings, code->end);
+
+    guint first = first_ending_after(mappings, code->start);
+    g_array_remove_range(mappings, first, first_ending_after(mappings, code->end) - first);
+    g_array_insert_val(mappings, first, mapping);
+}
+
+bool hc_other_memory_has_code(const struct hc_other_memory *memory, uintptr_t address)
+{
+    return mapping_at(memory->mappings, address) != NULL;
+}
+
+bool hc_other_memory_left_copy(const struct hc_other_memory *memory)
+{
+    return memory->has_left_copy;
+}
+
 /* A mapping that has not changed takes its file over from the `old` ones. */
 static void add_if_code(GArray *mappings, char *line, const GArray *old)
 {
@@ -209,15 +311,15 @@ static void add_if_code(GArray *mappings, char *line, const GArray *old)
     char rights[5];
     int path_at = 0;
 
-    if (sscanf(g_strchomp(line), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %n",
-               &mapping.start, &mapping.end, rights, &mapping.offset, &path_at) != 4 ||
+    if (sscanf(g_strchomp(line), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+               &mapping.start, &mapping.end, rights, &mapping.offset, &mapping.inode,
+               &path_at) != 5 ||
         !strchr(rights, 'x'))
         return;
-    mapping.line = g_strdup(line);
-    mapping.path = mapping.line + path_at;
+    mapping.path = plain_path(line + path_at);
 
     struct code_mapping *before = mapping_at(old, mapping.start);
-    if (before && before->copy && g_str_equal(before->line, line)) {
+    if (before && before->copy && is_same_code(before, &mapping)) {
         mapping.copy = g_steal_pointer(&before->copy);
         mapping.is_looked_up = true;
     }
@@ -267,11 +369,15 @@ static void cut_at_unknown_code(const struct hc_other_memory *memory, struct hc_
 void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *registers,
                           struct hc_stack_copy copy, struct hc_raw_stack *stack)
 {
+    if (!memory->main_stack_top) /* after an exec that only hc_other_memory_add_code() told of */
+        memory->main_stack_top = read_main_stack_top(memory->pid) ?: NO_STACK_TOP;
+
     uintptr_t low = hc_context_register(registers, HC_STACK_POINTER);
     uintptr_t high =
         memory->main_stack_top - low < MAIN_STACK_GAP ? memory->main_stack_top : UINTPTR_MAX;
 
     memory->stack = copy;
+    memory->has_left_copy = false;
     hc_walk(&memory->interface, registers, (struct hc_stack_bounds){low, high}, false, stack);
     cut_at_unknown_code(memory, stack);
 }

@@ -1,7 +1,7 @@
 /*
  * other_memory.h - another process, for walks of copies of its stacks. It is only read.
  *
- * A module's file is read when a walk first meets it. All calls belong to one thread.
+ * A module's file is read when a walk first meets it. Each memory is for one thread at a time.
  */
 #pragma once
 
@@ -27,6 +27,25 @@ void hc_other_memory_free(struct hc_other_memory *memory);
  * from us, it returns false with errno set, and the modules stay as they were.
  */
 bool hc_other_memory_read_maps(struct hc_other_memory *memory);
+
+/* A child's, which starts with the modules of its parent. */
+struct hc_other_memory *hc_other_memory_fork(const struct hc_other_memory *parent, pid_t pid);
+
+/* What a line of /proc/PID/maps says. */
+struct hc_code_range {
+    uint64_t start;
+    uint64_t end;
+    uint64_t offset;
+    uint64_t inode;
+    const char *path;
+};
+
+/* Instead of reading the maps again, for one who is told of each change. */
+void hc_other_memory_add_code(struct hc_other_memory *memory, const struct hc_code_range *code);
+bool hc_other_memory_has_code(const struct hc_other_memory *memory, uintptr_t address);
+
+/* Whether the last walk needed more of the stack than was copied. */
+bool hc_other_memory_left_copy(const struct hc_other_memory *memory);
 
 /*
  * As hc_walk(). A stack is HC_STACK_BROKEN where it leaves the copy, or meets a file that cannot be

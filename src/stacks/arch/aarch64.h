@@ -57,6 +57,17 @@ static inline uintptr_t hc_context_register(const ucontext_t *context, int numbe
                                         : saved->regs[number];
 }
 
+#define HC_PERF_REGISTERS 0x1ffffffffULL
+
+static inline void hc_context_from_perf(ucontext_t *context, const uint64_t *words)
+{
+    mcontext_t *saved = &context->uc_mcontext;
+
+    memcpy(saved->regs, words, sizeof saved->regs);
+    saved->sp = words[HC_STACK_POINTER];
+    saved->pc = words[HC_PROGRAM_COUNTER];
+}
+
 /* The hint is `xpaclri`, which does nothing on a processor that cannot sign. */
 static inline uintptr_t hc_plain_address(uintptr_t address)
 {

@@ -50,6 +50,19 @@ static inline uintptr_t hc_context_register(const ucontext_t *context, int numbe
     return (uintptr_t)context->uc_mcontext.gregs[place[number]];
 }
 
+#define HC_PERF_REGISTERS 0xff01ffULL
+
+static inline void hc_context_from_perf(ucontext_t *context, const uint64_t *words)
+{
+    static const unsigned char place[] = {
+        REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_RIP,
+        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15,
+    };
+
+    for (size_t i = 0; i < sizeof place; i++)
+        context->uc_mcontext.gregs[place[i]] = (greg_t)words[i];
+}
+
 static inline uintptr_t hc_plain_address(uintptr_t address)
 {
     return address;

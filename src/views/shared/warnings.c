@@ -31,6 +31,13 @@ static const struct note_wording note_wordings[] = {
      "the threads that forbade system calls", false},
     {HC_KEY_PERF_CLOCK, "this rate uses the perf clock, which does not sample system time", NULL,
      false},
+    {HC_KEY_USER_TIME_ONLY,
+     "system time was not sampled: from outside, that takes root, CAP_PERFMON or "
+     "kernel.perf_event_paranoid at 1",
+     NULL, false},
+    {HC_KEY_SHORT_COPY,
+     "some stacks were cut where the kernel's copy ends, at 64 KB or at a page never used", NULL,
+     true},
     {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
      false},
     {HC_KEY_COMPILES_LOST,
@@ -62,6 +69,12 @@ static struct note_wording wording_of(const struct hc_run_note *note)
     return (struct note_wording){.message = note->key};
 }
 
+static bool misses_system_time(const struct hc_profile *profile)
+{
+    return hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK) ||
+           hc_notes_have(&profile->sum.notes, HC_KEY_USER_TIME_ONLY);
+}
+
 static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
                           const struct hc_summary *summary)
 {
@@ -72,6 +85,12 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
             continue;
         /* A program that links the library is always unsampled for a moment, at either end. */
         if (g_str_equal(note->key, HC_KEY_STOPPED) && summary->unseen_seconds == 0)
+            continue;
+        if (g_str_equal(note->key, HC_KEY_USER_TIME_ONLY) &&
+            hc_seconds(profile->sum.system_ns) <= summary->noise_seconds)
+            continue;
+        if (g_str_equal(note->key, HC_KEY_SHORT_COPY) &&
+            (double)note->count < LEAST_CUT_FRACTION * (double)profile->sum.sampled.count)
             continue;
 
         struct note_wording wording = wording_of(note);
@@ -122,8 +141,12 @@ static void warn_of_losses(GArray *warnings, const struct hc_profile *profile)
     }
 }
 
-static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summary, guint64 samples)
+static void warn_of_cut_stacks(GArray *warnings, const struct hc_profile *profile,
+                               const struct hc_summary *summary)
 {
+    guint64 samples = profile->sum.sampled.count;
+    guint64 broken = summary->stacks[HC_STACK_BROKEN];
+    guint64 misled = broken - MIN(broken, hc_notes_count(&profile->sum.notes, HC_KEY_SHORT_COPY));
     guint64 cut = samples - summary->stacks[HC_STACK_WHOLE];
 
     if ((double)cut < LEAST_CUT_FRACTION * (double)samples)
@@ -133,11 +156,11 @@ static void warn_of_cut_stacks(GArray *warnings, const struct hc_summary *summar
                 "%" PRIu64 " of %" PRIu64 " stacks were cut at the limit of %d frames, so outer "
                 "callers' totals are too low",
                 summary->stacks[HC_STACK_TOO_DEEP], samples, HC_MOST_FRAMES);
-    if (summary->stacks[HC_STACK_BROKEN])
+    if (misled)
         hc_warn(warnings, "broken_stacks",
                 "%" PRIu64 " of %" PRIu64 " stacks were cut by missing or wrong unwind data, "
                 "so outer callers' totals are too low",
-                summary->stacks[HC_STACK_BROKEN], samples);
+                misled, samples);
 }
 
 static const char *cause_of_unseen_time(const struct hc_profile *profile,
@@ -145,8 +168,7 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
 {
     double half = summary->unseen_seconds / 2;
 
-    if (hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK) &&
-        hc_seconds(profile->sum.system_ns) > half)
+    if (misses_system_time(profile) && hc_seconds(profile->sum.system_ns) > half)
         return "system time";
     for (size_t i = 0; i < G_N_ELEMENTS(note_wordings); i++)
         if (note_wordings[i].cause_of_unseen_time &&
@@ -184,7 +206,7 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
     if (system > cpu / 2 && system > summary->noise_seconds)
         hc_warn(warnings, "mostly_kernel",
                 "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
-                hc_notes_have(&profile->sum.notes, HC_KEY_PERF_CLOCK)
+                misses_system_time(profile)
                     ? ""
                     : "; that time goes to the functions that made system calls or faulted");
 }
@@ -218,7 +240,7 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
     warn_of_few_samples(warnings, profile->sum.sampled.count);
     warn_of_losses(warnings, profile);
     if (!hc_notes_have(&profile->sum.notes, HC_KEY_NO_LIBUNWIND))
-        warn_of_cut_stacks(warnings, summary, profile->sum.sampled.count);
+        warn_of_cut_stacks(warnings, profile, summary);
     /* Merged logs may each have asked for another rate. */
     if (profile->logs <= 1 && summary->hz != summary->hz_asked)
         hc_warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",

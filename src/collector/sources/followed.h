@@ -1,0 +1,33 @@
+/* followed.h - keeps up with the processes and threads that the kernel's perf records tell of. */
+#pragma once
+
+#include "collector/sources/outside_image.h"
+#include "collector/sources/perf_rings.h"
+
+struct hc_followed {
+    struct hc_outside_run run;
+    GHashTable *processes; /* by pid */
+    int rings;
+    uint64_t period_ns;
+    bool yields_to_library;
+
+    /* Since the owner last set them to 0. */
+    uint64_t lost_by_kernel;
+    uint64_t lost_in_queue;
+    uint64_t short_copies; /* stacks that went on beyond their copies */
+};
+
+/* The caller fills in `run` and the three fields after `processes`. */
+void hc_followed_init(struct hc_followed *followed);
+void hc_followed_clear(struct hc_followed *followed);
+
+/* For a thread whose clock has just been started. Adds its process too, if that is new. */
+void hc_followed_add(struct hc_followed *followed, pid_t pid, pid_t tid, bool began_earlier);
+bool hc_followed_has(const struct hc_followed *followed, pid_t pid, pid_t tid);
+
+/* An hc_perf_visitor, whose context is the hc_followed. */
+void hc_followed_take(const struct perf_event_header *record, struct hc_perf_origin origin,
+                      int ring, void *context);
+
+/* Announces images that have had time to load the library, and ends those whose end was lost. */
+void hc_followed_review(struct hc_followed *followed);
