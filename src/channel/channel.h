@@ -3,6 +3,7 @@
 
 #include "base/futex.h"
 #include "base/ring.h"
+#include "channel/execs.h"
 #include "channel/panel.h"
 #include "channel/records.h"
 
@@ -47,6 +48,7 @@ struct hc_channel {
     _Atomic uint64_t refused[HC_RECORD_TYPES]; /* events that found no room when they happened */
     char log_setting[PATH_MAX];                /* HOTCHARGE_JITLOG, as descendants inherit it */
     struct hc_control control;
+    struct hc_execs execs;
     struct hc_ring ring;
 };
 

@@ -9,10 +9,8 @@ libtools_la_SOURCES += \
 	src/cli/diff.c \
 	src/cli/export.c \
 	src/cli/failure.c src/cli/failure.h \
-	src/cli/go_programs.c src/cli/go_programs.h \
 	src/cli/lens_flags.c src/cli/lens_flags.h \
 	src/cli/logs.c src/cli/logs.h \
-	src/cli/obstacles.c src/cli/obstacles.h \
 	src/cli/options.c src/cli/options.h \
 	src/cli/preload.c src/cli/preload.h \
 	src/cli/progress.c src/cli/progress.h \

@@ -7,11 +7,12 @@
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/lens_flags.h"
-#include "cli/obstacles.h"
 #include "cli/preload.h"
 #include "cli/run_flags.h"
 #include "cli/warm.h"
 #include "collector/collector.h"
+#include "collector/sources/obstacles.h"
+#include "collector/sources/perf_clocks.h"
 #include "collector/system/clock.h"
 #include "collector/system/descriptors.h"
 #include "collector/system/stall.h"
@@ -183,9 +184,26 @@ static void remove_warm_list(struct run *run)
     g_clear_pointer(&run->warm_list, g_free);
 }
 
+/* NULL unless it can be neither preloaded nor sampled from outside. */
+static char *why_not_profiled(const char *program)
+{
+    struct hc_obstacle obstacle = hc_obstacle_of_command(program);
+    g_autofree char *text = obstacle.text;
+    /* The first perf event on a machine is slow to open, so this one also spares the collector. */
+    int error = text && !obstacle.bars_perf ? hc_perf_probe(0) : 0;
+    g_autofree char *refusal = error ? hc_perf_refusal_text(error) : NULL;
+
+    if (!text || !(obstacle.bars_perf || error))
+        return NULL;
+    hc_say("%s, so it cannot be profiled; its CPU time will show as unseen", text);
+    if (refusal)
+        hc_say("it could be sampled from outside, but %s", refusal);
+    return g_strjoin(", and ", text, refusal, NULL);
+}
+
 static int profile_command(struct run *run)
 {
-    g_autofree char *not_preloaded = hc_why_not_preloadable(run->argv[0]);
+    g_autofree char *not_preloaded = why_not_profiled(run->argv[0]);
     struct rusage usage;
 
     if (!hc_preload_library() || !create_channel(&run->job.channel))
@@ -197,8 +215,6 @@ static int profile_command(struct run *run)
         return EXIT_FAILURE;
     }
     madvise(run->job.channel.shared, sizeof(struct hc_channel), MADV_DOFORK);
-    if (not_preloaded)
-        hc_say("%s, so it cannot be profiled; its CPU time will show as unseen", not_preloaded);
 
     int failure = start_command(run);
     if (failure) {

@@ -54,6 +54,14 @@ static void watch_fetches(struct hc_loop *loop)
     hc_fetch_watch_start(&loop->fetch_watch, loop->symbols);
 }
 
+static void stop_sampling_from_outside(struct hc_loop *loop)
+{
+    if (loop->exec_watch)
+        loop->perf = NULL;
+    g_clear_pointer(&loop->exec_watch, hc_exec_watch_stop);
+    g_clear_pointer(&loop->perf, hc_perf_source_free);
+}
+
 static void *profile_tree(void *context)
 {
     struct hc_loop *loop = context;
@@ -69,7 +77,7 @@ static void *profile_tree(void *context)
         hc_announce_collector(job->channel.shared, HC_COLLECTOR_RUNNING);
     watch_fetches(loop);
     hc_follow_run(loop);
-    g_clear_pointer(&loop->perf, hc_perf_source_free);
+    stop_sampling_from_outside(loop);
     g_clear_pointer(&loop->drain, hc_drain_stop);
     hc_channel_source_clear(&loop->source);
     hc_recorder_clear(&loop->recorder);
@@ -127,6 +135,10 @@ static bool profile(struct hc_loop *loop)
 {
     const struct hc_collection *job = loop->job;
 
+    if (loop->drain && job->supervisor)
+        loop->exec_watch =
+            hc_exec_watch_start(&job->channel, loop->symbols, job->supervisor->settings,
+                                job->supervisor->not_preloaded != NULL);
     if (loop->drain && job->attach_with) {
         loop->perf = hc_attachment_begin(job->channel.shared, loop->symbols, job->first_pid,
                                          job->attach_with);
@@ -163,7 +175,7 @@ int hc_collect(struct hc_collection *job)
         hc_output_close(g_steal_pointer(&job->report));
         hc_collection_release_waiters(job, HC_COLLECTOR_ENDS);
     }
-    g_clear_pointer(&loop.perf, hc_perf_source_free);
+    stop_sampling_from_outside(&loop);
     g_clear_pointer(&loop.drain, hc_drain_stop);
     hc_symbols_free(loop.symbols);
     hc_channel_detach(&job->channel);

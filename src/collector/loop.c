@@ -39,6 +39,7 @@ void hc_loop_update_window(struct hc_loop *loop)
     bool all_exited = loop->tree.first_exited && loop->tree.running == 0;
 
     poll_usage(loop);
+    hc_exec_watch_tell_failures(loop->exec_watch, &loop->recorder.window.notes);
     hc_perf_source_update_window(loop->perf, &loop->recorder.window);
     hc_channel_source_update_window(&loop->source, all_exited ? 0 : loop->last_seen_running_ns);
 }
@@ -87,6 +88,13 @@ static void take_record(const struct hc_record *record, struct hc_binary *binary
     }
 }
 
+static struct hc_perf_source *current_perf_source(struct hc_loop *loop)
+{
+    if (loop->exec_watch)
+        loop->perf = hc_exec_watch_source(loop->exec_watch);
+    return loop->perf;
+}
+
 /* What was seen of a process from outside comes before the image that speaks for itself. */
 static void take_from_channel(const struct hc_record *record, struct hc_binary *binary,
                               void *context)
@@ -94,7 +102,7 @@ static void take_from_channel(const struct hc_record *record, struct hc_binary *
     struct hc_loop *loop = context;
 
     if (record->type == HC_RECORD_PROCESS)
-        hc_perf_source_take(loop->perf, record->time_ns, take_record, loop);
+        hc_perf_source_take(current_perf_source(loop), record->time_ns, take_record, loop);
     take_record(record, binary, loop);
 }
 
@@ -103,7 +111,7 @@ static void take_records(struct hc_loop *loop)
     uint64_t until_ns = hc_monotonic_ns();
 
     hc_recorder_count_damage(&loop->recorder, hc_drain_take(loop->drain, take_from_channel, loop));
-    hc_perf_source_take(loop->perf, until_ns, take_record, loop);
+    hc_perf_source_take(current_perf_source(loop), until_ns, take_record, loop);
     if (loop->job->attach_with && !loop->time_is_up)
         hc_attachment_obey(&loop->job->channel.shared->control, &loop->recorder, loop->now_ns);
 }

@@ -6,6 +6,7 @@
 #include "collector/sinks/sinks.h"
 #include "collector/sources/channel_source.h"
 #include "collector/sources/drain.h"
+#include "collector/sources/exec_watch.h"
 #include "collector/sources/pauses.h"
 #include "collector/sources/perf_source.h"
 
@@ -13,7 +14,8 @@ struct hc_loop {
     struct hc_collection *job;
     struct hc_symbols *symbols;
     struct hc_drain *drain;
-    struct hc_perf_source *perf; /* NULL until some process is sampled from outside */
+    struct hc_perf_source *perf;      /* NULL until some process is sampled from outside */
+    struct hc_exec_watch *exec_watch; /* only under `run`; it then owns `perf` */
     struct hc_recorder recorder;
     struct hc_channel_source source;
     struct hc_pauses pauses;

@@ -8,13 +8,14 @@ tests_collector_check_SOURCES = \
 	tests/collector/rotation.c \
 	tests/collector/run.c \
 	tests/collector/system_calls.c \
-	tests/collector/trees.c
+	tests/collector/trees.c \
+	tests/collector/unpreloaded.c
 tests_collector_check_CFLAGS = $(TEST_CFLAGS)
 tests_collector_check_LDADD = $(TEST_LIBS)
 
 # The tests compile this themselves, statically too, and without the build's sanitizers.
 EXTRA_DIST += tests/collector/target.c tests/collector/target.h
-EXTRA_DIST += tests/collector/flood.c tests/collector/stalled_disk.c
+EXTRA_DIST += tests/collector/flood.c tests/collector/relay.c tests/collector/stalled_disk.c
 
 
 check_PROGRAMS += tests/collector/evals

@@ -23,7 +23,7 @@ static void assert_cpu(double kernel, double sampled)
 static const struct {
     const char *command;
     double kernel;
-    double sampled;
+    double preloaded;
 } trees[] = {
     {"sh -c './target spin 200 & ./target spin 200; wait'", 0.4, 0.4},
     {"sh -c './target spin 200; exec ./target spin 200'", 0.4, 0.4},
@@ -41,7 +41,8 @@ START_TEST(the_kernels_count_covers_the_tree)
     struct outcome run = shell("%s %s", ways[_i % 2], trees[_i / 2].command);
 
     ck_assert_int_eq(occurrences(run.err, " Hz"), 1);
-    assert_cpu(trees[_i / 2].kernel, trees[_i / 2].sampled);
+    /* Only `run` samples from outside. */
+    assert_cpu(trees[_i / 2].kernel, _i % 2 ? trees[_i / 2].kernel : trees[_i / 2].preloaded);
 }
 
 START_TEST(a_daemon_is_logged_after_the_report)
@@ -128,17 +129,6 @@ START_TEST(a_program_with_capabilities_is_announced_except_to_root)
                     "./capable has file capabilities, so it cannot be profiled");
 }
 
-START_TEST(a_static_program_is_announced_and_its_time_is_unseen)
-{
-    build_target("static", "-static");
-    struct outcome run = shell("%s./static spin 200", ways[1]);
-
-    assert_contains(run.err, "./static is statically linked, so it cannot be profiled");
-    assert_cpu(0.2, 0);
-    run = shell("echo '#! ./static spin' >0; chmod +x 0; " RUN "./0");
-    assert_contains(run.err, "./static is statically linked");
-}
-
 START_TEST(a_nested_run_has_a_profile_of_its_own)
 {
     build_target("target", "");
@@ -155,7 +145,6 @@ TEST_CASE("trees")
 {
     tcase_add_loop_test(tests, the_kernels_count_covers_the_tree, 0, 2 * G_N_ELEMENTS(trees));
     tcase_add_loop_test(tests, a_daemon_is_logged_after_the_report, 0, 2);
-    tcase_add_test(tests, a_static_program_is_announced_and_its_time_is_unseen);
     tcase_add_test(tests, a_nested_run_has_a_profile_of_its_own);
     tcase_add_loop_test(tests, a_report_file_tells_of_survivors_though_there_is_no_log, 0, 2);
     tcase_add_loop_test(tests, a_child_that_has_ended_unwaited_for_leaves_the_log_whole, 0, 2);

@@ -1,5 +1,6 @@
 #include "collector/sources/followed.h"
 
+#include "collector/sources/obstacles.h"
 #include "collector/system/clock.h"
 #include "collector/system/procfs.h"
 #include "collector/system/tasks.h"
@@ -124,7 +125,8 @@ void hc_followed_add(struct hc_followed *followed, pid_t pid, pid_t tid, bool be
         process = add_process(followed, pid);
         hc_outside_image_init_found(&process->image, &followed->run, pid, hc_monotonic_ns());
         process->image.began_earlier = began_earlier;
-        process->is_preloaded = followed->yields_to_library && hc_has_library(pid);
+        process->is_preloaded =
+            followed->yields_to_library && hc_has_library(pid) && !hc_process_stands_alone(pid);
         if (began_earlier)
             announce(process);
     }
@@ -201,7 +203,8 @@ static void take_mapping(const struct hc_followed *followed, struct process *pro
     };
 
     hc_other_memory_add_code(process->image.memory, &code);
-    process->is_preloaded |= followed->yields_to_library && strstr(code.path, HC_LIBRARY_IN_MAPS);
+    process->is_preloaded |= followed->yields_to_library && strstr(code.path, HC_LIBRARY_IN_MAPS) &&
+                             !hc_process_stands_alone(process->image.pid);
     if (!process->is_preloaded)
         hc_outside_image_seek_command(&process->image);
 }

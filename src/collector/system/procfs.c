@@ -18,6 +18,8 @@ enum {
     CHILDREN_SYSTEM,
     THREADS = 17,
     START = 19,
+    CODE_END = 24,
+    STACK_TOP,
     FIELDS
 };
 
@@ -99,6 +101,15 @@ pid_t hc_parent_of(pid_t pid)
     g_auto(GStrv) fields = read_stat(pid);
 
     return fields ? pid_in(fields[PARENT]) : 0;
+}
+
+/* The kernel sets the code's end once the arguments and the environment are in place. */
+uint64_t hc_program_stamp(pid_t pid)
+{
+    g_auto(GStrv) fields = read_stat(pid);
+    uint64_t code_end = fields ? g_ascii_strtoull(fields[CODE_END], NULL, 10) : 0;
+
+    return code_end ? code_end + g_ascii_strtoull(fields[STACK_TOP], NULL, 10) : 0;
 }
 
 uint64_t hc_age_ns(pid_t pid)
@@ -189,8 +200,7 @@ bool hc_foreign_process_is_dead(GHashTable *list, uint64_t key)
     return !is_listed(list, pid_namespace, pid) && !is_listed(list, HC_SOME_NAMESPACE, pid);
 }
 
-/* Returns 0 if it is unknown. */
-static pid_t newest_pid(void)
+pid_t hc_newest_pid(void)
 {
     g_autofree char *text = NULL;
     const char *last_field =
@@ -220,7 +230,7 @@ bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor)
     g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
 
     /* Pids rise until they wrap. */
-    if (!listing || newest_pid() < elder)
+    if (!listing || hc_newest_pid() < elder)
         return true;
     for (const char *name; (name = g_dir_read_name(listing));) {
         pid_t pid = pid_in(name);

@@ -15,6 +15,12 @@ bool hc_process_is_dead(pid_t pid);
 pid_t hc_parent_of(pid_t pid);
 uint64_t hc_age_ns(pid_t pid);
 
+/* Changes with each exec. 0 in the midst of one, or if the process is gone. */
+uint64_t hc_program_stamp(pid_t pid);
+
+/* The pid that was last given to a process or a thread; 0 if it is unknown. */
+pid_t hc_newest_pid(void);
+
 /* What a process calls itself, or 0 unless it is in a pid namespace below that of /proc. */
 pid_t hc_inner_pid_of(pid_t pid);
 

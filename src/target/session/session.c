@@ -101,6 +101,22 @@ static void send_process(uint32_t forked_from)
     hc_sender_connect(channel.shared, &record, command);
 }
 
+/* A child of vfork() can be the first of a new pid namespace, where its parent reads as 0. */
+void hc_session_list_exec(pid_t pid)
+{
+    int saved_errno = errno;
+
+    if (channel.shared && !pid_is_foreign && getppid() != 0)
+        hc_execs_add(&channel.shared->execs, pid);
+    errno = saved_errno;
+}
+
+void hc_session_unlist_exec(void)
+{
+    if (channel.shared && !pid_is_foreign)
+        hc_execs_remove(&channel.shared->execs, getpid());
+}
+
 static bool has_children(void)
 {
     siginfo_t unused;
@@ -272,6 +288,7 @@ bool hc_session_begin(const struct hc_environment *environment, char **arguments
     if (!channel.shared)
         return true;
     send_process(0);
+    hc_session_unlist_exec();
     /* Registered before the loader's own, so it runs after every destructor. */
     on_exit(end_session_on_exit, NULL);
     at_quick_exit(end_session);

@@ -21,4 +21,9 @@ void hc_session_describe_process(struct hc_process_record *record);
 const char *hc_session_command(void);
 struct hc_cpu_usage hc_session_cpu_usage(void);
 
+/* For a process that makes an exec, and for the caller once it has failed to. As the three above.
+ */
+void hc_session_list_exec(pid_t pid);
+void hc_session_unlist_exec(void);
+
 void hc_session_after_fork(void);

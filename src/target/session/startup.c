@@ -20,6 +20,7 @@
 #include "target/triggers/own_ledger.h"
 
 #include <errno.h>
+#include <link.h>
 #include <string.h>
 
 extern const char HC_PROGRAM_MARKER __attribute__((weak, visibility("default")));
@@ -48,6 +49,15 @@ static int make_ready_to_sample(bool speaks)
     return error ? error : hc_thread_adopt();
 }
 
+/* It calls no libc, even to start a thread or to exit; so the collector samples it from outside. */
+static bool program_stands_alone(void)
+{
+    for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED)
+            return false;
+    return true;
+}
+
 static void start(char **arguments)
 {
     hc_next();
@@ -59,6 +69,8 @@ static void start(char **arguments)
     hc_keep_pages_small(__bss_start, _end);
 
     struct hc_environment environment = hc_environment_read();
+    if (environment.channel && program_stands_alone())
+        return;
     if (environment.channel)
         hc_skip_settings_warning();
     hc_follow_forks();

@@ -1,10 +1,12 @@
 /*
- * exec.c - lets a new program inherit our signal blocked or ignored, if the host had it so.
+ * exec.c - lets a new program inherit our signal blocked or ignored, if the host had it so; and
+ * tells the collector of it, in case it does not load the library.
  *
  * Signals: these may run in a handler, or in a child of vfork().
  */
 #include "target/common/next.h"
 #include "target/sampler/host_signal.h"
+#include "target/session/session.h"
 #include "target/wrap/masks.h"
 
 #include <errno.h>
@@ -14,9 +16,10 @@
 struct exec_changes {
     struct hc_thread_state *handed_over;
     bool ignores;
+    bool is_listed;
 };
 
-static struct exec_changes prepare_exec(void)
+static struct exec_changes prepare_spawn(void)
 {
     struct hc_thread_state *thread = hc_this_thread;
     struct exec_changes changes = {.ignores = hc_host_signal_ignore_for_real()};
@@ -30,16 +33,36 @@ static struct exec_changes prepare_exec(void)
     return changes;
 }
 
+static struct exec_changes prepare_exec(void)
+{
+    struct exec_changes changes = prepare_spawn();
+
+    hc_session_list_exec(getpid());
+    changes.is_listed = true;
+    return changes;
+}
+
 static int undo(struct exec_changes changes, int result)
 {
     int saved_errno = errno;
 
+    if (changes.is_listed)
+        hc_session_unlist_exec();
     if (changes.ignores)
         hc_host_signal_reinstall();
     if (changes.handed_over)
         hc_host_signal_take_back(changes.handed_over);
     errno = saved_errno;
     return result;
+}
+
+static int finish_spawn(struct exec_changes changes, int error, pid_t child, pid_t *wanted)
+{
+    if (!error)
+        hc_session_list_exec(child);
+    if (!error && wanted)
+        *wanted = child;
+    return undo(changes, error);
 }
 
 HC_WRAPPER int execve(const char *path, char *const arguments[], char *const environment[])
@@ -76,20 +99,22 @@ HC_WRAPPER int posix_spawn(pid_t *restrict pid, const char *restrict path,
                            const posix_spawnattr_t *restrict attributes,
                            char *const arguments[restrict], char *const environment[restrict])
 {
-    struct exec_changes changes = prepare_exec();
+    struct exec_changes changes = prepare_spawn();
+    pid_t child = 0;
+    int error = hc_next()->posix_spawn(&child, path, actions, attributes, arguments, environment);
 
-    return undo(changes,
-                hc_next()->posix_spawn(pid, path, actions, attributes, arguments, environment));
+    return finish_spawn(changes, error, child, pid);
 }
 
 HC_WRAPPER int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
                             const posix_spawnattr_t *attributes, char *const arguments[],
                             char *const environment[])
 {
-    struct exec_changes changes = prepare_exec();
+    struct exec_changes changes = prepare_spawn();
+    pid_t child = 0;
+    int error = hc_next()->posix_spawnp(&child, file, actions, attributes, arguments, environment);
 
-    return undo(changes,
-                hc_next()->posix_spawnp(pid, file, actions, attributes, arguments, environment));
+    return finish_spawn(changes, error, child, pid);
 }
 
 /* Inside libc the rest of the family reaches the kernel without passing the wrappers above. */
