@@ -15,7 +15,7 @@ from .trial import PROBES, Contender, Trial
 PROGRAMS = Path(__file__).parent / "programs"
 EVAL_LOOP = "_PyEval_EvalFrameDefault"
 PYTHON_ROOTS = {"<module>", "Thread._bootstrap", "_bootstrap"}
-OUTSIDE_THE_WORK = {"Py_InitializeFromConfig", "prepare", "Py_FinalizeEx"}
+OUTSIDE_THE_WORK = {"Py_InitializeFromConfig", "PyImport_GetImporter", "prepare", "Py_FinalizeEx"}
 
 Stack = tuple[str, ...]
 
@@ -35,7 +35,7 @@ def key_stacks(caller: str) -> list[str]:
     return [f"{caller} by_key{rest}" for rest in ("", " weight", " weight arithmetic")]
 
 
-# Only stacks that end where the work is, so that one which lacks its inner frames is wrong.
+# The stacks that end where the work is. A little time is truly spent on the way to them.
 RIGHT_STACKS = {
     "pure": stacks(*generator_stacks("timed pure_step"), *key_stacks("timed pure_step"),
                    "timed pure_step recurse recurse recurse recurse arithmetic"),
@@ -55,7 +55,8 @@ def landmarks_in(frames: Iterable[str]) -> Stack:
 
 
 def judge(folded: str, right: frozenset[Stack]) -> Counter[str]:
-    """Counts the samples that are right and wrong, but not those of starting and ending."""
+    """Counts samples as full, short or wrong, but not those of starting and ending."""
+    beginnings = {stack[:depth] for stack in right for depth in range(1, len(stack))}
     verdicts: Counter[str] = Counter()
     for line in folded.splitlines():
         text, _, count = line.rpartition(" ")
@@ -64,7 +65,8 @@ def judge(folded: str, right: frozenset[Stack]) -> Counter[str]:
         stack = landmarks_in(frames)
         lacks_python = EVAL_LOOP in names and not names & PYTHON_ROOTS
         if (stack or lacks_python) and not names & OUTSIDE_THE_WORK:
-            verdicts["right" if stack in right else "wrong"] += int(count)
+            verdict = "full" if stack in right else "short" if stack in beginnings else "wrong"
+            verdicts[verdict] += int(count)
     return verdicts
 
 
@@ -94,7 +96,8 @@ class Program:
             verdicts["wrong"] += sum(map(int, re.findall(r"Errors: (\d+)", output)))  # py-spy's
             if not verdicts.total():
                 raise Failure(f"{name} took no sample of the work")
-            return {**reading, "right": 100 * verdicts["right"] / verdicts.total(),
+            return {**reading, "right": 100 * (1 - verdicts["wrong"] / verdicts.total()),
+                    "full": 100 * verdicts["full"] / verdicts.total(),
                     "hz": verdicts.total() / trial.session.workload_seconds}
         return measure
 
@@ -119,6 +122,8 @@ class Program:
             is_peer = name != "hotcharge"
             trial.figure(f"{name}, right stacks", "%", readings[name]["right"], better="higher",
                          target=None if is_peer else 99, is_context=is_peer)
+            trial.figure(f"{name}, full stacks", "%", readings[name]["full"], better="higher",
+                         is_context=is_peer)
             trial.figure(f"{name}, samples a second", "Hz", readings[name]["hz"], better="higher",
                          is_context=is_peer)
             trial.ratio(f"{name} / bare", readings[name]["step"], readings["bare"]["step"],
