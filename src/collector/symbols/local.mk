@@ -14,6 +14,7 @@ libtools_la_SOURCES += \
 	src/collector/symbols/lone_module.c src/collector/symbols/lone_module.h \
 	src/collector/symbols/lookups.h \
 	src/collector/symbols/plain_dwarf.c src/collector/symbols/plain_dwarf.h \
+	src/collector/symbols/python_builtins.c src/collector/symbols/python_builtins.h \
 	src/collector/symbols/scoped_names.c src/collector/symbols/scoped_names.h \
 	src/collector/symbols/source_map.c src/collector/symbols/source_map.h \
 	src/collector/symbols/split_units.c src/collector/symbols/split_units.h \

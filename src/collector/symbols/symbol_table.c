@@ -10,6 +10,7 @@
 #include "collector/symbols/intervals.h"
 #include "collector/symbols/languages.h"
 #include "collector/symbols/lone_module.h"
+#include "collector/symbols/python_builtins.h"
 #include "common/demangle.h"
 
 #include <inttypes.h>
@@ -37,6 +38,8 @@ struct hc_symbol_table {
     GHashTable *functions; /* start -> struct hc_native_function */
     GHashTable *blocks;    /* the same, for code with neither a symbol nor an unwind-table range */
     struct hc_languages *languages;
+    bool is_python;
+    GHashTable *python_builtins; /* start -> name; only in a stripped Python */
 };
 
 static const char *keep(struct hc_symbol_table *table, char *name)
@@ -90,6 +93,7 @@ static void add_elf_symbols(struct hc_symbol_table *table, Elf *elf, uint64_t lo
             continue;
         int binding = GELF_ST_BIND(entry.st_info);
         table->has_locals |= binding == STB_LOCAL;
+        table->is_python |= g_str_equal(name, "_PyEval_EvalFrameDefault");
         add_symbol(table, (struct symbol){.name = g_string_chunk_insert(table->names, name),
                                           .start = entry.st_value,
                                           .size = entry.st_size,
@@ -128,6 +132,8 @@ struct hc_symbol_table *hc_symbol_table_new(Elf *elf, uint64_t load_address,
     add_elf_symbols(table, elf, load_address);
     add_plt_sections(table, elf);
     hc_intervals_sort(table->intervals);
+    if (table->is_python && !table->has_locals)
+        table->python_builtins = hc_python_builtins(elf);
     return table;
 }
 
@@ -137,6 +143,8 @@ void hc_symbol_table_free(struct hc_symbol_table *table)
         return;
     if (table->by_name)
         g_hash_table_unref(table->by_name);
+    if (table->python_builtins)
+        g_hash_table_unref(table->python_builtins);
     hc_languages_free(table->languages);
     g_hash_table_unref(table->blocks);
     g_hash_table_unref(table->functions);
@@ -242,7 +250,10 @@ static char *name_of(const struct hc_symbol_table *table, const struct symbol *s
 
 static const char *name_by_address(struct hc_symbol_table *table, uint64_t start)
 {
-    return keep(table, g_strdup_printf("%s+0x%" PRIx64, table->module_name, start));
+    const char *builtin = table->python_builtins
+                              ? g_hash_table_lookup(table->python_builtins, GSIZE_TO_POINTER(start))
+                              : NULL;
+    return builtin ?: keep(table, g_strdup_printf("%s+0x%" PRIx64, table->module_name, start));
 }
 
 /* Nothing says where such functions start, so an aligned block, less its symbols, stands for one.

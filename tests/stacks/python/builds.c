@@ -54,6 +54,27 @@ START_TEST(a_virtual_environment_is_read)
 }
 END_TEST
 
+/* A call that is made often goes straight to the builtin, through nothing that is exported. */
+START_TEST(a_stripped_python_tells_builtins_from_interpreting)
+{
+    assert_silent(shell("objcopy -S -R .note.gnu.build-id -R .gnu_debuglink " PYTHON " python3"));
+    assert_silent(
+        shell("printf '%%s\\n' 'def join(words):' "
+              "'  for _ in range(30000): \" \".join(words)' 'def add(x):' "
+              "'  for i in range(2000000): x += i' 'join([\"ab\"] * 400); add(0)' > a.py"));
+
+    g_autofree char *command =
+        g_strdup_printf("env PYTHONHOME='%s' ./python3 a.py", python_value("sys.base_prefix"));
+    assert_share(profile_command("--hz 1000", command), ";join;", ";builtin_join;", 0.7);
+
+    json_t *report = shell_json("\"$HOTCHARGE\" report --json --stacks script log");
+    ck_assert_double_gt(function_value(report, "join", "native"),
+                        2 * function_value(report, "join", "interpreting"));
+    ck_assert_double_gt(function_value(report, "add", "interpreting"),
+                        4 * function_value(report, "add", "native"));
+}
+END_TEST
+
 static const struct {
     const char *flags;
     const char *key;
@@ -90,6 +111,7 @@ TEST_CASE("builds")
     tcase_add_test(tests, lines_are_those_that_python_finds);
     tcase_add_loop_test(tests, an_embedded_python_is_read_in_each_of_its_lives, 0, 2);
     tcase_add_test(tests, a_virtual_environment_is_read);
+    tcase_add_test(tests, a_stripped_python_tells_builtins_from_interpreting);
     tcase_add_loop_test(tests, a_python_that_cannot_be_read_gets_native_stacks_and_one_note, 0,
                         G_N_ELEMENTS(impostors));
 }
