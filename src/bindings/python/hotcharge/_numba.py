@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 # numba's C code raises these as it reads the arguments, so no frame tells them from the function's.
 _REFUSALS = ("can't unbox ", "cannot compute fingerprint of ", "Ambiguous overloading for ",
              "No matching definition for argument type", "int too big to convert",
-             "Int value is too large")
+             "Int value is too large", "not enough arguments: expected ",
+             "too many arguments: expected ", "missing argument '",
+             "some keyword arguments unexpected")
 
 
 def let_call(function: "FunctionType", compiled: object) -> bool:
@@ -43,8 +45,12 @@ def refused_call(error: BaseException, frames: "list[FrameType]", plain: "Functi
     if not isinstance(error, Exception):
         return False
     for frame in frames:
-        if frame.f_globals.get("__name__") == "numba.core.dispatcher":
+        module = frame.f_globals.get("__name__")
+        if module == "numba.core.dispatcher":
             return getattr(frame.f_locals.get("self"), "py_func", None) is plain
+        if module == "numba.np.ufunc.dufunc" and frame.f_code.co_name == "_compile_for_args":
+            dispatcher = getattr(frame.f_locals.get("self"), "_dispatcher", None)  # of a ufunc
+            return getattr(dispatcher, "py_func", None) is plain
     if getattr(compiled, "py_func", None) is not plain or not str(error).startswith(_REFUSALS):
         return False
     # In object mode, the function's own calls into Python could say the same.

@@ -65,5 +65,19 @@ class Numba(unittest.TestCase):
         with self.assertWarns(CompileWarning):
             self.assertEqual(function(2 ** 70), 2 ** 140)
 
+    def test_a_ufunc_that_does_not_compile_falls_back(self):
+        self.assert_falls_back(numba.vectorize(nopython=True), lambda n: unittest and n)
+
+    def test_parameters_that_numba_cannot_take_fall_back(self):
+        self.assert_falls_back(numba.njit, lambda n, **options: n)
+
+    def assert_falls_back(self, compiler, identity):
+        function = when_hot(compiler, cost=1)(identity)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            repeat_until(lambda: caught, lambda: sum(map(function, range(1000))))
+        self.assertEqual([each.category for each in caught], [CompileWarning])
+        self.assertEqual((function(3), compiled(function)), (3, None))
+
 
 unittest.main()
