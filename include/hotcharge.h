@@ -177,7 +177,8 @@ HOTCHARGE_API int hotcharge_code_register(const char *name, const char *file, in
  * qualified name (plain in Python 3.10), file and first line. It need not have run, and lasts for
  * good.
  *
- * Errors: -EINVAL for NULL or a negative line; -ENAMETOOLONG; -ENOSPC with 65,535 such objects.
+ * Errors: -EINVAL for NULL or a negative line; -ENAMETOOLONG; -ENOSPC with 65,535 such objects;
+ * -ENOTSUP if the process has a Python whose frames cannot be read.
  */
 HOTCHARGE_API int hotcharge_code_of_script(const char *name, const char *file, int line,
                                            hotcharge_code *out);

@@ -1,6 +1,7 @@
 /* code.c - registering code objects, naming them, and tuning each. */
 #include "hotcharge.h"
 
+#include "stacks/python/interpreter.h"
 #include "target/api/native_names.h"
 #include "target/api/places.h"
 #include "target/common/waiting.h"
@@ -12,6 +13,7 @@
 #include "target/triggers/triggers.h"
 #include "target/triggers/warm.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +63,16 @@ int hotcharge_code_register(const char *name, const char *file, int line, hotcha
     return -error;
 }
 
+static bool has_unreadable_python(void)
+{
+    void *function = dlsym(RTLD_DEFAULT, "PyEval_EvalCode");
+    struct hc_mapped_module module;
+    struct hc_interpreter python;
+
+    return function && hc_module_find((uintptr_t)function, &module) &&
+           hc_interpreter_in_module(&module, &python) && python.unknown;
+}
+
 int hotcharge_code_of_script(const char *name, const char *file, int line, hotcharge_code *out)
 {
     if (!name || !file || !out || line < 0)
@@ -68,6 +80,8 @@ int hotcharge_code_of_script(const char *name, const char *file, int line, hotch
     if (strlen(name) > LONGEST_NAME || strlen(file) > LONGEST_NAME)
         return -ENAMETOOLONG;
     hc_startup();
+    if (has_unreadable_python())
+        return -ENOTSUP;
     hc_own_ledger_lock();
     uint32_t number = hc_script_number(name, file, line);
     hc_own_ledger_unlock();

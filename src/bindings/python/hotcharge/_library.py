@@ -1,6 +1,7 @@
 """Loads libhotcharge, and declares what the package uses of hotcharge.h."""
 
 import ctypes
+import errno
 import os
 from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
 
@@ -97,7 +98,12 @@ def read_setting(name: str) -> float:
 
 def code_of_script(name: str, file: str, line: int) -> int:
     code = c_uint64()
-    call("code_of_script", _encode(name), _encode(file), max(line, 0), ctypes.byref(code))
+    try:
+        call("code_of_script", _encode(name), _encode(file), max(line, 0), ctypes.byref(code))
+    except OSError as error:
+        if error.errno == errno.ENOTSUP:
+            raise OSError("hotcharge cannot read the frames of this Python") from None
+        raise
     return code.value
 
 

@@ -46,8 +46,18 @@ def _open_accounts(newcomers: "list[ReferenceType[Candidate]]") -> None:
     count = len(newcomers)  # other threads may add more
     for reference in newcomers[:count]:
         if candidate := reference():
-            _accounts[reference] = _Account(candidate)
+            try:
+                _accounts[reference] = _Account(candidate)
+            except OSError as error:
+                candidate.give_up_unseen(error)
     del newcomers[:count]
+
+
+def _close_accounts_unless_charged() -> None:
+    frames = _library.FRAMES[int(_library.read_setting("frames"))]
+    while frames != "script" and _accounts:
+        if candidate := _accounts.popitem()[0]():
+            candidate.give_up_unseen(f"the setting frames is {frames}, and must be script")
 
 
 def review(newcomers: "list[ReferenceType[Candidate]]") -> int:
@@ -57,6 +67,7 @@ def review(newcomers: "list[ReferenceType[Candidate]]") -> int:
         _sampling.hold()
         _is_sampling = True
     _open_accounts(newcomers)
+    _close_accounts_unless_charged()
 
     usual_cost_ms = _library.read_setting("cost") or USUAL_COST_MS
     sharers: dict[int, int] = {}

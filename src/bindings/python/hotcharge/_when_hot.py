@@ -54,16 +54,27 @@ class Candidate:
         return usual_ms if self.cost is None else self.cost
 
     def give_up(self, error: BaseException) -> None:
+        self.compiled = None
+        self.function.__code__ = self.plain.__code__
+        vars(self.function).pop("_numba_type_", None)
+        self._warn(f"it could not be compiled: {type(error).__name__}: {error}")
+
+    def give_up_unseen(self, cause: object) -> None:
+        """For the watcher, which must go on to the other functions if warnings are errors."""
+        try:
+            if self.right_to_compile:
+                self._warn(f"its time cannot be measured: {cause}")
+        except CompileWarning:
+            sys.excepthook(*sys.exc_info())
+
+    def _warn(self, reason: str) -> None:
         import warnings
 
-        self.compiled = None
-        self.function.__code__ = code = self.plain.__code__
-        vars(self.function).pop("_numba_type_", None)
+        code = self.plain.__code__
         if take(self.right_to_warn):
-            warnings.warn_explicit(
-                f"{self.plain.__qualname__} stays as plain Python, as it could not be compiled: "
-                f"{type(error).__name__}: {error}",
-                CompileWarning, code.co_filename, code.co_firstlineno, self.plain.__module__)
+            warnings.warn_explicit(f"{self.plain.__qualname__} stays as plain Python, as {reason}",
+                                   CompileWarning, code.co_filename, code.co_firstlineno,
+                                   self.plain.__module__)
 
 
 def take(right: list[bool]) -> bool:
@@ -171,11 +182,13 @@ def _load() -> None:
     global _judge
     interval = sys.getswitchinterval()
     sys.setswitchinterval(min(interval, 5e-5))
+    hurried = sys.getswitchinterval()
     try:
         from . import _payback
         _judge = _payback
     finally:
-        sys.setswitchinterval(interval)
+        if sys.getswitchinterval() == hurried:  # or the program has chosen one meanwhile
+            sys.setswitchinterval(interval)
 
 
 def _take_turn() -> bool:
@@ -191,7 +204,7 @@ def _take_turn() -> bool:
     except (ImportError, OSError) as error:
         while _newcomers:
             if candidate := _newcomers.pop()():
-                candidate.give_up(error)
+                candidate.give_up_unseen(error)
         return False
 
 

@@ -51,6 +51,26 @@ class Switching(unittest.TestCase):
             import threading
             assert threading.main_thread().ident == _thread.get_ident()"""], check=True)
 
+    def test_it_says_when_it_can_never_fire(self):
+        other_frames = 'hotcharge.set("frames", "native")'
+        python_3_99 = """if True:
+            version = ctypes.c_ulong.in_dll(ctypes.pythonapi, "Py_Version")
+            page = ctypes.c_void_p(ctypes.addressof(version) & -mmap.PAGESIZE)
+            assert ctypes.CDLL(None).mprotect(page, 1, 7) == 0
+            version.value = 0x036300f0"""
+        for obstacle, cause in (other_frames, "frames is native"), (python_3_99, "cannot read"):
+            subprocess.run([sys.executable, "-c", """if True:
+                import ctypes, mmap, sys, warnings, hotcharge
+                from work import repeat_until, spin
+                exec(sys.argv[1])
+                with warnings.catch_warnings(record=True) as caught:
+                    function = hotcharge.when_hot(lambda plain: plain, cost=1)(spin)
+                    repeat_until(lambda: caught, lambda: function(0.002))
+                    function(0.05)
+                assert len(caught) == 1 and sys.argv[2] in str(caught[0].message), caught
+                """, obstacle, cause], check=True, env=os.environ | {
+                    "PYTHONPATH": os.pathsep.join(sys.path)})
+
     def test_time_in_callees_counts_but_sleep_and_others_do_not(self):
         compiler = Compiler()
         caller = when_hot(compiler, cost=180)(lambda: spin(0.005))
