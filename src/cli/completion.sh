@@ -29,6 +29,7 @@ _hotcharge_words_for() {
     --frames) echo native guest script ;;
     --sort) echo heat self total fired name ;;
     --stacks) echo script mixed native ;;
+    --time) echo cpu wait wall ;;
     --stage) echo noopt opt asm ;;
     esac
 }

@@ -4,6 +4,7 @@
 #include "cli/logs.h"
 #include "cli/values.h"
 #include "views/diff/print.h"
+#include "views/shared/own_frames.h"
 
 #include <math.h>
 #include <string.h>
@@ -96,6 +97,9 @@ static int compare(const char *command, char **logs, const struct diff_flags *fl
         hc_profile_free(new);
         return EXIT_TROUBLE;
     }
+
+    hc_give_waits_to_own_frames(old);
+    hc_give_waits_to_own_frames(new);
 
     struct hc_comparison *comparison = hc_comparison_new(old, new, rules);
     if (flags->json)

@@ -21,13 +21,14 @@ struct format {
     bool shows_unseen_time;
     bool has_timeline;
     bool is_for_people;
+    bool needs_wait_frames; /* it has no other place for a wait's kind */
 };
 
 static const struct format formats[] = {
-    {"folded", ".folded", hc_export_folded, .suits_terminal = true},
+    {"folded", ".folded", hc_export_folded, .suits_terminal = true, .needs_wait_frames = true},
     {"pprof", ".pb.gz", hc_export_pprof, .suits_terminal = false},
     {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true,
-     .is_for_people = true},
+     .is_for_people = true, .needs_wait_frames = true},
     {"warm", ".warm", hc_export_warm, .suits_terminal = true},
 };
 
@@ -137,6 +138,9 @@ int hc_command_export(int argc, char **argv)
     if (to_stdout && !format->suits_terminal && isatty(STDOUT_FILENO))
         hc_usage_error(argv[0], "%s is not for a terminal; add -o profile%s", format->name,
                        format->suffix);
+    if (format->write == hc_export_warm &&
+        hc_lens_from_flags(argv[0], &selection.lens).time != HC_TIME_CPU)
+        hc_usage_error(argv[0], "a warm start goes by CPU time, so leave out --time");
     refuse_to_overwrite(argv[0], output, logs);
     selection.needs_sample_times = format->has_timeline;
     selection.is_for_tools = !format->is_for_people;
@@ -148,6 +152,9 @@ int hc_command_export(int argc, char **argv)
     tell_of_unseen_time(format, profile);
     if (profile->sum.sampled.count == 0)
         hc_complain("there are no samples to export");
+
+    if (format->needs_wait_frames)
+        hc_add_wait_frames(profile);
 
     bool written = true;
     if (to_stdout)

@@ -7,13 +7,16 @@
 /* As typed. */
 struct hc_lens_flags {
     const char *stacks;
+    const char *time;
 };
 
 /* Entries for a command's table of options, which fill the struct that `flags` points to. */
 /* clang-format off */
 #define HC_LENS_OPTIONS(flags)                                                                     \
     {"stacks", "show Python's stacks as script, mixed or native",                                  \
-     .value_name = "STYLE", .value = &(flags)->stacks}
+     .value_name = "STYLE", .value = &(flags)->stacks},                                             \
+    {"time", "show cpu time (the default), wait time, or both as wall",                            \
+     .value_name = "KIND", .value = &(flags)->time}
 /* clang-format on */
 
 /* Exits on a usage error. */

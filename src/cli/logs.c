@@ -117,6 +117,7 @@ void hc_logs_print_notices(const struct hc_profile *profile)
 
         if (g_str_equal(warning->kind, HC_KEY_LOG_CUT) ||
             g_str_equal(warning->kind, "incomplete") ||
+            g_str_equal(warning->kind, HC_KEY_NO_WAITS) ||
             g_str_equal(warning->kind, HC_KEY_SELECTION))
             hc_complain("%s", warning->message);
     }

@@ -123,14 +123,16 @@ int hc_command_report(int argc, char **argv)
     const struct hc_usage usage = {
         .operands = "LOG...",
         .description =
-            "Show where the CPU time went. Several logs are merged; - is standard input.\n\n"
-            "  self       CPU time in the function itself\n"
-            "  total      CPU time in it and in all that it calls\n"
+            "Show where the CPU time went, or with --time the waits or both. Several logs\n"
+            "are merged; - is standard input.\n\n"
+            "  self       time in the function itself\n"
+            "  total      time in it and in all that it calls\n"
             "  interp     a Python function's time in being interpreted\n"
             "  native     its time in the builtins, extensions and libraries that it calls\n"
             "  hot now    its share of the decaying charge at the end, not a CPU percentage\n"
             "  fired      when its trigger first fired, from the start of the run\n"
             "  by         what fired it, unless that was the watermark\n"
+            "  waits      the main kind of wait in its total\n"
             "  of it      a caller's or callee's part of the named function's total\n"
             "  recursive  more time under that call, which another row has already counted",
         .options = options,

@@ -109,6 +109,28 @@ static bool is_in_time(const struct hc_selection *selection, guint64 time_ns)
            (!selection->to_ns || time_ns <= selection->to_ns);
 }
 
+static bool is_dropped(const struct dropped *dropped, const struct hc_node *node,
+                       const struct hc_thread *thread)
+{
+    return dropped->nodes[node->index] || dropped->threads[thread->index] ||
+           dropped->processes[thread->process->index];
+}
+
+static void keep_waits(const struct hc_selection *selection, const struct dropped *dropped,
+                       struct hc_window *sum)
+{
+    guint kept = 0;
+
+    for (guint i = 0; i < sum->waits->len; i++) {
+        struct hc_wait wait = *hc_wait_at(sum->waits, i);
+
+        if (!is_dropped(dropped, wait.node, wait.thread))
+            *hc_wait_at(sum->waits, kept++) = wait;
+    }
+    g_array_set_size(sum->waits, kept);
+    hc_clip_waits(sum, selection->from_ns, selection->to_ns ?: G_MAXUINT64);
+}
+
 static void keep_samples(const struct hc_selection *selection, const struct dropped *dropped,
                          struct hc_window *sum)
 {
@@ -118,8 +140,7 @@ static void keep_samples(const struct hc_selection *selection, const struct drop
     for (guint i = 0; i < sum->samples->len; i++) {
         struct hc_sample sample = *hc_window_sample(sum, i);
 
-        if (dropped->nodes[sample.node->index] || dropped->threads[sample.thread->index] ||
-            dropped->processes[sample.thread->process->index] ||
+        if (is_dropped(dropped, sample.node, sample.thread) ||
             !is_in_time(selection, sample.time_ns))
             continue;
         hc_weight_add(&sum->sampled, sample.weight);
@@ -180,9 +201,8 @@ static void note_selection(struct hc_profile *profile, const char *flags,
     g_autoptr(GString) detail = g_string_new(flags);
 
     g_string_append_printf(
-        detail,
-        "keeps %.2f s of the run's %.2f s of CPU time (%.1f%%); percentages are of the %.2f s",
-        kept, whole->sampled_seconds + whole->unseen_seconds,
+        detail, "keeps %.2f s of the run's %.2f s of %s (%.1f%%); percentages are of the %.2f s",
+        kept, whole->sampled_seconds + whole->unseen_seconds, hc_time_words[profile->sum.time],
         100 * hc_summary_fraction(whole, kept), kept);
     if (whole->unseen_seconds > 0)
         g_string_append_printf(detail, "; %.2f s of the run is unseen, and in no selection",
@@ -199,6 +219,8 @@ static bool filter(const struct hc_selection *selection, const char *flags,
     struct dropped dropped = {nodes, threads, processes};
     struct hc_summary whole = hc_summary_of(profile);
 
+    if (selection->lens.time == HC_TIME_WAIT)
+        whole = (struct hc_summary){.sampled_seconds = hc_seconds(profile->sum.waited_ns)};
     if (!drop_stacks(profile, selection->focus, false, nodes, error) ||
         !drop_stacks(profile, selection->ignore, true, nodes, error) ||
         !drop_other_tasks(profile->catalog->threads, task_of_thread, "thread", selection->thread,
@@ -206,7 +228,10 @@ static bool filter(const struct hc_selection *selection, const char *flags,
         !drop_other_tasks(profile->catalog->processes, task_of_process, "process",
                           selection->process, processes, error))
         return false;
+    hc_weigh(&profile->sum, HC_TIME_CPU);
     keep_samples(selection, &dropped, &profile->sum);
+    keep_waits(selection, &dropped, &profile->sum);
+    hc_weigh(&profile->sum, selection->lens.time);
     keep_triggers(selection, &dropped, profile);
     note_selection(profile, flags, &whole);
     profile->sum.has_kernel_times = false;
@@ -218,8 +243,12 @@ bool hc_selection_apply(const struct hc_selection *selection, struct hc_profile 
                         GError **error)
 {
     g_autofree char *flags = describe(selection);
+    struct hc_lens lens = selection->lens;
 
-    hc_lens_apply(selection->lens, profile);
+    /* The CPU's samples stay until they are filtered too, for the headline. */
+    if (*flags && lens.time == HC_TIME_WAIT)
+        lens.time = HC_TIME_WALL;
+    hc_lens_apply(lens, profile);
     if (*flags && !filter(selection, flags, profile, error))
         return false;
     return !selection->inline_frames || hc_inlining_expand(profile, error);

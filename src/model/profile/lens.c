@@ -41,17 +41,22 @@ static void drop_hidden_triggers(enum hc_stack_style style, struct hc_profile *p
     g_array_set_size(triggers, kept);
 }
 
-void hc_lens_apply(struct hc_lens lens, struct hc_profile *profile)
+static void change_stacks(struct hc_lens lens, struct hc_profile *profile)
 {
-    if (!changes_stacks(lens, profile->catalog))
-        return;
-
     struct hc_restacker *restacker = hc_restacker_new(profile->catalog, lens.stacks);
     hc_restack(restacker, profile->sum.samples);
+    hc_restack_waits(restacker, profile->sum.waits);
     hc_restacker_free(restacker);
     drop_hidden_triggers(lens.stacks, profile);
     if (!hc_lens_keeps_charges(lens, profile->catalog, &profile->sum))
         g_clear_pointer(&profile->sum.charges, g_array_unref);
+}
+
+void hc_lens_apply(struct hc_lens lens, struct hc_profile *profile)
+{
+    if (changes_stacks(lens, profile->catalog))
+        change_stacks(lens, profile);
+    hc_weigh(&profile->sum, lens.time);
 }
 
 struct hc_profile hc_lens_copy(struct hc_lens lens, const struct hc_profile *profile)

@@ -1,16 +1,19 @@
 /*
  * lens.h - how a user wants a profile shown. Every view gets its profile through a lens.
  *
- * What comes out is a profile like any other. One with no Python function comes out as it went in.
+ * What comes out is a profile like any other. By default, one with no Python function
+ * comes out as it went in.
  */
 #pragma once
 
 #include "model/profile/restack.h"
+#include "model/profile/weighing.h"
 
 /* All zeros is the default for people. */
 struct hc_lens {
     enum hc_stack_style stacks;
     bool is_chosen; /* `stacks` is the user's word, and no default */
+    enum hc_time time;
 };
 
 /* The same with the defaults for JSON and for other tools, which leave nothing out. */

@@ -26,4 +26,5 @@ libtools_la_SOURCES += \
 	src/model/profile/tally.c src/model/profile/tally.h \
 	src/model/profile/totals.c src/model/profile/totals.h \
 	src/model/profile/waits.c src/model/profile/waits.h \
+	src/model/profile/weighing.c src/model/profile/weighing.h \
 	src/model/profile/window.c src/model/profile/window.h

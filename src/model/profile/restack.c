@@ -144,3 +144,12 @@ void hc_restack(struct hc_restacker *restacker, GArray *samples)
         sample->node = restack_node(restacker, sample->node);
     }
 }
+
+void hc_restack_waits(struct hc_restacker *restacker, GArray *waits)
+{
+    if (restacker->style == HC_STACKS_MIXED)
+        return;
+    g_array_set_size(restacker->outcomes, restacker->catalog->nodes->len);
+    for (guint i = 0; i < waits->len; i++)
+        hc_wait_at(waits, i)->node = restack_node(restacker, hc_wait_at(waits, i)->node);
+}

@@ -27,3 +27,4 @@ void hc_restacker_forget(struct hc_restacker *restacker);
 
 /* Moves each of an array of samples to its stack in the restacker's style. */
 void hc_restack(struct hc_restacker *restacker, GArray *samples);
+void hc_restack_waits(struct hc_restacker *restacker, GArray *waits);

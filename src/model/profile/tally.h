@@ -6,8 +6,9 @@
 #define HC_NO_GROUP G_MAXUINT
 
 struct hc_tally {
-    struct hc_weight self;  /* of the stacks whose innermost frame is in the group */
-    struct hc_weight total; /* of those with any frame in it, each once however many */
+    struct hc_weight self;   /* of the stacks whose innermost frame is in the group */
+    struct hc_weight total;  /* of those with any frame in it, each once however many */
+    struct hc_waited waited; /* the part of the total that is waits */
 };
 
 static inline bool hc_weight_is_zero(struct hc_weight weight)
@@ -32,6 +33,9 @@ struct hc_weight *hc_tally_self(const struct hc_profile *profile);
 /* For each node, its own samples and its callees'. */
 struct hc_weight *hc_tally_below(const struct hc_profile *profile);
 
+/* For each node, the waits among those. NULL if no sample is a wait. */
+struct hc_waited *hc_tally_waited_below(const struct hc_profile *profile);
+
 /* A tally for each group. `group_of` gives each node a number below `groups`, or HC_NO_GROUP. */
 struct hc_tally *hc_tally_groups(const struct hc_profile *profile, const guint *group_of,
                                  guint groups);
@@ -42,3 +46,7 @@ struct hc_tally *hc_tally_objects(const struct hc_profile *profile);
 /* The samples of each thread, and of each process. */
 struct hc_weight *hc_tally_threads(const struct hc_profile *profile);
 struct hc_weight *hc_tally_processes(const struct hc_profile *profile);
+
+/* The waits among those. */
+struct hc_waited *hc_tally_waited_by_thread(const struct hc_profile *profile);
+struct hc_waited *hc_tally_waited_by_process(const struct hc_profile *profile);

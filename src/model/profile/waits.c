@@ -16,6 +16,16 @@ const struct hc_node *hc_no_stack_node(struct hc_catalog *catalog)
     return hc_catalog_node(catalog, NULL, object, 0, NULL, HC_STACK_WHOLE);
 }
 
+enum hc_wait_kind hc_waited_most(const struct hc_waited *waited)
+{
+    enum hc_wait_kind most = 0;
+
+    for (enum hc_wait_kind kind = 1; kind < HC_WAIT_KINDS; kind++)
+        if (waited->ns[kind] > waited->ns[most])
+            most = kind;
+    return waited->ns[most] ? most : HC_WAIT_KINDS;
+}
+
 /* Parts that are cut from one amount in this way add up to it exactly. */
 static guint64 part_between(guint64 amount, guint64 from, guint64 to, guint64 whole)
 {

@@ -30,6 +30,20 @@ struct hc_wait {
     guint64 span_ns; /* hc_window_add_wait() makes it at least `ns`, so 0 is an unbroken wait */
 };
 
+/* Nanoseconds of each kind. */
+struct hc_waited {
+    guint64 ns[HC_WAIT_KINDS];
+};
+
+static inline void hc_waited_add(struct hc_waited *sum, const struct hc_waited *more)
+{
+    for (int kind = 0; kind < HC_WAIT_KINDS; kind++)
+        sum->ns[kind] += more->ns[kind];
+}
+
+/* The kind that has the most time, or HC_WAIT_KINDS if none has any. */
+enum hc_wait_kind hc_waited_most(const struct hc_waited *waited);
+
 static inline struct hc_wait *hc_wait_at(const GArray *waits, guint index)
 {
     return &g_array_index(waits, struct hc_wait, index);

@@ -70,6 +70,9 @@ struct hc_charge {
     double share;
 };
 
+/* What the samples of a view's sum stand for. See weighing.h. */
+enum hc_time { HC_TIME_CPU, HC_TIME_WAIT, HC_TIME_WALL, HC_TIMES };
+
 struct hc_window {
     guint64 start_ns;
     guint64 wall_ns;
@@ -88,6 +91,10 @@ struct hc_window {
     GArray *setting_changes;
     struct hc_notes losses; /* of samples; each key is a cause, such as "ring full" */
     struct hc_notes notes;
+
+    /* Set by hc_weigh(). */
+    enum hc_time time;
+    guint64 on_cpu_ns; /* the sampled time before that */
 
     /* The entries that began or changed. */
     GPtrArray *processes;

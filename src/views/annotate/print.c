@@ -6,13 +6,14 @@
 #include "views/shared/page.h"
 #include "views/shared/page_json.h"
 
-enum { SELF, TOTAL, OF_IT, LINE, SOURCE, COLUMNS };
+enum { SELF, TOTAL, OF_IT, WAITS, LINE, SOURCE, COLUMNS };
 enum { TAB_WIDTH = 8 };
 
 static const struct hc_column columns[COLUMNS] = {
     [SELF] = {.title = "self"},
     [TOTAL] = {"total", .drop_order = 2},
     [OF_IT] = {"of it", .drop_order = 1},
+    [WAITS] = HC_WAITS_COLUMN,
     [LINE] = {.title = "line"},
     [SOURCE] = {"source", hc_text_shorten_end, .weight = 1, .least_width = 40},
 };
@@ -44,6 +45,7 @@ static void set_cells(struct hc_table *table, const struct hc_summary *summary,
         hc_cell_heat(table, OF_IT,
                      hc_weight_fraction(row->tally.total, listing->function->tally.total));
     }
+    hc_cell_waits(table, WAITS, &row->tally);
     if (row->number)
         hc_table_set(table, LINE, HC_FAINT, "%u", row->number);
     else

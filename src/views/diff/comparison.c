@@ -41,6 +41,11 @@ const struct hc_object *hc_difference_object(const struct hc_difference *functio
     return function->pair.objects[function->pair.objects[HC_NEW] ? HC_NEW : HC_OLD];
 }
 
+const struct hc_tally *hc_difference_tally(const struct hc_difference *function)
+{
+    return &function->pair.tallies[function->pair.objects[HC_NEW] ? HC_NEW : HC_OLD];
+}
+
 const char *hc_difference_name(const struct hc_difference *function)
 {
     return function->pair.pooled ? POOL_NAME : hc_difference_object(function)->name;
@@ -75,7 +80,8 @@ static struct compared_run read_run(struct hc_comparison *comparison, enum hc_si
 static void allow_for_clocks(struct hc_comparison *comparison, struct compared_run runs[HC_SIDES],
                              const GArray *pairs)
 {
-    if (runs[HC_OLD].samples_system_time == runs[HC_NEW].samples_system_time)
+    if (runs[HC_OLD].samples_system_time == runs[HC_NEW].samples_system_time ||
+        comparison->profiles[HC_NEW]->sum.time == HC_TIME_WAIT)
         return;
 
     enum hc_side side = runs[HC_OLD].samples_system_time ? HC_OLD : HC_NEW;
@@ -118,7 +124,9 @@ static void judge_whole(struct hc_comparison *comparison, const struct compared_
 {
     const struct hc_profile *const *profiles = comparison->profiles;
     struct hc_difference *whole = &comparison->whole;
-    bool counted = profiles[HC_OLD]->sum.has_kernel_times && profiles[HC_NEW]->sum.has_kernel_times;
+    bool counted = profiles[HC_OLD]->sum.has_kernel_times &&
+                   profiles[HC_NEW]->sum.has_kernel_times &&
+                   profiles[HC_NEW]->sum.time == HC_TIME_CPU;
 
     /* The kernel's count misses processes that nobody waited for, and samples miss unseen time. */
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++) {
@@ -274,7 +282,7 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
     judge_whole(&comparison, runs);
     comparison.regressions = comparison.whole.regression;
     judge_functions(&comparison, runs, pairs);
-    if (comparison.complete)
+    if (comparison.complete && new->sum.time == HC_TIME_CPU)
         warn_of_machine_speed(&comparison, runs);
     return g_memdup2(&comparison, sizeof comparison);
 }

@@ -54,4 +54,5 @@ const char *hc_difference_direction(const struct hc_difference *difference);
 
 /* The function as the new run has it, or else as the old run does. */
 const struct hc_object *hc_difference_object(const struct hc_difference *function);
+const struct hc_tally *hc_difference_tally(const struct hc_difference *function);
 const char *hc_difference_name(const struct hc_difference *function);

@@ -17,7 +17,7 @@ struct pair_item {
     guint number; /* of a module; its partner has the same */
 
     const struct hc_object *object;
-    struct hc_weight self;
+    struct hc_tally tally;
     bool pooled;
 };
 
@@ -179,10 +179,12 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
         struct pair_item *namesake = g_hash_table_lookup(by_key, item->keys[0]);
 
         if (namesake) {
-            hc_weight_add(&namesake->self, function->tally.self);
+            hc_weight_add(&namesake->tally.self, function->tally.self);
+            namesake->tally.total = namesake->tally.self;
+            hc_waited_add(&namesake->tally.waited, &function->tally.waited);
             free_item(item);
         } else {
-            item->self = function->tally.self;
+            item->tally = function->tally;
             g_hash_table_insert(by_key, item->keys[0], item);
             g_ptr_array_add(items, item);
         }
@@ -192,7 +194,8 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
 static void put_in_pair(struct hc_pair *pair, const struct pair_item *item)
 {
     pair->objects[item->side] = item->object;
-    pair->self[item->side] = item->self;
+    pair->self[item->side] = item->tally.self;
+    pair->tallies[item->side] = item->tally;
     pair->pooled = item->pooled;
 }
 

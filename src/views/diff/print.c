@@ -1,5 +1,6 @@
 #include "views/diff/print.h"
 
+#include "model/profile/weighing.h"
 #include "views/display/warning_list.h"
 #include "views/shared/cells.h"
 #include "views/shared/summary.h"
@@ -7,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { OLD, NEW, CHANGE, PERCENT, VERDICT, FUNCTION, MODULE, COLUMNS };
+enum { OLD, NEW, CHANGE, PERCENT, VERDICT, WAITS, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [OLD] = {"old", .drop_order = 3},
@@ -15,6 +16,7 @@ static const struct hc_column columns[COLUMNS] = {
     [CHANGE] = {.title = "change"},
     [PERCENT] = {"by", .drop_order = 4},
     [VERDICT] = {.title = "verdict"},
+    [WAITS] = HC_WAITS_COLUMN,
     [FUNCTION] = {"function", hc_function_name_shorten, .weight = 3, .least_width = 20},
     [MODULE] = HC_MODULE_COLUMN,
 };
@@ -30,9 +32,10 @@ static void append_run(const struct hc_comparison *comparison, enum hc_side side
     g_autofree char *short_command = hc_text_shorten(command, WIDEST_COMMAND);
     g_autofree char *label = g_strdup_printf("%s: ", hc_side_names[side]);
     g_autofree char *line = g_strdup_printf(
-        "%s%s%.2f s CPU, %" PRIu64 " sample%s at %.0f Hz", terminal.width ? short_command : command,
-        *command ? ", " : "", comparison->whole.seconds[side], profile->sum.sampled.count,
-        hc_plural(profile->sum.sampled.count), summary.hz);
+        "%s%s%.2f s %s, %" PRIu64 " sample%s at %.0f Hz", terminal.width ? short_command : command,
+        *command ? ", " : "", comparison->whole.seconds[side],
+        profile->sum.time == HC_TIME_CPU ? "CPU" : hc_time_words[profile->sum.time],
+        profile->sum.sampled.count, hc_plural(profile->sum.sampled.count), summary.hz);
 
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, label, line);
 }
@@ -64,6 +67,7 @@ static void add_function(struct hc_table *table, const struct hc_difference *fun
     const struct hc_object *object = hc_difference_object(function);
 
     add_times(table, function);
+    hc_cell_waits(table, WAITS, hc_difference_tally(function));
     hc_table_set(table, FUNCTION, HC_PLAIN, "%s%s", hc_difference_name(function),
                  hc_function_suffix(object));
     hc_cell_module(table, MODULE, object);

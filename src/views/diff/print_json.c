@@ -1,6 +1,7 @@
 /* print_json.c - a comparison for programs. Its keys are promised for good. */
 #include "views/diff/print.h"
 
+#include "model/profile/weighing.h"
 #include "views/display/warning_list.h"
 #include "views/shared/page_json.h"
 
@@ -34,6 +35,7 @@ static void put_function(json_t *entry, const struct hc_difference *function)
     hc_json_put_text(entry, "kind", hc_object_kind_names[object->kind]);
     hc_json_put_count(entry, "old_samples", function->pair.self[HC_OLD].count);
     hc_json_put_count(entry, "new_samples", function->pair.self[HC_NEW].count);
+    hc_page_put_seconds(entry, function->pair.tallies[HC_NEW]);
     put_times(entry, function);
 }
 
@@ -43,6 +45,7 @@ void hc_diff_print_json(const struct hc_comparison *comparison, size_t most_rows
 
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
         put_run(hc_json_put_object(diff, hc_side_names[side]), comparison->profiles[side]);
+    hc_json_put_text(diff, "time", hc_time_names[comparison->profiles[HC_NEW]->sum.time]);
     hc_json_put_number(diff, "noise", comparison->rules.noise);
     hc_json_put_number(diff, "threshold", comparison->rules.threshold);
     hc_json_put_bool(diff, "significant",

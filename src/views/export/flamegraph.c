@@ -1,6 +1,7 @@
 /* flamegraph.c - gathers the data of the flame graph page; page/model.js reads it. */
 #include "views/export/formats.h"
 
+#include "model/profile/weighing.h"
 #include "views/display/text.h"
 #include "views/export/html.h"
 #include "views/export/timeline.h"
@@ -111,6 +112,7 @@ void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
 
     json_object_set_new(data, "partial",
                         json_boolean(hc_notes_have(&profile->sum.notes, HC_KEY_SELECTION)));
+    json_object_set_new(data, "time", json_string(hc_time_words[profile->sum.time]));
     json_object_set_new(data, "warnings", list_warnings(profile, &summary));
     json_object_set_new(data, "triggers", list_triggers(profile->sum.triggers, functions));
     json_object_set_new(data, "stacks", list_stacks(&stacks));

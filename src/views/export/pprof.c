@@ -6,6 +6,7 @@
  */
 #include "views/export/formats.h"
 
+#include "model/profile/weighing.h"
 #include "views/display/text.h"
 #include "views/export/numbering.h"
 #include "views/export/protobuf.h"
@@ -185,7 +186,7 @@ static const char *id_text(struct writer *writer, guint32 id)
     return g_string_chunk_insert_const(writer->id_texts, text);
 }
 
-static void add_sample(struct writer *writer, const struct hc_sample *row)
+static void add_sample(struct writer *writer, const struct hc_sample *row, const char *wait_kind)
 {
     GByteArray *sample = g_byte_array_new();
     GByteArray *locations = g_byte_array_new();
@@ -197,6 +198,7 @@ static void add_sample(struct writer *writer, const struct hc_sample *row)
     hc_protobuf_varint(values, row->weight.count);
     hc_protobuf_varint(values, row->weight.cpu_ns);
     hc_protobuf_take(sample, SAMPLE_VALUES, values);
+    add_label(writer, sample, "wait_kind", wait_kind);
     add_label(writer, sample, "thread", row->thread->name);
     add_label(writer, sample, "tid", id_text(writer, row->thread->tid));
     add_label(writer, sample, "process", row->thread->process->command);
@@ -204,12 +206,39 @@ static void add_sample(struct writer *writer, const struct hc_sample *row)
     hc_protobuf_take(writer->pending, PROFILE_SAMPLE, sample);
 }
 
+static void add_sums(struct writer *writer, GArray *samples, const char *wait_kind)
+{
+    g_autoptr(GArray) sums = hc_window_sum_samples(&(struct hc_window){.samples = samples});
+
+    for (guint i = 0; i < sums->len && !ferror(writer->stream); i++) {
+        add_sample(writer, &g_array_index(sums, struct hc_sample, i), wait_kind);
+        if (writer->pending->len >= CHUNK_BYTES)
+            compress_pending(writer, Z_NO_FLUSH);
+    }
+}
+
+/* Each kind of wait is added up apart, and last the time on a CPU. */
+static void add_sums_by_kind(struct writer *writer, const struct hc_window *run)
+{
+    for (enum hc_wait_kind kind = 0; kind <= HC_WAIT_KINDS; kind++) {
+        g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(struct hc_sample));
+
+        for (guint i = 0; i < run->samples->len; i++) {
+            const struct hc_wait *wait = hc_wait_of_sample(run, i);
+
+            if (kind == (wait ? wait->kind : HC_WAIT_KINDS))
+                g_array_append_vals(samples, hc_window_sample(run, i), 1);
+        }
+        add_sums(writer, samples, kind < HC_WAIT_KINDS ? hc_wait_kind_names[kind] : "");
+    }
+}
+
 static void add_header(struct writer *writer, const struct hc_window *run, const GArray *warnings)
 {
     hc_protobuf_bytes(writer->pending, PROFILE_STRING, "", 0);
     add_value_type(writer, PROFILE_SAMPLE_TYPE, "samples", "count");
-    add_value_type(writer, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
-    add_value_type(writer, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
+    add_value_type(writer, PROFILE_SAMPLE_TYPE, hc_time_names[run->time], "nanoseconds");
+    add_value_type(writer, PROFILE_PERIOD_TYPE, hc_time_names[run->time], "nanoseconds");
     hc_protobuf_number(writer->pending, PROFILE_PERIOD, run->period_ns);
     hc_protobuf_number(writer->pending, PROFILE_DURATION, run->wall_ns);
     for (guint i = 0; i < warnings->len; i++) {
@@ -223,7 +252,6 @@ void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FI
 {
     struct hc_summary summary = hc_summary_of(profile);
     g_autoptr(GArray) warnings = hc_warnings_of(profile, &summary);
-    g_autoptr(GArray) samples = hc_window_sum_samples(&profile->sum);
     g_autoptr(GByteArray) pending = g_byte_array_new();
     g_autoptr(GHashTable) strings = hc_numbering_new();
     g_autoptr(GHashTable) functions = hc_numbering_new();
@@ -241,11 +269,10 @@ void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FI
     hc_protobuf_number(pending, PROFILE_TIME, date_ns);
     add_mappings(&writer, profile->catalog->modules, true);
     add_mappings(&writer, profile->catalog->modules, false);
-    for (guint i = 0; i < samples->len && !ferror(stream); i++) {
-        add_sample(&writer, &g_array_index(samples, struct hc_sample, i));
-        if (pending->len >= CHUNK_BYTES)
-            compress_pending(&writer, Z_NO_FLUSH);
-    }
+    if (profile->sum.time == HC_TIME_CPU)
+        add_sums(&writer, profile->sum.samples, "");
+    else
+        add_sums_by_kind(&writer, &profile->sum);
     compress_pending(&writer, Z_FINISH);
     deflateEnd(&writer.gzip);
 }

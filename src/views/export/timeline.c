@@ -4,9 +4,15 @@
  */
 #include "views/export/timeline.h"
 
+#include "model/profile/weighing.h"
 #include "views/shared/summary.h"
 
-enum { MOST_SLICES = 400, MOST_CELLS = 300000, LEAST_SLICE_NS = 100000000 };
+enum {
+    MOST_SLICES = 400,
+    MOST_CELLS = 300000,
+    MOST_WAIT_PARTS = 2000000,
+    LEAST_SLICE_NS = 100000000
+};
 
 struct timed_stack {
     guint64 time_ns;
@@ -36,16 +42,55 @@ static const struct timed_stack *entry_at(const GArray *entries, guint index)
     return &g_array_index(entries, struct timed_stack, index);
 }
 
+/* A wait may last through many slices, so with waits all is timed by steps of this length. */
+static guint64 step_ns_of(const struct hc_window *run)
+{
+    double spans_ns = 0;
+
+    for (guint i = 0; i < run->waits->len; i++) {
+        const struct hc_wait *wait = hc_wait_at(run->waits, i);
+
+        spans_ns += (double)(wait->time_ns - hc_wait_start_ns(wait));
+    }
+
+    double step_ns = MAX((double)run->wall_ns / MOST_SLICES + 1, spans_ns / MOST_WAIT_PARTS);
+    return (guint64)CLAMP(step_ns, LEAST_SLICE_NS, (double)G_MAXINT64 / 2);
+}
+
+static void add_in_steps(GArray *entries, struct timed_stack entry, const struct hc_wait *wait,
+                         guint64 step_ns, guint64 end_ns)
+{
+    struct hc_wait whole = {entry.time_ns, .count = entry.weight.count, .ns = entry.weight.cpu_ns,
+                            .span_ns = wait ? wait->span_ns : 0};
+    guint64 from_ns = hc_wait_start_ns(&whole) / step_ns * step_ns;
+
+    do {
+        struct hc_wait part = whole;
+
+        entry.time_ns = MIN(from_ns + step_ns, MAX(end_ns, whole.time_ns));
+        if (hc_wait_clip(&part, from_ns, entry.time_ns)) {
+            entry.weight = (struct hc_weight){part.count, part.ns};
+            g_array_append_val(entries, entry);
+        }
+        from_ns = entry.time_ns;
+    } while (from_ns < whole.time_ns);
+}
+
 static GArray *entries_of(const struct hc_profile *profile, const struct hc_stacks *stacks)
 {
     GArray *entries =
         g_array_sized_new(FALSE, FALSE, sizeof(struct timed_stack), profile->sum.samples->len);
+    guint64 step_ns = step_ns_of(&profile->sum);
 
     for (guint i = 0; i < profile->sum.samples->len; i++) {
         const struct hc_sample *row = &g_array_index(profile->sum.samples, struct hc_sample, i);
         struct timed_stack entry = {row->time_ns, stacks->of_node[row->node->index], row->weight};
 
-        g_array_append_val(entries, entry);
+        if (profile->sum.time == HC_TIME_CPU)
+            g_array_append_val(entries, entry);
+        else
+            add_in_steps(entries, entry, hc_wait_of_sample(&profile->sum, i), step_ns,
+                         profile->sum.wall_ns);
     }
     g_array_sort(entries, by_time);
     return entries;

@@ -1,5 +1,6 @@
 #include "views/report/calls.h"
 
+#include "model/profile/weighing.h"
 #include "views/shared/cells.h"
 #include "views/shared/functions.h"
 #include "views/shared/page.h"
@@ -7,12 +8,13 @@
 
 #include <string.h>
 
-enum { TOTAL, OF_IT, RECURSIVE, FUNCTION, MODULE, COLUMNS };
+enum { TOTAL, OF_IT, RECURSIVE, WAITS, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [TOTAL] = {.title = "total"},
     [OF_IT] = {"of it", .drop_order = 3},
     [RECURSIVE] = {"recursive", .drop_order = 2},
+    [WAITS] = HC_WAITS_COLUMN,
     [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = HC_MODULE_COLUMN,
 };
@@ -31,6 +33,7 @@ struct call {
     const struct hc_object *function;
     struct hc_weight weight;
     struct hc_weight recursive; /* of stacks that hold this call, but went to another row */
+    struct hc_tally tally;      /* of the callee, under this call */
 };
 
 struct calls {
@@ -83,6 +86,31 @@ static void find_subjects(struct calls *calls, const struct hc_profile *profile,
     }
 }
 
+/* Gives each row the callee's own time in it, and its waits. */
+static struct hc_tally *tally_rows(const struct hc_profile *profile, GHashTable *names,
+                                   enum hc_direction direction, const guint *function_of,
+                                   const guint *row_of)
+{
+    const struct hc_window *sum = &profile->sum;
+    struct hc_tally *tallies = g_new0(struct hc_tally, profile->catalog->objects->len + 1);
+
+    for (guint i = 0; i < sum->samples->len; i++) {
+        const struct hc_sample *sample = hc_window_sample(sum, i);
+        const struct hc_wait *wait = hc_wait_of_sample(sum, i);
+        guint row = row_of[sample->node->index];
+
+        if (row == HC_NO_GROUP)
+            continue;
+        hc_weight_add(&tallies[row].total, sample->weight);
+        if (direction == HC_CALLERS ? is_subject(names, sample->node)
+                                    : function_of[sample->node->index] == row)
+            hc_weight_add(&tallies[row].self, sample->weight);
+        if (wait)
+            tallies[row].waited.ns[wait->kind] += wait->ns;
+    }
+    return tallies;
+}
+
 static struct calls calls_of(const struct hc_profile *profile, GHashTable *names,
                              enum hc_direction direction)
 {
@@ -107,22 +135,24 @@ static struct calls calls_of(const struct hc_profile *profile, GHashTable *names
             row_of[i] = inherited;
     }
 
-    g_autofree struct hc_tally *by_row = hc_tally_groups(profile, row_of, none + 1);
+    g_autofree struct hc_tally *by_row = tally_rows(profile, names, direction, function_of, row_of);
     g_autofree struct hc_tally *by_call = hc_tally_groups(profile, call_of, none);
     struct calls calls = {
         .subjects = g_ptr_array_new(),
-        .tally.total = by_row[none].self,
+        .tally = {.total = by_row[none].total, .waited = by_row[none].waited},
         .rows = g_array_new(FALSE, FALSE, sizeof(struct call)),
-        .no_function = by_row[none].self,
+        .no_function = by_row[none].total,
     };
     for (guint i = 0; i < none; i++) {
-        struct hc_weight own = by_row[i].self;
+        struct hc_weight own = by_row[i].total;
         struct hc_weight all = by_call[i].total;
         struct call call = {profile->catalog->objects->pdata[i],
                             own,
-                            {all.count - own.count, all.cpu_ns - own.cpu_ns}};
+                            {all.count - own.count, all.cpu_ns - own.cpu_ns},
+                            by_row[i]};
 
         hc_weight_add(&calls.tally.total, own);
+        hc_waited_add(&calls.tally.waited, &by_row[i].waited);
         if (!hc_weight_is_zero(all))
             g_array_append_val(calls.rows, call);
     }
@@ -182,6 +212,7 @@ void hc_calls_print(const struct hc_profile *profile, GHashTable *names,
         add_row(table, &page, &calls, call->weight);
         if (!hc_weight_is_zero(call->recursive))
             hc_cell_share(table, RECURSIVE, hc_summary_share(&page.summary, call->recursive));
+        hc_cell_waits(table, WAITS, &call->tally);
         hc_cell_function(table, FUNCTION, call->function);
         hc_cell_module(table, MODULE, call->function);
     }
@@ -213,6 +244,7 @@ void hc_calls_print_json(const struct hc_profile *profile, GHashTable *names,
         hc_page_put_weight(entry, call->weight);
         hc_json_put_number(entry, "total", hc_summary_share(&summary, call->weight));
         hc_json_put_number(entry, "recursive", hc_summary_share(&summary, call->recursive));
+        hc_page_put_seconds(entry, call->tally);
     }
     hc_json_print(report, stream);
     clear_calls(&calls);

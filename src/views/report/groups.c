@@ -9,13 +9,15 @@
 
 #define NO_MODULE "[no module]"
 
-enum { SELF, TOTAL, CPU, TID, THREAD, PID, PROCESS, LINE, FUNCTION, MODULE, COLUMNS };
+enum { SELF, TOTAL, CPU, TIME, WAITS, TID, THREAD, PID, PROCESS, LINE, FUNCTION, MODULE, COLUMNS };
 
 /* Each grouping fills some of these. */
 static const struct hc_column columns[COLUMNS] = {
     [SELF] = {.title = "self"},
     [TOTAL] = {"total", .drop_order = 2},
     [CPU] = {"CPU", .drop_order = 2},
+    [TIME] = {"time", .drop_order = 2},
+    [WAITS] = HC_WAITS_COLUMN,
     [TID] = {.title = "tid"},
     [THREAD] = {"thread", hc_text_shorten, .weight = 2, .least_width = 15},
     [PID] = {"pid", .drop_order = 3},
@@ -128,9 +130,10 @@ static void put_module(json_t *entry, const struct group *group)
 static void find_threads(const struct hc_profile *profile, GArray *groups)
 {
     g_autofree struct hc_weight *weights = hc_tally_threads(profile);
+    g_autofree struct hc_waited *waited = hc_tally_waited_by_thread(profile);
 
     for (guint i = 0; i < profile->catalog->threads->len; i++) {
-        struct group group = {{weights[i], weights[i]},
+        struct group group = {{weights[i], weights[i], waited[i]},
                               .thread = profile->catalog->threads->pdata[i]};
 
         if (!hc_weight_is_zero(weights[i]))
@@ -141,9 +144,10 @@ static void find_threads(const struct hc_profile *profile, GArray *groups)
 static void find_processes(const struct hc_profile *profile, GArray *groups)
 {
     g_autofree struct hc_weight *weights = hc_tally_processes(profile);
+    g_autofree struct hc_waited *waited = hc_tally_waited_by_process(profile);
 
     for (guint i = 0; i < profile->catalog->processes->len; i++) {
-        struct group group = {{weights[i], weights[i]},
+        struct group group = {{weights[i], weights[i], waited[i]},
                               .process = profile->catalog->processes->pdata[i]};
 
         if (!hc_weight_is_zero(weights[i]))
@@ -225,7 +229,8 @@ static void add_group(struct hc_table *table, const struct hc_summary *summary,
     if (by->has_callees)
         hc_cell_share(table, TOTAL, hc_summary_share(summary, group->tally.total));
     else
-        hc_cell_seconds(table, CPU, group->tally.self.cpu_ns);
+        hc_cell_seconds(table, summary->time == HC_TIME_CPU ? CPU : TIME, group->tally.self.cpu_ns);
+    hc_cell_waits(table, WAITS, &group->tally);
     by->describe(table, group);
 }
 

@@ -1,11 +1,12 @@
 #include "views/report/report.h"
 
 #include "views/report/compiles.h"
+#include "views/report/waits.h"
 #include "views/shared/cells.h"
 #include "views/shared/functions.h"
 #include "views/shared/page.h"
 
-enum { SELF, TOTAL, INTERPRETING, NATIVE, HOT_NOW, FIRED, CAUSE, FUNCTION, MODULE, COLUMNS };
+enum { SELF, TOTAL, INTERPRETING, NATIVE, HOT_NOW, FIRED, CAUSE, WAITS, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [SELF] = {.title = "self"},
@@ -15,6 +16,7 @@ static const struct hc_column columns[COLUMNS] = {
     [HOT_NOW] = {"hot now", .drop_order = 4},
     [FIRED] = {"fired", .drop_order = 3},
     [CAUSE] = {"by", hc_text_shorten, .weight = 1, .least_width = 9, .drop_order = 2},
+    [WAITS] = HC_WAITS_COLUMN,
     [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = HC_MODULE_COLUMN,
 };
@@ -35,6 +37,7 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);
     if (function->first_cause > HC_CAUSE_WATERMARK)
         hc_table_set(table, CAUSE, HC_PLAIN, "%s", hc_cause_names[function->first_cause]);
+    hc_cell_waits(table, WAITS, &function->tally);
     hc_cell_function(table, FUNCTION, function->object);
     hc_cell_module(table, MODULE, function->object);
 }
@@ -83,6 +86,7 @@ void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *s
     if (most_rows > 0) {
         append_functions(&page, most_rows);
         hc_append_compiles(&page, most_rows);
+        hc_append_waits(&page, most_rows);
     }
     hc_page_end(&page);
 }

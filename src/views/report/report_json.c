@@ -1,6 +1,7 @@
 /* report_json.c - the report for programs. Its keys are promised for good. */
 #include "views/report/report.h"
 
+#include "views/report/waits.h"
 #include "views/shared/functions.h"
 #include "views/shared/page_json.h"
 
@@ -75,10 +76,19 @@ static void append_compiles(json_t *array, const struct hc_profile *profile, siz
     }
 }
 
+static void put_own_time(json_t *entry, struct hc_weight weight, struct hc_waited waited)
+{
+    hc_page_put_weight(entry, weight);
+    hc_page_put_seconds(entry, (struct hc_tally){weight, weight, waited});
+}
+
 static void append_processes(json_t *array, const struct hc_profile *profile)
 {
     g_autofree struct hc_weight *by_process = hc_tally_processes(profile);
     g_autofree struct hc_weight *by_thread = hc_tally_threads(profile);
+    g_autofree struct hc_waited *process_waited = hc_tally_waited_by_process(profile);
+    g_autofree struct hc_waited *thread_waited = hc_tally_waited_by_thread(profile);
+    g_autofree bool *has_waits = g_new0(bool, profile->catalog->threads->len + 1);
 
     for (guint i = 0; i < profile->catalog->processes->len; i++) {
         const struct hc_process *process = profile->catalog->processes->pdata[i];
@@ -86,17 +96,22 @@ static void append_processes(json_t *array, const struct hc_profile *profile)
 
         hc_json_put_count(entry, "pid", process->pid);
         hc_json_put_text(entry, "command", process->command);
-        hc_page_put_weight(entry, by_process[i]);
+        put_own_time(entry, by_process[i], process_waited[i]);
         hc_json_put_array(entry, "threads");
     }
+    for (guint i = 0; i < profile->sum.waits->len; i++)
+        has_waits[hc_wait_at(profile->sum.waits, i)->thread->index] = true;
     for (guint i = 0; i < profile->catalog->threads->len; i++) {
+        if (has_waits[i] && hc_weight_is_zero(by_thread[i]))
+            continue; /* it only waited, and this is CPU time */
+
         const struct hc_thread *thread = profile->catalog->threads->pdata[i];
         json_t *process = json_array_get(array, thread->process->index);
         json_t *entry = hc_json_append_object(json_object_get(process, "threads"));
 
         hc_json_put_count(entry, "tid", thread->tid);
         hc_json_put_text(entry, "name", thread->name);
-        hc_page_put_weight(entry, by_thread[i]);
+        put_own_time(entry, by_thread[i], thread_waited[i]);
     }
 }
 
@@ -108,5 +123,6 @@ void hc_report_print_json(const struct hc_profile *profile, size_t most_rows, FI
     append_functions(hc_json_put_array(report, "functions"), profile, &summary, most_rows);
     append_compiles(hc_json_put_array(report, "compiles"), profile, most_rows);
     append_processes(hc_json_put_array(report, "processes"), profile);
+    hc_append_waits_json(hc_json_put_array(report, "waits"), profile, most_rows);
     hc_json_print(report, stream);
 }

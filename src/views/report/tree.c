@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { TOTAL, SELF, FUNCTION, MODULE, COLUMNS };
+enum { TOTAL, SELF, WAITS, FUNCTION, MODULE, COLUMNS };
 enum { WIDEST_INDENT = 60, NARROWEST_INDENT = 4, ROOM_BESIDE_INDENT = 48 };
 
 /* All the frames that one path of functions leads to. */
@@ -55,6 +55,7 @@ static GPtrArray *merge_frames(const struct hc_profile *profile)
     g_autofree struct hc_weight *below = hc_tally_below(profile);
     g_autofree guint *function_of = hc_functions_by_node(profile);
     g_autofree struct hc_weight *self = hc_tally_self(profile);
+    g_autofree struct hc_waited *waited = hc_tally_waited_below(profile);
     g_autofree guint *call_of = g_new0(guint, profile->catalog->nodes->len);
 
     g_ptr_array_add(calls, g_new0(struct tree_call, 1));
@@ -79,6 +80,8 @@ static GPtrArray *merge_frames(const struct hc_profile *profile)
             call->recurses = true;
         else
             hc_weight_add(&call->tally.total, below[i]);
+        if (call != caller && waited)
+            hc_waited_add(&call->tally.waited, &waited[i]);
         hc_weight_add(&call->tally.self, self[node->index]);
         call_of[i] = call->index;
     }
@@ -124,6 +127,7 @@ static char *shorten_indented(const char *text, int width)
 static const struct hc_column columns[COLUMNS] = {
     [TOTAL] = {.title = "total"},
     [SELF] = {"self", .drop_order = 2},
+    [WAITS] = HC_WAITS_COLUMN,
     [FUNCTION] = {"function", shorten_indented, .weight = 6, .least_width = 60},
     [MODULE] = HC_MODULE_COLUMN,
 };
@@ -142,6 +146,7 @@ static void add_call(struct hc_table *table, const struct hc_summary *summary,
     hc_table_set(table, FUNCTION, HC_PLAIN, "%*s%s%s%s%s%s", (int)(indent % room), "", depth,
                  call->function->name, hc_function_suffix(call->function),
                  call->recurses ? " [recursive]" : "", call->is_cut ? " [callers unknown]" : "");
+    hc_cell_waits(table, WAITS, &call->tally);
     hc_cell_module(table, MODULE, call->function);
 }
 

@@ -19,7 +19,7 @@ struct hc_history {
 
 static guint64 events_in(const struct hc_window *window)
 {
-    return window->samples->len + window->triggers->len;
+    return window->samples->len + window->waits->len + window->triggers->len;
 }
 
 static void free_flush(void *flush)
@@ -86,6 +86,8 @@ static void take_window(const struct hc_window *window, void *context)
 
     history->events -= events_in(flush);
     take_samples(history, flush, window);
+    for (guint i = 0; i < window->waits->len; i++)
+        hc_window_add_wait(flush, hc_wait_at(window->waits, i));
     g_array_append_vals(flush->triggers, window->triggers->data, window->triggers->len);
     history->events += events_in(flush);
     flush->user_ns += window->user_ns;
@@ -196,6 +198,14 @@ static guint64 cut_events(struct hc_window *span, const struct hc_window *flush)
         if (is_within(sample.time_ns, span)) {
             sample.time_ns -= span->start_ns;
             hc_window_add_sample(span, &sample);
+        }
+    }
+    for (guint i = 0; i < flush->waits->len; i++) {
+        struct hc_wait wait = *hc_wait_at(flush->waits, i);
+
+        if (hc_wait_clip(&wait, span->start_ns, hc_window_end_ns(span))) {
+            wait.time_ns -= span->start_ns;
+            hc_window_add_wait(span, &wait);
         }
     }
     for (guint i = 0; i < flush->triggers->len; i++) {

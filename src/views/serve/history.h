@@ -7,7 +7,7 @@
 
 #include "model/profile/profile.h"
 
-/* Of samples and triggers together. Past it, the oldest go, even if they are wanted. */
+/* Of samples, waits and triggers together. Past it, the oldest go, even if they are wanted. */
 enum { HC_MOST_HISTORY_EVENTS = 2000000 };
 
 struct hc_history;

@@ -98,6 +98,7 @@ struct hc_reply hc_reply_page(const struct hc_history *history, struct hc_lens l
         hc_notes_add(&cut.sum.notes, PARTIAL,
                      "earlier samples came before serve began, or passed its limit", 1);
     hc_lens_apply(lens, &cut);
+    hc_add_wait_frames(&cut);
     hc_export_flamegraph(&cut, open_body(&body));
     hc_window_clear(&cut.sum);
     return reply_with(&body, "text/html; charset=utf-8");
@@ -125,7 +126,9 @@ struct hc_reply hc_reply_profile(const struct hc_history *history, struct hc_len
     hc_window_clear(&cut.sum);
 
     struct hc_reply reply = reply_with(&body, PROFILE_TYPE);
-    add_header(reply, "Content-Disposition", "attachment; filename=\"cpu.pb.gz\"");
+    g_autofree char *disposition =
+        g_strdup_printf("attachment; filename=\"%s.pb.gz\"", hc_time_names[lens.time]);
+    add_header(reply, "Content-Disposition", disposition);
     return reply;
 }
 

@@ -25,6 +25,19 @@ void hc_cell_seconds(struct hc_table *table, int column, guint64 nanoseconds)
     hc_table_set(table, column, HC_PLAIN, "%.2f s", hc_seconds(nanoseconds));
 }
 
+void hc_cell_waits(struct hc_table *table, int column, const struct hc_tally *tally)
+{
+    enum hc_wait_kind kind = hc_waited_most(&tally->waited);
+    if (kind == HC_WAIT_KINDS)
+        return;
+
+    double percent = 100 * (double)tally->waited.ns[kind] / (double)MAX(tally->total.cpu_ns, 1);
+    if (percent >= 99)
+        hc_table_set(table, column, HC_PLAIN, "%s", hc_wait_kind_words[kind]);
+    else if (percent >= 1)
+        hc_table_set(table, column, HC_PLAIN, "%.0f%% %s", percent, hc_wait_kind_words[kind]);
+}
+
 void hc_cell_function(struct hc_table *table, int column, const struct hc_object *object)
 {
     hc_table_set(table, column, HC_PLAIN, "%s%s", object->name, hc_function_suffix(object));

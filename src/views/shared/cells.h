@@ -1,7 +1,7 @@
 /* cells.h - how a profile's figures and functions are written in a table. */
 #pragma once
 
-#include "model/profile/profile.h"
+#include "model/profile/tally.h"
 #include "views/display/function_name.h"
 #include "views/display/table.h"
 #include "views/display/text.h"
@@ -9,6 +9,7 @@
 /* clang-format off */
 #define HC_FUNCTION_COLUMN {"function", hc_function_name_shorten, .weight = 3, .least_width = 24}
 #define HC_MODULE_COLUMN {"module", hc_text_shorten, .weight = 1, .least_width = 12, .drop_order = 1}
+#define HC_WAITS_COLUMN {"waits", hc_text_shorten, .weight = 1, .least_width = 17, .drop_order = 4}
 /* clang-format on */
 
 static inline const char *hc_function_suffix(const struct hc_object *object)
@@ -20,5 +21,8 @@ static inline const char *hc_function_suffix(const struct hc_object *object)
 void hc_cell_heat(struct hc_table *table, int column, double fraction);
 void hc_cell_share(struct hc_table *table, int column, double fraction);
 void hc_cell_seconds(struct hc_table *table, int column, guint64 nanoseconds);
+/* The main kind, and its part of the total unless that is nearly all. Empty if there are no waits.
+ */
+void hc_cell_waits(struct hc_table *table, int column, const struct hc_tally *tally);
 void hc_cell_function(struct hc_table *table, int column, const struct hc_object *object);
 void hc_cell_module(struct hc_table *table, int column, const struct hc_object *object);

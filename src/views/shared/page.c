@@ -1,5 +1,6 @@
 #include "views/shared/page.h"
 
+#include "model/profile/weighing.h"
 #include "views/shared/cells.h"
 #include "views/shared/warnings.h"
 
@@ -21,17 +22,22 @@ static void append_headline(const struct hc_profile *profile, const struct hc_su
     if (run->has_kernel_times && summary->cpu_seconds > 0)
         g_string_append_printf(line, " (%.0f%% user)",
                                100 * hc_seconds(run->user_ns) / summary->cpu_seconds);
-    g_string_append_printf(line, " in %.2f s, %" PRIu64 " sample%s at %.0f Hz, %" PRIu64 " lost",
-                           hc_seconds(run->wall_ns), profile->sum.sampled.count,
-                           hc_plural(profile->sum.sampled.count), summary->hz,
-                           hc_profile_lost(profile));
+    if (run->time != HC_TIME_CPU)
+        g_string_append_printf(line, " and %.2f s of waits in %.2f s; shares are of %s",
+                               hc_seconds(run->waited_ns), hc_seconds(run->wall_ns),
+                               run->time == HC_TIME_WAIT ? "the waits" : "both");
+    else
+        g_string_append_printf(
+            line, " in %.2f s, %" PRIu64 " sample%s at %.0f Hz, %" PRIu64 " lost",
+            hc_seconds(run->wall_ns), profile->sum.sampled.count,
+            hc_plural(profile->sum.sampled.count), summary->hz, hc_profile_lost(profile));
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, "hotcharge: ", line->str);
 }
 
 struct hc_page hc_page_begin(const struct hc_profile *profile, FILE *stream)
 {
-    struct hc_page page = {profile, hc_summary_of(profile), hc_terminal_of(stream), stream,
-                           g_string_new(NULL)};
+    struct hc_page page = {profile, hc_summary_of(profile), hc_terminal_of(stream),
+                           stream,  g_string_new(NULL),     false};
 
     append_headline(profile, &page.summary, page.terminal, page.out);
     return page;
@@ -41,6 +47,9 @@ void hc_page_end(struct hc_page *page)
 {
     g_autoptr(GArray) warnings = hc_warnings_of(page->profile, &page->summary);
 
+    for (guint i = warnings->len; page->explains_idling && i-- > 0;)
+        if (g_str_equal(g_array_index(warnings, struct hc_warning, i).kind, HC_KEY_MOSTLY_IDLE))
+            g_array_remove_index(warnings, i);
     hc_warning_list_append(warnings, page->terminal, page->out);
     /* In one piece, since a target's surviving children may share the stream. */
     fputs(page->out->str, page->stream);

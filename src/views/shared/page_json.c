@@ -1,5 +1,6 @@
 #include "views/shared/page_json.h"
 
+#include "model/profile/weighing.h"
 #include "views/shared/warnings.h"
 
 #include <math.h>
@@ -8,6 +9,30 @@ void hc_page_put_weight(json_t *object, struct hc_weight weight)
 {
     hc_json_put_count(object, "samples", weight.count);
     hc_json_put_number(object, "sampled_seconds", hc_seconds(weight.cpu_ns));
+}
+
+static void put_waited(json_t *entry, const struct hc_waited *waited)
+{
+    enum hc_wait_kind most = hc_waited_most(waited);
+    if (most == HC_WAIT_KINDS)
+        return;
+
+    json_t *kinds = hc_json_put_object(entry, "wait_kinds");
+    for (int kind = 0; kind < HC_WAIT_KINDS; kind++)
+        if (waited->ns[kind] > 0)
+            hc_json_put_number(kinds, hc_wait_kind_names[kind], hc_seconds(waited->ns[kind]));
+    hc_json_put_text(entry, "wait_kind", hc_wait_kind_names[most]);
+}
+
+static void put_waits(json_t *report, const struct hc_window *run)
+{
+    struct hc_waited waited = {0};
+
+    for (guint i = 0; i < run->waits->len; i++)
+        waited.ns[hc_wait_at(run->waits, i)->kind] += hc_wait_at(run->waits, i)->ns;
+    hc_json_put_text(report, "time", hc_time_names[run->time]);
+    hc_json_put_number(report, "wait_seconds", hc_seconds(run->waited_ns));
+    put_waited(report, &waited);
 }
 
 static void put_run(json_t *report, const struct hc_profile *profile,
@@ -65,11 +90,19 @@ void hc_page_put_identity(json_t *entry, const struct hc_object *object)
     hc_json_put_text(entry, "kind", hc_object_kind_names[object->kind]);
 }
 
+void hc_page_put_seconds(json_t *entry, struct hc_tally tally)
+{
+    hc_json_put_number(entry, "self_seconds", hc_seconds(tally.self.cpu_ns));
+    hc_json_put_number(entry, "total_seconds", hc_seconds(tally.total.cpu_ns));
+    put_waited(entry, &tally.waited);
+}
+
 void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally)
 {
     hc_json_put_count(entry, "samples", tally.self.count);
     hc_json_put_number(entry, "self", hc_summary_share(summary, tally.self));
     hc_json_put_number(entry, "total", hc_summary_share(summary, tally.total));
+    hc_page_put_seconds(entry, tally);
 }
 
 void hc_page_put_script_time(json_t *entry, const struct hc_summary *summary,
@@ -88,6 +121,7 @@ json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *
     g_autoptr(GArray) warnings = hc_warnings_of(profile, &as_in_text);
 
     put_run(report, profile, summary);
+    put_waits(report, &profile->sum);
     put_stacks(report, summary->stacks);
     append_losses(hc_json_put_array(report, "losses"), profile);
     json_object_set_new(report, "warnings", hc_warning_list_json(warnings));

@@ -11,6 +11,8 @@ json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *
 
 void hc_page_put_identity(json_t *entry, const struct hc_object *object);
 void hc_page_put_weight(json_t *object, struct hc_weight weight);
+/* The keys that every row has; hc_page_put_tally() adds them too. */
+void hc_page_put_seconds(json_t *entry, struct hc_tally tally);
 void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally);
 
 /* Adds nothing unless it is a Python function. */

@@ -4,6 +4,7 @@
 #include "model/profile/profile.h"
 
 struct hc_summary {
+    enum hc_time time;  /* that the samples stand for */
     double cpu_seconds; /* as the kernel counts it, or else the sampled time */
     double sampled_seconds;
     double paused_seconds; /* part of the CPU time, but not of the whole that shares are of */

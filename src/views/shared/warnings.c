@@ -1,5 +1,6 @@
 #include "views/shared/warnings.h"
 
+#include "common/setting_text.h"
 #include "model/profile/tally.h"
 
 #include <inttypes.h>
@@ -192,6 +193,8 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
                 "%.2f s of CPU time is unseen: the kernel counted it, but no sample saw it; the "
                 "likely cause is %s",
                 summary->unseen_seconds, cause_of_unseen_time(profile, summary));
+    if (profile->sum.time != HC_TIME_CPU)
+        return;
     if (profile->sum.ended && summary->sampled_seconds - cpu > summary->noise_seconds)
         hc_warn(warnings, "excess_time",
                 "the samples add up to %.2f s, more than the kernel counted; percentages are "
@@ -199,10 +202,12 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
                 summary->sampled_seconds);
     if (wall >= LEAST_IDLE_SECONDS &&
         fmax(cpu, summary->sampled_seconds) < IDLE_BELOW_FRACTION * wall)
-        hc_warn(warnings, "mostly_idle",
+        hc_warn(warnings, HC_KEY_MOSTLY_IDLE,
                 "the run was on a CPU for only %.0f%% of its time: it was idle, or other programs "
-                "had the CPUs; waiting is not sampled",
-                100 * cpu / wall);
+                "had the CPUs; %s",
+                100 * cpu / wall,
+                profile->sum.waited_ns ? "--time wait shows where it waited"
+                                       : "waiting is not sampled");
     if (system > cpu / 2 && system > summary->noise_seconds)
         hc_warn(warnings, "mostly_kernel",
                 "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,
@@ -231,18 +236,41 @@ static void warn_of_anonymous_code(GArray *warnings, const struct hc_profile *pr
                 100 * fraction);
 }
 
+static double waits_setting(const struct hc_window *run)
+{
+    int id = hc_setting_find("waits");
+
+    return id < 0 ? 0 : run->settings[id];
+}
+
+static void warn_of_no_waits(GArray *warnings, const struct hc_window *run)
+{
+    if (run->waited_ns > 0)
+        return;
+    if (waits_setting(run) == 0)
+        hc_warn(warnings, HC_KEY_NO_WAITS,
+                "no waits were recorded: the setting waits was 0, as it is under a bare preload "
+                "and in logs of release 1.0.0; use 'hotcharge run', or HOTCHARGE_WAITS=50");
+    else if (!hc_notes_have(&run->notes, HC_KEY_SELECTION))
+        hc_warn(warnings, HC_KEY_NO_WAITS, "no waits were seen in %g looks a second",
+                waits_setting(run));
+}
+
 GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary)
 {
     GArray *warnings = hc_warning_list_new();
 
     tell_of_pauses(warnings, profile, summary);
     warn_of_notes(warnings, profile, summary);
-    warn_of_few_samples(warnings, profile->sum.sampled.count);
+    if (profile->sum.time != HC_TIME_CPU)
+        warn_of_no_waits(warnings, &profile->sum);
+    else
+        warn_of_few_samples(warnings, profile->sum.sampled.count);
     warn_of_losses(warnings, profile);
     if (!hc_notes_have(&profile->sum.notes, HC_KEY_NO_LIBUNWIND))
         warn_of_cut_stacks(warnings, profile, summary);
     /* Merged logs may each have asked for another rate. */
-    if (profile->logs <= 1 && summary->hz != summary->hz_asked)
+    if (profile->sum.time == HC_TIME_CPU && profile->logs <= 1 && summary->hz != summary->hz_asked)
         hc_warn(warnings, "missed_rate", "the rate reached was %.0f Hz, not the %g Hz asked for",
                 summary->hz_reached, summary->hz_asked);
     if (profile->sum.has_kernel_times)

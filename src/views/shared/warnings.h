@@ -5,6 +5,8 @@
 #include "views/shared/summary.h"
 
 /* The key of a note that only the report at exit has: it is never logged. */
+#define HC_KEY_MOSTLY_IDLE "mostly_idle"
+#define HC_KEY_NO_WAITS "no_waits"
 #define HC_KEY_STILL_RUNNING "still_running"
 
 /* A new warning list. Each kind is a word of ours, or the key of one of the profile's notes. */

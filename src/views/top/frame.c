@@ -57,7 +57,9 @@ static void append_settings(const struct hc_canvas *canvas, GString *out)
     double halflife = hc_watch_setting(canvas->watch, HC_HALFLIFE);
     g_autofree char *filter = hc_text_harmless(outlook->filter->str);
 
-    if (canvas->cost_ms > 0)
+    if (canvas->watch->lens.time != HC_TIME_CPU)
+        g_string_append_printf(out, "%s, ", hc_time_words[canvas->watch->lens.time]);
+    else if (canvas->cost_ms > 0)
         g_string_append_printf(out, "payback of %.4g ms in %.4g s, ", canvas->cost_ms,
                                hc_watch_setting(canvas->watch, HC_HORIZON));
     else
@@ -93,10 +95,23 @@ static void append_rotation(const struct hc_canvas *canvas, GString *out)
     append_note(canvas, out, message);
 }
 
+static GArray *warnings_of(const struct hc_canvas *canvas)
+{
+    const struct hc_watch *watch = canvas->watch;
+    if (watch->lens.time == HC_TIME_CPU)
+        return hc_warnings_of(watch->profile, &canvas->summary);
+
+    struct hc_profile shown = hc_lens_copy(watch->lens, watch->profile);
+    struct hc_summary summary = hc_summary_of(&shown);
+    GArray *warnings = hc_warnings_of(&shown, &summary);
+    hc_window_clear(&shown.sum);
+    return warnings;
+}
+
 /* The kernel's count and the samples agree only at the end, and so do most warnings. */
 static void append_notices(const struct hc_canvas *canvas, GString *out)
 {
-    g_autoptr(GArray) warnings = hc_warnings_of(canvas->watch->profile, &canvas->summary);
+    g_autoptr(GArray) warnings = warnings_of(canvas);
     guint room = canvas->outlook->height ? MOST_NOTICES : G_MAXUINT;
 
     for (guint i = 0; i < warnings->len && room > 0; i++) {

@@ -7,7 +7,7 @@
 
 enum { BAR_WIDTH = 10 };
 
-enum { HEAT, BAR, HISTORY, SELF, TOTAL, NATIVE, FIRED, FUNCTION, MODULE, COLUMNS };
+enum { HEAT, BAR, HISTORY, SELF, TOTAL, NATIVE, FIRED, WAITS, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [HEAT] = {.title = "heat  "},
@@ -17,6 +17,7 @@ static const struct hc_column columns[COLUMNS] = {
     [TOTAL] = {"total", .drop_order = 4},
     [NATIVE] = {"native", .drop_order = 4},
     [FIRED] = {"fired", .drop_order = 3},
+    [WAITS] = HC_WAITS_COLUMN,
     [FUNCTION] = HC_FUNCTION_COLUMN,
     [MODULE] = {"module", hc_text_shorten, .weight = 1, .least_width = 12, .drop_order = 2},
 };
@@ -87,9 +88,10 @@ static double percent_of_run(const struct hc_canvas *canvas, guint64 cpu_ns)
 {
     const struct hc_watch *watch = canvas->watch;
 
-    if (watch->is_over)
+    if (watch->is_over && watch->lens.time == HC_TIME_CPU)
         return 100 * hc_summary_fraction(&canvas->summary, hc_seconds(cpu_ns));
-    return 100 * (double)cpu_ns / (double)MAX(watch->profile->sum.sampled.cpu_ns, 1);
+    return 100 * (double)cpu_ns /
+           (double)MAX(hc_time_ns(&watch->profile->sum, watch->lens.time), 1);
 }
 
 static const char *module_of(const struct hc_object *object)
@@ -99,11 +101,17 @@ static const char *module_of(const struct hc_object *object)
     return object->module ? object->module->name : object->file;
 }
 
+/* Only CPU time fires a trigger. */
+static bool has_watermark(const struct hc_canvas *canvas)
+{
+    return canvas->cost_ms == 0 && canvas->watch->lens.time == HC_TIME_CPU;
+}
+
 static void add_function(const struct hc_canvas *canvas, struct hc_table *table,
                          const struct hc_ranked *row, struct scales scales)
 {
     guint64 fired_ns = row->track->last_trigger_ns;
-    bool is_above = canvas->cost_ms == 0 && row->heat > canvas->watermark;
+    bool is_above = has_watermark(canvas) && row->heat > canvas->watermark;
 
     hc_table_add_row(table);
     hc_table_set(table, HEAT, style_of(canvas, row->heat), "%5.1f%% %s", 100 * row->heat,
@@ -118,6 +126,8 @@ static void add_function(const struct hc_canvas *canvas, struct hc_table *table,
                      hc_seconds(fired_ns));
     else
         hc_table_set(table, FIRED, HC_PLAIN, "%6s", ""); /* keeps the column in place */
+    hc_cell_waits(table, WAITS,
+                  &(struct hc_tally){.total.cpu_ns = row->total_ns, .waited = row->waited});
     hc_table_set(table, FUNCTION, is_above ? HC_BOLD : HC_PLAIN, "%s", row->object->name);
     if (row->object->is_script)
         hc_cell_module(table, MODULE, row->object);
@@ -163,7 +173,7 @@ void hc_append_heat_table(const struct hc_canvas *canvas, GString *out, const GA
     hc_table_finish(table, outlook->terminal, lines);
     if (outlook->height)
         lines->str[start_of_line(lines, 1 + outlook->cursor - outlook->first_row)] = HC_CURSOR_MARK;
-    if (outlook->order == HC_BY_HEAT && canvas->cost_ms == 0)
+    if (outlook->order == HC_BY_HEAT && has_watermark(canvas))
         insert_watermark(canvas, lines, rows, count);
     g_string_append(out, lines->str);
 }

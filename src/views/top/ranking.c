@@ -55,6 +55,7 @@ GArray *hc_rank_functions(const struct hc_watch *watch, enum hc_sort_order order
 
         ranked.self_ns = function->tally.self.cpu_ns;
         ranked.total_ns = function->tally.total.cpu_ns;
+        ranked.waited = function->tally.waited;
         ranked.native_ns = function->native.cpu_ns;
         if (strcasestr(object->name, filter) ||
             (object->is_script && strcasestr(hc_script_file(object), filter)) ||

@@ -1,6 +1,7 @@
 /* ranking.h - the functions that top lists, in order, and the callers of one of them. */
 #pragma once
 
+#include "model/profile/tally.h"
 #include "views/top/watch.h"
 
 enum hc_sort_order { HC_BY_HEAT, HC_BY_SELF, HC_BY_TOTAL, HC_BY_FIRED, HC_BY_NAME, HC_ORDERS };
@@ -13,6 +14,7 @@ struct hc_ranked {
     guint64 self_ns;
     guint64 total_ns;
     guint64 native_ns; /* of a Python function */
+    struct hc_waited waited;
 };
 
 /*

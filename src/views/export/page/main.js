@@ -8,12 +8,12 @@ const timeline = new Timeline(model, chooseRange, searchFor);
 const view = { range: null, sums: model.sum(null), zoom: 0, found: null };
 
 function showHeading() {
-  const { command, logs, wall, warnings } = model.data;
+  const { command, logs, time, wall, warnings } = model.data;
   const { total, samples } = view.sums;
   document.title = `${command} - hotcharge`;
   byId("command").textContent = byId("command").title = command;
   byId("summary").textContent =
-    `${duration(total[0])} of CPU time, ${counted(samples[0], "sample")}, ` +
+    `${duration(total[0])} of ${time}, ${counted(samples[0], "sample")}, ` +
     `from a run of ${duration(wall)}` +
     (logs > 1 ? ` (${logs} logs, one after another)` : "");
   for (const warning of warnings) byId("warnings").append(element("li", warning));

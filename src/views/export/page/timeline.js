@@ -35,6 +35,12 @@ class Timeline {
     return end === undefined ? { left } : { left, width: across(end - start) };
   }
 
+  // What the height of a column counts.
+  get unit() {
+    const units = { "wait time": "threads waiting", "wall time": "threads" };
+    return units[this.model.data.time] ?? "CPUs busy";
+  }
+
   // How many CPUs each colour kept busy in a slice.
   layersOf(slice) {
     const layers = new Array(HOTTEST + 1).fill(0);
@@ -52,7 +58,7 @@ class Timeline {
     const lengths = this.slices.map(({ start, end }) => end - start);
     const isLong = (_, i) => lengths[i] >= sum(lengths) / lengths.length / 2;
     const peak = Math.max(0.1, ...layers.filter(isLong).map(sum));
-    byId("scale").textContent = `full height: ${peak.toFixed(1)} CPUs busy`;
+    byId("scale").textContent = `full height: ${peak.toFixed(1)} ${this.unit}`;
     this.slices.forEach((slice, i) => {
       const column = element("div", "", "column", this.place(slice.start, slice.end));
       layers[i].forEach((cpus, rank) => {
@@ -69,7 +75,7 @@ class Timeline {
     const whole = ranking.reduce((sum, [, time]) => sum + time, 0);
     const line = ([{ name }, time]) => `${percent(time, whole)} ${labelOf(name, 480)}`;
     return [
-      `${moment(slice.start)} to ${moment(slice.end)}: ${cpus.toFixed(1)} CPUs busy`,
+      `${moment(slice.start)} to ${moment(slice.end)}: ${cpus.toFixed(1)} ${this.unit}`,
       ...ranking.slice(0, HOTTEST).map(line),
     ];
   }
