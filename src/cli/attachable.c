@@ -46,9 +46,7 @@ static char *why_taken(pid_t pid)
     if (!hc_remote_open(&remote, pid, NULL))
         return NULL;
 
-    /* A VM that only links the library for its triggers has no collector. */
-    bool has_collector = remote.channel.shared->collector_pid != 0 &&
-                         !remote.channel.shared->control.profile_has_ended;
+    bool has_collector = hc_remote_collector(&remote) != 0;
     hc_remote_close(&remote);
     return has_collector
                ? g_strdup_printf("it is being profiled already; see `hotcharge top %d`", pid)

@@ -82,7 +82,9 @@ bool hc_remote_open(struct hc_remote *remote, pid_t pid, GError **error)
         return true;
     if (!strstr(maps, "/libhotcharge.so"))
         return fail(error, ENOENT,
-                    "process %d is not being profiled; start it with `hotcharge run`", pid);
+                    "process %d is not being profiled; start it with `hotcharge run`, or give the "
+                    "pid of a `hotcharge attach`",
+                    pid);
     return fail(error, ENOENT,
                 "process %d has the library but cannot be reached: it has not started sampling, or "
                 "is in another namespace or another user's run",
@@ -93,6 +95,13 @@ void hc_remote_close(struct hc_remote *remote)
 {
     hc_channel_detach(&remote->channel);
     remote->panel = NULL;
+}
+
+pid_t hc_remote_collector(const struct hc_remote *remote)
+{
+    const struct hc_channel *channel = remote->channel.shared;
+
+    return channel->control.profile_has_ended ? 0 : channel->collector_pid;
 }
 
 double hc_remote_get(const struct hc_remote *remote, enum hc_setting_id id)

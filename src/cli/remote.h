@@ -16,6 +16,9 @@ struct hc_remote {
 bool hc_remote_open(struct hc_remote *remote, pid_t pid, GError **error);
 void hc_remote_close(struct hc_remote *remote);
 
+/* The pid of its collector; 0 if it has none, as in a VM that wants only triggers, or no longer. */
+pid_t hc_remote_collector(const struct hc_remote *remote);
+
 /* A change counts from when it is asked for, as the process makes it before its next sample. */
 double hc_remote_get(const struct hc_remote *remote, enum hc_setting_id id);
 

@@ -49,8 +49,9 @@ static struct serve_flags parse(int argc, char **argv)
     const struct hc_usage usage = {
         .operands = "PID",
         .description =
-            "Serve the profile of a profiled process of yours over HTTP, until its run ends.\n"
-            "The first line of output is a URL that holds a secret token. Under that URL:\n\n"
+            "Serve the profile of a process of yours over HTTP, attaching to it if need be,\n"
+            "until its run ends. The first line of output is a URL that holds a secret token.\n"
+            "Under that URL:\n\n"
             "  /                               the flame graph of the last minute\n"
             "  /debug/pprof/profile?seconds=N  the next N seconds, for go tool pprof",
         .options = options,

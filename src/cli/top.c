@@ -68,9 +68,10 @@ static const char *parse(int argc, char **argv, struct flags *flags)
     const struct hc_usage usage = {
         .operands = "PID|LOG|-",
         .description =
-            "Show what is hot now in a profiled process of yours, or in a log: growing or\n"
-            "finished, gzip or not, from a file, a FIFO or standard input. Press ? for the\n"
-            "keys. If the output is no terminal, print plain frames until the run ends.",
+            "Show what is hot now in a process of yours, attaching to it if need be, or in a\n"
+            "log: growing or finished, gzip or not, from a file, a FIFO or standard input.\n"
+            "Press ? for the keys. If the output is no terminal, print plain frames until the\n"
+            "run ends.",
         .options = options,
     };
     char **operands = hc_options_parse(&usage, argc, argv);

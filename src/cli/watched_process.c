@@ -1,41 +1,100 @@
 #include "cli/watched_process.h"
 
+#include "cli/attachable.h"
 #include "cli/remote.h"
 #include "collector/sinks/viewers.h"
+#include "collector/system/descriptors.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
-struct hc_tail *hc_watched_process_connect(struct hc_watched_process *process, GError **error)
+/* It ends when we do, and the terminal's signals do not reach it. */
+static int be_own_collector(struct hc_collection *job, pid_t viewer)
+{
+    double settings[HC_NUMERIC_SETTINGS];
+
+    if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != viewer)
+        return EXIT_FAILURE;
+    close_range(STDERR_FILENO + 1, ~0U, 0);
+    hc_point_at_null(STDIN_FILENO);
+    hc_point_at_null(STDOUT_FILENO);
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        settings[id] = hc_settings[id].initial;
+    job->report = hc_output_open(HC_REPORT, "/dev/null", job->first_pid, getpid());
+    return hc_attach_and_collect(job, settings);
+}
+
+static bool starts_running(struct hc_channel *channel, pid_t collector)
+{
+    while (channel->collector_state == HC_COLLECTOR_STARTING) {
+        if (waitpid(collector, NULL, WNOHANG) != 0)
+            return false;
+        hc_futex_wait(&channel->collector_state, HC_COLLECTOR_STARTING, HC_HEARTBEAT_MS);
+    }
+    return true;
+}
+
+/* Returns the pid of the collector that it has started, or 0. */
+static pid_t attach(struct hc_watched_process *process, GError **error)
+{
+    struct hc_collection job = {.first_pid = process->pid};
+    pid_t viewer = getpid();
+
+    if (!hc_is_attachable(process->pid, error) || !hc_attach_prepare(&job, error))
+        return 0;
+
+    pid_t collector = fork();
+    if (collector == 0)
+        _exit(be_own_collector(&job, viewer));
+
+    bool is_running = collector > 0 && starts_running(job.channel.shared, collector);
+    process->steered = collector;
+    process->token = job.channel.shared->token;
+    hc_channel_detach(&job.channel);
+    if (!is_running)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+                    "cannot start a collector for process %d", process->pid);
+    return is_running ? collector : 0;
+}
+
+/* Returns 0 if there is none to watch. */
+static pid_t find_collector(struct hc_watched_process *process)
 {
     struct hc_remote remote;
 
-    if (!hc_remote_open(&remote, process->pid, error))
-        return NULL;
-    *process = (struct hc_watched_process){remote.pid, remote.channel.shared->token};
+    if (!hc_remote_open(&remote, process->pid, NULL))
+        return 0;
+    *process = (struct hc_watched_process){
+        .pid = remote.pid, .steered = remote.pid, .token = remote.channel.shared->token};
 
-    pid_t collector = remote.channel.shared->collector_pid;
+    pid_t collector = hc_remote_collector(&remote);
     hc_remote_close(&remote);
+    return collector;
+}
 
-    int socket = collector ? hc_viewers_connect(collector, process->token) : -1;
+struct hc_tail *hc_watched_process_connect(struct hc_watched_process *process, GError **error)
+{
+    pid_t collector = find_collector(process) ?: attach(process, error);
+
+    if (!collector)
+        return NULL;
+
+    int socket = hc_viewers_connect(collector, process->token);
     if (socket >= 0)
         return hc_tail_new(socket);
-    if (!collector)
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                    "process %d has no collector to watch, as it writes neither a log nor a "
-                    "report; start it with `hotcharge run`, or with HOTCHARGE_JITLOG=/dev/null",
-                    process->pid);
-    else
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                    "cannot reach the collector of process %d: %s", process->pid,
-                    socket == -ECONNREFUSED ? "it has ended, or is in another network namespace"
-                                            : g_strerror(-socket));
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                "cannot reach the collector of process %d: %s", process->pid,
+                socket == -ECONNREFUSED ? "it has ended, or is in another network namespace"
+                                        : g_strerror(-socket));
     return NULL;
 }
 
 static bool reopen(const struct hc_watched_process *process, struct hc_remote *remote,
                    GError **error)
 {
-    if (!hc_remote_open(remote, process->pid, error))
+    if (!hc_remote_open(remote, process->steered, error))
         return false;
     if (remote->channel.shared->token == process->token)
         return true;

@@ -83,13 +83,13 @@ START_TEST(only_the_whole_token_admits)
     ck_assert_ptr_null(hc_token_admit("abc", "", "Basic abc"));
 }
 
-START_TEST(only_a_profiled_process_is_served)
+START_TEST(only_a_process_is_served)
 {
-    struct outcome outcome = shell("\"$HOTCHARGE\" serve $$");
+    struct outcome outcome = shell("\"$HOTCHARGE\" serve 2147483647");
 
     ck_assert_int_eq(outcome.status, 1);
     ck_assert_str_eq(outcome.out, "");
-    assert_contains(outcome.err, "is not being profiled");
+    assert_contains(outcome.err, "there is no process");
     ck_assert_int_eq(shell("\"$HOTCHARGE\" serve hotcharge.jitlog").status, 2);
 }
 
@@ -108,6 +108,6 @@ TEST_CASE("arguments")
     tcase_add_test(tests, a_token_is_the_same_however_it_was_saved);
     tcase_add_loop_test(tests, a_bad_token_file_is_explained, 0, G_N_ELEMENTS(bad_files));
     tcase_add_test(tests, only_the_whole_token_admits);
-    tcase_add_test(tests, only_a_profiled_process_is_served);
+    tcase_add_test(tests, only_a_process_is_served);
     tcase_add_test(tests, other_commands_do_not_load_the_http_library);
 }

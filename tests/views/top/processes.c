@@ -61,12 +61,10 @@ START_TEST(a_viewer_past_the_limit_is_told)
 
 START_TEST(a_process_that_cannot_be_watched_is_explained)
 {
-    struct outcome outcome = beside("HOTCHARGE_TOP=0 " PRELOAD, "top $$; top 2147483647; top $pid");
+    struct outcome outcome = shell("\"$HOTCHARGE\" top 2147483647");
 
     ck_assert_int_eq(outcome.status, 1);
-    assert_contains(outcome.err, "is not being profiled");
     assert_contains(outcome.err, "there is no process");
-    assert_contains(outcome.err, "has no collector");
 }
 
 START_TEST(another_user_is_refused)
