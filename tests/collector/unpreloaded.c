@@ -62,8 +62,9 @@ START_TEST(a_static_program_has_its_shares_and_whole_stacks)
     assert_shares(profile("--hz 2000 ./static 400"), "", "main");
 }
 
-/* The third has a loader but no libc. */
-static const char *const go_builds[] = {"", "-ldflags '-s -w'", "-ldflags '-s -w' -buildmode=pie"};
+/* The second has cgo, and so is preloaded. The last has a loader, but no libc. */
+static const char *const go_builds[] = {"-ldflags '-s -w'", "-ldflags '-s -w -linkmode=external'",
+                                        "", "-ldflags '-s -w' -buildmode=pie"};
 
 START_TEST(a_go_program_has_its_shares_and_whole_stacks)
 {
@@ -76,23 +77,15 @@ START_TEST(a_go_program_has_its_shares_and_whole_stacks)
 
 START_TEST(the_go_runtimes_own_work_has_whole_stacks)
 {
+    g_autofree char *command = g_strdup_printf(BUILD_GO "%s shares.go", go_builds[_i]);
+
     skip_unless_installed("go");
-    build(BUILD_GO "-ldflags '-s -w' shares.go");
+    build(command);
 
     json_t *report = profile("--hz 2000 ./program garbage");
     ck_assert_double_gt(function_value(report, "runtime.systemstack", "total"), 0.02);
     ck_assert_double_gt(function_value(report, "main.litter", "total"), 0.02);
     assert_whole(report);
-}
-
-START_TEST(a_go_program_with_cgo_is_preloaded_and_named)
-{
-    skip_unless_installed("go");
-    build(BUILD_GO "-ldflags '-s -w -linkmode=external' shares.go");
-
-    json_t *report = profile("./program");
-    ck_assert_double_eq_tol(function_value(report, "main.heavy", "self"), 0.6, 0.2);
-    ck_assert_double_gt(function_value(report, "main.outer", "total"), 0.8);
 }
 
 /* In seconds. What only the search finds is seen late. */
@@ -150,8 +143,7 @@ TEST_CASE("unpreloaded")
     tcase_add_test(tests, a_static_program_has_its_shares_and_whole_stacks);
     tcase_add_loop_test(tests, a_go_program_has_its_shares_and_whole_stacks, 0,
                         G_N_ELEMENTS(go_builds));
-    tcase_add_test(tests, the_go_runtimes_own_work_has_whole_stacks);
-    tcase_add_test(tests, a_go_program_with_cgo_is_preloaded_and_named);
+    tcase_add_loop_test(tests, the_go_runtimes_own_work_has_whole_stacks, 0, 2);
     tcase_add_loop_test(tests, time_is_sampled_once_however_programs_follow_each_other, 0,
                         G_N_ELEMENTS(relays));
     tcase_add_test(tests, a_preloaded_tree_gets_no_perf_event);

@@ -1,5 +1,5 @@
 /*
- * go_image.c - finds in a Go program's file the tables that its runtime keeps for stack traces.
+ * go_image.c - copies out of a Go program's file the tables that its runtime keeps.
  *
  * A C linker merges the table's section into another, and a stripped file has no symbol for it. So
  * we look for the runtime's own record of the module, which points at it and at the code.
@@ -7,16 +7,6 @@
 #include "collector/symbols/go_image.h"
 
 #include "collector/symbols/elf_file.h"
-
-/* Words of runtime.moduledata. */
-enum {
-    TABLE_WORD = 0,
-    NAMES_WORD = 1,
-    TEXT_WORD = 22,
-    EXTRAS_WORD_1_18 = 38,
-    EXTRAS_WORD_1_20 = 40,
-    MODULE_WORDS = 41,
-};
 
 enum { WORD = sizeof(uint64_t), LARGEST_SECTION = 1 << 30 };
 
@@ -63,43 +53,20 @@ static void relocate(Elf *elf, uint64_t address, uint64_t *words, size_t count)
     }
 }
 
-static bool read_header(GBytes *table, struct hc_go_header *header)
-{
-    if (g_bytes_get_size(table) < sizeof *header)
-        return false;
-    memcpy(header, g_bytes_get_data(table, NULL), sizeof *header);
-    return (header->format == HC_GO_1_18 || header->format == HC_GO_1_20) &&
-           header->pointer_size == WORD && header->instruction_unit > 0;
-}
-
-/* The names come straight after the header, give or take their alignment. */
-static bool may_be_module(const uint64_t *words)
-{
-    enum { MOST_PADDING = 64 };
-    uint64_t padding = words[NAMES_WORD] - words[TABLE_WORD] - sizeof(struct hc_go_header);
-
-    return words[TABLE_WORD] != 0 && padding <= MOST_PADDING &&
-           words[NAMES_WORD + 1] == words[NAMES_WORD + 2] && /* a slice's length and capacity */
-           words[NAMES_WORD + 3] - words[NAMES_WORD] - words[NAMES_WORD + 1] <= MOST_PADDING;
-}
-
 static bool read_module(Elf *elf, const uint64_t *words, struct hc_go_image *image)
 {
-    g_autoptr(GBytes) table = copy_from(elf, words[TABLE_WORD]);
-
-    if (!read_header(table, &image->header) ||
-        words[TABLE_WORD] + image->header.names_offset != words[NAMES_WORD])
-        return false;
-
-    uint64_t extras =
-        words[image->header.format == HC_GO_1_18 ? EXTRAS_WORD_1_18 : EXTRAS_WORD_1_20];
-    uint64_t offset = extras - words[TABLE_WORD];
+    g_autoptr(GBytes) table = copy_from(elf, words[HC_GO_TABLE_WORD]);
     size_t size = g_bytes_get_size(table);
 
-    image->text = words[TEXT_WORD];
+    if (!hc_go_table_open(&image->table, words, 0, g_bytes_get_data(table, NULL), size))
+        return false;
+
+    bool is_old = image->table.header.format == HC_GO_1_18;
+    uint64_t extras = words[is_old ? HC_GO_EXTRAS_WORD_1_18 : HC_GO_EXTRAS_WORD_1_20];
+    uint64_t offset = extras - words[HC_GO_TABLE_WORD];
     image->extras = offset < size ? g_bytes_new_from_bytes(table, offset, size - offset)
                                   : copy_from(elf, extras);
-    image->table = g_steal_pointer(&table);
+    image->table_bytes = g_steal_pointer(&table);
     return true;
 }
 
@@ -110,14 +77,14 @@ static bool search_section(Elf *elf, const char *name, struct hc_go_image *image
     Elf_Scn *section = hc_find_section(elf, name, &header);
     const char *bytes = section ? section_bytes(section, &header) : NULL;
 
-    if (!bytes || header.sh_size < MODULE_WORDS * WORD)
+    if (!bytes || header.sh_size < HC_GO_MODULE_WORDS * WORD)
         return false;
 
     size_t count = header.sh_size / WORD;
     g_autofree uint64_t *words = g_memdup2(bytes, header.sh_size);
     relocate(elf, header.sh_addr, words, count);
-    for (size_t i = 0, tries = 0; i + MODULE_WORDS <= count && tries < MOST_TRIES; i++) {
-        if (!may_be_module(words + i))
+    for (size_t i = 0, tries = 0; i + HC_GO_MODULE_WORDS <= count && tries < MOST_TRIES; i++) {
+        if (!hc_may_be_go_module(words + i))
             continue;
         if (read_module(elf, words + i, image))
             return true;
@@ -134,6 +101,6 @@ bool hc_go_image_read(Elf *elf, struct hc_go_image *image)
 
 void hc_go_image_clear(struct hc_go_image *image)
 {
-    g_bytes_unref(image->table);
+    g_bytes_unref(image->table_bytes);
     g_bytes_unref(image->extras);
 }

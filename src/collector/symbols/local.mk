@@ -6,7 +6,7 @@ libtools_la_SOURCES += \
 	src/collector/symbols/dwarf_file.c src/collector/symbols/dwarf_file.h \
 	src/collector/symbols/elf_file.c src/collector/symbols/elf_file.h \
 	src/collector/symbols/go_image.c src/collector/symbols/go_image.h \
-	src/collector/symbols/go_table.c src/collector/symbols/go_table.h \
+	src/collector/symbols/go_names.c src/collector/symbols/go_names.h \
 	src/collector/symbols/guarded_demangle.c src/collector/symbols/guarded_demangle.h \
 	src/collector/symbols/intervals.c src/collector/symbols/intervals.h \
 	src/collector/symbols/languages.c src/collector/symbols/languages.h \

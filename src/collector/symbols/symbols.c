@@ -2,7 +2,7 @@
 #include "collector/symbols/symbols.h"
 
 #include "collector/symbols/debug_file.h"
-#include "collector/symbols/go_table.h"
+#include "collector/symbols/go_names.h"
 #include "collector/symbols/locate.h"
 #include "collector/symbols/source_map.h"
 #include "collector/symbols/symbol_table.h"
@@ -30,8 +30,8 @@ struct hc_binary {
     /* The lookups' own. */
     bool sought_debug_file;
     struct hc_elf_file *debug_file;
-    bool sought_go_table;
-    struct hc_go_table *go_table;
+    bool sought_go_names;
+    struct hc_go_names *go_names;
     struct hc_symbol_table *table;
     struct hc_source_map *source_map;
 };
@@ -52,7 +52,7 @@ static void free_binary(void *data)
     struct hc_binary *binary = data;
     hc_source_map_free(binary->source_map);
     hc_symbol_table_free(binary->table);
-    hc_go_table_free(binary->go_table);
+    hc_go_names_free(binary->go_names);
     hc_elf_file_free(binary->debug_file);
     hc_elf_file_free(binary->file);
     g_free(binary->build_id);
@@ -258,12 +258,12 @@ static const struct hc_elf_file *file_that(struct hc_binary *binary, bool (*has_
 /* Go's own table comes first: it is always there, and quicker to read than DWARF. */
 static const struct hc_native_function *go_function(struct hc_binary *binary, uint64_t address)
 {
-    if (!binary->sought_go_table) {
+    if (!binary->sought_go_names) {
         g_autoptr(Elf) elf = hc_elf_file_read(binary->file);
-        binary->go_table = hc_go_table_new(elf);
-        binary->sought_go_table = true;
+        binary->go_names = hc_go_names_new(elf);
+        binary->sought_go_names = true;
     }
-    return hc_go_table_function(binary->go_table, address);
+    return hc_go_names_function(binary->go_names, address);
 }
 
 const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
@@ -309,7 +309,7 @@ struct hc_source_line hc_binary_declaration(struct hc_binary *binary,
                                             const struct hc_native_function *function)
 {
     if (go_function(binary, function->start))
-        return hc_go_table_declaration(binary->go_table, function->start);
+        return hc_go_names_declaration(binary->go_names, function->start);
     return hc_source_map_declaration(source_map_of(binary), function->start);
 }
 
@@ -317,6 +317,6 @@ size_t hc_binary_lines(struct hc_binary *binary, uint64_t address, struct hc_sou
                        size_t capacity)
 {
     if (go_function(binary, address))
-        return hc_go_table_lines(binary->go_table, address, lines, capacity);
+        return hc_go_names_lines(binary->go_names, address, lines, capacity);
     return hc_source_map_lines(source_map_of(binary), address, lines, capacity);
 }

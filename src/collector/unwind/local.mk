@@ -1,4 +1,3 @@
 libtools_la_SOURCES += \
-	src/collector/unwind/go_rules.c src/collector/unwind/go_rules.h \
 	src/collector/unwind/module_copy.c src/collector/unwind/module_copy.h \
 	src/collector/unwind/other_memory.c src/collector/unwind/other_memory.h

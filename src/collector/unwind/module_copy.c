@@ -167,7 +167,8 @@ static bool load(struct hc_module_copy *copy, Elf *elf)
     module->segment_count = (int)segments->len;
     module->segments = g_array_steal(segments, NULL);
     module->sections = &copy->sections;
-    copy->go_table = hc_go_table_new(elf);
+    if (hc_go_image_read(elf, &copy->go_image))
+        copy->sections.go_table = &copy->go_image.table;
     if (!module->unwind_table)
         write_search_table(module, frames, (struct hc_search_table_head *)table);
     return true;
@@ -183,7 +184,7 @@ static void clear(void *pointer)
     g_free((void *)copy->module.segments);
     g_free((void *)copy->sections.symbols.bytes);
     g_free((void *)copy->sections.debug_frame.bytes);
-    hc_go_table_free(copy->go_table);
+    hc_go_image_clear(&copy->go_image);
     g_free(copy->identity);
 }
 

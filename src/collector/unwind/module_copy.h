@@ -6,13 +6,13 @@
 #pragma once
 
 #include "collector/symbols/elf_file.h"
-#include "collector/symbols/go_table.h"
+#include "collector/symbols/go_image.h"
 #include "stacks/unwind/module.h"
 
 struct hc_module_copy {
     struct hc_mapped_module module; /* without a stamp or a shift, which depend on the process */
     struct hc_file_sections sections;
-    struct hc_go_table *go_table; /* or NULL */
+    struct hc_go_image go_image; /* all zero unless it holds Go */
     char *pages;
     size_t size;
     char *identity;

@@ -1,7 +1,6 @@
 #include "collector/unwind/other_memory.h"
 
 #include "collector/symbols/locate.h"
-#include "collector/unwind/go_rules.h"
 #include "collector/unwind/module_copy.h"
 #include "stacks/unwind/private_libunwind.h"
 #include "stacks/unwind/rule_cache.h"
@@ -120,21 +119,6 @@ static bool find_module(struct hc_memory *memory, uintptr_t address,
     return hc_other_memory_module((struct hc_other_memory *)memory, address, module);
 }
 
-static bool find_go_rule(struct hc_memory *interface, uintptr_t address, struct hc_rule *rule)
-{
-    struct hc_other_memory *memory = (struct hc_other_memory *)interface;
-    struct hc_mapped_module module;
-
-    if (!hc_other_memory_module(memory, address, &module))
-        return false;
-
-    const struct hc_go_table *table = mapping_at(memory->mappings, address)->copy->go_table;
-    if (!table || !hc_go_rule(table, address + module.shift - module.bias, rule))
-        return false;
-    rule->module = module.stamp;
-    return true;
-}
-
 /* Only code is read from the process: its data has moved on since the stack was copied. */
 static const void *bytes_at(struct hc_memory *interface, uintptr_t address, size_t size)
 {
@@ -184,10 +168,7 @@ struct hc_other_memory *hc_other_memory_new(pid_t pid)
         g_once_init_leave(&has_libunwind, true);
     }
     *memory = (struct hc_other_memory){
-        .interface = {.find_module = find_module,
-                      .bytes_at = bytes_at,
-                      .find_rule = find_go_rule,
-                      .rules = &rules},
+        .interface = {.find_module = find_module, .bytes_at = bytes_at, .rules = &rules},
         .pid = pid,
         .mappings = new_mappings(),
     };

@@ -1,5 +1,7 @@
 #include "stacks/unwind/file_sections.h"
 
+#include "stacks/unwind/go_rules.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -8,6 +10,7 @@
 
 enum {
     MOST_FILES = 64,
+    MOST_GO_FILES = 4,
     MOST_SECTIONS = 96,
     COMPARED_BYTES = 1024, /* the headers, and as a rule the build id */
 };
@@ -17,6 +20,9 @@ static struct mapped_file {
     struct hc_file_sections sections;
 } files[MOST_FILES];
 static int file_count;
+
+static struct hc_go_table go_tables[MOST_GO_FILES];
+static int go_table_count;
 
 /* The file may have been replaced since it was loaded. */
 static bool read_header(int file, const struct hc_mapped_module *module, ElfW(Ehdr) * header)
@@ -62,11 +68,11 @@ static bool is_debug_frame(int file, const ElfW(Shdr) * section, const ElfW(Shdr
            memcmp(name, wanted, sizeof name) == 0;
 }
 
-static void map_sections(int file, const struct hc_mapped_module *module)
+static void map_sections(int file, const struct hc_mapped_module *module,
+                         struct hc_file_sections *found)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) sections[MOST_SECTIONS];
-    struct hc_file_sections found = {0};
 
     if (!read_header(file, module, &header) || header.e_shnum > MOST_SECTIONS ||
         header.e_shstrndx >= header.e_shnum)
@@ -77,14 +83,12 @@ static void map_sections(int file, const struct hc_mapped_module *module)
         return;
     for (const ElfW(Shdr) *section = sections; section < sections + header.e_shnum; section++) {
         if (section->sh_type == SHT_SYMTAB && section->sh_offset % sizeof(uintptr_t) == 0)
-            found.symbols = map_section(file, section);
-        else if (section->sh_flags & SHF_EXECINSTR && section->sh_size > found.text.size)
-            found.text = (struct hc_range){section->sh_addr, section->sh_size};
+            found->symbols = map_section(file, section);
+        else if (section->sh_flags & SHF_EXECINSTR && section->sh_size > found->text.size)
+            found->text = (struct hc_range){section->sh_addr, section->sh_size};
         else if (is_debug_frame(file, section, &sections[header.e_shstrndx]))
-            found.debug_frame = map_section(file, section);
+            found->debug_frame = map_section(file, section);
     }
-    if (found.symbols.size || found.debug_frame.size)
-        files[file_count++] = (struct mapped_file){module->stamp, found};
 }
 
 /* The loader, libc and this library have unwind data throughout. */
@@ -98,6 +102,7 @@ static bool may_need_sections(const struct hc_mapped_module *module)
 static int map_module(struct dl_phdr_info *info, size_t size, void *unused)
 {
     struct hc_mapped_module module;
+    struct hc_file_sections found = {0};
 
     (void)size, (void)unused;
     if (!hc_module_find((uintptr_t)info->dlpi_phdr, &module) ||
@@ -107,9 +112,14 @@ static int map_module(struct dl_phdr_info *info, size_t size, void *unused)
     int file = open(module.stamp == HC_MAIN_PROGRAM ? "/proc/self/exe" : module.name,
                     O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file >= 0) {
-        map_sections(file, &module);
+        map_sections(file, &module, &found);
         close(file);
     }
+    if (go_table_count < MOST_GO_FILES && hc_module_is_go(&module) &&
+        hc_go_table_of_loaded(&module, &go_tables[go_table_count]))
+        found.go_table = &go_tables[go_table_count++];
+    if (found.symbols.size || found.debug_frame.size || found.go_table)
+        files[file_count++] = (struct mapped_file){module.stamp, found};
     return file_count == MOST_FILES;
 }
 

@@ -3,6 +3,8 @@
 #include "stacks/arch/arch.h"
 #include "stacks/unwind/debug_frame.h"
 #include "stacks/unwind/failure.h"
+#include "stacks/unwind/file_sections.h"
+#include "stacks/unwind/go_rules.h"
 #include "stacks/unwind/infer.h"
 #include "stacks/unwind/made_up_thread.h"
 #include "stacks/unwind/private_libunwind.h"
@@ -258,9 +260,12 @@ __attribute__((noinline)) static bool ask_with_debug_frame(const struct hc_mappe
 bool hc_learn_rule(const struct hc_mapped_module *module, struct hc_question question,
                    struct hc_rule *rule)
 {
+    const struct hc_go_table *go_table = hc_file_sections_of(module).go_table;
     uintptr_t address = question.address;
 
     *rule = (struct hc_rule){.module = module->stamp, .kind = HC_RULE_UNKNOWN};
+    if (go_table && hc_go_rule(go_table, address - module->bias, rule))
+        return true;
     if (HC_HAS_LINK_REGISTER && is_signal_return(module, address))
         return true;
     if (hc_has_search_table(module) && !ask_libunwind(module, question, rule))

@@ -3,7 +3,6 @@
 
 #include "stacks/unwind/module.h"
 
-struct hc_rule;
 struct hc_rule_cache;
 
 enum { HC_MODULES_WITHOUT_PYTHON = 61 };
@@ -24,9 +23,6 @@ struct hc_memory {
      * the walk ends. This process's own memory has no such function: it is read in place.
      */
     const void *(*bytes_at)(struct hc_memory *memory, uintptr_t address, size_t size);
-
-    /* Optional: gives a rule from a table that only this memory reads, ahead of any other. */
-    bool (*find_rule)(struct hc_memory *memory, uintptr_t address, struct hc_rule *rule);
 
     /* Memories may share one, if equal stamps mean the same file at the same address. */
     struct hc_rule_cache *rules;

@@ -12,6 +12,8 @@
  */
 #pragma once
 
+#include "stacks/unwind/go_table.h"
+
 #include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -32,7 +34,8 @@ struct hc_section {
 struct hc_file_sections {
     struct hc_section symbols;
     struct hc_section debug_frame;
-    struct hc_range text; /* the largest section of code, in the file's addresses */
+    struct hc_range text;               /* the largest section of code, in the file's addresses */
+    const struct hc_go_table *go_table; /* or NULL */
 };
 
 struct hc_mapped_module {

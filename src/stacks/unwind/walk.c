@@ -65,10 +65,6 @@ static inline struct hc_rule find_answer(struct walk *walk, struct hc_question q
     walk->checked_modules[module.stamp % REMEMBERED_MODULES] = module.stamp;
     if (is_cached && rule.module == module.stamp)
         return rule;
-    if (memory->find_rule && memory->find_rule(memory, question.address, &rule)) {
-        hc_rule_cache_add(memory->rules, key, &rule);
-        return rule;
-    }
     question.address += module.shift; /* a rule holds no address, so any copy of the code will do */
     if (hc_learn_rule(&module, question, &rule))
         hc_rule_cache_add(memory->rules, key, &rule);

@@ -1,6 +1,6 @@
 /* go.c - Go's own table names a stripped program as its symbols and DWARF would. */
 #include "collector/symbols/binaries.h"
-#include "collector/symbols/go_table.h"
+#include "collector/symbols/go_names.h"
 #include "collector/symbols/source_map.h"
 
 /* TEST_GO names another toolchain. */
@@ -60,23 +60,20 @@ static int look_all_over(char *bytes, size_t size, const GElf_Shdr *text)
 {
     enum { LOOKS = 200 };
     g_autoptr(Elf) elf = elf_memory(bytes, size);
-    struct hc_go_table *table = hc_go_table_new(elf);
+    struct hc_go_names *names = hc_go_names_new(elf);
     int named = 0;
 
-    for (int i = 0; table && i < LOOKS; i++) {
+    for (int i = 0; names && i < LOOKS; i++) {
         uint64_t address = text->sh_addr + text->sh_size * i / LOOKS;
-        const struct hc_native_function *function = hc_go_table_function(table, address);
+        const struct hc_native_function *function = hc_go_names_function(names, address);
         struct hc_source_line lines[MOST_LINES];
-        struct hc_go_frame frame;
 
         named += function && strlen(function->name) > 0;
-        hc_go_table_declaration(table, address);
-        if (hc_go_table_frame(table, address, &frame))
-            ck_assert(frame.size >= 0 && frame.function.name);
-        for (size_t count = hc_go_table_lines(table, address, lines, MOST_LINES); count-- > 0;)
+        hc_go_names_declaration(names, address);
+        for (size_t count = hc_go_names_lines(names, address, lines, MOST_LINES); count-- > 0;)
             ck_assert(strlen(lines[count].file) > 0 && lines[count].line >= 0);
     }
-    hc_go_table_free(table);
+    hc_go_names_free(names);
     return named;
 }
 
