@@ -27,10 +27,10 @@ int hc_command_annotate(int argc, char **argv)
     const struct hc_usage usage = {
         .operands = "FUNCTION LOG...",
         .description =
-            "Show a function's source with each line's share of the CPU time. A source file\n"
+            "Show a function's source with each line's share of the time. A source file\n"
             "that is missing or has changed is named, and the lines are listed without it.\n\n"
-            "  self   CPU time in the line itself, and in code inlined there\n"
-            "  total  CPU time in it and in all that it calls\n"
+            "  self   time in the line itself, and in code inlined there\n"
+            "  total  time in it and in all that it calls\n"
             "  of it  the line's total, as a part of the function's",
         .options = options,
     };

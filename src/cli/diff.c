@@ -136,6 +136,7 @@ int hc_command_diff(int argc, char **argv)
         .operands = "OLD NEW",
         .description =
             "Compare each function's own CPU time in the logs of two runs of the same work.\n"
+            "With --time, a wait goes to the program's own function that led to it.\n"
             "A change beyond the noise is marked slower, faster, new or gone. It is unclear\n"
             "if it could be system time, which only one run's clock sampled.\n\n"
             "Exit status: 0 for no regression, 1 for a regression past --threshold, 2 for an\n"

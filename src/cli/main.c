@@ -22,7 +22,7 @@ static int help(int argc, char **argv);
 static const struct command commands[] = {
     {"run", hc_command_run, "profile a command"},
     {"attach", hc_command_attach, "profile a process that is already running"},
-    {"report", hc_command_report, "show where the CPU time in a log went"},
+    {"report", hc_command_report, "show where the time in a log went"},
     {"annotate", hc_command_annotate, "show a function's source with each line's share"},
     {"export", hc_command_export, "write a flame graph, folded stacks or a pprof profile"},
     {"diff", hc_command_diff, "show what became slower or faster between two runs"},

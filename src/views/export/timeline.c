@@ -67,7 +67,7 @@ static void add_in_steps(GArray *entries, struct timed_stack entry, const struct
     do {
         struct hc_wait part = whole;
 
-        entry.time_ns = MIN(from_ns + step_ns, MAX(end_ns, whole.time_ns));
+        entry.time_ns = from_ns + MIN(step_ns, MAX(end_ns, whole.time_ns) - from_ns);
         if (hc_wait_clip(&part, from_ns, entry.time_ns)) {
             entry.weight = (struct hc_weight){part.count, part.ns};
             g_array_append_val(entries, entry);

@@ -27,7 +27,7 @@ const char hc_browser_help[] =
     "Columns\n"
     "  heat            share of the decaying charge, not a CPU percentage\n"
     "  history         heat, a quarter of a second to a column\n"
-    "  self, total     CPU time since the start: in it, and in all that it calls\n"
+    "  self, total     time since the start: in it, and in all that it calls\n"
     "  fired           when its trigger last fired\n\n"
     "On a process, the watermark and half-life are its own. On a log, they change\n"
     "only this view.\n";

@@ -51,7 +51,8 @@ START_TEST(random_damage_loads_or_is_refused_in_plain_text)
                 round % 2 ? g_rand_int_range(random, 0, 256) : g_rand_int_range(random, '0', '9');
         g_autoptr(GError) error = NULL;
         hc_profile_free(load_bytes(bytes, log->len, &error));
-        if (error) {
+        /* Damage to the number of ops can leave only those that PyPy has too. */
+        if (error && error->code != HC_LOG_ERROR_FOREIGN) {
             ck_assert_msg(
                 g_regex_match_simple("^[ -~]*offset \\d+[:,] [ -~]+$", error->message, 0, 0), "%s",
                 error->message);

@@ -95,6 +95,9 @@ static void grow_samples(struct hc_catalog *catalog, struct hc_window *window, G
                                                : any_of(catalog->nodes, random),
                                         i <= 2 ? thread : any_of(catalog->threads, random),
                                         {i, g_rand_int(random)}});
+    hc_window_add_wait(window, &(struct hc_wait){window->start_ns + 9000,
+                                                 catalog->nodes->pdata[catalog->nodes->len - 1],
+                                                 thread, HC_WAIT_DISK, 1, 2000, 5000});
 }
 
 void grow(struct hc_catalog *catalog, struct hc_window *window, GRand *random)

@@ -85,6 +85,19 @@ START_TEST(a_span_goes_by_the_samples_own_times)
     assert_span(1100, 1900, 800, 0);
 }
 
+START_TEST(a_span_has_its_part_of_a_wait)
+{
+    work(NULL, 3);
+    hc_window_add_wait(&window, &(struct hc_wait){1000 * MS, hc_no_stack_node(run->catalog),
+                                                  run->catalog->threads->pdata[0], .ns = 800 * MS});
+    work(NULL, 2);
+
+    struct hc_profile cut = hc_history_cut(history, &(guint64){100 * MS}, 700 * MS);
+    ck_assert_uint_eq(cut.sum.waited_ns, 500 * MS);
+    ck_assert_uint_eq(hc_wait_start_ns(hc_wait_at(cut.sum.waits, 0)), 100 * MS);
+    hc_window_clear(&cut.sum);
+}
+
 START_TEST(a_span_stops_where_the_run_does)
 {
     work("busy", 3);
@@ -155,6 +168,7 @@ TEST_CASE("history")
 {
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, a_span_goes_by_the_samples_own_times);
+    tcase_add_test(tests, a_span_has_its_part_of_a_wait);
     tcase_add_test(tests, a_span_stops_where_the_run_does);
     tcase_add_test(tests, sums_from_before_the_stream_are_left_out);
     tcase_add_test(tests, a_loss_is_told_in_its_own_span_and_a_lasting_note_in_all);
