@@ -28,6 +28,7 @@ enum hc_record_type {
     HC_RECORD_CODE_FREED,
     HC_RECORD_PYTHON_CODE,
     HC_RECORD_PYTHON_DROPPED,
+    HC_RECORD_EXEC,
     HC_RECORD_TYPES,
 };
 
@@ -45,6 +46,7 @@ struct hc_cpu_usage {
     uint64_t system_ns;
     uint64_t children_user_ns;
     uint64_t children_system_ns;
+    uint64_t page_faults; /* its own; 0 if unknown */
 };
 
 struct hc_process_record {
@@ -58,6 +60,7 @@ struct hc_process_record {
         earlier_life_ns; /* its age, if it was attached to; then `usage` is no part of the run */
     int32_t inner_pid;   /* if it is seen from outside its pid namespace, its pid there */
     struct hc_cpu_usage usage;
+    uint64_t name_bytes; /* of the first argument; 0 if unknown */
     double settings[HC_NUMERIC_SETTINGS];
     char command[]; /* the arguments, joined by spaces */
 };
@@ -82,6 +85,13 @@ static inline uint64_t hc_key_of_sender(const struct hc_process_record *record)
 
     return hc_process_key(record->pid_is_foreign ? inode : 0, record->pid);
 }
+
+/* Sent before an exec, and again with no path if that fails. A child of vfork() sends none. */
+struct hc_exec_record {
+    struct hc_record head;
+    struct hc_cpu_usage usage;
+    char path[];
+};
 
 /* Sent by exit() and _exit(); a process that is killed, or that execs, sends none. */
 struct hc_exit_record {

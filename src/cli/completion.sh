@@ -24,7 +24,7 @@ _hotcharge_value_of() {
 
 _hotcharge_words_for() {
     case $1 in
-    --by) echo function line module thread process ;;
+    --by) echo function line module thread process program ;;
     --format) echo folded pprof flamegraph warm ;;
     --frames) echo native guest script ;;
     --sort) echo heat self total fired name ;;

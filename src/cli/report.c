@@ -110,7 +110,7 @@ int hc_command_report(int argc, char **argv)
         {"callees", "show what this function called", .value_name = "NAME",
          .value = &flags.callees},
         {"tree", "show the call tree", .present = &flags.tree},
-        {"by", "group by function, line, module, thread or process", .value_name = "KIND",
+        {"by", "group by function, line, module, thread, process or program", .value_name = "KIND",
          .value = &flags.by},
         {"top", "list N rows (default: as at exit; all in JSON)", .value_name = "N",
          .value = &flags.top},
@@ -133,6 +133,8 @@ int hc_command_report(int argc, char **argv)
             "  fired      when its trigger first fired, from the start of the run\n"
             "  by         what fired it, unless that was the watermark\n"
             "  waits      the main kind of wait in its total\n"
+            "  wall       a process's elapsed time; for a program, the sum of its runs'\n"
+            "  count      how many times a program was run\n"
             "  of it      a caller's or callee's part of the named function's total\n"
             "  recursive  more time under that call, which another row has already counted",
         .options = options,

@@ -172,6 +172,23 @@ static void keep_triggers(const struct hc_selection *selection, const struct dro
     g_array_set_size(profile->sum.triggers, kept);
 }
 
+/* The kernel's figures are for whole processes, so any other filter leaves only samples. */
+static void keep_process_times(const struct hc_selection *selection, const struct dropped *dropped,
+                               GArray *times)
+{
+    bool cuts_processes = selection->focus || selection->ignore || selection->thread ||
+                          selection->from_ns || selection->to_ns;
+    guint kept = 0;
+
+    for (guint i = 0; !cuts_processes && i < times->len; i++) {
+        struct hc_process_time time = g_array_index(times, struct hc_process_time, i);
+
+        if (time.process && !dropped->processes[time.process->index])
+            g_array_index(times, struct hc_process_time, kept++) = time;
+    }
+    g_array_set_size(times, kept);
+}
+
 static void describe_names(GString *flags, const char *flag, const char *const *names)
 {
     for (; names && *names; names++)
@@ -233,6 +250,7 @@ static bool filter(const struct hc_selection *selection, const char *flags,
     keep_waits(selection, &dropped, &profile->sum);
     hc_weigh(&profile->sum, selection->lens.time);
     keep_triggers(selection, &dropped, profile);
+    keep_process_times(selection, &dropped, profile->sum.process_times);
     note_selection(profile, flags, &whole);
     profile->sum.has_kernel_times = false;
     g_clear_pointer(&profile->sum.charges, g_array_unref);

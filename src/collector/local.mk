@@ -43,6 +43,7 @@ libtools_la_SOURCES += \
 	src/collector/naming/system_calls.c src/collector/naming/system_calls.h \
 	src/collector/sources/exec_watch.c src/collector/sources/exec_watch.h \
 	src/collector/sources/obstacles.c src/collector/sources/obstacles.h \
+	src/collector/sources/timesheet.c src/collector/sources/timesheet.h \
 	src/collector/sources/tree.c src/collector/sources/tree.h \
 	src/collector/sources/validate.c src/collector/sources/validate.h \
 	src/collector/sinks/viewers.c src/collector/sinks/viewers.h

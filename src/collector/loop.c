@@ -44,6 +44,23 @@ void hc_loop_update_window(struct hc_loop *loop)
     hc_channel_source_update_window(&loop->source, all_exited ? 0 : loop->last_seen_running_ns);
 }
 
+static bool report_is_near(const struct hc_loop *loop)
+{
+    return (loop->tree.first_exited || loop->tree.first_died) && !loop->reported;
+}
+
+/* A log or a report that ends here needs them all. Until then, idle processes cost the log nothing.
+ */
+static void tell_process_times(struct hc_loop *loop, bool is_snapshot)
+{
+    const struct hc_window *window = &loop->recorder.window;
+    bool is_last = window->ended || report_is_near(loop) ||
+                   hc_window_end_ns(window) >= hc_log_files_due_ns(loop->job->logs);
+
+    if (is_last || is_snapshot)
+        hc_tree_tell_times(loop->source.tree, is_last);
+}
+
 void hc_loop_close_window(struct hc_loop *loop, bool with_charges)
 {
     struct hc_recorder *recorder = &loop->recorder;
@@ -52,6 +69,7 @@ void hc_loop_close_window(struct hc_loop *loop, bool with_charges)
         loop->next_snapshot_ns = hc_loop_in_ms(loop, SNAPSHOT_MS);
         loop->samples_at_snapshot = recorder->sampled.count;
     }
+    tell_process_times(loop, with_charges);
     hc_pauses_note(&loop->pauses, &recorder->window);
     hc_sinks_take(&loop->sinks, &recorder->window, &recorder->heat, with_charges);
 }
@@ -60,9 +78,7 @@ void hc_loop_close_window(struct hc_loop *loop, bool with_charges)
 static void sweep_if_due(struct hc_loop *loop)
 {
     /* With the first process, its functions end; but the report is about to list them. */
-    bool report_is_near = (loop->tree.first_exited || loop->tree.first_died) && !loop->reported;
-
-    if (report_is_near || !hc_sinks_want_sweep(&loop->sinks))
+    if (report_is_near(loop) || !hc_sinks_want_sweep(&loop->sinks))
         return;
 
     struct hc_sweep *sweep = hc_sweep_begin(loop->recorder.catalog);

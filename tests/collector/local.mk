@@ -5,6 +5,7 @@ tests_collector_check_SOURCES = \
 	tests/collector/records.c \
 	tests/collector/churn.c \
 	tests/collector/outputs.c \
+	tests/collector/programs.c \
 	tests/collector/rotation.c \
 	tests/collector/run.c \
 	tests/collector/system_calls.c \

@@ -66,7 +66,7 @@ void hc_channel_source_init(struct hc_channel_source *source, struct hc_recorder
     *source = (struct hc_channel_source){
         .recorder = recorder,
         .channel = channel,
-        .tree = hc_tree_new(first_pid, end_image, source),
+        .tree = hc_tree_new(recorder, first_pid, end_image, source),
         .senders = g_hash_table_new_full(NULL, NULL, NULL, free_sender),
         .ancestors = g_hash_table_new_full(NULL, NULL, NULL, free_ancestor),
         .first_pid = first_pid,
@@ -109,10 +109,13 @@ static bool is_possible(const struct hc_channel_source *source,
 
 void hc_channel_source_assume_first(struct hc_channel_source *source, const char *command)
 {
-    if (!source->recorder->first_process)
-        hc_recorder_set_first_process(
-            source->recorder,
-            hc_recorder_add_process(source->recorder, NULL, source->first_pid, command));
+    if (source->recorder->first_process)
+        return;
+
+    const struct hc_process *process =
+        hc_recorder_add_process(source->recorder, NULL, source->first_pid, command);
+    hc_recorder_set_first_process(source->recorder, process);
+    hc_tree_assume_first(source->tree, process);
 }
 
 /* The image that forked or execed this one; for a spawned process, the one that spawned it. */
@@ -142,6 +145,7 @@ static struct ancestor *add_ancestor(struct hc_channel_source *source,
 
     ancestor->process = hc_recorder_add_process(source->recorder, parent_of(source, record),
                                                 record->pid, record->command);
+    hc_catalog_name_program(source->recorder->catalog, ancestor->process, record->name_bytes);
     ancestor->outcomes = hc_outcomes_new(forked_from ? forked_from->outcomes : NULL);
     g_hash_table_insert(source->ancestors, GUINT_TO_POINTER(record->head.process), ancestor);
     return ancestor;
@@ -153,7 +157,10 @@ static void take_process(struct hc_channel_source *source, const struct event *e
     struct ancestor *ancestor = add_ancestor(source, record);
     struct sender *sender = g_new(struct sender, 1);
 
-    sender->member = hc_tree_join(source->tree, record);
+    if (source->channel->is_recording && !source->recorder->first_process &&
+        record->pid == source->first_pid)
+        hc_tree_leave_out_past(source->tree, &record->usage);
+    sender->member = hc_tree_join(source->tree, record, ancestor->process, event->time_ns);
 
     const struct sender *parent =
         g_hash_table_lookup(source->senders, GUINT_TO_POINTER(record->forked_from));
@@ -164,8 +171,6 @@ static void take_process(struct hc_channel_source *source, const struct event *e
     g_hash_table_insert(source->senders, GUINT_TO_POINTER(record->head.process), sender);
     if (!hc_tree_is_first(source->tree, sender->member))
         return;
-    if (source->channel->is_recording && !source->recorder->first_process)
-        hc_tree_leave_out_past(source->tree, &record->usage);
     hc_recorder_adopt_settings(
         source->recorder, source->recorder->first_process ? event->time_ns : 0, record->settings);
     if (!source->recorder->first_process)
@@ -175,7 +180,12 @@ static void take_process(struct hc_channel_source *source, const struct event *e
 static void take_exit(struct hc_channel_source *source, const struct event *event)
 {
     hc_anonymous_code_finish(event->sender->image.anonymous);
-    hc_tree_exit(source->tree, event->sender->member, event->record);
+    hc_tree_exit(source->tree, event->sender->member, event->record, event->time_ns);
+}
+
+static void take_exec(struct hc_channel_source *source G_GNUC_UNUSED, const struct event *event)
+{
+    hc_member_exec(event->sender->member, event->record, event->time_ns);
 }
 
 static void take_module(struct hc_channel_source *source G_GNUC_UNUSED, const struct event *event)
@@ -315,6 +325,7 @@ static void take_note(struct hc_channel_source *source, const struct event *even
 static void (*const takers[])(struct hc_channel_source *source, const struct event *event) = {
     [HC_RECORD_PROCESS] = take_process,
     [HC_RECORD_EXIT] = take_exit,
+    [HC_RECORD_EXEC] = take_exec,
     [HC_RECORD_MODULE] = take_module,
     [HC_RECORD_OBJECT] = take_object,
     [HC_RECORD_SAMPLE] = take_sample,
@@ -391,4 +402,5 @@ void hc_channel_source_keep(const struct hc_channel_source *source, struct hc_sw
 {
     g_hash_table_foreach(source->senders, keep_sender, sweep);
     g_hash_table_foreach(source->ancestors, keep_ancestor, sweep);
+    hc_tree_keep(source->tree, sweep);
 }

@@ -1,5 +1,6 @@
 #include "collector/sources/tree.h"
 
+#include "collector/sources/timesheet.h"
 #include "collector/system/clock.h"
 #include "collector/system/descriptors.h"
 #include "collector/system/procfs.h"
@@ -9,6 +10,9 @@
 #include <unistd.h>
 
 enum { DEATHS_AT_ONCE = 256, FOREIGN_LOOK_MS = 1000 };
+
+/* The most CPU time that a killed process can have used since its last sample, or last count. */
+enum { MOST_UNSAMPLED_NS = 10 * HC_NS_A_MS, MOST_UNPOLLED_NS = 500 * HC_NS_A_MS };
 
 struct hc_member {
     pid_t pid;
@@ -26,9 +30,12 @@ struct hc_member {
     struct hc_cpu_time children_before; /* the same */
     uint64_t counted_at_ns;
     uint64_t sampled_since_ns;
+    uint64_t died_at_ns; /* 0 if it was not seen to */
+    struct hc_timesheet timesheet;
 };
 
 struct hc_tree {
+    struct hc_recorder *recorder;
     GHashTable *members;
     GHashTable *by_pid; /* the latest member with each key */
     int deaths;         /* an epoll set of the pidfds */
@@ -100,6 +107,29 @@ static void poll_usage(struct hc_member *member)
     member->counted_at_ns = hc_monotonic_ns();
 }
 
+static struct hc_cpu_reading reading_of(const struct hc_member *member,
+                                        const struct hc_cpu_usage *usage, uint64_t time_ns)
+{
+    struct hc_cpu_time own = {usage->user_ns, usage->system_ns};
+
+    return (struct hc_cpu_reading){time_ns, difference(own, member->own_before)};
+}
+
+/* For one that sent no record of its exit. */
+static void close_timesheet(const struct hc_tree *tree, struct hc_member *member)
+{
+    const struct hc_timesheet *timesheet = &member->timesheet;
+    uint64_t start_ns = tree->recorder->start_ns;
+    uint64_t died_at_ns = member->died_at_ns ?: hc_monotonic_ns();
+    uint64_t known_at_ns = MAX(member->counted_at_ns, start_ns + timesheet->told.time_ns);
+    bool had_samples = member->image && !timesheet->next_path && !timesheet->is_presumed;
+
+    hc_timesheet_close(&member->timesheet,
+                       (struct hc_cpu_reading){died_at_ns - start_ns, own_time(member)}, 0,
+                       MIN(died_at_ns - MIN(died_at_ns, known_at_ns),
+                           had_samples ? MOST_UNSAMPLED_NS : MOST_UNPOLLED_NS));
+}
+
 static void unwatch(struct hc_tree *tree, struct hc_member *member)
 {
     if (member->pidfd < 0)
@@ -121,6 +151,7 @@ static struct hc_member *add_member(struct hc_tree *tree, uint64_t key)
         .key = key,
         .foreign = foreign,
         .pidfd = foreign ? -1 : hc_open_pidfd(pid),
+        .timesheet.recorder = tree->recorder,
     };
     if (member->pidfd >= 0 && epoll_ctl(tree->deaths, EPOLL_CTL_ADD, member->pidfd, &event) < 0)
         unwatch(tree, member);
@@ -129,10 +160,12 @@ static struct hc_member *add_member(struct hc_tree *tree, uint64_t key)
     return member;
 }
 
-struct hc_tree *hc_tree_new(pid_t first_pid, hc_image_end_fn *on_image_end, void *context)
+struct hc_tree *hc_tree_new(struct hc_recorder *recorder, pid_t first_pid,
+                            hc_image_end_fn *on_image_end, void *context)
 {
     struct hc_tree *tree = g_new0(struct hc_tree, 1);
 
+    tree->recorder = recorder;
     tree->members = g_hash_table_new(NULL, NULL);
     tree->by_pid = g_hash_table_new(NULL, NULL);
     tree->deaths = epoll_create1(EPOLL_CLOEXEC);
@@ -149,6 +182,7 @@ static gboolean release(void *key, void *value G_GNUC_UNUSED, void *context)
     struct hc_member *member = key;
     void *pid = GSIZE_TO_POINTER(member->key);
 
+    hc_timesheet_clear(&member->timesheet);
     unwatch(tree, member);
     if (g_hash_table_lookup(tree->by_pid, pid) == member)
         g_hash_table_remove(tree->by_pid, pid);
@@ -180,7 +214,8 @@ static bool continues(const struct hc_member *member, const struct hc_process_re
            (!member->foreign || member->parent_pid == record->parent_pid);
 }
 
-struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record)
+struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record,
+                               const struct hc_process *process, uint64_t time_ns)
 {
     uint64_t key = hc_key_of_sender(record);
     struct hc_member *member = g_hash_table_lookup(tree->by_pid, GSIZE_TO_POINTER(key));
@@ -204,25 +239,47 @@ struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_rec
         member->children_before = member->children;
         tree->is_attached = true;
     }
+    hc_timesheet_open(&member->timesheet, process, reading_of(member, &record->usage, time_ns),
+                      record->forked_from != 0);
     return member;
+}
+
+void hc_tree_assume_first(struct hc_tree *tree, const struct hc_process *process)
+{
+    hc_timesheet_open(&tree->first->timesheet, process, (struct hc_cpu_reading){0}, false);
+    tree->first->timesheet.is_presumed = true;
+    if (tree->first->dead)
+        close_timesheet(tree, tree->first);
 }
 
 void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usage)
 {
     tree->own_before_start = (struct hc_cpu_time){usage->user_ns, usage->system_ns};
+    tree->first->timesheet.told.cpu = tree->own_before_start;
 }
 
 void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
-                  const struct hc_exit_record *record)
+                  const struct hc_exit_record *record, uint64_t time_ns)
 {
     count(member, &record->usage);
+    hc_timesheet_clear(&member->timesheet); /* another thread's exec came too late */
+    hc_timesheet_close(&member->timesheet, (struct hc_cpu_reading){time_ns, own_time(member)},
+                       record->usage.page_faults, 0);
     member->exited = true;
     if (member == tree->first)
         tree->first_left_children = record->has_children;
 }
 
+void hc_member_exec(struct hc_member *member, const struct hc_exec_record *record, uint64_t time_ns)
+{
+    count(member, &record->usage);
+    hc_timesheet_exec(&member->timesheet, record->path,
+                      reading_of(member, &record->usage, time_ns));
+}
+
 void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns)
 {
+    member->timesheet.is_sampled = true;
     if (time_ns > member->counted_at_ns && !member->exited)
         member->sampled_since_ns += cpu_ns;
 }
@@ -242,6 +299,7 @@ uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid)
 
 static void notice_death(struct hc_member *member)
 {
+    member->died_at_ns = member->died_at_ns ?: hc_monotonic_ns();
     poll_usage(member);
     member->dead = true;
 }
@@ -297,6 +355,7 @@ static gboolean remove_if_dead(void *key, void *value, void *context)
 
     if (!member->dead)
         return FALSE;
+    close_timesheet(tree, member);
     if (member != tree->first) {
         tree->ended = sum(tree->ended, own_time(member));
         /* Its parent is told of its whole life. */
@@ -332,6 +391,29 @@ void hc_tree_poll_usage(struct hc_tree *tree)
     g_hash_table_iter_init(&members, tree->members);
     for (void *member; g_hash_table_iter_next(&members, &member, NULL);)
         poll_usage(member);
+}
+
+void hc_tree_tell_times(struct hc_tree *tree, bool even_idle)
+{
+    uint64_t time_ns = hc_window_end_ns(&tree->recorder->window);
+    GHashTableIter members;
+
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
+        struct hc_member *member = key;
+
+        hc_timesheet_tell(&member->timesheet, (struct hc_cpu_reading){time_ns, own_time(member)},
+                          even_idle);
+    }
+}
+
+void hc_tree_keep(const struct hc_tree *tree, struct hc_sweep *sweep)
+{
+    GHashTableIter members;
+
+    g_hash_table_iter_init(&members, tree->members);
+    for (void *member; g_hash_table_iter_next(&members, &member, NULL);)
+        hc_sweep_keep(sweep, HC_PROCESSES, ((const struct hc_member *)member)->timesheet.process);
 }
 
 static uint64_t timeval_ns(struct timeval time)

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "channel/records.h"
-#include "collector/system/clock.h"
+#include "collector/sources/recorder.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -18,19 +18,25 @@ struct hc_member;
 /* Called with the number of a process image that will send no more. */
 typedef void hc_image_end_fn(uint32_t image, void *context);
 
-struct hc_tree *hc_tree_new(pid_t first_pid, hc_image_end_fn *on_image_end, void *context);
+struct hc_tree *hc_tree_new(struct hc_recorder *recorder, pid_t first_pid,
+                            hc_image_end_fn *on_image_end, void *context);
 void hc_tree_free(struct hc_tree *tree);
 
 /* Polls as readable once a member has died. */
 int hc_tree_descriptor(const struct hc_tree *tree);
 
 /* The member lives until the image's end is announced. An exec ends the image before it. */
-struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record);
+struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_record *record,
+                               const struct hc_process *process, uint64_t time_ns);
+/* Names the first process, which has not spoken for itself. */
+void hc_tree_assume_first(struct hc_tree *tree, const struct hc_process *process);
 /* What the first process had used when a recording began is no part of that. */
 void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usage);
 
 void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
-                  const struct hc_exit_record *record);
+                  const struct hc_exit_record *record, uint64_t time_ns);
+void hc_member_exec(struct hc_member *member, const struct hc_exec_record *record,
+                    uint64_t time_ns);
 void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns);
 bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member);
 
@@ -42,6 +48,10 @@ void hc_tree_drop_dead(struct hc_tree *tree);
 
 /* Reads the kernel's counts, which a process that is killed takes with it. */
 void hc_tree_poll_usage(struct hc_tree *tree);
+
+/* The window learns of each process as it ends. This adds those that go on; see timesheet.h. */
+void hc_tree_tell_times(struct hc_tree *tree, bool even_idle);
+void hc_tree_keep(const struct hc_tree *tree, struct hc_sweep *sweep);
 
 /* The first process's final count, from the parent that waited for it. */
 void hc_tree_reap_first(struct hc_tree *tree, const struct rusage *usage);

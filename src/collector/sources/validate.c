@@ -55,6 +55,13 @@ static bool check_exit(const void *bytes, size_t size G_GNUC_UNUSED)
     return is_sound_usage(&record->usage);
 }
 
+static bool check_exec(const void *bytes, size_t size)
+{
+    const struct hc_exec_record *record = bytes;
+
+    return is_sound_usage(&record->usage) && after_string(record->path, record, size);
+}
+
 static bool check_module(const void *bytes, size_t size)
 {
     const struct hc_module_record *record = bytes;
@@ -142,6 +149,7 @@ static const struct {
 } shapes[] = {
     [HC_RECORD_PROCESS] = {offsetof(struct hc_process_record, command), check_process},
     [HC_RECORD_EXIT] = {sizeof(struct hc_exit_record), check_exit},
+    [HC_RECORD_EXEC] = {offsetof(struct hc_exec_record, path), check_exec},
     [HC_RECORD_MODULE] = {offsetof(struct hc_module_record, path), check_module},
     [HC_RECORD_OBJECT] = {offsetof(struct hc_object_record, name_and_file), check_object},
     [HC_RECORD_SAMPLE] = {sizeof(struct hc_sample_record), check_sample},

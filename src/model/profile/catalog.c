@@ -238,8 +238,24 @@ const struct hc_process *hc_catalog_add_process(struct hc_catalog *catalog,
                                                 const char *command)
 {
     struct hc_process process = {0, pid, ++catalog->serials, parent,
-                                 hc_catalog_text(catalog, command)};
-    return append(catalog, HC_PROCESSES, &process, sizeof process);
+                                 .command = hc_catalog_text(catalog, command)};
+    const struct hc_process *added = append(catalog, HC_PROCESSES, &process, sizeof process);
+    hc_catalog_name_program(catalog, added, 0);
+    return added;
+}
+
+void hc_catalog_name_program(struct hc_catalog *catalog, const struct hc_process *process,
+                             size_t name_bytes)
+{
+    struct hc_process *named = catalog->processes->pdata[process->index];
+    size_t word_bytes = strcspn(process->command, " ");
+    size_t bytes = name_bytes ? strnlen(process->command, name_bytes) : word_bytes;
+    g_autofree char *path = g_strndup(process->command, bytes);
+    const char *slash = strrchr(path, '/');
+
+    named->name_bytes = bytes == word_bytes ? 0 : bytes;
+    /* A login shell has a dash before its name. */
+    named->program = hc_catalog_text(catalog, slash ? slash + 1 : path + (*path == '-'));
 }
 
 const struct hc_thread *hc_catalog_add_thread(struct hc_catalog *catalog,

@@ -112,6 +112,8 @@ struct hc_process {
     guint64 serial;                  /* unlike an index, it lasts and is never used again */
     const struct hc_process *parent; /* the nearest ancestor in the catalog, or NULL */
     const char *command;
+    guint32 name_bytes;  /* of the first argument, if that is not the first word; or 0 */
+    const char *program; /* the last part of the command's first argument */
 };
 
 struct hc_thread {
@@ -213,6 +215,9 @@ const struct hc_fingerprint *hc_catalog_find_fingerprint(const struct hc_catalog
 const struct hc_process *hc_catalog_add_process(struct hc_catalog *catalog,
                                                 const struct hc_process *parent, guint32 pid,
                                                 const char *command);
+/* Says how long the first argument is, if that may hold a space. 0 takes the first word. */
+void hc_catalog_name_program(struct hc_catalog *catalog, const struct hc_process *process,
+                             size_t name_bytes);
 const struct hc_thread *hc_catalog_add_thread(struct hc_catalog *catalog,
                                               const struct hc_process *process, guint32 tid,
                                               const char *name);

@@ -94,6 +94,9 @@ void hc_definitions_find(struct hc_definitions *definitions, const struct hc_cat
     }
     for (guint i = 0; i < window->processes->len; i++)
         need_process(definitions, window->processes->pdata[i]);
+    for (guint i = 0; i < window->process_times->len; i++)
+        need_process(definitions,
+                     g_array_index(window->process_times, struct hc_process_time, i).process);
     for (guint i = 0; i < catalog->fingerprints->len; i++)
         need(definitions, HC_FINGERPRINTS, catalog->fingerprints->pdata[i]);
 }
@@ -184,6 +187,7 @@ static void write_process(struct hc_definitions *definitions, const void *entry)
     hc_arg_number(emitter, process->pid);
     hc_arg_text(emitter, process->command);
     hc_arg_option(emitter, "serial", definitions->with_serials ? process->serial : 0);
+    hc_arg_option(emitter, "name_bytes", process->name_bytes);
     hc_emit(emitter, HC_OP_PROCESS);
 }
 

@@ -103,7 +103,7 @@ static guint64 bytes_used(const struct hc_loader *loader)
     const struct hc_catalog *catalog = loader->catalog;
     const struct hc_window *sum = &loader->profile->sum;
     guint64 entries = hc_catalog_size(catalog) + sum->named_nodes->len + sum->losses.all->len +
-                      sum->notes.all->len + sum->triggers->len +
+                      sum->notes.all->len + sum->process_times->len + sum->triggers->len +
                       (loader->snapshot ? loader->snapshot->len : 0);
     return entries * BYTES_AN_ENTRY + sum->samples->len * sizeof(struct hc_sample) +
            sum->waits->len * sizeof(struct hc_wait) + catalog->text_bytes + catalog->code_bytes +

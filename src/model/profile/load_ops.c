@@ -277,11 +277,29 @@ static void load_process(struct hc_loader *loader)
     const struct hc_process *process = known_by(loader, serial);
     if (!process) {
         process = hc_catalog_add_process(loader->catalog, parent, pid, command);
+        hc_catalog_name_program(loader->catalog, process,
+                                optional_number(loader, "name_bytes", G_MAXUINT32));
         g_ptr_array_add(loader->window.processes, (void *)process);
     }
     define_with_serial(loader, HC_PROCESSES, id, process, serial);
     if (!loader->has_command)
         set_command(loader, command);
+}
+
+static void load_process_time(struct hc_loader *loader)
+{
+    struct hc_process_time time = {.process =
+                                       find_unless_0(loader, HC_PROCESSES, next_u32(loader))};
+    time.user_ns = next_amount(loader);
+    time.system_ns = next_amount(loader);
+    time.wall_ns = next_amount(loader);
+    time.end_ns = optional_number(loader, "end_ns", G_MAXINT64);
+    time.runs = optional_number(loader, "runs", G_MAXINT64);
+    time.program = time.process ? time.process->program
+                                : hc_catalog_text(loader->catalog,
+                                                  hc_option(&loader->arguments, "program", ""));
+    if (!failed(loader))
+        g_array_append_val(loader->window.process_times, time);
 }
 
 static void rename_thread(struct hc_loader *loader, const struct hc_thread *thread,
@@ -632,6 +650,7 @@ static void (*const loaders[HC_OPS])(struct hc_loader *loader) = {
     [HC_OP_NODE_OBJECT] = load_node_object,
     [HC_OP_FORGET] = load_forget,
     [HC_OP_WAITS] = load_waits,
+    [HC_OP_PROCESS_TIME] = load_process_time,
 };
 
 void hc_load_op(struct hc_loader *loader, enum hc_op op)

@@ -18,6 +18,7 @@ libtools_la_SOURCES += \
 	src/model/profile/notes.c src/model/profile/notes.h \
 	src/model/profile/ops.c src/model/profile/ops.h \
 	src/model/profile/profile.c src/model/profile/profile.h \
+	src/model/profile/programs.c src/model/profile/programs.h \
 	src/model/profile/restack.c src/model/profile/restack.h \
 	src/model/profile/sample_times.c src/model/profile/sample_times.h \
 	src/model/profile/series.c src/model/profile/series.h \

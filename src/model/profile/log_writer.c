@@ -194,6 +194,21 @@ static void write_cpu(struct hc_log_writer *writer, const struct hc_window *wind
     writer->has_kernel_times = window->has_kernel_times;
 }
 
+static void write_process_time(struct hc_emitter *emitter, const struct hc_process_time *time)
+{
+    hc_arg_number(emitter, hc_id_of(emitter, HC_PROCESSES, time->process));
+    hc_arg_number(emitter, time->user_ns);
+    hc_arg_number(emitter, time->system_ns);
+    hc_arg_number(emitter, time->wall_ns);
+    hc_arg_option(emitter, "end_ns", time->end_ns);
+    if (!time->process) {
+        hc_arg_option(emitter, "runs", time->runs);
+        hc_arg_key(emitter, "program");
+        hc_arg_text(emitter, time->program);
+    }
+    hc_emit(emitter, HC_OP_PROCESS_TIME);
+}
+
 static void write_trigger(struct hc_emitter *emitter, const struct hc_trigger *trigger)
 {
     hc_emit_journal(emitter, "events");
@@ -270,6 +285,9 @@ void hc_log_writer_flush(struct hc_log_writer *writer, const struct hc_window *w
     hc_emit_waits(emitter, window);
     write_samples(writer, window);
     write_cpu(writer, window);
+    for (guint i = 0; i < window->process_times->len; i++)
+        write_process_time(emitter,
+                           &g_array_index(window->process_times, struct hc_process_time, i));
     write_events(writer, window);
     if (what != HC_FLUSH_NEWS)
         hc_emit_full_snapshot(emitter, &writer->tally, writer->catalog, window);

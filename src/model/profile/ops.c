@@ -30,6 +30,7 @@ const char *const hc_op_names[HC_OPS] = {
     [HC_OP_NODE_OBJECT] = "hc_node_object",
     [HC_OP_FORGET] = "hc_forget",
     [HC_OP_WAITS] = "hc_waits",
+    [HC_OP_PROCESS_TIME] = "hc_process_time",
 };
 
 const char *const hc_entry_kind_names[HC_FINGERPRINTS] = {"module",  "object", "site",   "node",

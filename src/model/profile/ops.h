@@ -36,6 +36,7 @@ enum hc_op {
     HC_OP_NODE_OBJECT,
     HC_OP_FORGET,
     HC_OP_WAITS,
+    HC_OP_PROCESS_TIME,
     HC_OPS,
 };
 

@@ -84,6 +84,7 @@ static void trace_node(struct hc_sweep *sweep, const void *entry)
 static void trace_process(struct hc_sweep *sweep, const void *entry)
 {
     hc_sweep_keep_text(sweep, ((const struct hc_process *)entry)->command);
+    hc_sweep_keep_text(sweep, ((const struct hc_process *)entry)->program);
 }
 
 static void trace_thread(struct hc_sweep *sweep, const void *entry)

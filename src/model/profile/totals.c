@@ -1,6 +1,7 @@
 #include "model/profile/totals.h"
 
 #include "model/profile/frame_roles.h"
+#include "model/profile/programs.h"
 #include "model/profile/tally.h"
 
 enum { LEAST_GROWTH_TO_SWEEP = 2048, TEXT_BYTES_AN_ENTRY = 128 };
@@ -11,7 +12,7 @@ guint64 hc_totals_size(const struct hc_profile *totals)
 
     return hc_catalog_size(totals->catalog) + totals->catalog->text_bytes / TEXT_BYTES_AN_ENTRY +
            sum->samples->len + sum->waits->len + sum->triggers->len + sum->setting_changes->len +
-           sum->renamed_threads->len + sum->notes.all->len;
+           sum->renamed_threads->len + sum->process_times->len + sum->notes.all->len;
 }
 
 bool hc_totals_want_sweep(const struct hc_profile *totals, guint64 size_after_sweep)
@@ -342,6 +343,7 @@ void hc_totals_fold(struct hc_profile *totals, struct hc_sweep *sweep)
     fold_stacks(totals, sweep);
     fold_waits(totals);
     fold_triggers(totals);
+    hc_programs_fold(totals, sweep);
     fold_notes(totals);
 
     /* A charge is no reason to keep its object. */

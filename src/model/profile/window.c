@@ -25,6 +25,7 @@ void hc_window_init(struct hc_window *window)
         .waits = g_array_new(FALSE, FALSE, sizeof(struct hc_wait)),
         .triggers = g_array_new(FALSE, FALSE, sizeof(struct hc_trigger)),
         .setting_changes = g_array_new(FALSE, FALSE, sizeof(struct hc_setting_change)),
+        .process_times = g_array_new(FALSE, FALSE, sizeof(struct hc_process_time)),
         .losses = hc_notes_new(),
         .notes = hc_notes_new(),
         .command = "",
@@ -41,6 +42,7 @@ void hc_window_clear(struct hc_window *window)
     g_array_unref(window->waits);
     g_array_unref(window->triggers);
     g_array_unref(window->setting_changes);
+    g_array_unref(window->process_times);
     g_clear_pointer(&window->charges, g_array_unref);
     hc_notes_clear(&window->losses);
     hc_notes_clear(&window->notes);
@@ -90,6 +92,7 @@ void hc_window_add(struct hc_window *sum, const struct hc_window *more)
     sum->looks += more->looks;
     append_all(sum->triggers, more->triggers);
     append_all(sum->setting_changes, more->setting_changes);
+    append_all(sum->process_times, more->process_times);
     hc_notes_add_all(&sum->losses, &more->losses);
     hc_notes_add_all(&sum->notes, &more->notes);
     for (size_t i = 0; i < G_N_ELEMENTS(entry_lists); i++)
@@ -208,6 +211,13 @@ void hc_window_keep(const struct hc_window *window, struct hc_sweep *sweep)
 
         hc_sweep_keep(sweep, HC_OBJECTS, trigger->object);
         hc_sweep_keep(sweep, HC_PROCESSES, trigger->process);
+    }
+    for (guint i = 0; i < window->process_times->len; i++) {
+        const struct hc_process_time *time =
+            &g_array_index(window->process_times, struct hc_process_time, i);
+
+        hc_sweep_keep(sweep, HC_PROCESSES, time->process);
+        hc_sweep_keep_text(sweep, time->program);
     }
     for (guint i = 0; window->charges && i < window->charges->len; i++)
         hc_sweep_keep(sweep, HC_OBJECTS,

@@ -57,6 +57,17 @@ struct hc_trigger {
     enum hc_cause cause;
 };
 
+/* What the kernel counted for a process since it was last told of. See programs.h. */
+struct hc_process_time {
+    const struct hc_process *process; /* NULL only in totals, for those of a program that ended */
+    const char *program;
+    guint64 runs; /* how many those were */
+    guint64 user_ns;
+    guint64 system_ns;
+    guint64 wall_ns; /* 0 only for a fork that only execs */
+    guint64 end_ns;  /* once it has ended: the most CPU time that its own count can have missed */
+};
+
 struct hc_setting_change {
     guint64 time_ns;
     enum hc_setting_id id;
@@ -89,6 +100,7 @@ struct hc_window {
     guint64 looks;            /* the sum of their counts */
     GArray *triggers;
     GArray *setting_changes;
+    GArray *process_times;
     struct hc_notes losses; /* of samples; each key is a cause, such as "ring full" */
     struct hc_notes notes;
 

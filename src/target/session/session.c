@@ -26,6 +26,7 @@ static const char NO_CHANNEL[] = "none";
 static struct hc_channel_handle channel;
 static struct hc_channel_handle panel_only; /* where there is no collector */
 static char command[1024];
+static size_t name_bytes;
 static bool pid_is_foreign;
 
 static uint64_t nanoseconds_of(struct timeval time)
@@ -42,7 +43,7 @@ struct hc_cpu_usage hc_session_cpu_usage(void)
     getrusage(RUSAGE_CHILDREN, &children);
     return (struct hc_cpu_usage){nanoseconds_of(own.ru_utime), nanoseconds_of(own.ru_stime),
                                  nanoseconds_of(children.ru_utime),
-                                 nanoseconds_of(children.ru_stime)};
+                                 nanoseconds_of(children.ru_stime), own.ru_minflt + own.ru_majflt};
 }
 
 /* A pid from another namespace could be taken for one of this namespace's. */
@@ -73,6 +74,7 @@ void hc_session_describe_process(struct hc_process_record *record)
         .head.type = HC_RECORD_PROCESS,
         .pid = hc_own_pid,
         .parent_pid = getppid(),
+        .name_bytes = name_bytes,
         .usage = hc_session_cpu_usage(),
     };
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
@@ -115,6 +117,15 @@ void hc_session_unlist_exec(void)
 {
     if (channel.shared && !pid_is_foreign)
         hc_execs_remove(&channel.shared->execs, getpid());
+}
+
+void hc_session_announce_exec(const char *path)
+{
+    if (!hc_sender_is_heard() || getpid() != hc_own_pid)
+        return;
+
+    struct hc_exec_record record = {.head.type = HC_RECORD_EXEC, .usage = hc_session_cpu_usage()};
+    hc_send(&record.head, offsetof(struct hc_exec_record, path), path, strlen(path) + 1);
 }
 
 static bool has_children(void)
@@ -217,6 +228,8 @@ static void remember_command(char **arguments)
 
         size_t size = strnlen(*next, sizeof command - length - 1);
         memcpy(command + length, *next, size);
+        if (length == 0)
+            name_bytes = size;
         length += size + 1;
     }
 }

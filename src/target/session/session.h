@@ -26,4 +26,7 @@ struct hc_cpu_usage hc_session_cpu_usage(void);
 void hc_session_list_exec(pid_t pid);
 void hc_session_unlist_exec(void);
 
+/* Before an exec, and with "" after one that failed. Async-signal-safe. */
+void hc_session_announce_exec(const char *path);
+
 void hc_session_after_fork(void);

@@ -4,12 +4,14 @@
  *
  * Signals: these may run in a handler, or in a child of vfork().
  */
+#include "base/readable.h"
 #include "target/common/next.h"
 #include "target/sampler/host_signal.h"
 #include "target/session/session.h"
 #include "target/wrap/masks.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 
 /* What to undo if the caller lives on. */
@@ -33,8 +35,30 @@ static struct exec_changes prepare_spawn(void)
     return changes;
 }
 
-static struct exec_changes prepare_exec(void)
+/* A bad pointer is the kernel's to refuse, and must not fault here. */
+static bool is_readable_path(const char *path)
 {
+    enum { LEAST_PAGE_BYTES = 4096 };
+
+    for (size_t i = 0; i < PATH_MAX; i++) {
+        uintptr_t address = (uintptr_t)path + i;
+
+        if ((i == 0 || address % LEAST_PAGE_BYTES == 0) &&
+            !hc_word_is_readable(address - address % sizeof address))
+            return false;
+        if (!path[i])
+            return i > 0;
+    }
+    return false;
+}
+
+static struct exec_changes prepare_exec(const char *path)
+{
+    int saved_errno = errno;
+
+    hc_session_announce_exec(is_readable_path(path) ? path : "?");
+    errno = saved_errno;
+
     struct exec_changes changes = prepare_spawn();
 
     hc_session_list_exec(getpid());
@@ -46,8 +70,10 @@ static int undo(struct exec_changes changes, int result)
 {
     int saved_errno = errno;
 
-    if (changes.is_listed)
+    if (changes.is_listed) {
         hc_session_unlist_exec();
+        hc_session_announce_exec("");
+    }
     if (changes.ignores)
         hc_host_signal_reinstall();
     if (changes.handed_over)
@@ -67,21 +93,21 @@ static int finish_spawn(struct exec_changes changes, int error, pid_t child, pid
 
 HC_WRAPPER int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    struct exec_changes changes = prepare_exec();
+    struct exec_changes changes = prepare_exec(path);
 
     return undo(changes, hc_next()->execve(path, arguments, environment));
 }
 
 HC_WRAPPER int execvpe(const char *file, char *const arguments[], char *const environment[])
 {
-    struct exec_changes changes = prepare_exec();
+    struct exec_changes changes = prepare_exec(file);
 
     return undo(changes, hc_next()->execvpe(file, arguments, environment));
 }
 
 HC_WRAPPER int fexecve(int descriptor, char *const arguments[], char *const environment[])
 {
-    struct exec_changes changes = prepare_exec();
+    struct exec_changes changes = prepare_exec(NULL);
 
     return undo(changes, hc_next()->fexecve(descriptor, arguments, environment));
 }
@@ -89,7 +115,7 @@ HC_WRAPPER int fexecve(int descriptor, char *const arguments[], char *const envi
 HC_WRAPPER int execveat(int folder, const char *path, char *const arguments[],
                         char *const environment[], int flags)
 {
-    struct exec_changes changes = prepare_exec();
+    struct exec_changes changes = prepare_exec(path);
 
     return undo(changes, hc_next()->execveat(folder, path, arguments, environment, flags));
 }

@@ -4,6 +4,7 @@
 #include "model/profile/weighing.h"
 #include "views/display/text.h"
 #include "views/export/html.h"
+#include "views/export/roots.h"
 #include "views/export/timeline.h"
 #include "views/shared/functions.h"
 #include "views/shared/warnings.h"
@@ -110,6 +111,7 @@ void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream)
     g_autofree guint *functions = list_functions(profile, json_object_get(data, "functions"));
     struct hc_stacks stacks = hc_stacks_of(profile, functions, CUT_FUNCTION);
 
+    hc_put_programs_at_roots(profile, &stacks, data);
     json_object_set_new(data, "partial",
                         json_boolean(hc_notes_have(&profile->sum.notes, HC_KEY_SELECTION)));
     json_object_set_new(data, "time", json_string(hc_time_words[profile->sum.time]));

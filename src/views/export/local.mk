@@ -7,6 +7,7 @@ libtools_la_SOURCES += \
 	src/views/export/numbering.c src/views/export/numbering.h \
 	src/views/export/pprof.c \
 	src/views/export/protobuf.c src/views/export/protobuf.h \
+	src/views/export/roots.c src/views/export/roots.h \
 	src/views/export/stacks.c src/views/export/stacks.h \
 	src/views/export/timeline.c src/views/export/timeline.h \
 	src/views/export/warm.c

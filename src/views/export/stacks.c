@@ -53,4 +53,5 @@ void hc_stacks_clear(struct hc_stacks *stacks)
 {
     g_array_unref(stacks->all);
     g_free(stacks->of_node);
+    g_free(stacks->of_sample);
 }

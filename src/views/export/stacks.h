@@ -12,7 +12,8 @@ struct hc_stack {
 
 struct hc_stacks {
     GArray *all;
-    guint *of_node; /* by a node's index; 0 for one that is in no sample */
+    guint *of_node;   /* by a node's index; 0 for one that is in no sample */
+    guint *of_sample; /* NULL, or by a sample's index, in place of `of_node`; see roots.h */
 };
 
 /* A new array that says which nodes are in a sample. A selection leaves some that are not. */

@@ -84,7 +84,8 @@ static GArray *entries_of(const struct hc_profile *profile, const struct hc_stac
 
     for (guint i = 0; i < profile->sum.samples->len; i++) {
         const struct hc_sample *row = &g_array_index(profile->sum.samples, struct hc_sample, i);
-        struct timed_stack entry = {row->time_ns, stacks->of_node[row->node->index], row->weight};
+        guint stack = stacks->of_sample ? stacks->of_sample[i] : stacks->of_node[row->node->index];
+        struct timed_stack entry = {row->time_ns, stack, row->weight};
 
         if (profile->sum.time == HC_TIME_CPU)
             g_array_append_val(entries, entry);

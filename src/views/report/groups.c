@@ -1,6 +1,7 @@
 #include "views/report/groups.h"
 
 #include "views/display/warning_list.h"
+#include "views/report/processes.h"
 #include "views/shared/cells.h"
 #include "views/shared/lines.h"
 #include "views/shared/modules.h"
@@ -9,7 +10,22 @@
 
 #define NO_MODULE "[no module]"
 
-enum { SELF, TOTAL, CPU, TIME, WAITS, TID, THREAD, PID, PROCESS, LINE, FUNCTION, MODULE, COLUMNS };
+enum {
+    SELF,
+    TOTAL,
+    CPU,
+    TIME,
+    WAITS,
+    TID,
+    THREAD,
+    PID,
+    PROCESS,
+    PROGRAM,
+    LINE,
+    FUNCTION,
+    MODULE,
+    COLUMNS
+};
 
 /* Each grouping fills some of these. */
 static const struct hc_column columns[COLUMNS] = {
@@ -22,6 +38,7 @@ static const struct hc_column columns[COLUMNS] = {
     [THREAD] = {"thread", hc_text_shorten, .weight = 2, .least_width = 15},
     [PID] = {"pid", .drop_order = 3},
     [PROCESS] = {"process", hc_text_shorten, .weight = 2, .least_width = 12},
+    [PROGRAM] = {"program", hc_text_shorten, .weight = 2, .least_width = 12},
     [LINE] = {"line", hc_text_shorten, .weight = 2, .least_width = 20},
     [FUNCTION] = {"function", hc_function_name_shorten, .weight = 3, .least_width = 16,
                   .drop_order = 3},
@@ -37,6 +54,7 @@ struct group {
         } module;
         const struct hc_thread *thread;
         const struct hc_process *process;
+        const char *program;
     };
 };
 
@@ -167,6 +185,40 @@ static void put_process(json_t *entry, const struct group *group)
     hc_json_put_text(entry, "command", group->process->command);
 }
 
+static void find_programs(const struct hc_profile *profile, GArray *groups)
+{
+    g_autoptr(GArray) processes = g_array_new(FALSE, FALSE, sizeof(struct group));
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+
+    find_processes(profile, processes);
+    for (guint i = 0; i < processes->len; i++) {
+        const struct group *more = &g_array_index(processes, struct group, i);
+        const char *program = more->process->program;
+
+        if (!g_hash_table_contains(places, program)) {
+            g_hash_table_insert(places, (char *)program, GUINT_TO_POINTER(groups->len));
+            g_array_append_vals(groups, &(struct group){.program = program}, 1);
+        }
+
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, program));
+        struct hc_tally *sum = &g_array_index(groups, struct group, place).tally;
+        hc_weight_add(&sum->self, more->tally.self);
+        sum->total = sum->self;
+        for (int kind = 0; kind < HC_WAIT_KINDS; kind++)
+            sum->waited.ns[kind] += more->tally.waited.ns[kind];
+    }
+}
+
+static void describe_program(struct hc_table *table, const struct group *group)
+{
+    hc_table_set(table, PROGRAM, HC_PLAIN, "%s", group->program);
+}
+
+static void put_program(json_t *entry, const struct group *group)
+{
+    hc_json_put_text(entry, "name", group->program);
+}
+
 static void describe_thread(struct hc_table *table, const struct group *group)
 {
     hc_table_set(table, TID, HC_PLAIN, "%u", group->thread->tid);
@@ -196,6 +248,8 @@ static const struct grouping {
                       false},
     [HC_BY_PROCESS] = {"process", "processes", find_processes, describe_process, put_process,
                        PROCESS, false},
+    [HC_BY_PROGRAM] = {"program", "programs", find_programs, describe_program, put_program, PROGRAM,
+                       false},
 };
 
 const char *hc_grouping_name(enum hc_grouping grouping)
@@ -234,9 +288,21 @@ static void add_group(struct hc_table *table, const struct hc_summary *summary,
     by->describe(table, group);
 }
 
+/* The kernel counts each process's CPU time. Its waits are known only from samples. */
+static bool kernel_has_figures(const struct hc_profile *profile, enum hc_grouping grouping)
+{
+    return profile->sum.time == HC_TIME_CPU &&
+           (grouping == HC_BY_PROCESS || grouping == HC_BY_PROGRAM);
+}
+
 void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping, size_t most_rows,
                      FILE *stream)
 {
+    if (kernel_has_figures(profile, grouping)) {
+        hc_processes_print(profile, grouping == HC_BY_PROGRAM, most_rows, stream);
+        return;
+    }
+
     const struct grouping *by = &groupings[grouping];
     g_autoptr(GArray) groups = groups_of(profile, by);
     struct hc_page page = hc_page_begin(profile, stream);
@@ -268,6 +334,11 @@ void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping
 void hc_groups_print_json(const struct hc_profile *profile, enum hc_grouping grouping,
                           size_t most_rows, FILE *stream)
 {
+    if (kernel_has_figures(profile, grouping)) {
+        hc_processes_print_json(profile, grouping == HC_BY_PROGRAM, most_rows, stream);
+        return;
+    }
+
     const struct grouping *by = &groupings[grouping];
     g_autoptr(GArray) groups = groups_of(profile, by);
     struct hc_summary summary = hc_summary_for_json(profile);

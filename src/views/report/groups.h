@@ -5,7 +5,14 @@
 
 #include <stdio.h>
 
-enum hc_grouping { HC_BY_LINE, HC_BY_MODULE, HC_BY_THREAD, HC_BY_PROCESS, HC_GROUPINGS };
+enum hc_grouping {
+    HC_BY_LINE,
+    HC_BY_MODULE,
+    HC_BY_THREAD,
+    HC_BY_PROCESS,
+    HC_BY_PROGRAM,
+    HC_GROUPINGS
+};
 
 /* Such as "line". */
 const char *hc_grouping_name(enum hc_grouping grouping);

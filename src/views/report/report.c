@@ -1,6 +1,7 @@
 #include "views/report/report.h"
 
 #include "views/report/compiles.h"
+#include "views/report/processes.h"
 #include "views/report/waits.h"
 #include "views/shared/cells.h"
 #include "views/shared/functions.h"
@@ -84,6 +85,7 @@ void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *s
     struct hc_page page = hc_page_begin(profile, stream);
 
     if (most_rows > 0) {
+        hc_append_programs(&page, most_rows);
         append_functions(&page, most_rows);
         hc_append_compiles(&page, most_rows);
         hc_append_waits(&page, most_rows);

@@ -36,8 +36,8 @@ static void append_headline(const struct hc_profile *profile, const struct hc_su
 
 struct hc_page hc_page_begin(const struct hc_profile *profile, FILE *stream)
 {
-    struct hc_page page = {profile, hc_summary_of(profile), hc_terminal_of(stream),
-                           stream,  g_string_new(NULL),     false};
+    struct hc_page page = {profile, hc_summary_of(profile), hc_terminal_of(stream), stream,
+                           .out = g_string_new(NULL)};
 
     append_headline(profile, &page.summary, page.terminal, page.out);
     return page;
@@ -50,6 +50,8 @@ void hc_page_end(struct hc_page *page)
     for (guint i = warnings->len; page->explains_idling && i-- > 0;)
         if (g_str_equal(g_array_index(warnings, struct hc_warning, i).kind, HC_KEY_MOSTLY_IDLE))
             g_array_remove_index(warnings, i);
+    if (page->needs_no_samples)
+        hc_warnings_drop_sampling(warnings);
     hc_warning_list_append(warnings, page->terminal, page->out);
     /* In one piece, since a target's surviving children may share the stream. */
     fputs(page->out->str, page->stream);

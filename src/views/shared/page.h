@@ -11,7 +11,8 @@ struct hc_page {
     struct hc_terminal terminal;
     FILE *stream;
     GString *out;
-    bool explains_idling; /* so the note that the run was idle is left out */
+    bool explains_idling;  /* so the note that the run was idle is left out */
+    bool needs_no_samples; /* so notes on what they missed are left out */
 };
 
 /* Starts a view with the run's headline. Ending it adds the notes, and prints it all. */

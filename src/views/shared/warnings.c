@@ -1,6 +1,7 @@
 #include "views/shared/warnings.h"
 
 #include "common/setting_text.h"
+#include "model/profile/programs.h"
 #include "model/profile/tally.h"
 
 #include <inttypes.h>
@@ -164,6 +165,19 @@ static void warn_of_cut_stacks(GArray *warnings, const struct hc_profile *profil
                 misled, samples);
 }
 
+/* Whether the table of programs has most of the time that no sample saw. */
+static bool programs_account_for(const struct hc_profile *profile, double unseen_seconds)
+{
+    if (profile->sum.process_times->len == 0)
+        return false;
+
+    struct hc_spendings programs = hc_spendings_by_program(profile);
+    bool accounts =
+        programs.is_counted && programs.is_of_many && programs.unassigned < unseen_seconds / 2;
+    hc_spendings_clear(&programs);
+    return accounts;
+}
+
 static const char *cause_of_unseen_time(const struct hc_profile *profile,
                                         const struct hc_summary *summary)
 {
@@ -177,6 +191,9 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
             return note_wordings[i].cause_of_unseen_time;
     if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
         return "the lost samples";
+    if (programs_account_for(profile, summary->unseen_seconds))
+        return "processes that were starting, exiting or too short to sample; the table by program "
+               "includes that time";
     return "static or setuid programs, a cleared environment (env -i), a change of user, a nested "
            "run, or processes starting and exiting";
 }
@@ -277,4 +294,15 @@ GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary
         warn_of_kernel_times(warnings, profile, summary);
     warn_of_anonymous_code(warnings, profile);
     return warnings;
+}
+
+void hc_warnings_drop_sampling(GArray *warnings)
+{
+    static const char *const kinds[] = {"few_samples",   "unseen_time", "too_deep_stacks",
+                                        "broken_stacks", "missed_rate", "anonymous_code",
+                                        "mostly_kernel", NULL};
+
+    for (guint i = warnings->len; i-- > 0;)
+        if (g_strv_contains(kinds, g_array_index(warnings, struct hc_warning, i).kind))
+            g_array_remove_index(warnings, i);
 }

@@ -11,3 +11,6 @@
 
 /* A new warning list. Each kind is a word of ours, or the key of one of the profile's notes. */
 GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary);
+
+/* Leaves out those that only doubt the samples or their stacks. */
+void hc_warnings_drop_sampling(GArray *warnings);

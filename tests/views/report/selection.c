@@ -28,9 +28,12 @@ static const char *const groupings[][2] = {
                            "   50.0%  2.00 s   70  first    70  demo\n"
                            "   30.0%  1.20 s   81  writer   80  child --fast\n"
                            "   20.0%  0.80 s   80  reader   80  child --fast\n"},
-    {"report --by process --top 1", "    self     CPU  pid  process\n"
-                                    "   50.0%  2.00 s   70  demo\n"
-                                    "  and 50.0% in 1 more process\n"},
+    {"report --by process --top 1",
+     "    self     CPU  pid  process\n"
+     "   50.0%  2.00 s   70  demo\n"
+     "  and 50.0% in 1 more process\n"
+     "  note: these times are from samples, which miss short processes: the kernel's figures for "
+     "each process are not in this profile\n"},
 };
 
 START_TEST(groups_add_up)

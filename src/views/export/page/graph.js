@@ -8,10 +8,12 @@ const SPARE_ROWS = 20;
 const THINNEST_PIXELS = 2;
 const THINNEST_LABEL_PIXELS = 28;
 const LETTER_PIXELS = 7;
-const HUES = { native: [4, 34], jit: [95, 50], interp: [190, 35] }; // the first, and how many
+// The first hue of each kind, and how many it has.
+const HUES = { native: [4, 34], jit: [95, 50], interp: [190, 35], program: [260, 30] };
 const KIND_NOTES = {
   jit: "compiled at run time",
   interp: "interpreted",
+  program: "A program. Its self time was counted by the kernel, but is in no sample.",
   cut: "These stacks were too deep, or could not be unwound to their start.",
 };
 

@@ -52,6 +52,11 @@ class Model {
       total[stack] += time;
       samples[stack] += n;
     });
+    const unsampled = (!range && this.data.unsampled) || [];
+    for (let i = 0; i < unsampled.length; i += 2) {
+      self[unsampled[i]] += unsampled[i + 1];
+      total[unsampled[i]] += unsampled[i + 1];
+    }
     for (let stack = this.size - 1; stack > 0; stack--) {
       total[this.parent(stack)] += total[stack];
       samples[this.parent(stack)] += samples[stack];
