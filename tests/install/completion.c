@@ -20,6 +20,8 @@ static const char *const offers[][2] = {
     {"run --hz 100 sha512su", "sha512sum\n"},
     {"run --hz = 100 -- sha512su", "sha512sum\n"},
     {"run -- cat on", "one.jitlog\n"},
+    {"att", "attach\n"},
+    {"attach --dur", "--duration\n"},
     {"ctl on", "\n"},
     {"repot --", "\n"},
 };

@@ -162,6 +162,7 @@ static void take_fork(struct hc_followed *followed, struct process *parent,
 static void take_exit(struct hc_followed *followed, struct process *process,
                       const struct thread *thread, uint64_t time_ns)
 {
+    followed->short_threads += !thread->was_sampled && !process->is_preloaded;
     if (thread->was_sampled && !process->is_preloaded)
         hc_outside_image_end_thread(&process->image, &thread->identity, time_ns);
     g_hash_table_remove(process->threads, GINT_TO_POINTER(thread->identity.tid));

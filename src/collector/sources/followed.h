@@ -14,7 +14,8 @@ struct hc_followed {
     /* Since the owner last set them to 0. */
     uint64_t lost_by_kernel;
     uint64_t lost_in_queue;
-    uint64_t short_copies; /* stacks that went on beyond their copies */
+    uint64_t short_copies;  /* stacks that went on beyond their copies */
+    uint64_t short_threads; /* that ended with no sample */
 };
 
 /* The caller fills in `run` and the three fields after `processes`. */

@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <sys/eventfd.h>
 
-enum { REVIEW_MS = 200, MOST_LISTINGS = 8 };
+enum { REVIEW_MS = 200, MOST_LISTINGS = 8, SHORTEST_TURN_NS = 100 * 1000 };
 
 struct hc_perf_source {
     pthread_t thread;
@@ -62,12 +62,30 @@ static bool work(struct hc_perf_source *source)
     return is_behind;
 }
 
+/* From Linux 6.12, a thread that asks for short turns is let in soon after it wakes. */
+static void ask_for_short_turns(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } schedule;
+
+    if (syscall(SYS_sched_getattr, 0, &schedule, sizeof schedule, 0) < 0)
+        return;
+    schedule.runtime_ns = SHORTEST_TURN_NS;
+    syscall(SYS_sched_setattr, 0, &schedule, 0);
+}
+
 static void *keep_reading(void *context)
 {
     struct hc_perf_source *source = context;
     int rings = source->rings.count;
     g_autofree struct pollfd *news = g_new(struct pollfd, rings + 1);
 
+    ask_for_short_turns();
     for (int i = 0; i < rings; i++)
         news[i] = (struct pollfd){.fd = source->rings.each[i].descriptor, .events = POLLIN};
     news[rings] = (struct pollfd){.fd = source->stop, .events = POLLIN};
@@ -249,6 +267,7 @@ void hc_perf_source_update_window(struct hc_perf_source *source, struct hc_windo
     move_count(&source->followed.lost_by_kernel, &window->losses, "perf buffer full");
     move_count(&source->followed.lost_in_queue, &window->losses, "collector behind");
     move_count(&source->followed.short_copies, &window->notes, HC_KEY_SHORT_COPY);
+    move_count(&source->followed.short_threads, &window->notes, HC_KEY_SHORT_THREADS);
     hc_notes_add_all(&window->notes, &source->notes);
     hc_notes_clear(&source->notes);
     source->notes = hc_notes_new();

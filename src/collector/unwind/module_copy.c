@@ -39,6 +39,19 @@ static struct hc_section copy_section(Elf *elf, const GElf_Shdr *header)
     return (struct hc_section){g_memdup2(bytes, header->sh_size), bytes ? header->sh_size : 0};
 }
 
+static char *read_soname(Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = hc_find_section(elf, ".dynamic", &header);
+    Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
+    GElf_Dyn entry;
+
+    for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++)
+        if (entry.d_tag == DT_SONAME)
+            return g_strdup(elf_strptr(elf, header.sh_link, entry.d_un.d_val));
+    return NULL;
+}
+
 /* Returns where .eh_frame lies, in the file's addresses. */
 static struct hc_range copy_sections(Elf *elf, struct hc_file_sections *sections)
 {
@@ -169,6 +182,7 @@ static bool load(struct hc_module_copy *copy, Elf *elf)
     module->sections = &copy->sections;
     if (hc_go_image_read(elf, &copy->go_image))
         copy->sections.go_table = &copy->go_image.table;
+    copy->soname = read_soname(elf);
     if (!module->unwind_table)
         write_search_table(module, frames, (struct hc_search_table_head *)table);
     return true;
@@ -185,6 +199,7 @@ static void clear(void *pointer)
     g_free((void *)copy->sections.symbols.bytes);
     g_free((void *)copy->sections.debug_frame.bytes);
     hc_go_image_clear(&copy->go_image);
+    g_free(copy->soname);
     g_free(copy->identity);
 }
 

@@ -15,6 +15,7 @@ struct hc_module_copy {
     struct hc_go_image go_image; /* all zero unless it holds Go */
     char *pages;
     size_t size;
+    char *soname; /* the name that programs ask for; or NULL */
     char *identity;
     uint32_t number; /* no two copies have the same */
 };

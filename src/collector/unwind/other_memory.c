@@ -56,6 +56,24 @@ static bool is_generated(const struct code_mapping *mapping)
                         : !g_str_equal(path, "[vdso]");
 }
 
+/* The kernel has followed the link from libz.so.1, which is the name under a preload. */
+static void prefer_soname(pid_t pid, struct code_mapping *mapping)
+{
+    if (!mapping->copy || !mapping->copy->soname)
+        return;
+
+    g_autofree char *folder = g_path_get_dirname(mapping->path);
+    g_autofree char *link = g_build_filename(folder, mapping->copy->soname, NULL);
+    g_autofree char *reachable = g_strdup_printf("/proc/%d/root%s", pid, link);
+    struct stat status;
+
+    if ((stat(reachable, &status) == 0 || stat(link, &status) == 0) &&
+        (uint32_t)status.st_ino == (uint32_t)mapping->inode) {
+        g_free(mapping->path);
+        mapping->path = g_steal_pointer(&link);
+    }
+}
+
 static void look_up_file(pid_t pid, struct code_mapping *mapping)
 {
     struct hc_loaded_module loaded = {.path = mapping->path, .pid = pid, .address = mapping->start};
@@ -75,6 +93,7 @@ static void look_up_file(pid_t pid, struct code_mapping *mapping)
     mapping->copy = location.file ? hc_module_copy_hold(location.file) : NULL;
     hc_elf_file_free(location.file);
     g_free(location.path);
+    prefer_soname(pid, mapping);
 }
 
 /* Alike in a process and its forks, which then share their rules. */
@@ -204,7 +223,7 @@ static char *plain_path(const char *path)
 static bool is_same_code(const struct code_mapping *a, const struct code_mapping *b)
 {
     return a->start - a->offset == b->start - b->offset && a->inode == b->inode &&
-           g_str_equal(a->path, b->path);
+           (a->inode || g_str_equal(a->path, b->path));
 }
 
 static struct code_mapping duplicate(const struct code_mapping *mapping)
@@ -303,6 +322,8 @@ static void add_if_code(GArray *mappings, char *line, const GArray *old)
     if (before && before->copy && is_same_code(before, &mapping)) {
         mapping.copy = g_steal_pointer(&before->copy);
         mapping.is_looked_up = true;
+        g_free(mapping.path);
+        mapping.path = g_strdup(before->path);
     }
     g_array_append_val(mappings, mapping);
 }

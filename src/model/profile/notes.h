@@ -7,7 +7,9 @@
 /* Keys of notes. A view shows a key that it does not know as it is, with its detail. */
 #define HC_KEY_PERF_CLOCK "perf_clock"         /* in use, so system time is not sampled */
 #define HC_KEY_USER_TIME_ONLY "user_time_only" /* from outside, system time may not be sampled */
-#define HC_KEY_SHORT_COPY "short_copy"   /* count: stacks that were cut where their copies end */
+#define HC_KEY_SHORT_COPY "short_copy" /* count: stacks that were cut where their copies end */
+#define HC_KEY_SHORT_THREADS                                                                       \
+    "short_threads"                      /* count: those that ended before a sample from outside */
 #define HC_KEY_PERF_DENIED "perf_denied" /* detail: the error */
 #define HC_KEY_THREAD_UNSAMPLED "thread_unsampled" /* count: threads with no clock; detail: why */
 #define HC_KEY_LEDGER_BUSY "ledger_busy"           /* count: samples that no trigger saw */

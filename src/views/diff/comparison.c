@@ -68,7 +68,8 @@ static struct compared_run read_run(struct hc_comparison *comparison, enum hc_si
     for (guint i = 0; i < warnings->len; i++) {
         const struct hc_warning *warning = &g_array_index(warnings, struct hc_warning, i);
 
-        if (g_str_equal(warning->kind, HC_KEY_PERF_CLOCK))
+        if (g_str_equal(warning->kind, HC_KEY_PERF_CLOCK) ||
+            g_str_equal(warning->kind, HC_KEY_USER_TIME_ONLY))
             run.samples_system_time = false;
         else if (!g_strv_contains(beside_the_point, warning->kind))
             hc_warn(comparison->warnings, warning->kind, "%s run: %s", hc_side_names[side],

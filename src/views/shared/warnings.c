@@ -40,6 +40,8 @@ static const struct note_wording note_wordings[] = {
     {HC_KEY_SHORT_COPY,
      "some stacks were cut where the kernel's copy ends, at 64 KB or at a page never used", NULL,
      true},
+    {HC_KEY_SHORT_THREADS,
+     "some threads ended before their first sample, which a higher hz brings sooner", NULL, true},
     {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
      false},
     {HC_KEY_COMPILES_LOST,
@@ -77,6 +79,14 @@ static bool misses_system_time(const struct hc_profile *profile)
            hc_notes_have(&profile->sum.notes, HC_KEY_USER_TIME_ONLY);
 }
 
+/* Each hides less than a period. */
+static bool short_threads_matter(const struct hc_profile *profile, const struct hc_summary *summary)
+{
+    return summary->unseen_seconds > 0 &&
+           (double)hc_notes_count(&profile->sum.notes, HC_KEY_SHORT_THREADS) / summary->hz_asked >
+               summary->unseen_seconds / 2;
+}
+
 static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
                           const struct hc_summary *summary)
 {
@@ -87,6 +97,8 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
             continue;
         /* A program that links the library is always unsampled for a moment, at either end. */
         if (g_str_equal(note->key, HC_KEY_STOPPED) && summary->unseen_seconds == 0)
+            continue;
+        if (g_str_equal(note->key, HC_KEY_SHORT_THREADS) && !short_threads_matter(profile, summary))
             continue;
         if (g_str_equal(note->key, HC_KEY_USER_TIME_ONLY) &&
             hc_seconds(profile->sum.system_ns) <= summary->noise_seconds)
@@ -189,6 +201,8 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
         if (note_wordings[i].cause_of_unseen_time &&
             hc_notes_have(&profile->sum.notes, note_wordings[i].key))
             return note_wordings[i].cause_of_unseen_time;
+    if (short_threads_matter(profile, summary))
+        return "the threads and processes that ended so soon";
     if ((double)hc_profile_lost(profile) / summary->hz_asked > half)
         return "the lost samples";
     if (programs_account_for(profile, summary->unseen_seconds))
