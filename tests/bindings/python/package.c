@@ -39,9 +39,18 @@ START_TEST(a_block_takes_nothing_from_the_log_of_a_run)
     ck_assert_double_gt(function_value(report, "between", "total"), 0.05);
 }
 
+START_TEST(the_top_of_a_run_has_nothing_from_before_the_package)
+{
+    skip_unless_installed(PYTHON);
+    assert_succeeded(shell(ENVIRONMENT "\"$HOTCHARGE\" run -- " PYTHON " -c 'import hotcharge\n"
+                                       "for _ in range(3000000): pass\n"
+                                       "assert all(hot.file for hot in hotcharge.top())'"));
+}
+
 TEST_CASE("package")
 {
     tcase_add_loop_test(tests, a_script_finds_what_it_expects, 0, G_N_ELEMENTS(scripts));
     tcase_add_test(tests, numba_compiles_what_it_can);
     tcase_add_test(tests, a_block_takes_nothing_from_the_log_of_a_run);
+    tcase_add_test(tests, the_top_of_a_run_has_nothing_from_before_the_package);
 }

@@ -136,3 +136,4 @@ def _decode(text: bytes) -> str:
 
 if not os.environ.get("HOTCHARGE_FRAMES") and FRAMES[int(read_setting("frames"))] == "native":
     call("set", b"frames", FRAMES.index("script"))
+    call("reset")  # under `hotcharge run`, the interpreter's own functions have charges by now
