@@ -208,8 +208,8 @@ static const char *cause_of_unseen_time(const struct hc_profile *profile,
     if (programs_account_for(profile, summary->unseen_seconds))
         return "processes that were starting, exiting or too short to sample; the table by program "
                "includes that time";
-    return "static or setuid programs, a cleared environment (env -i), a change of user, a nested "
-           "run, or processes starting and exiting";
+    return "processes starting and exiting, setuid programs, a change of user, a nested run, or "
+           "under a bare preload, static programs and a cleared environment (env -i)";
 }
 
 static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *profile,
