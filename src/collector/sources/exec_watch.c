@@ -30,7 +30,7 @@ struct listed_exec {
     uint64_t next_look_ns;
 };
 
-struct process {
+struct known_process {
     uint64_t program; /* its stamp, when it was last examined */
     bool is_settled;  /* that program is being followed, or never can be */
     unsigned followed_children;
@@ -56,15 +56,16 @@ struct hc_exec_watch {
     struct hc_notes failures;
 };
 
-static struct process *find_process(const struct hc_exec_watch *watch, pid_t pid)
+static struct known_process *find_process(const struct hc_exec_watch *watch, pid_t pid)
 {
     return g_hash_table_lookup(watch->processes, GINT_TO_POINTER(pid));
 }
 
-static struct process *adopt(struct hc_exec_watch *watch, pid_t pid)
+static struct known_process *adopt(struct hc_exec_watch *watch, pid_t pid)
 {
     if (!find_process(watch, pid))
-        g_hash_table_insert(watch->processes, GINT_TO_POINTER(pid), g_new0(struct process, 1));
+        g_hash_table_insert(watch->processes, GINT_TO_POINTER(pid),
+                            g_new0(struct known_process, 1));
     return find_process(watch, pid);
 }
 
@@ -109,7 +110,7 @@ static void follow_parent_if_due(struct hc_exec_watch *watch, pid_t child)
 /* Returns whether its present program is settled. */
 static bool examine(struct hc_exec_watch *watch, pid_t pid)
 {
-    struct process *process = adopt(watch, pid);
+    struct known_process *process = adopt(watch, pid);
     uint64_t program = hc_program_stamp(pid);
 
     if (!program) {
