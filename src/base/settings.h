@@ -19,6 +19,7 @@ enum hc_setting_id {
     HC_KEEP,
     HC_DURATION,
     HC_PAUSED,
+    HC_WAITS,
     HC_COST,
     HC_HORIZON,
     HC_NUMERIC_SETTINGS, /* those before this are numbers; those after it are paths */
@@ -27,6 +28,9 @@ enum hc_setting_id {
     HC_WARM_START,
     HC_SETTINGS,
 };
+
+/* The setting `waits` under `run` and `attach`. */
+enum { HC_USUAL_WAITS = 50 };
 
 /* A number that is followed by `name` is worth `times` / `per` of itself. */
 struct hc_unit {

@@ -1,6 +1,7 @@
 #include "collector/unwind/other_memory.h"
 
 #include "collector/symbols/locate.h"
+#include "collector/unwind/live_bytes.h"
 #include "collector/unwind/module_copy.h"
 #include "stacks/unwind/private_libunwind.h"
 #include "stacks/unwind/rule_cache.h"
@@ -31,6 +32,8 @@ struct hc_other_memory {
     struct hc_stack_copy stack; /* during a walk */
     bool has_left_copy;         /* the last walk asked for what lies just beyond it */
     uintptr_t generated_word;
+    struct hc_live_bytes live;
+    bool is_live; /* whether data outside `stack` is read */
 };
 
 static int compare_with_mapping(const void *address, const void *element)
@@ -138,7 +141,7 @@ static bool find_module(struct hc_memory *memory, uintptr_t address,
     return hc_other_memory_module((struct hc_other_memory *)memory, address, module);
 }
 
-/* Only code is read from the process: its data has moved on since the stack was copied. */
+/* A walk of a copy reads only code from the process, whose data has moved on since. */
 static const void *bytes_at(struct hc_memory *interface, uintptr_t address, size_t size)
 {
     struct hc_other_memory *memory = (struct hc_other_memory *)interface;
@@ -147,9 +150,10 @@ static const void *bytes_at(struct hc_memory *interface, uintptr_t address, size
 
     if (size <= stack.size && address - stack.address <= stack.size - size)
         return (const char *)stack.bytes + (address - stack.address);
-    memory->has_left_copy |= address - stack.address < stack.size + LARGEST_LIKELY_FRAME;
+    memory->has_left_copy |=
+        !memory->is_live && address - stack.address < stack.size + LARGEST_LIKELY_FRAME;
     if (size != sizeof memory->generated_word || !mapping_at(memory->mappings, address))
-        return NULL;
+        return memory->is_live ? hc_live_bytes_at(&memory->live, address, size) : NULL;
     if (hc_other_memory_module(memory, address, &module))
         return (const void *)(address + module.shift);
 
@@ -191,12 +195,14 @@ struct hc_other_memory *hc_other_memory_new(pid_t pid)
         .pid = pid,
         .mappings = new_mappings(),
     };
+    hc_live_bytes_init(&memory->live, pid);
     return memory;
 }
 
 void hc_other_memory_free(struct hc_other_memory *memory)
 {
     g_array_unref(memory->mappings);
+    hc_live_bytes_clear(&memory->live);
     g_free(memory);
 }
 
@@ -368,8 +374,8 @@ static void cut_at_unknown_code(const struct hc_other_memory *memory, struct hc_
 }
 
 /* Only the main stack's top is known. Any other stack is taken to go on without end. */
-void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *registers,
-                          struct hc_stack_copy copy, struct hc_raw_stack *stack)
+static void walk(struct hc_other_memory *memory, const ucontext_t *registers,
+                 struct hc_stack_copy copy, struct hc_raw_stack *stack)
 {
     if (!memory->main_stack_top) /* after an exec that only hc_other_memory_add_code() told of */
         memory->main_stack_top = read_main_stack_top(memory->pid) ?: NO_STACK_TOP;
@@ -382,4 +388,31 @@ void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *regi
     memory->has_left_copy = false;
     hc_walk(&memory->interface, registers, (struct hc_stack_bounds){low, high}, false, stack);
     cut_at_unknown_code(memory, stack);
+}
+
+void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *registers,
+                          struct hc_stack_copy copy, struct hc_raw_stack *stack)
+{
+    hc_other_memory_end_look(memory);
+    memory->is_live = false;
+    walk(memory, registers, copy, stack);
+}
+
+void hc_other_memory_walk_live(struct hc_other_memory *memory, const ucontext_t *registers,
+                               struct hc_raw_stack *stack)
+{
+    memory->is_live = true;
+    walk(memory, registers, (struct hc_stack_copy){0}, stack);
+}
+
+struct hc_memory *hc_other_memory_live(struct hc_other_memory *memory)
+{
+    memory->is_live = true;
+    return &memory->interface;
+}
+
+int hc_other_memory_end_look(struct hc_other_memory *memory)
+{
+    hc_live_bytes_end_look(&memory->live);
+    return memory->live.refusal;
 }

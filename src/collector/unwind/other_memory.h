@@ -60,3 +60,16 @@ void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *regi
  */
 bool hc_other_memory_module(struct hc_other_memory *memory, uintptr_t address,
                             struct hc_mapped_module *module);
+
+/* The same in the stack itself, for a thread that stands still. */
+void hc_other_memory_walk_live(struct hc_other_memory *memory, const ucontext_t *registers,
+                               struct hc_raw_stack *stack);
+
+/* For reading on after a walk: what is not in the walk's copy comes from the running process. */
+struct hc_memory *hc_other_memory_live(struct hc_other_memory *memory);
+
+/*
+ * Drops the pages that were read from the running process, as the walk of a copy does by itself.
+ * Returns an errno value if the kernel has ever denied such a read, or 0.
+ */
+int hc_other_memory_end_look(struct hc_other_memory *memory);

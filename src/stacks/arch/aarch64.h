@@ -68,6 +68,14 @@ static inline void hc_context_from_perf(ucontext_t *context, const uint64_t *wor
     saved->pc = words[HC_PROGRAM_COUNTER];
 }
 
+static inline void hc_context_set_frame(ucontext_t *context, uintptr_t program_counter,
+                                        uintptr_t stack_pointer, uintptr_t frame_pointer)
+{
+    context->uc_mcontext.pc = program_counter;
+    context->uc_mcontext.sp = stack_pointer;
+    context->uc_mcontext.regs[HC_FRAME_POINTER] = frame_pointer;
+}
+
 /* The hint is `xpaclri`, which does nothing on a processor that cannot sign. */
 static inline uintptr_t hc_plain_address(uintptr_t address)
 {

@@ -16,6 +16,7 @@
  *   hc_context_register(context, number)  a general register of an interrupted thread
  *   HC_PERF_REGISTERS                     the mask that asks a perf event for the general ones
  *   hc_context_from_perf(context, words)  puts those in a context, and sets nothing else
+ *   hc_context_set_frame(context, ...)    sets the three that say where its frame is
  *   hc_plain_address(address)             a return address without its signature
  *   hc_relocation_stores_address(type)    whether that type is a symbol's address plus an addend
  *   hc_coroutine_return(context)          where a context fresh from makecontext() will return to

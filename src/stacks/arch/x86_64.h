@@ -63,6 +63,14 @@ static inline void hc_context_from_perf(ucontext_t *context, const uint64_t *wor
         context->uc_mcontext.gregs[place[i]] = (greg_t)words[i];
 }
 
+static inline void hc_context_set_frame(ucontext_t *context, uintptr_t program_counter,
+                                        uintptr_t stack_pointer, uintptr_t frame_pointer)
+{
+    context->uc_mcontext.gregs[REG_RIP] = (greg_t)program_counter;
+    context->uc_mcontext.gregs[REG_RSP] = (greg_t)stack_pointer;
+    context->uc_mcontext.gregs[REG_RBP] = (greg_t)frame_pointer;
+}
+
 static inline uintptr_t hc_plain_address(uintptr_t address)
 {
     return address;

@@ -40,6 +40,23 @@ bool hc_python_chain_is_empty(struct hc_python_reader *reader, uintptr_t state)
            hc_python_field(reader, cframe, HC_PY_CFRAME_PREVIOUS) == 0;
 }
 
+uintptr_t hc_python_chain_marker(struct hc_python_reader *reader, uintptr_t state)
+{
+    if (reader->interpreter->minor_version < HC_PY_FIRST_WITH_TABLE)
+        return hc_python_field(reader, state, HC_PY_THREAD_CFRAME);
+
+    size_t owner_at = reader->interpreter->offsets[HC_PY_FRAME_OWNER];
+    uintptr_t frame = hc_python_field(reader, state, HC_PY_THREAD_FRAME);
+    for (int i = 0; frame && i < MOST_STEPS; i++) {
+        const void *bytes = hc_python_bytes(reader, frame, owner_at + 1);
+
+        if (bytes && hc_python_byte_in(bytes, owner_at) >= HC_PY_FIRST_SHIM_OWNER)
+            return frame;
+        frame = hc_python_field(reader, frame, HC_PY_FRAME_PREVIOUS);
+    }
+    return 0;
+}
+
 static int find_runner(struct chain *chain, uintptr_t marker)
 {
     const struct hc_raw_stack *native = chain->native;

@@ -16,6 +16,9 @@ struct hc_python_stack {
 
 bool hc_python_chain_is_empty(struct hc_python_reader *reader, uintptr_t state);
 
+/* The innermost one, which lies on the stack of the state's thread if that is running Python. */
+uintptr_t hc_python_chain_marker(struct hc_python_reader *reader, uintptr_t state);
+
 /* Adds to `python`. Returns false if the chain is doubtful, and what was added is then of no use.
  */
 bool hc_python_chain_read(struct hc_python_reader *reader, uintptr_t state,

@@ -53,10 +53,11 @@ static enum hc_python_obstacle examine(const struct hc_mapped_module *module, ui
         return version < VERSION_3_10 ? HC_PYTHON_TOO_OLD : HC_PYTHON_TOO_NEW;
     if ((version >> 4 & 0xf) < CANDIDATE_LEVEL)
         return HC_PYTHON_PRERELEASE;
-    if (!segment || !code_type)
+    if (!runtime || !code_type)
         return HC_PYTHON_OTHER_LAYOUT;
-    interpreter->data =
-        (struct hc_range){module->bias - module->shift + segment->p_vaddr, segment->p_memsz};
+    if (segment) /* a copy of a module lacks its zeroed data */
+        interpreter->data =
+            (struct hc_range){module->bias - module->shift + segment->p_vaddr, segment->p_memsz};
     if (interpreter->minor_version >= HC_PY_FIRST_WITH_TABLE) {
         if (constant_at(module, runtime + HC_PY_TABLE_FREE_THREADED))
             return HC_PYTHON_FREE_THREADED;

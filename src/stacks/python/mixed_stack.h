@@ -25,5 +25,16 @@ bool hc_python_stack_read(struct hc_python_reader *reader, struct hc_python_thre
                           uintptr_t id, const struct hc_raw_stack *native,
                           struct hc_python_stack *python);
 
+struct hc_python_state {
+    uintptr_t address;
+    uintptr_t id;
+    uintptr_t marker; /* see chain.h */
+};
+
+/* For a reader in another process, which knows no thread's id. */
+void hc_python_list_states(struct hc_python_reader *reader,
+                           void (*visit)(const struct hc_python_state *state, void *context),
+                           void *context);
+
 /* Puts each frame just outside its runner. The stack pointers are then of no more use. */
 void hc_python_stack_splice(const struct hc_python_stack *python, struct hc_raw_stack *stack);
