@@ -56,6 +56,7 @@ include src/views/diff/local.mk
 include src/views/traces/local.mk
 include src/views/export/local.mk
 include src/collector/unwind/local.mk
+include src/collector/waits/local.mk
 include src/collector/local.mk
 include src/cli/local.mk
 include src/views/top/local.mk

@@ -70,8 +70,19 @@ static void check_rotation(const struct hc_run_flags *flags, const char *command
         hc_usage_error(command, "--keep needs --rotate, as a run has only one log without it");
 }
 
+static void watch_waits_unless_told(const struct hc_setting_flags *settings)
+{
+    const char *variable = hc_settings[HC_WAITS].variable;
+    const char *inherited = getenv(variable);
+    g_autofree char *usual = g_strdup_printf("%d", HC_USUAL_WAITS);
+
+    if (!settings->text[HC_WAITS] && (!inherited || !*inherited))
+        setenv(variable, usual, 1);
+}
+
 void hc_run_flags_settle(struct hc_run_flags *flags, const char *command)
 {
+    watch_waits_unless_told(&flags->settings);
     settle_numbers(&flags->settings, command);
     warn_of_settings(&flags->settings);
     hc_reserve_standard_descriptors();

@@ -44,6 +44,7 @@ libtools_la_SOURCES += \
 	src/collector/sources/exec_watch.c src/collector/sources/exec_watch.h \
 	src/collector/sources/obstacles.c src/collector/sources/obstacles.h \
 	src/collector/sources/timesheet.c src/collector/sources/timesheet.h \
+	src/collector/sources/wait_source.c src/collector/sources/wait_source.h \
 	src/collector/sources/tree.c src/collector/sources/tree.h \
 	src/collector/sources/validate.c src/collector/sources/validate.h \
 	src/collector/sinks/viewers.c src/collector/sinks/viewers.h

@@ -146,6 +146,7 @@ static void end_profile_if_due(struct hc_loop *loop)
     control->profile_has_ended = true;
     hc_order_post(control, NULL, HC_PAUSED, 0); /* a VM may still want its triggers */
     poll_usage(loop);
+    hc_wait_source_finish(&loop->source.waits);
     loop->time_is_up = true;
 }
 

@@ -82,6 +82,11 @@ void hc_namer_free(struct hc_namer *namer)
     g_free(namer);
 }
 
+struct hc_symbols *hc_namer_symbols(const struct hc_namer *namer)
+{
+    return namer->symbols;
+}
+
 struct hc_code_map *hc_code_map_new(struct hc_namer *namer, const struct hc_process_record *process)
 {
     struct hc_code_map *map = g_new(struct hc_code_map, 1);

@@ -20,6 +20,7 @@ struct hc_place {
 
 struct hc_namer *hc_namer_new(struct hc_catalog *catalog, struct hc_symbols *symbols);
 void hc_namer_free(struct hc_namer *namer);
+struct hc_symbols *hc_namer_symbols(const struct hc_namer *namer);
 void hc_namer_keep(const struct hc_namer *namer, struct hc_sweep *sweep);
 
 struct hc_code_map *hc_code_map_new(struct hc_namer *namer,

@@ -53,7 +53,10 @@ static void free_sender(void *data)
 static void end_image(uint32_t number, void *context)
 {
     struct hc_channel_source *source = context;
+    struct sender *sender = g_hash_table_lookup(source->senders, GUINT_TO_POINTER(number));
 
+    if (sender)
+        hc_wait_source_forget(&source->waits, &sender->image);
     g_hash_table_remove(source->senders, GUINT_TO_POINTER(number));
     g_queue_push_tail(&source->ended_images, GUINT_TO_POINTER(number));
     if (source->ended_images.length > MOST_ENDED_IMAGES)
@@ -72,10 +75,12 @@ void hc_channel_source_init(struct hc_channel_source *source, struct hc_recorder
         .first_pid = first_pid,
         .processors = get_nprocs_conf(),
     };
+    hc_wait_source_init(&source->waits, recorder, &channel->control);
 }
 
 void hc_channel_source_clear(struct hc_channel_source *source)
 {
+    hc_wait_source_clear(&source->waits);
     g_hash_table_unref(source->senders);
     g_hash_table_unref(source->ancestors);
     hc_tree_free(source->tree);
@@ -169,6 +174,7 @@ static void take_process(struct hc_channel_source *source, const struct event *e
     sender->attempts = hc_attempts_new(source->recorder->catalog, &source->recorder->window,
                                        sender->image.code, ancestor->outcomes);
     g_hash_table_insert(source->senders, GUINT_TO_POINTER(record->head.process), sender);
+    hc_wait_source_follow(&source->waits, &sender->image, record, event->time_ns);
     if (!hc_tree_is_first(source->tree, sender->member))
         return;
     hc_recorder_adopt_settings(
@@ -179,6 +185,9 @@ static void take_process(struct hc_channel_source *source, const struct event *e
 
 static void take_exit(struct hc_channel_source *source, const struct event *event)
 {
+    const struct hc_exit_record *record = event->record;
+
+    hc_wait_source_exit(&source->waits, &event->sender->image, &record->usage, event->time_ns);
     hc_anonymous_code_finish(event->sender->image.anonymous);
     hc_tree_exit(source->tree, event->sender->member, event->record, event->time_ns);
 }
@@ -259,11 +268,12 @@ static void take_sample(struct hc_channel_source *source, const struct event *ev
                              record->cpu_ns);
 }
 
-static void take_thread_end(struct hc_channel_source *source G_GNUC_UNUSED,
-                            const struct event *event)
+static void take_thread_end(struct hc_channel_source *source, const struct event *event)
 {
     const struct hc_thread_end_record *record = event->record;
 
+    hc_wait_source_end_thread(&source->waits, &event->sender->image, record->thread.tid,
+                              event->time_ns);
     hc_image_end_thread(&event->sender->image, &record->thread);
 }
 
@@ -375,6 +385,7 @@ void hc_channel_source_update_window(struct hc_channel_source *source, uint64_t 
     struct hc_recorder *recorder = source->recorder;
     uint64_t now_ns = hc_monotonic_ns();
 
+    hc_wait_source_update_window(&source->waits);
     g_hash_table_foreach(source->senders, seek_late_names, &now_ns);
     hc_recorder_update_window(recorder, MAX(wall_ns, source->latest_record_ns),
                               hc_tree_cpu_time(source->tree));
@@ -400,6 +411,7 @@ static void keep_ancestor(void *number G_GNUC_UNUSED, void *value, void *sweep)
 
 void hc_channel_source_keep(const struct hc_channel_source *source, struct hc_sweep *sweep)
 {
+    hc_wait_source_keep(&source->waits, sweep);
     g_hash_table_foreach(source->senders, keep_sender, sweep);
     g_hash_table_foreach(source->ancestors, keep_ancestor, sweep);
     hc_tree_keep(source->tree, sweep);

@@ -4,6 +4,7 @@
 #include "collector/sources/losses.h"
 #include "collector/sources/recorder.h"
 #include "collector/sources/tree.h"
+#include "collector/sources/wait_source.h"
 
 struct hc_channel_source {
     struct hc_recorder *recorder;
@@ -17,6 +18,7 @@ struct hc_channel_source {
     uint64_t clock_ns;         /* since the start, when it was last read */
     unsigned processors;
     struct hc_losses_told losses;
+    struct hc_wait_source waits;
 };
 
 void hc_channel_source_init(struct hc_channel_source *source, struct hc_recorder *recorder,

@@ -13,6 +13,7 @@ void hc_image_init(struct hc_image *image, struct hc_recorder *recorder,
                                            forked_from ? forked_from->anonymous : NULL),
         .local_pid = description->pid_is_foreign ? 0 : description->pid,
         .threads = g_hash_table_new(NULL, NULL),
+        .by_tid = g_hash_table_new(NULL, NULL),
     };
 }
 
@@ -22,6 +23,31 @@ void hc_image_clear(struct hc_image *image)
     hc_anonymous_code_release(image->anonymous);
     hc_code_map_free(image->code);
     g_hash_table_unref(image->threads);
+    g_hash_table_unref(image->by_tid);
+}
+
+const struct hc_thread *hc_image_thread_by_tid(struct hc_image *image, pid_t tid, const char *name)
+{
+    struct hc_recorder *recorder = image->recorder;
+    const struct hc_thread *thread = g_hash_table_lookup(image->by_tid, GINT_TO_POINTER(tid));
+
+    if (!thread) {
+        thread = hc_catalog_add_thread(recorder->catalog, image->process, tid, name);
+        g_hash_table_insert(image->by_tid, GINT_TO_POINTER(tid), (void *)thread);
+    } else if (*name && hc_catalog_rename_thread(recorder->catalog, thread, name)) {
+        g_ptr_array_add(recorder->window.renamed_threads, (void *)thread);
+    }
+    return thread;
+}
+
+void hc_image_forget_tid(struct hc_image *image, pid_t tid)
+{
+    g_hash_table_remove(image->by_tid, GINT_TO_POINTER(tid));
+}
+
+static gboolean is_thread(void *number G_GNUC_UNUSED, void *thread, void *wanted)
+{
+    return thread == wanted;
 }
 
 static const struct hc_thread *thread_of(struct hc_image *image,
@@ -38,18 +64,23 @@ static const struct hc_thread *thread_of(struct hc_image *image,
             g_ptr_array_add(recorder->window.renamed_threads, (void *)thread);
         return thread;
     }
-    thread = hc_catalog_add_thread(recorder->catalog, image->process, identity->tid, name);
+    /* If the thread with this tid has a number, it has ended, and we were not told. */
+    thread = g_hash_table_lookup(image->by_tid, GINT_TO_POINTER(identity->tid));
+    if (thread && g_hash_table_find(image->threads, is_thread, (void *)thread))
+        hc_image_forget_tid(image, identity->tid);
+    thread = hc_image_thread_by_tid(image, identity->tid, name);
     g_hash_table_insert(image->threads, number, (void *)thread);
     return thread;
 }
 
-static const struct hc_node *node_of(struct hc_image *image, const struct hc_raw_sample *raw)
+const struct hc_node *hc_image_node(struct hc_image *image, struct hc_code_map *code,
+                                    const struct hc_raw_sample *raw)
 {
     struct hc_recorder *recorder = image->recorder;
     static const struct hc_frame nowhere;
     const struct hc_frame *frames = raw->depth ? raw->innermost_first : &nowhere;
     const struct hc_node *node = NULL;
-    size_t hidden = hc_code_map_hidden_frames(image->code, frames, raw->depth);
+    size_t hidden = hc_code_map_hidden_frames(code, frames, raw->depth);
 
     for (size_t i = MAX(raw->depth, 1); i-- > hidden;) {
         if (frames[i].kind == HC_FRAME_NATIVE && frames[i].module == 0 && frames[i].address != 0) {
@@ -57,7 +88,7 @@ static const struct hc_node *node_of(struct hc_image *image, const struct hc_raw
                                           recorder->start_ns + raw->time_ns);
             continue;
         }
-        struct hc_place place = hc_code_map_find(image->code, &frames[i]);
+        struct hc_place place = hc_code_map_find(code, &frames[i]);
         node = hc_catalog_node(recorder->catalog, node, place.object, place.line, place.site,
                                raw->end);
     }
@@ -75,7 +106,7 @@ void hc_image_add_sample(struct hc_image *image, const struct hc_raw_sample *raw
 
     struct hc_sample sample = {
         .time_ns = raw->time_ns,
-        .node = node_of(image, raw),
+        .node = hc_image_node(image, image->code, raw),
         .thread = thread_of(image, raw->thread),
         .weight = raw->weight,
     };
@@ -89,6 +120,7 @@ void hc_image_end_thread(struct hc_image *image, const struct hc_thread_identity
 {
     thread_of(image, thread);
     g_hash_table_remove(image->threads, GUINT_TO_POINTER(thread->number));
+    hc_image_forget_tid(image, thread->tid);
 }
 
 static void keep_thread(void *number G_GNUC_UNUSED, void *thread, void *sweep)
@@ -101,4 +133,5 @@ void hc_image_keep(const struct hc_image *image, struct hc_sweep *sweep)
     hc_code_map_keep(image->code, sweep);
     hc_anonymous_code_keep(image->anonymous, sweep);
     g_hash_table_foreach(image->threads, keep_thread, sweep);
+    g_hash_table_foreach(image->by_tid, keep_thread, sweep);
 }

@@ -2,13 +2,10 @@
 
 bool hc_note_is_lasting(const struct hc_run_note *note)
 {
-    static const char *const keys[] = {HC_KEY_PERF_CLOCK,
-                                       HC_KEY_PERF_DENIED,
-                                       HC_KEY_NOT_PRELOADED,
-                                       HC_KEY_NO_LIBUNWIND,
-                                       HC_KEY_PERF_MAP,
-                                       HC_KEY_USER_TIME_ONLY,
-                                       NULL};
+    static const char *const keys[] = {
+        HC_KEY_PERF_CLOCK,   HC_KEY_PERF_DENIED,    HC_KEY_NOT_PRELOADED,
+        HC_KEY_NO_LIBUNWIND, HC_KEY_PERF_MAP,       HC_KEY_WAITS_UNWATCHED,
+        HC_KEY_WAITS_DENIED, HC_KEY_USER_TIME_ONLY, NULL};
 
     return g_strv_contains(keys, note->key);
 }

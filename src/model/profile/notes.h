@@ -17,13 +17,15 @@
 #define HC_KEY_PAUSED "paused"                     /* count: microseconds of CPU time */
 #define HC_KEY_NOT_PRELOADED "not_preloaded"       /* detail: the program, and why */
 #define HC_KEY_COMPILES_LOST "compiles_lost"       /* a compile's outcome found no room */
-#define HC_KEY_EVENTS_LOST "events_lost"       /* count: those that found no room; detail: kind */
-#define HC_KEY_EVENTS_LATE "events_late"       /* the same, for those that are sent again */
-#define HC_KEY_NO_LIBUNWIND "no_libunwind"     /* so stacks are cut; detail: the error */
-#define HC_KEY_CONFINED "confined"             /* a thread forbade itself system calls */
-#define HC_KEY_PYTHON_UNKNOWN "python_unknown" /* detail: its version or build */
-#define HC_KEY_PYTHON_DROPPED "python_dropped" /* count: samples that lack their Python frames */
-#define HC_KEY_PERF_MAP "perf_map"             /* detail: why names from one are missing */
+#define HC_KEY_EVENTS_LOST "events_lost"         /* count: those that found no room; detail: kind */
+#define HC_KEY_EVENTS_LATE "events_late"         /* the same, for those that are sent again */
+#define HC_KEY_NO_LIBUNWIND "no_libunwind"       /* so stacks are cut; detail: the error */
+#define HC_KEY_CONFINED "confined"               /* a thread forbade itself system calls */
+#define HC_KEY_PYTHON_UNKNOWN "python_unknown"   /* detail: its version or build */
+#define HC_KEY_PYTHON_DROPPED "python_dropped"   /* count: samples that lack their Python frames */
+#define HC_KEY_WAITS_DENIED "waits_denied"       /* so they have no stacks; detail: why */
+#define HC_KEY_WAITS_UNWATCHED "waits_unwatched" /* some are missing; detail: why */
+#define HC_KEY_PERF_MAP "perf_map"               /* detail: why names from one are missing */
 #define HC_KEY_LOG_CUT "log_cut" /* from the loader; detail: the log, and where it stops */
 #define HC_KEY_LOGS_MISSING "logs_missing" /* from the loader; detail: for how long */
 #define HC_KEY_SELECTION "selection"       /* only after narrowing; detail: what is left */
