@@ -217,7 +217,9 @@ static void wait_for_news(struct hc_loop *loop)
         {.fd = loop->termination, .events = POLLIN},
         {.fd = hc_viewers_descriptor(loop->sinks.viewers), .events = POLLIN},
         {.fd = hc_drain_descriptor(loop->drain), .events = POLLIN},
-        {.fd = hc_perf_source_descriptor(loop->perf), .events = POLLIN},
+        {.fd = loop->perf ? hc_perf_source_descriptor(loop->perf)
+                          : hc_exec_watch_descriptor(loop->exec_watch),
+         .events = POLLIN},
         {.fd = hc_tree_descriptor(loop->source.tree), .events = POLLIN},
         room_in(log_of(loop)),
     };

@@ -15,6 +15,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 
 enum {
     LOOK_MS = 2,          /* a library as a rule has loaded by then */
@@ -43,6 +44,7 @@ struct hc_exec_watch {
     GThread *thread;
     _Atomic uint32_t is_stopping; /* a futex */
     struct hc_perf_source *_Atomic source;
+    int has_source; /* an eventfd */
 
     /* The thread's own. */
     struct listed_exec listed[HC_EXEC_PLACES];
@@ -93,8 +95,10 @@ static int follow(struct hc_exec_watch *watch, pid_t pid)
 {
     if (!watch->source)
         watch->source = hc_perf_source_new(watch->channel->shared, watch->symbols, watch->settings);
-    return watch->source ? hc_perf_source_follow(watch->source, pid, HC_FOLLOW_UNLESS_PRELOADED)
-                         : errno;
+    if (!watch->source)
+        return errno;
+    eventfd_write(watch->has_source, 1);
+    return hc_perf_source_follow(watch->source, pid, HC_FOLLOW_UNLESS_PRELOADED);
 }
 
 /* A parent that makes a habit of it is followed too, so that its children are from their start. */
@@ -251,6 +255,7 @@ struct hc_exec_watch *hc_exec_watch_start(const struct hc_channel_handle *channe
     watch->symbols = symbols;
     watch->settings = settings;
     watch->processes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    watch->has_source = eventfd(0, EFD_CLOEXEC);
     watch->newest_pid = first;
     watch->named_failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     watch->failures = hc_notes_new();
@@ -269,6 +274,7 @@ void hc_exec_watch_stop(struct hc_exec_watch *watch)
         g_thread_join(watch->thread);
     if (watch->source)
         hc_perf_source_free(watch->source);
+    close(watch->has_source);
     g_hash_table_unref(watch->processes);
     g_hash_table_unref(watch->named_failures);
     hc_notes_clear(&watch->failures);
@@ -279,6 +285,11 @@ void hc_exec_watch_stop(struct hc_exec_watch *watch)
 struct hc_perf_source *hc_exec_watch_source(const struct hc_exec_watch *watch)
 {
     return watch->source;
+}
+
+int hc_exec_watch_descriptor(const struct hc_exec_watch *watch)
+{
+    return watch ? watch->has_source : -1;
 }
 
 void hc_exec_watch_tell_failures(struct hc_exec_watch *watch, struct hc_notes *notes)

@@ -22,5 +22,8 @@ void hc_exec_watch_stop(struct hc_exec_watch *watch);
 /* NULL until some process has needed it. */
 struct hc_perf_source *hc_exec_watch_source(const struct hc_exec_watch *watch);
 
+/* Polls as readable once there is a source. Accepts NULL. */
+int hc_exec_watch_descriptor(const struct hc_exec_watch *watch);
+
 /* Adds notes of the programs that could not be followed since the last call. Accepts NULL. */
 void hc_exec_watch_tell_failures(struct hc_exec_watch *watch, struct hc_notes *notes);

@@ -127,8 +127,7 @@ void hc_followed_add(struct hc_followed *followed, pid_t pid, pid_t tid, bool be
         process->image.began_earlier = began_earlier;
         process->is_preloaded =
             followed->yields_to_library && hc_has_library(pid) && !hc_process_stands_alone(pid);
-        if (began_earlier)
-            announce(process);
+        announce(process); /* its waits are watched only from then */
     }
     if (thread_of(process, tid))
         return;
@@ -307,13 +306,25 @@ void hc_followed_take(const struct perf_event_header *record, struct hc_perf_ori
         take_exit(followed, process, thread, time_ns);
 }
 
-static gboolean review(void *pid, void *value, void *now)
+static void announce_if_due(void *pid G_GNUC_UNUSED, void *value, void *now)
 {
     struct process *process = value;
-    uint64_t now_ns = *(const uint64_t *)now;
 
-    if (now_ns - process->image.start_ns > LIBRARY_LOADS_WITHIN_MS * HC_NS_A_MS)
+    if (*(const uint64_t *)now - process->image.start_ns > LIBRARY_LOADS_WITHIN_MS * HC_NS_A_MS)
         announce(process);
+}
+
+void hc_followed_announce(struct hc_followed *followed)
+{
+    uint64_t now_ns = hc_monotonic_ns();
+
+    g_hash_table_foreach(followed->processes, announce_if_due, &now_ns);
+}
+
+static gboolean review(void *pid, void *value, void *unused G_GNUC_UNUSED)
+{
+    struct process *process = value;
+
     /* Not at the first sight, as its last records may yet be in a ring. */
     if (process->seemed_dead)
         return TRUE;
@@ -323,7 +334,5 @@ static gboolean review(void *pid, void *value, void *now)
 
 void hc_followed_review(struct hc_followed *followed)
 {
-    uint64_t now_ns = hc_monotonic_ns();
-
-    g_hash_table_foreach_remove(followed->processes, review, &now_ns);
+    g_hash_table_foreach_remove(followed->processes, review, NULL);
 }

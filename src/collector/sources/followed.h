@@ -30,5 +30,8 @@ bool hc_followed_has(const struct hc_followed *followed, pid_t pid, pid_t tid);
 void hc_followed_take(const struct perf_event_header *record, struct hc_perf_origin origin,
                       int ring, void *context);
 
-/* Announces images that have had time to load the library, and ends those whose end was lost. */
+/* Announces the images that have had time to load the library, and have not. */
+void hc_followed_announce(struct hc_followed *followed);
+
+/* Ends the processes whose end was lost. */
 void hc_followed_review(struct hc_followed *followed);

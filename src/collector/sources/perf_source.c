@@ -11,7 +11,12 @@
 #include <pthread.h>
 #include <sys/eventfd.h>
 
-enum { REVIEW_MS = 200, MOST_LISTINGS = 8, SHORTEST_TURN_NS = 100 * 1000 };
+enum {
+    REVIEW_MS = 200,
+    NEWS_FOR_WAITS_MS = 40, /* no fork or exec wakes us, and waits are watched once we know of it */
+    MOST_LISTINGS = 8,
+    SHORTEST_TURN_NS = 100 * 1000,
+};
 
 struct hc_perf_source {
     pthread_t thread;
@@ -54,6 +59,7 @@ static bool work(struct hc_perf_source *source)
         hc_perf_clocks_close_ended(&source->clocks);
 
     bool is_behind = read_rings(source);
+    hc_followed_announce(&source->followed);
     if (review_is_due) {
         hc_followed_review(&source->followed);
         source->next_review_ns = hc_monotonic_ns() + REVIEW_MS * HC_NS_A_MS;
@@ -83,6 +89,7 @@ static void *keep_reading(void *context)
 {
     struct hc_perf_source *source = context;
     int rings = source->rings.count;
+    int sleep_ms = source->followed.run.settings[HC_WAITS] > 0 ? NEWS_FOR_WAITS_MS : REVIEW_MS;
     g_autofree struct pollfd *news = g_new(struct pollfd, rings + 1);
 
     ask_for_short_turns();
@@ -90,7 +97,7 @@ static void *keep_reading(void *context)
         news[i] = (struct pollfd){.fd = source->rings.each[i].descriptor, .events = POLLIN};
     news[rings] = (struct pollfd){.fd = source->stop, .events = POLLIN};
     while (!news[rings].revents)
-        poll(news, rings + 1, work(source) ? 0 : REVIEW_MS);
+        poll(news, rings + 1, work(source) ? 0 : sleep_ms);
     return NULL;
 }
 
