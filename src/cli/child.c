@@ -71,8 +71,11 @@ bool hc_child_prepare(struct hc_child *child, char **argv)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance.on_child);
     setitimer(ITIMER_REAL, &(struct itimerval){0}, &inheritance.alarm);
     child->pid = hc_fork_with_socket(&child->gate);
-    if (child->pid == 0)
+    if (child->pid == 0) {
+        if (child->may_be_read)
+            prctl(PR_SET_PTRACER, (unsigned long)getppid(), 0, 0, 0);
         be_command(child->gate, argv, &inheritance);
+    }
     if (child->pid < 0)
         return false;
     child->witness = hc_fork_with_socket(&child->witness_socket);

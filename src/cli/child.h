@@ -11,6 +11,7 @@
 #include <sys/types.h>
 
 struct hc_child {
+    bool may_be_read; /* by our other children, even under Yama's scope 1. The caller sets it */
     pid_t pid;
     int gate; /* a socket: a byte starts the command, and a failure sends back its errno */
 

@@ -210,6 +210,7 @@ static int profile_command(struct run *run)
         return EXIT_FAILURE;
     /* The collector counts the channel's users, so the two that we fork here must not get it. */
     madvise(run->job.channel.shared, sizeof(struct hc_channel), MADV_DONTFORK);
+    run->child.may_be_read = run->flags.settings.values[HC_WAITS] > 0;
     if (!hc_child_prepare(&run->child, run->argv)) {
         hc_say("cannot start a process: %s", g_strerror(errno));
         return EXIT_FAILURE;

@@ -145,5 +145,6 @@ char *hc_explain_denial(pid_t pid, int error)
         *scope != '0')
         return g_strdup_printf("Yama denies the reads, as kernel.yama.ptrace_scope is %s",
                                g_strstrip(scope));
-    return g_strdup_printf("the kernel denies the reads: %s", g_strerror(error));
+    return g_strdup_printf("the kernel denies the reads (%s); CAP_SYS_PTRACE may allow them",
+                           g_strerror(error));
 }

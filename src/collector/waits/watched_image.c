@@ -81,8 +81,8 @@ static void list_threads(struct hc_watched_image *image, uint64_t now_ns)
 
 static uint64_t process_cpu_ns(pid_t pid)
 {
-    const clockid_t precise_clock =
-        2; /* as clock_getcpuclockid() gives, with no call to check it */
+    /* As clock_getcpuclockid() gives, with no call to check it. */
+    const clockid_t precise_clock = 2;
 
     return hc_clock_ns((clockid_t)(~(unsigned)pid << 3) | precise_clock);
 }

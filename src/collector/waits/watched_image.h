@@ -41,7 +41,7 @@ void hc_watched_image_end_thread(struct hc_watched_image *image, pid_t tid, uint
 /* `cpu_ns` is the process's clock at its end, or 0 if that is not known. */
 void hc_watched_image_end(struct hc_watched_image *image, uint64_t end_ns, uint64_t cpu_ns);
 
-/* Has the first thread's time_split go on from an earlier image's, as after an exec. */
+/* Has the first thread's split go on from an earlier image's, as after an exec. */
 void hc_watched_image_inherit(struct hc_watched_image *image,
                               const struct hc_time_split *time_split);
 

@@ -29,7 +29,7 @@ struct hc_watched_thread {
     uint64_t retry_ns;       /* when to read its stack again though it has not moved; or 0 */
     uint64_t named_ns;       /* when `name` was read */
     uint64_t process_cpu_ns; /* its process's clock, just before it was last read */
-    bool is_counting;        /* if not, the next look only starts the time_split */
+    bool is_counting;        /* if not, the next look only starts the split */
     bool is_name_told;
     bool has_ended;
 

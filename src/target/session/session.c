@@ -28,6 +28,7 @@ static struct hc_channel_handle panel_only; /* where there is no collector */
 static char command[1024];
 static size_t name_bytes;
 static bool pid_is_foreign;
+static bool is_watched; /* for its waits */
 
 static uint64_t nanoseconds_of(struct timeval time)
 {
@@ -86,6 +87,19 @@ const char *hc_session_command(void)
     return command;
 }
 
+/*
+ * Yama's scope 1 lets only ancestors read a process, and whoever it names. The name outlasts an
+ * exec, but no child inherits it. A kernel without Yama refuses the call, and needs none.
+ */
+static void admit_collector(void)
+{
+    int saved_errno = errno;
+
+    if (is_watched)
+        hc_next()->prctl(PR_SET_PTRACER, (unsigned long)channel.shared->collector_pid, 0, 0, 0);
+    errno = saved_errno;
+}
+
 static void send_process(uint32_t forked_from)
 {
     struct hc_process_record record;
@@ -100,6 +114,8 @@ static void send_process(uint32_t forked_from)
     claim_panel(channel.shared);
     for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
         record.settings[id] = hc_own_ledger_setting(id);
+    is_watched = record.settings[HC_WAITS] > 0 && !pid_is_foreign;
+    admit_collector();
     hc_sender_connect(channel.shared, &record, command);
 }
 
@@ -121,8 +137,14 @@ void hc_session_unlist_exec(void)
 
 void hc_session_announce_exec(const char *path)
 {
-    if (!hc_sender_is_heard() || getpid() != hc_own_pid)
+    if (!hc_sender_is_heard())
         return;
+    if (getpid() != hc_own_pid) {
+        /* A child of vfork(), whose next program may lack the library. */
+        if (getppid() != 0)
+            admit_collector();
+        return;
+    }
 
     struct hc_exec_record record = {.head.type = HC_RECORD_EXEC, .usage = hc_session_cpu_usage()};
     hc_send(&record.head, offsetof(struct hc_exec_record, path), path, strlen(path) + 1);

@@ -56,6 +56,8 @@ static const struct note_wording note_wordings[] = {
      false},
     {HC_KEY_PYTHON_DROPPED, "some samples have only native frames, as Python's were in doubt", NULL,
      true},
+    {HC_KEY_WAITS_DENIED, "some waits have their time, but no stack or kind", NULL, false},
+    {HC_KEY_WAITS_UNWATCHED, "some waits are missing", NULL, false},
     {HC_KEY_PERF_MAP, "names from a perf map are missing", NULL, false},
     {HC_KEY_LEDGER_BUSY, "the ledger was in use when samples came", NULL, true},
     {HC_KEY_STILL_RUNNING, "some processes were still running, and only their time so far is here",
@@ -267,24 +269,17 @@ static void warn_of_anonymous_code(GArray *warnings, const struct hc_profile *pr
                 100 * fraction);
 }
 
-static double waits_setting(const struct hc_window *run)
-{
-    int id = hc_setting_find("waits");
-
-    return id < 0 ? 0 : run->settings[id];
-}
-
 static void warn_of_no_waits(GArray *warnings, const struct hc_window *run)
 {
     if (run->waited_ns > 0)
         return;
-    if (waits_setting(run) == 0)
+    if (run->settings[HC_WAITS] == 0)
         hc_warn(warnings, HC_KEY_NO_WAITS,
                 "no waits were recorded: the setting waits was 0, as it is under a bare preload "
                 "and in logs of release 1.0.0; use 'hotcharge run', or HOTCHARGE_WAITS=50");
     else if (!hc_notes_have(&run->notes, HC_KEY_SELECTION))
         hc_warn(warnings, HC_KEY_NO_WAITS, "no waits were seen in %g looks a second",
-                waits_setting(run));
+                run->settings[HC_WAITS]);
 }
 
 GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary)
