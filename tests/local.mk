@@ -22,6 +22,7 @@ include tests/model/fuzz/local.mk
 include tests/views/export/local.mk
 include tests/collector/local.mk
 include tests/collector/naming/local.mk
+include tests/collector/waits/local.mk
 include tests/cli/local.mk
 include tests/views/diff/local.mk
 include tests/views/top/local.mk

@@ -5,7 +5,7 @@ from json import detect_encoding
 from pathlib import Path
 from typing import Iterable
 
-from . import inputs, memory, overhead, python, samples, startup, triggers
+from . import inputs, memory, overhead, python, samples, startup, triggers, waits
 from .errors import UsageError
 from .trial import Benchmark
 from .workloads import Workload
@@ -31,6 +31,7 @@ SUITES = {
         Benchmark("threads", samples.threads, rounds=15, warmups=0),
         Benchmark("objects", samples.objects, rounds=15, warmups=0),
         Benchmark("memory", memory.memory, rounds=4, warmups=0),
+        Benchmark("waits", waits.waits, rounds=3, warmups=0),
     ],
     "jit": [
         Benchmark("triggers", triggers.triggers, rounds=10, warmups=0),

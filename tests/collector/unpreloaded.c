@@ -24,7 +24,7 @@ static void build_relays(void)
 
 static json_t *profile(const char *arguments)
 {
-    skip_unless_succeeds("test $(cat /proc/sys/kernel/perf_event_paranoid) -le 2 -o $(id -u) = 0");
+    skip_unless_perf_is_allowed();
 
     struct outcome run = shell(RUN "--jitlog log %s", arguments);
     ck_assert_msg(run.status == 0, "%.2000s", run.err);
