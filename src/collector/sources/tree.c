@@ -85,13 +85,19 @@ static struct hc_cpu_time own_time(const struct hc_member *member)
                (struct hc_cpu_time){member->sampled_since_ns - system_ns, system_ns});
 }
 
+/* A source that looks from outside can come too late to read one. */
+static bool has_count(const struct hc_cpu_usage *usage)
+{
+    return usage->user_ns + usage->system_ns > 0;
+}
+
 static void count(struct hc_member *member, const struct hc_cpu_usage *usage)
 {
     struct hc_cpu_time own = {usage->user_ns, usage->system_ns};
     struct hc_cpu_time children = {usage->children_user_ns, usage->children_system_ns};
 
     member->children = larger(member->children, children);
-    if (total_of(own) < total_of(member->own))
+    if (total_of(own) < total_of(member->own) || !has_count(usage))
         return;
     member->own = own;
     member->sampled_since_ns = 0;
@@ -112,10 +118,11 @@ static struct hc_cpu_reading reading_of(const struct hc_member *member,
 {
     struct hc_cpu_time own = {usage->user_ns, usage->system_ns};
 
-    return (struct hc_cpu_reading){time_ns, difference(own, member->own_before)};
+    return (struct hc_cpu_reading){time_ns, has_count(usage) ? difference(own, member->own_before)
+                                                             : own_time(member)};
 }
 
-/* For one that sent no record of its exit. */
+/* For one whose last count is not known. */
 static void close_timesheet(const struct hc_tree *tree, struct hc_member *member)
 {
     const struct hc_timesheet *timesheet = &member->timesheet;
@@ -263,8 +270,13 @@ void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
 {
     count(member, &record->usage);
     hc_timesheet_clear(&member->timesheet); /* another thread's exec came too late */
-    hc_timesheet_close(&member->timesheet, (struct hc_cpu_reading){time_ns, own_time(member)},
-                       record->usage.page_faults, 0);
+    if (has_count(&record->usage)) {
+        hc_timesheet_close(&member->timesheet, (struct hc_cpu_reading){time_ns, own_time(member)},
+                           record->usage.page_faults, 0);
+    } else {
+        member->died_at_ns = tree->recorder->start_ns + time_ns;
+        close_timesheet(tree, member);
+    }
     member->exited = true;
     if (member == tree->first)
         tree->first_left_children = record->has_children;
