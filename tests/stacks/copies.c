@@ -56,7 +56,7 @@ static struct hc_stack_copy copy_stack(pid_t pid, const ucontext_t *registers)
                                     &(struct iovec){(void *)address, sizeof words}, 1, 0);
 
     ck_assert_int_gt(size, 0);
-    return (struct hc_stack_copy){address, words, size};
+    return (struct hc_stack_copy){.address = address, .bytes = words, .size = size};
 }
 
 static void assert_begins(const struct hc_raw_stack *whole, const struct hc_raw_stack *part,

@@ -38,6 +38,11 @@ struct loss_record {
 struct sample_record {
     struct perf_event_header header;
     struct hc_perf_origin origin;
+    uint64_t chain_length;
+    uint64_t chain[]; /* a marker, the running instruction and its callers; then a sampled_state */
+};
+
+struct sampled_state {
     uint64_t abi;
     uint64_t
         words[]; /* the registers; the room for the stack, the stack, and how much was copied */
@@ -213,13 +218,18 @@ static void take_mapping(const struct hc_followed *followed, struct process *pro
 static bool unpack(const struct sample_record *record, ucontext_t *registers,
                    struct hc_stack_copy *copy)
 {
-    const uint64_t *room = record->words + __builtin_popcountll(HC_PERF_REGISTERS);
+    const struct sampled_state *state = (const void *)(record->chain + record->chain_length);
+    size_t before_callers = MIN(record->chain_length, 2);
+    const uint64_t *room = state->words + __builtin_popcountll(HC_PERF_REGISTERS);
 
-    if (record->abi != PERF_SAMPLE_REGS_ABI_64)
+    if (state->abi != PERF_SAMPLE_REGS_ABI_64)
         return false;
-    hc_context_from_perf(registers, record->words);
-    *copy = (struct hc_stack_copy){hc_context_register(registers, HC_STACK_POINTER), room + 1,
-                                   *room ? room[1 + *room / sizeof *room] : 0};
+    hc_context_from_perf(registers, state->words);
+    *copy = (struct hc_stack_copy){
+        hc_context_register(registers, HC_STACK_POINTER),
+        room + 1,
+        *room ? room[1 + *room / sizeof *room] : 0,
+        {record->chain + before_callers, record->chain_length - before_callers}};
     return true;
 }
 

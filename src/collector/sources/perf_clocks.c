@@ -42,7 +42,9 @@ void hc_perf_clocks_init(struct hc_perf_clocks *clocks, const struct hc_perf_rin
     struct perf_event_attr attributes = hc_perf_attributes(PERF_COUNT_SW_TASK_CLOCK);
 
     attributes.sample_period = period_ns;
-    attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attributes.sample_type |=
+        PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attributes.exclude_callchain_kernel = true;
     attributes.sample_regs_user = HC_PERF_REGISTERS;
     attributes.sample_stack_user = MIN(rings->size / LEAST_SAMPLES_IN_A_RING, LARGEST_STACK_COPY);
     attributes.exclude_kernel = try_event(0, true) != 0;

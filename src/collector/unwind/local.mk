@@ -1,4 +1,5 @@
 libtools_la_SOURCES += \
+	src/collector/unwind/go_chain.c src/collector/unwind/go_chain.h \
 	src/collector/unwind/live_bytes.c src/collector/unwind/live_bytes.h \
 	src/collector/unwind/other_python.c src/collector/unwind/other_python.h \
 	src/collector/unwind/sleeping_walk.c src/collector/unwind/sleeping_walk.h \

@@ -388,6 +388,7 @@ static void walk(struct hc_other_memory *memory, const ucontext_t *registers,
     memory->has_left_copy = false;
     hc_walk(&memory->interface, registers, (struct hc_stack_bounds){low, high}, false, stack);
     cut_at_unknown_code(memory, stack);
+    hc_extend_go_stack(&memory->interface, copy.chain, stack);
 }
 
 void hc_other_memory_walk(struct hc_other_memory *memory, const ucontext_t *registers,

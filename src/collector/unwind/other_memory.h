@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "collector/unwind/go_chain.h"
 #include "stacks/unwind/walk.h"
 
 #include <sys/types.h>
@@ -16,6 +17,7 @@ struct hc_stack_copy {
     uintptr_t address; /* in the process */
     const void *bytes; /* aligned as `address` is, to a word */
     size_t size;
+    struct hc_call_chain chain; /* taken at the same instant, or empty */
 };
 
 /* It has no modules until hc_other_memory_read_maps(). */

@@ -12,6 +12,11 @@ static const char *const system_stack_roots[] = {"runtime.systemstack", "runtime
 static const char *const injected_calls[] = {"runtime.asyncPreempt", "runtime.sigpanic0",
                                              "runtime.sigpanic", NULL};
 
+/* These call C or the vDSO on the thread's own stack. The frame pointer stays on the goroutine's.
+ */
+static const char *const calls_out[] = {"runtime.asmcgocall", "runtime.nanotime1", "time.now",
+                                        NULL};
+
 static void describe_call(struct hc_rule *rule, int32_t frame_size)
 {
     const struct hc_source unchanged = {.base = HC_BASE_FRAME_POINTER};
@@ -33,6 +38,14 @@ static void describe_call(struct hc_rule *rule, int32_t frame_size)
     }
 }
 
+/* Where the function has no frame, as older releases' asmcgocall(), its caller is left out. */
+static void describe_call_out(struct hc_rule *rule)
+{
+    describe_call(rule, WORD);
+    rule->cfa_base = HC_BASE_FRAME_POINTER;
+    rule->leaves_stack = true;
+}
+
 static bool is_among(const char *const *names, const char *name)
 {
     while (*names && strcmp(*names, name) != 0)
@@ -40,10 +53,17 @@ static bool is_among(const char *const *names, const char *name)
     return *names != NULL;
 }
 
+static bool is_call_out(const struct hc_go_function *function)
+{
+    return !HC_HAS_LINK_REGISTER && function->changes_stack && is_among(calls_out, function->name);
+}
+
 static enum hc_rule_kind kind_of(const struct hc_go_function *function, int32_t frame_size)
 {
     if (function->is_outermost || is_among(system_stack_roots, function->name))
         return HC_RULE_OUTERMOST;
+    if (is_call_out(function))
+        return HC_RULE_CALL;
     if (function->changes_stack || frame_size < 0 || frame_size > INT32_MAX - WORD)
         return HC_RULE_UNKNOWN;
     if (is_among(injected_calls, function->name))
@@ -65,7 +85,9 @@ bool hc_go_rule(const struct hc_go_table *table, uint64_t address, struct hc_rul
         rule->offset = offset;
         rule->size = function.end - function.start;
     }
-    if (rule->kind == HC_RULE_CALL || rule->kind == HC_RULE_SIGNAL)
+    if (is_call_out(&function))
+        describe_call_out(rule);
+    else if (rule->kind == HC_RULE_CALL || rule->kind == HC_RULE_SIGNAL)
         describe_call(rule, frame_size);
     return true;
 }

@@ -17,7 +17,7 @@ enum hc_base {
     HC_BASES = 64,
 };
 
-enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6, HC_RANGE_SIZE_BITS = 23 };
+enum { HC_SOURCE_WORDS_BITS = 8, HC_CFA_WORDS_BITS = 6, HC_RANGE_SIZE_BITS = 22 };
 
 /* One of the caller's registers: base + words, or the word stored there. */
 struct hc_source {
@@ -40,6 +40,7 @@ struct hc_rule {
     uint32_t is_inferred : 1;           /* from the instructions, so what it finds needs a check */
     uint32_t may_be_first : 1;    /* on a fiber, it is the outermost unless a caller is found */
     uint32_t keeps_no_record : 1; /* so the frame pointer is no guide to its caller */
+    uint32_t leaves_stack : 1;    /* its frame pointer may lead to another stack */
     uint32_t cfa_index : 6;       /* a base that counts words to add to the offset, or 0 */
     /* CFA = base + offset, or if it is stored, *(base + offset) + words. */
     int32_t cfa_offset;

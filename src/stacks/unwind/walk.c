@@ -140,8 +140,8 @@ static inline bool step_by_rule(struct walk *walk, const struct hc_rule *rule,
         if (!load(walk, &cfa))
             return false;
         cfa += (uintptr_t)(rule->cfa_words * WORD);
-    } else if (cfa - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME) {
-        return false; /* only a stored pointer can lead down, or to another stack */
+    } else if (cfa - walk->bases[HC_BASE_STACK_POINTER] > LARGEST_FRAME && !rule->leaves_stack) {
+        return false; /* an offset cannot lead down, or to another stack */
     }
     walk->bases[HC_BASE_CFA] = cfa;
     if (!evaluate(walk, rule->return_address, &walk->return_address) ||
