@@ -89,14 +89,16 @@ START_TEST(the_go_runtimes_own_work_has_whole_stacks)
 }
 
 /* Preloaded, then from outside. */
-START_TEST(calls_out_of_go_keep_their_goroutines_stack)
+START_TEST(go_stacks_go_on_past_c_the_clock_and_large_frames)
 {
     skip_unless_installed("go");
-    build(_i ? BUILD_GO "-ldflags '-extldflags -static' calls_out.go" : BUILD_GO "calls_out.go");
+    build(_i ? BUILD_GO "-ldflags '-extldflags -static' far_callers.go"
+             : BUILD_GO "far_callers.go");
 
     json_t *report = profile("--hz 2000 ./program");
     ck_assert_double_gt(function_value(report, "main.callC", "total"), 0.1);
     ck_assert_double_gt(function_value(report, "main.readClock", "total"), 0.05);
+    ck_assert_double_gt(function_value(report, "main.useLargeFrame", "total"), 0.1);
     ck_assert_double_gt(function_value(report, "main.repeat", "total"), 0.85);
 }
 
@@ -156,7 +158,7 @@ TEST_CASE("unpreloaded")
     tcase_add_loop_test(tests, a_go_program_has_its_shares_and_whole_stacks, 0,
                         G_N_ELEMENTS(go_builds));
     tcase_add_loop_test(tests, the_go_runtimes_own_work_has_whole_stacks, 0, 2);
-    tcase_add_loop_test(tests, calls_out_of_go_keep_their_goroutines_stack, 0, 2);
+    tcase_add_loop_test(tests, go_stacks_go_on_past_c_the_clock_and_large_frames, 0, 2);
     tcase_add_loop_test(tests, time_is_sampled_once_however_programs_follow_each_other, 0,
                         G_N_ELEMENTS(relays));
     tcase_add_test(tests, a_preloaded_tree_gets_no_perf_event);

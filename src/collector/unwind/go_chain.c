@@ -28,18 +28,44 @@ static size_t first_on_goroutine(struct hc_memory *memory, struct hc_call_chain 
     return i;
 }
 
+/* Passes the frames of the walk, which the chain must agree with, or else all of the chain. */
+static size_t first_beyond_walk(struct hc_call_chain chain, const struct hc_raw_stack *stack)
+{
+    size_t next = 0;
+
+    for (int depth = 1; depth < stack->depth && next < chain.count; depth++) {
+        if (chain.addresses[next] - 1 == stack->innermost_first[depth].address)
+            next++;
+        else if (depth > 1) /* the chain does lack the caller of a leaf that has no frame */
+            return chain.count;
+    }
+    return next;
+}
+
+/* Where the chain has the caller of the walk's last frame; at its end if that is not known. */
+static size_t first_new_frame(struct hc_memory *memory, struct hc_call_chain chain,
+                              const struct hc_raw_stack *stack)
+{
+    struct hc_rule last;
+
+    if (HC_HAS_LINK_REGISTER || stack->end != HC_STACK_BROKEN ||
+        !find_go_rule(memory, stack->innermost_first[stack->depth - 1].address, &last))
+        return chain.count;
+    if (last.leaves_stack)
+        return first_on_goroutine(memory, chain);
+
+    bool has_frame = last.kind == HC_RULE_CALL && last.frame_pointer.is_stored;
+    return has_frame ? first_beyond_walk(chain, stack) : chain.count;
+}
+
 void hc_extend_go_stack(struct hc_memory *memory, struct hc_call_chain chain,
                         struct hc_raw_stack *stack)
 {
     int depth = stack->depth;
     struct hc_rule rule;
 
-    if (stack->end != HC_STACK_BROKEN ||
-        !find_go_rule(memory, stack->innermost_first[depth - 1].address, &rule) ||
-        !rule.leaves_stack)
-        return;
-    for (size_t i = first_on_goroutine(memory, chain); i < chain.count && depth < HC_MOST_FRAMES;
-         i++) {
+    for (size_t i = first_new_frame(memory, chain, stack);
+         i < chain.count && depth < HC_MOST_FRAMES; i++) {
         uint64_t address = chain.addresses[i] - 1;
 
         if (!find_go_rule(memory, address, &rule))

@@ -1,8 +1,8 @@
 /*
  * go_chain.h - carries a Go stack on beyond its copy, by the kernel's walk of the frame pointers.
  *
- * Go moves to the thread's own stack to call C and to read the clock. The goroutine's stack is then
- * not in a sample's copy, and has changed by the time that it could be read.
+ * A sample's copy ends within a large frame. And Go moves to the thread's own stack to call C and
+ * to read the clock, so that the goroutine's is not copied at all.
  */
 #pragma once
 

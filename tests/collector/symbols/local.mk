@@ -10,6 +10,6 @@ tests_collector_symbols_check_SOURCES = \
 tests_collector_symbols_check_CFLAGS = $(TEST_CFLAGS)
 tests_collector_symbols_check_LDADD = $(TEST_LIBS)
 EXTRA_DIST += tests/collector/symbols/programs/busy.c tests/collector/symbols/programs/shares.go
-EXTRA_DIST += tests/collector/symbols/programs/calls_out.go
+EXTRA_DIST += tests/collector/symbols/programs/far_callers.go
 EXTRA_DIST += tests/collector/symbols/programs/nested.rs tests/collector/symbols/programs/overloads.cc \
 	tests/collector/symbols/programs/private.cc tests/collector/symbols/programs/shapes.c
