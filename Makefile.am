@@ -22,7 +22,8 @@ check_LTLIBRARIES =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore LICENSE docs scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore LICENSE docs scripts \
+	.npmrc eslint.config.mjs package.json package-lock.json tsconfig.json
 
 # libcore is what both sides share: plain C that needs only libc and libiberty.
 noinst_LTLIBRARIES += libcore.la
