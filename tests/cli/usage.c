@@ -53,7 +53,7 @@ static const char *const mistakes[][2] = {
     {"report log --top", "--top needs a value"},
     {"report --json=yes log", "--json takes no value"},
     {"report --top -1 log", "top must be a whole number"},
-    {"report --by file log", "--by needs function, line, module, thread or process"},
+    {"report --by file log", "--by needs function, line, module, thread, process or program"},
     {"report --tree --callers main log", "only one of"},
     {"report --callers '' log", "--callers needs a name"},
     {"report --tree --top 3 log", "--min-percent"},

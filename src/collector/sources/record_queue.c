@@ -2,7 +2,7 @@
 
 enum { MOST_BYTES = 32 << 20, URGENT_BYTES = 1 << 20 };
 
-struct entry {
+struct queued_record {
     struct hc_binary *binary;
     size_t size;
     struct hc_record record; /* the rest follows */
@@ -11,10 +11,10 @@ struct entry {
 void hc_record_queue_add(struct hc_record_queue *queue, const struct hc_record *record, size_t size,
                          const void *tail, size_t tail_size, struct hc_binary *binary)
 {
-    size_t entry_size = sizeof(struct entry) + size + tail_size;
+    size_t entry_size = sizeof(struct queued_record) + size + tail_size;
     char *bytes = g_malloc(entry_size);
-    char *end = mempcpy(bytes + offsetof(struct entry, record), record, size);
-    struct entry *entry = (struct entry *)bytes;
+    char *end = mempcpy(bytes + offsetof(struct queued_record, record), record, size);
+    struct queued_record *entry = (struct queued_record *)bytes;
 
     if (tail_size > 0)
         memcpy(end, tail, tail_size);
@@ -35,7 +35,7 @@ struct hc_record_queue hc_record_queue_split(struct hc_record_queue *queue, uint
 {
     struct hc_record_queue earlier = {0};
 
-    for (const struct entry *next;
+    for (const struct queued_record *next;
          (next = g_queue_peek_head(&queue->entries)) && next->record.time_ns <= until_ns;) {
         g_queue_push_tail_link(&earlier.entries, g_queue_pop_head_link(&queue->entries));
         earlier.bytes += next->size;
@@ -47,7 +47,7 @@ struct hc_record_queue hc_record_queue_split(struct hc_record_queue *queue, uint
 
 void hc_record_queue_empty(struct hc_record_queue *queue, hc_record_visitor *visit, void *context)
 {
-    for (struct entry *entry; (entry = g_queue_pop_head(&queue->entries)); g_free(entry)) {
+    for (struct queued_record *entry; (entry = g_queue_pop_head(&queue->entries)); g_free(entry)) {
         if (visit)
             visit(&entry->record, entry->binary, context);
         if (entry->binary)

@@ -172,7 +172,8 @@ static const char *const warm_runs[] = {
 START_TEST(a_log_fires_what_paid_off)
 {
     build_target("warm", "warm.c", LINKED);
-    ck_assert_str_eq(run_target("HOTCHARGE_JITLOG=log ./warm").out, "");
+    /* A host does not wait for a starved collector, which holds a lock until the log is whole. */
+    ck_assert_str_eq(run_target("HOTCHARGE_JITLOG=log ./warm && flock log true").out, "");
     g_setenv("HOTCHARGE_TOP", "0", true);
 
     struct outcome warm = run_target(warm_runs[_i]);

@@ -34,14 +34,17 @@ static void build_with_musl(void)
                      0);
 }
 
-START_TEST(a_musl_command_runs_and_is_named)
+START_TEST(a_musl_command_runs_and_is_profiled_or_named)
 {
     build_with_musl();
 
     struct outcome run = shell(RUN "./musl");
     ck_assert_int_eq(run.status, 0);
     ck_assert_str_eq(run.out, "musl\n");
-    assert_contains(run.err, "./musl is linked with musl");
+    /* Where perf events are allowed, it is sampled from outside. */
+    bool can_be_sampled = !strstr(run.err, "it could be sampled from outside, but");
+    assert_contains(run.err, can_be_sampled ? "hotcharge: ./musl, " : "./musl is linked with musl");
+    ck_assert(can_be_sampled == !strstr(run.err, "cannot be profiled"));
 }
 
 static const char *const launchers[] = {RUN "--jitlog log ", LOGGED};
@@ -72,7 +75,7 @@ TEST_CASE("harm")
     tcase_add_loop_test(tests, a_host_keeps_its_limit_on_locked_memory, 0, G_N_ELEMENTS(lockers));
     tcase_add_test(tests, a_host_may_call_the_api_under_a_lock_that_its_fork_handlers_take);
     tcase_add_test(tests, a_makefile_may_pass_on_the_preload_list);
-    tcase_add_test(tests, a_musl_command_runs_and_is_named);
+    tcase_add_test(tests, a_musl_command_runs_and_is_profiled_or_named);
     tcase_add_loop_test(tests, a_musl_child_runs_and_its_glibc_child_is_profiled, 0,
                         G_N_ELEMENTS(launchers));
 }
