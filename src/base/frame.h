@@ -25,6 +25,14 @@ struct hc_frame {
     uint32_t kind;
 };
 
+/* In place of a size, an HC_FRAME_COMPILED has 1 + how far into its code it is; 0 if unknown. */
+static inline struct hc_frame hc_compiled_frame(uint64_t compile, uint64_t offset)
+{
+    return (struct hc_frame){.address = compile,
+                             .size = offset < UINT32_MAX ? (uint32_t)offset + 1 : 0,
+                             .kind = HC_FRAME_COMPILED};
+}
+
 /* Names the function of an HC_FRAME_PYTHON, even once its address has been used again. */
 static inline uint64_t hc_python_code_id(const struct hc_frame *frame)
 {

@@ -20,13 +20,14 @@ struct format {
     bool suits_terminal;
     bool shows_unseen_time;
     bool has_timeline;
+    bool has_addresses;
     bool is_for_people;
     bool needs_wait_frames; /* it has no other place for a wait's kind */
 };
 
 static const struct format formats[] = {
     {"folded", ".folded", hc_export_folded, .suits_terminal = true, .needs_wait_frames = true},
-    {"pprof", ".pb.gz", hc_export_pprof, .suits_terminal = false},
+    {"pprof", ".pb.gz", hc_export_pprof, .has_addresses = true},
     {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true,
      .is_for_people = true, .needs_wait_frames = true},
     {"warm", ".warm", hc_export_warm, .suits_terminal = true},
@@ -142,7 +143,7 @@ int hc_command_export(int argc, char **argv)
         hc_lens_from_flags(argv[0], &selection.lens).time != HC_TIME_CPU)
         hc_usage_error(argv[0], "a warm start goes by CPU time, so leave out --time");
     refuse_to_overwrite(argv[0], output, logs);
-    selection.needs_sample_times = format->has_timeline;
+    selection.needs_sample_times = format->has_timeline || format->has_addresses;
     selection.is_for_tools = !format->is_for_people;
 
     struct hc_profile *profile = hc_logs_load(argv[0], logs, &selection);

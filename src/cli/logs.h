@@ -14,7 +14,7 @@ struct hc_selection_flags {
     bool inline_frames;
     struct hc_lens_flags lens;
     bool is_for_tools;       /* the output is JSON or the like, which has defaults of its own */
-    bool needs_sample_times; /* the command's own wish: they cost memory */
+    bool needs_sample_times; /* and addresses. The command's own wish: they cost memory */
 };
 
 /* Entries for a command's table of options, which fill the struct that `flags` points to. */

@@ -158,6 +158,18 @@ void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_reco
                     g_memdup2(&registration, sizeof registration));
 }
 
+static const struct hc_module *module_of(struct hc_catalog *catalog, struct hc_binary *binary)
+{
+    struct hc_module like = {
+        .name = hc_binary_name(binary),
+        .path = hc_binary_path(binary),
+        .build_id = hc_binary_build_id(binary),
+        .code_crc = hc_binary_build_id(binary) ? 0 : hc_binary_code_crc(binary),
+    };
+
+    return hc_catalog_module_like(catalog, &like);
+}
+
 static const struct hc_object *object_of(struct hc_catalog *catalog, struct file *file,
                                          const struct hc_native_function *function)
 {
@@ -169,8 +181,7 @@ static const struct hc_object *object_of(struct hc_catalog *catalog, struct file
     struct hc_object like = {
         .kind = HC_OBJECT_NATIVE,
         .name = function->name,
-        .module = hc_catalog_module(catalog, hc_binary_name(file->binary),
-                                    hc_binary_path(file->binary), hc_binary_build_id(file->binary)),
+        .module = module_of(catalog, file->binary),
         .file = declaration.file,
         .line = declaration.line,
         .start = function->start,
@@ -210,6 +221,7 @@ static struct hc_place find_in_file(struct hc_namer *namer, const struct hc_mapp
         return *place;
 
     place = g_new0(struct hc_place, 1);
+    place->address = address;
     place->object =
         object_of(catalog, file,
                   hc_binary_function(file->binary, address, address - frame->offset, frame->size));
@@ -242,6 +254,15 @@ static struct hc_place place_called(struct hc_catalog *catalog, const char *name
                                  hc_catalog_object(catalog, &(struct hc_object){.name = name})};
 }
 
+/* See hc_compiled_frame(). */
+static guint64 address_in_compile(const struct hc_object *object, const struct hc_frame *frame)
+{
+    bool is_known = frame->kind == HC_FRAME_COMPILED && frame->size > 0 &&
+                    frame->size <= object->end - object->start;
+
+    return is_known ? object->start + frame->size - 1 : 0;
+}
+
 struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame *frame)
 {
     struct hc_catalog *catalog = map->namer->catalog;
@@ -256,7 +277,9 @@ struct hc_place hc_code_map_find(struct hc_code_map *map, const struct hc_frame 
                                              : hc_code_map_compiled(map, frame->address);
 
         if (object)
-            return (struct hc_place){.object = object, .line = frame->offset};
+            return (struct hc_place){.object = object,
+                                     .line = frame->offset,
+                                     .address = address_in_compile(object, frame)};
     } else if (frame->kind == HC_FRAME_REGISTERED) {
         struct registration *registration = hc_id_table_get(&map->registrations, frame->address);
 

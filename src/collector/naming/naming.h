@@ -16,6 +16,7 @@ struct hc_place {
     const struct hc_object *object;
     const struct hc_site *site; /* NULL where the object's own file and `line` say it all */
     guint32 line;
+    guint64 address; /* as in struct hc_sample */
 };
 
 struct hc_namer *hc_namer_new(struct hc_catalog *catalog, struct hc_symbols *symbols);

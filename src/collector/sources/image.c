@@ -73,8 +73,9 @@ static const struct hc_thread *thread_of(struct hc_image *image,
     return thread;
 }
 
-const struct hc_node *hc_image_node(struct hc_image *image, struct hc_code_map *code,
-                                    const struct hc_raw_sample *raw)
+/* Also gives the address of the innermost frame, as in struct hc_sample. */
+static const struct hc_node *name_stack(struct hc_image *image, struct hc_code_map *code,
+                                        const struct hc_raw_sample *raw, guint64 *address)
 {
     struct hc_recorder *recorder = image->recorder;
     static const struct hc_frame nowhere;
@@ -86,13 +87,23 @@ const struct hc_node *hc_image_node(struct hc_image *image, struct hc_code_map *
         if (frames[i].kind == HC_FRAME_NATIVE && frames[i].module == 0 && frames[i].address != 0) {
             node = hc_anonymous_code_node(image->anonymous, node, frames[i].address, raw->end,
                                           recorder->start_ns + raw->time_ns);
+            *address = 0;
             continue;
         }
         struct hc_place place = hc_code_map_find(code, &frames[i]);
         node = hc_catalog_node(recorder->catalog, node, place.object, place.line, place.site,
                                raw->end);
+        *address = place.address;
     }
     return node;
+}
+
+const struct hc_node *hc_image_node(struct hc_image *image, struct hc_code_map *code,
+                                    const struct hc_raw_sample *raw)
+{
+    guint64 address;
+
+    return name_stack(image, code, raw, &address);
 }
 
 void hc_image_add_sample(struct hc_image *image, const struct hc_raw_sample *raw)
@@ -106,10 +117,10 @@ void hc_image_add_sample(struct hc_image *image, const struct hc_raw_sample *raw
 
     struct hc_sample sample = {
         .time_ns = raw->time_ns,
-        .node = hc_image_node(image, image->code, raw),
         .thread = thread_of(image, raw->thread),
         .weight = raw->weight,
     };
+    sample.node = name_stack(image, image->code, raw, &sample.address);
     hc_window_add_sample(&recorder->window, &sample);
     hc_weight_add(&recorder->sampled, sample.weight);
     hc_heat_charge(&recorder->heat, recorder->catalog, &sample);

@@ -13,6 +13,7 @@ libtools_la_SOURCES += \
 	src/collector/symbols/locate.c src/collector/symbols/locate.h \
 	src/collector/symbols/lone_module.c src/collector/symbols/lone_module.h \
 	src/collector/symbols/lookups.h \
+	src/collector/symbols/machine_code.c src/collector/symbols/machine_code.h \
 	src/collector/symbols/plain_dwarf.c src/collector/symbols/plain_dwarf.h \
 	src/collector/symbols/python_builtins.c src/collector/symbols/python_builtins.h \
 	src/collector/symbols/scoped_names.c src/collector/symbols/scoped_names.h \

@@ -22,6 +22,11 @@ struct hc_native_function {
     uint64_t end;
 };
 
+struct hc_address_range {
+    uint64_t start;
+    uint64_t end;
+};
+
 struct hc_source_line {
     const char *function; /* the inlined function that the line is in; NULL if not inlined */
     const char *file;     /* NULL if unknown */

@@ -306,3 +306,12 @@ const struct hc_native_function *hc_symbol_table_function(struct hc_symbol_table
     g_hash_table_insert(table->functions, &function->start, function);
     return function;
 }
+
+struct hc_address_range hc_symbol_table_range(const struct hc_symbol_table *table, uint64_t address)
+{
+    const struct symbol *symbol = find_symbol(table, address, 0, 0);
+
+    if (!symbol)
+        return (struct hc_address_range){0};
+    return (struct hc_address_range){symbol->start, MAX(symbol->start + symbol->size, address + 1)};
+}

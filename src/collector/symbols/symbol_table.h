@@ -16,3 +16,7 @@ void hc_symbol_table_free(struct hc_symbol_table *table);
 const struct hc_native_function *hc_symbol_table_function(struct hc_symbol_table *table,
                                                           uint64_t address, uint64_t range_start,
                                                           uint64_t range_size);
+
+/* As hc_binary_symbol_range(). */
+struct hc_address_range hc_symbol_table_range(const struct hc_symbol_table *table,
+                                              uint64_t address);

@@ -4,6 +4,7 @@
 #include "collector/symbols/debug_file.h"
 #include "collector/symbols/go_names.h"
 #include "collector/symbols/locate.h"
+#include "collector/symbols/machine_code.h"
 #include "collector/symbols/source_map.h"
 #include "collector/symbols/symbol_table.h"
 #include "collector/system/clock.h"
@@ -28,6 +29,8 @@ struct hc_binary {
     gint64 idle_since_us;
 
     /* The lookups' own. */
+    bool sought_code_crc;
+    uint32_t code_crc;
     bool sought_debug_file;
     struct hc_elf_file *debug_file;
     bool sought_go_names;
@@ -226,6 +229,19 @@ const char *hc_binary_build_id(const struct hc_binary *binary)
     return binary->build_id;
 }
 
+const struct hc_elf_file *hc_binary_file(const struct hc_binary *binary)
+{
+    return binary->file;
+}
+
+uint32_t hc_binary_code_crc(struct hc_binary *binary)
+{
+    if (!binary->sought_code_crc)
+        binary->code_crc = hc_machine_code_crc(binary->file);
+    binary->sought_code_crc = true;
+    return binary->code_crc;
+}
+
 static bool has_symbol_table(Elf *elf)
 {
     return hc_has_section(elf, ".symtab");
@@ -266,18 +282,26 @@ static const struct hc_native_function *go_function(struct hc_binary *binary, ui
     return hc_go_names_function(binary->go_names, address);
 }
 
-const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
-                                                    uint64_t range_start, uint64_t range_size)
+static struct hc_symbol_table *table_of(struct hc_binary *binary)
 {
-    const struct hc_native_function *function = go_function(binary, address);
-    if (function)
-        return function;
     if (!binary->table) {
         const struct hc_elf_file *file = file_that(binary, has_symbol_table);
         g_autoptr(Elf) elf = hc_elf_file_read(file);
         binary->table = hc_symbol_table_new(elf, file ? file->load_address : 0, binary->name);
     }
-    return hc_symbol_table_function(binary->table, address, range_start, range_size);
+    return binary->table;
+}
+
+const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
+                                                    uint64_t range_start, uint64_t range_size)
+{
+    return go_function(binary, address)
+               ?: hc_symbol_table_function(table_of(binary), address, range_start, range_size);
+}
+
+struct hc_address_range hc_binary_symbol_range(struct hc_binary *binary, uint64_t address)
+{
+    return hc_symbol_table_range(table_of(binary), address);
 }
 
 /* Its units are matched by their ids, so a package from another build does no harm. */

@@ -16,6 +16,7 @@
 #include <stdbool.h>
 
 struct hc_symbols;
+struct hc_elf_file;
 struct hc_fetch_watcher;
 
 /* An executable or shared library, however many processes load it. */
@@ -62,12 +63,21 @@ const char *hc_binary_name(const struct hc_binary *binary);
 /* In lower-case hex; NULL if it has none. */
 const char *hc_binary_build_id(const struct hc_binary *binary);
 
+/* NULL if it was not found. */
+const struct hc_elf_file *hc_binary_file(const struct hc_binary *binary);
+
+/* Tells builds apart where there is no build id: see hc_machine_code_crc(). It is read once. */
+uint32_t hc_binary_code_crc(struct hc_binary *binary);
+
 /*
  * The function at `address`, which lies in the given unwind-table range; `range_size` is 0 for
  * code that has none. Addresses are the file's: the process's, less the bias. Never NULL.
  */
 const struct hc_native_function *hc_binary_function(struct hc_binary *binary, uint64_t address,
                                                     uint64_t range_start, uint64_t range_size);
+
+/* The range of the symbol at `address`, such as a cold part's own. Empty if there is none. */
+struct hc_address_range hc_binary_symbol_range(struct hc_binary *binary, uint64_t address);
 
 /* Where one of this binary's functions is defined. Reads DWARF. */
 struct hc_source_line hc_binary_declaration(struct hc_binary *binary,

@@ -37,7 +37,7 @@ static guint hash_key(struct key key)
         return g_hash_table_new(hash_##name, same_##name);                                         \
     }
 
-DEFINE_SET(module, (guintptr)it->name, (guintptr)it->path, (guintptr)it->build_id)
+DEFINE_SET(module, (guintptr)it->name, (guintptr)it->path, (guintptr)it->build_id, it->code_crc)
 DEFINE_SET(object, it->kind, (guintptr)it->name, (guintptr)it->module, (guintptr)it->file, it->line,
            it->start, it->end, (guintptr)it->origin, it->is_script)
 DEFINE_SET(site, (guintptr)it->inlined, (guintptr)it->file, it->line, (guintptr)it->outer)
@@ -134,10 +134,18 @@ static void *own(struct hc_catalog *catalog, enum hc_entry_kind kind, const void
 const struct hc_module *hc_catalog_module(struct hc_catalog *catalog, const char *name,
                                           const char *path, const char *build_id)
 {
+    return hc_catalog_module_like(
+        catalog, &(struct hc_module){.name = name, .path = path, .build_id = build_id});
+}
+
+const struct hc_module *hc_catalog_module_like(struct hc_catalog *catalog,
+                                               const struct hc_module *like)
+{
     struct hc_module module = {
-        .name = hc_catalog_text(catalog, name),
-        .path = hc_catalog_text(catalog, path),
-        .build_id = hc_catalog_text(catalog, build_id),
+        .name = hc_catalog_text(catalog, like->name),
+        .path = hc_catalog_text(catalog, like->path),
+        .build_id = hc_catalog_text(catalog, like->build_id),
+        .code_crc = like->code_crc,
     };
     return intern(catalog, HC_MODULES, &module, sizeof module);
 }

@@ -41,6 +41,7 @@ struct hc_module {
     const char *name; /* "libc.so.6" */
     const char *path;
     const char *build_id; /* hex */
+    guint32 code_crc;     /* of its executable segments, if it has no build id; 0 if unknown */
     bool is_interpreter;  /* it runs scripts: the python program, or libpython */
 };
 
@@ -138,6 +139,7 @@ struct hc_compile {
     guint64 start;
     guint64 end;
     GBytes *code;                       /* or NULL */
+    guint16 machine;                    /* ELF's number for its processor; only in a loaded log */
     const struct hc_object *jit_object; /* takes the samples inside the code; or NULL */
     const struct hc_compile *replaces;  /* an earlier done attempt in the catalog, or NULL */
     bool freed;
@@ -185,6 +187,8 @@ const char *hc_catalog_text(struct hc_catalog *catalog, const char *text);
 /* These return the entry that is equal to what they are given, adding it if there is none. */
 const struct hc_module *hc_catalog_module(struct hc_catalog *catalog, const char *name,
                                           const char *path, const char *build_id);
+const struct hc_module *hc_catalog_module_like(struct hc_catalog *catalog,
+                                               const struct hc_module *like);
 const struct hc_object *hc_catalog_object(struct hc_catalog *catalog, const struct hc_object *like);
 const struct hc_site *hc_catalog_site(struct hc_catalog *catalog, const char *inlined,
                                       const char *file, guint32 line, const struct hc_site *outer);

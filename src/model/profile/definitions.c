@@ -120,6 +120,7 @@ static void write_module(struct hc_definitions *definitions, const void *entry)
     hc_arg_text(emitter, module->path);
     hc_arg_text(emitter, module->build_id);
     hc_arg_option(emitter, "interpreter", module->is_interpreter);
+    hc_arg_option(emitter, "code_crc", module->code_crc);
     hc_emit(emitter, HC_OP_MODULE);
 }
 

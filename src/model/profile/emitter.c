@@ -58,6 +58,11 @@ void hc_arg_number(struct hc_emitter *emitter, guint64 number)
     append_number(next_argument(emitter), number);
 }
 
+void hc_arg_append_number(struct hc_emitter *emitter, guint64 number)
+{
+    append_number(emitter->text, number);
+}
+
 void hc_arg_extend(struct hc_emitter *emitter, char separator, guint64 number)
 {
     append_number(g_string_append_c(emitter->text, separator), number);

@@ -37,7 +37,8 @@ void hc_arg_number(struct hc_emitter *emitter, guint64 number);
 void hc_arg_address(struct hc_emitter *emitter, guint64 address);
 void hc_arg_real(struct hc_emitter *emitter, double real);
 void hc_arg_text(struct hc_emitter *emitter, const char *text);
-/* Adds a separator and a number to the latest argument. */
+/* These add a number to the latest argument, alone or after a separator. */
+void hc_arg_append_number(struct hc_emitter *emitter, guint64 number);
 void hc_arg_extend(struct hc_emitter *emitter, char separator, guint64 number);
 /* Makes the next argument an optional one, `key=value`. */
 void hc_arg_key(struct hc_emitter *emitter, const char *key);

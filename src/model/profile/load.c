@@ -4,9 +4,10 @@
 #include "model/profile/loader.h"
 #include "model/profile/merge.h"
 
+#include <elf.h>
 #include <string.h>
 
-enum { MOST_MEMORY_GIB = 2 };
+static const double MOST_MEMORY_GIB = 2.5;
 
 /* A generous guess at one module, object, node or the like, with its places in the tables. */
 enum { BYTES_AN_ENTRY = 192 };
@@ -79,10 +80,20 @@ static void take_compile_detail(struct hc_loader *loader, const struct hc_jitlog
     }
 }
 
+static guint16 machine_named(struct hc_span name)
+{
+    if (starts_with(name, "x86_64"))
+        return EM_X86_64;
+    return starts_with(name, "aarch64") ? EM_AARCH64 : EM_NONE;
+}
+
 static bool take_record(const struct hc_jitlog_record *record, void *context, GError **error)
 {
     struct hc_loader *loader = context;
     switch (record->mark) {
+    case HC_MARK_HEADER:
+        loader->machine = machine_named(record->header.machine);
+        return true;
     case HC_MARK_RESOP_META:
         return learn_ops(loader, record->resop_meta.names, record->resop_meta.count, error);
     case HC_MARK_RESOP:
@@ -113,9 +124,9 @@ static guint64 bytes_used(const struct hc_loader *loader)
 static bool check_memory(struct hc_loader *loader, GError **error)
 {
     guint64 bytes = bytes_used(loader);
-    if (bytes > (guint64)MOST_MEMORY_GIB << 30)
+    if (bytes > (guint64)(MOST_MEMORY_GIB * (1 << 30)))
         g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT,
-                    "the profile needs more than the limit of %d GiB of memory", MOST_MEMORY_GIB);
+                    "the profile needs more than the limit of %g GiB of memory", MOST_MEMORY_GIB);
     else if (!hc_headroom_allows(&loader->headroom, bytes))
         g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_LIMIT, "the profile needs " HC_NO_HEADROOM);
     else
@@ -220,6 +231,7 @@ struct hc_loader *hc_loader_new(struct hc_profile *profile, const char *name)
         loader->ids[kind] = g_hash_table_new(NULL, NULL);
     loader->nodes_in_order = g_ptr_array_new();
     loader->merge = hc_merge_new(profile->catalog);
+    loader->rebuilt = g_hash_table_new(NULL, NULL);
     continue_from(loader, &profile->sum, profile->logs++ == 0);
     g_clear_pointer(&profile->sum.charges, g_array_unref);
     return loader;
@@ -237,6 +249,7 @@ void hc_loader_free(struct hc_loader *loader)
         g_hash_table_unref(loader->ids[kind]);
     g_ptr_array_unref(loader->nodes_in_order);
     hc_merge_free(loader->merge);
+    g_hash_table_unref(loader->rebuilt);
     g_clear_pointer(&loader->snapshot, g_array_unref);
     g_free(loader);
 }

@@ -20,7 +20,8 @@ struct hc_profile *hc_profile_load(const char *const *paths, const struct hc_pro
 
 /*
  * The same, but the samples that a flush has of one stack and thread stay one sum, timed as the
- * flush. A program with few stacks then loads in a small part of the time and memory.
+ * flush and with no address. A program with few stacks then loads in a small part of the time and
+ * memory.
  */
 struct hc_profile *hc_profile_load_sums(const char *const *paths,
                                         const struct hc_progress *progress, GError **error);

@@ -4,6 +4,7 @@
 #include "common/setting_text.h"
 #include "model/profile/log_waits.h"
 #include "model/profile/merge.h"
+#include "model/profile/sample_addresses.h"
 #include "model/profile/sample_times.h"
 
 #include <math.h>
@@ -153,10 +154,11 @@ static void load_meta(struct hc_loader *loader)
 static void load_module(struct hc_loader *loader)
 {
     guint32 id = next_u32(loader);
-    const char *name = next_text(loader);
-    const char *path = next_text(loader);
-    const char *build_id = next_text(loader);
-    const struct hc_module *module = hc_catalog_module(loader->catalog, name, path, build_id);
+    struct hc_module like = {.name = next_text(loader)};
+    like.path = next_text(loader);
+    like.build_id = next_text(loader);
+    like.code_crc = optional_number(loader, "code_crc", G_MAXUINT32);
+    const struct hc_module *module = hc_catalog_module_like(loader->catalog, &like);
     if (optional_number(loader, "interpreter", 1))
         hc_catalog_mark_interpreter(loader->catalog, module);
     define(loader, HC_MODULES, id, module);
@@ -176,9 +178,12 @@ static void load_object(struct hc_loader *loader)
     object.module = find_option(loader, HC_MODULES, "module");
     object.origin = find_option(loader, HC_OBJECTS, "origin");
     object.is_script = optional_number(loader, "script", 1);
-    define(loader, HC_OBJECTS, id,
-           loader->is_only_series ? hc_catalog_object(loader->catalog, &object)
-                                  : hc_merge_object(loader->merge, &object));
+    const struct hc_object *merged = loader->is_only_series
+                                         ? hc_catalog_object(loader->catalog, &object)
+                                         : hc_merge_object(loader->merge, &object);
+    if (!hc_merge_keeps_addresses(merged, &object))
+        g_hash_table_add(loader->rebuilt, (void *)merged);
+    define(loader, HC_OBJECTS, id, merged);
 }
 
 static void load_fingerprint(struct hc_loader *loader)
@@ -380,7 +385,7 @@ static void add_to_batch(struct hc_loader *loader, guint32 node, struct hc_sampl
         hc_load_batch_end(loader);
 }
 
-/* Adds the samples of a sum one by one, from the list in its `ago`. */
+/* Adds the samples of a sum one by one, from the lists in its `ago` and `at`. */
 static void add_each(struct hc_loader *loader, guint32 node, struct hc_sample sum, const char *list)
 {
     struct hc_weight usual;
@@ -389,12 +394,24 @@ static void add_each(struct hc_loader *loader, guint32 node, struct hc_sample su
                             "the list of times does not fit the samples");
         return;
     }
+
+    const char *addresses = hc_option(&loader->arguments, "at", NULL);
+    const struct hc_node *leaf = addresses ? find(loader, HC_NODES, node) : NULL;
+    bool is_rebuilt = leaf && g_hash_table_contains(loader->rebuilt, leaf->object);
+    bool fits = true;
     for (struct hc_sample_time time; hc_sample_times_next(&list, &time);) {
         guint64 ago_ns = MIN(time.ago_us, G_MAXUINT64 / 1000) * 1000;
+        guint64 address = 0;
+        if (leaf)
+            fits &= hc_sample_addresses_next(&addresses, leaf->object->start, &address);
         add_to_batch(loader, node,
                      (struct hc_sample){sum.time_ns - MIN(ago_ns, sum.time_ns), NULL, sum.thread,
-                                        time.has_weight ? time.weight : usual});
+                                        time.has_weight ? time.weight : usual,
+                                        is_rebuilt ? 0 : address});
     }
+    if (!fits || (addresses && *addresses))
+        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED,
+                            "the list of addresses does not fit the samples");
 }
 
 /* All is checked now, so that a fault has this record's offset and the batch cannot fail. */
@@ -484,7 +501,7 @@ static void load_trigger(struct hc_loader *loader)
 
 static void load_compile(struct hc_loader *loader)
 {
-    struct hc_compile compile = {.begin_ns = next_amount(loader)};
+    struct hc_compile compile = {.begin_ns = next_amount(loader), .machine = loader->machine};
     compile.object = find(loader, HC_OBJECTS, next_u32(loader));
     next_text(loader); /* the object's name */
     compile.done = strcmp(next_text(loader), "done") == 0;

@@ -35,6 +35,7 @@ struct hc_loader {
 
     /* Of the logs before this one. */
     struct hc_merge *merge;
+    GHashTable *rebuilt; /* their objects that stand for this log's, but are other machine code */
     struct hc_series_set *series_set; /* NULL for a log that is loaded alone */
     bool earlier_have_ended;
     bool earlier_have_kernel_times;
@@ -43,6 +44,7 @@ struct hc_loader {
     guint earlier_waits;
 
     /* What this log has said so far. */
+    guint16 machine; /* as in struct hc_compile */
     guint64 series;
     bool is_only_series;
     guint64 start_ns;

@@ -3,6 +3,7 @@
 #include "model/jitlog/writer.h"
 #include "model/profile/definitions.h"
 #include "model/profile/log_waits.h"
+#include "model/profile/sample_addresses.h"
 #include "model/profile/snapshot.h"
 
 #include <math.h>
@@ -138,6 +139,7 @@ static struct hc_sample write_group(struct hc_emitter *emitter, const struct hc_
             hc_arg_extend(emitter, ':', weight.cpu_ns);
         }
     }
+    hc_arg_sample_addresses(emitter, samples, count);
     hc_emit(emitter, HC_OP_SAMPLES);
     return sum;
 }

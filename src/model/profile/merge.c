@@ -65,6 +65,17 @@ void hc_merge_free(struct hc_merge *merge)
     g_free(merge);
 }
 
+bool hc_merge_keeps_addresses(const struct hc_object *merged, const struct hc_object *like)
+{
+    const struct hc_module *one = merged->module;
+    const struct hc_module *other = like->module;
+
+    if (!one || !other)
+        return one == other;
+    return merged->start == like->start && one->build_id == other->build_id &&
+           one->code_crc == other->code_crc;
+}
+
 const struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like)
 {
     if (!merge->has_listed)

@@ -15,3 +15,9 @@ void hc_merge_free(struct hc_merge *merge);
 
 /* The earlier object that `like` matches, or else a new one. */
 const struct hc_object *hc_merge_object(struct hc_merge *merge, const struct hc_object *like);
+
+/*
+ * Whether an offset into `like` means the same in what it was merged with. Compiled code is told
+ * apart later, by the bytes and the lifetime of each compile.
+ */
+bool hc_merge_keeps_addresses(const struct hc_object *merged, const struct hc_object *like);

@@ -140,8 +140,11 @@ void hc_restack(struct hc_restacker *restacker, GArray *samples)
     g_array_set_size(restacker->outcomes, restacker->catalog->nodes->len);
     for (guint i = 0; i < samples->len; i++) {
         struct hc_sample *sample = &g_array_index(samples, struct hc_sample, i);
+        const struct hc_node *shown = restack_node(restacker, sample->node);
 
-        sample->node = restack_node(restacker, sample->node);
+        if (shown->object != sample->node->object)
+            sample->address = 0;
+        sample->node = shown;
     }
 }
 

@@ -41,7 +41,7 @@ static void sum_by_node(struct hc_profile *totals, const struct hc_node *const *
     }
     g_array_set_size(sum->samples, 0);
     for (guint i = 0; i < nodes->len; i++) {
-        struct hc_sample sample = {hc_window_end_ns(sum), nodes->pdata[i], NULL, weights[i]};
+        struct hc_sample sample = {hc_window_end_ns(sum), nodes->pdata[i], NULL, weights[i], 0};
 
         if (!hc_weight_is_zero(sample.weight))
             g_array_append_val(sum->samples, sample);

@@ -23,7 +23,8 @@ static void add_waits_as_samples(struct hc_window *sum)
 
         so_far_ns += wait->ns;
         hc_window_add_sample(
-            sum, &(struct hc_sample){wait->time_ns, wait->node, wait->thread, {count, wait->ns}});
+            sum,
+            &(struct hc_sample){wait->time_ns, wait->node, wait->thread, {count, wait->ns}, 0});
     }
 }
 

@@ -151,23 +151,27 @@ GArray *hc_window_group_samples(const struct hc_window *window)
     return samples;
 }
 
-static guint hash_group(const void *key)
+static guint hash_sum(const void *key)
 {
     const struct hc_sample *sample = key;
 
-    return g_direct_hash(sample->node) * 31 + g_direct_hash(sample->thread);
+    return (g_direct_hash(sample->node) * 31 + g_direct_hash(sample->thread)) * 31 +
+           (guint)sample->address;
 }
 
-static gboolean is_same_group(const void *left, const void *right)
+static gboolean is_same_sum(const void *left, const void *right)
 {
-    return hc_samples_are_one_group(left, right);
+    const struct hc_sample *a = left;
+    const struct hc_sample *b = right;
+
+    return hc_samples_are_one_group(a, b) && a->address == b->address;
 }
 
 GArray *hc_window_sum_samples(const struct hc_window *window)
 {
     /* Sized so that it never moves: the set points into it. */
     GArray *sums = g_array_sized_new(FALSE, FALSE, sizeof(struct hc_sample), window->samples->len);
-    g_autoptr(GHashTable) groups = g_hash_table_new(hash_group, is_same_group);
+    g_autoptr(GHashTable) groups = g_hash_table_new(hash_sum, is_same_sum);
 
     for (guint i = 0; i < window->samples->len; i++) {
         const struct hc_sample *sample = hc_window_sample(window, i);

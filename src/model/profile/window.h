@@ -29,6 +29,7 @@ struct hc_sample {
     const struct hc_node *node;     /* the innermost frame */
     const struct hc_thread *thread; /* NULL only in totals, which do not tell threads apart */
     struct hc_weight weight;
+    guint64 address; /* in the running instruction, counted as its object's `start`; 0 if unknown */
 };
 
 /* After the first, as in enum hotcharge_cause. */
@@ -152,7 +153,8 @@ void hc_window_add_wait(struct hc_window *window, const struct hc_wait *wait);
 /* Does nothing if the value is the same. */
 void hc_window_set(struct hc_window *window, guint64 time_ns, enum hc_setting_id id, double value);
 
-/* A new array with one sum for each node and thread, in the order of their first samples. */
+/* A new array with one sum for each node, thread and address, in the order of their first samples.
+ */
 GArray *hc_window_sum_samples(const struct hc_window *window);
 
 /* A new array of the samples, in which those of one node and thread follow each other. */

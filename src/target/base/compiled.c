@@ -108,7 +108,7 @@ void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
                 : NULL;
 
         if (code)
-            *frame = (struct hc_frame){.address = code->id, .kind = HC_FRAME_COMPILED};
+            *frame = hc_compiled_frame(code->id, frame->address - code->start);
     }
     hc_objects_unpin();
 }

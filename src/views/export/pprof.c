@@ -34,8 +34,15 @@ enum {
 enum { VALUE_TYPE = 1, VALUE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };
-enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_BUILD_ID, HAS_FUNCTIONS, HAS_INLINE_FRAMES = 10 };
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
+enum {
+    MAPPING_ID = 1,
+    MAPPING_LIMIT = 3,
+    MAPPING_FILE = 5,
+    MAPPING_BUILD_ID,
+    HAS_FUNCTIONS,
+    HAS_INLINE_FRAMES = 10
+};
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_START_LINE };
 
@@ -98,6 +105,8 @@ static void add_mapping(struct writer *writer, const struct hc_module *module)
     GByteArray *message = g_byte_array_new();
 
     hc_protobuf_number(message, MAPPING_ID, module->index + 1);
+    /* A mapping of all memory tells pprof that addresses are already the file's own. */
+    hc_protobuf_number(message, MAPPING_LIMIT, G_MAXUINT64);
     hc_protobuf_number(message, MAPPING_FILE,
                        string_of(writer, *module->path ? module->path : module->name));
     hc_protobuf_number(message, MAPPING_BUILD_ID, string_of(writer, module->build_id));
@@ -140,17 +149,14 @@ static guint function_of(struct writer *writer, const char *name, const char *fi
 
 /* A line is in its function's file, so lines that came from another need a function of their own.
  */
-static guint location_of(struct writer *writer, const struct hc_node *node)
+static guint location_at(struct writer *writer, const struct hc_node *node, guint64 address)
 {
-    guint *id = &writer->location_of_node[node->index];
-
-    if (*id)
-        return *id;
-
     const struct hc_object *object = node->object;
     const char *file = writer->file_of_node[node->index];
-    struct hc_tuple place = {{object->index, node->line, (uintptr_t)file}};
-    if (hc_numbering_add(writer->locations, place, id)) {
+    struct hc_tuple place = {{(guint64)object->index << 32 | node->line, (uintptr_t)file, address}};
+    guint id;
+
+    if (hc_numbering_add(writer->locations, place, &id)) {
         GByteArray *location = g_byte_array_new();
         GByteArray *line = g_byte_array_new();
 
@@ -158,12 +164,24 @@ static guint location_of(struct writer *writer, const struct hc_node *node)
             line, LINE_FUNCTION,
             function_of(writer, object->name, file, file == object->file ? object->line : 0));
         hc_protobuf_number(line, LINE_NUMBER, node->line);
-        hc_protobuf_number(location, LOCATION_ID, *id);
+        hc_protobuf_number(location, LOCATION_ID, id);
         if (object->module)
             hc_protobuf_number(location, LOCATION_MAPPING, object->module->index + 1);
+        if (address)
+            hc_protobuf_number(location, LOCATION_ADDRESS, address);
         hc_protobuf_take(location, LOCATION_LINE, line);
         hc_protobuf_take(writer->pending, PROFILE_LOCATION, location);
     }
+    return id;
+}
+
+/* The log has no addresses of calls. */
+static guint location_of_caller(struct writer *writer, const struct hc_node *node)
+{
+    guint *id = &writer->location_of_node[node->index];
+
+    if (!*id)
+        *id = location_at(writer, node, 0);
     return *id;
 }
 
@@ -192,8 +210,10 @@ static void add_sample(struct writer *writer, const struct hc_sample *row, const
     GByteArray *locations = g_byte_array_new();
     GByteArray *values = g_byte_array_new();
 
-    for (const struct hc_node *node = row->node; node; node = node->parent)
-        hc_protobuf_varint(locations, location_of(writer, node));
+    hc_protobuf_varint(
+        locations, location_at(writer, row->node, row->node->object->module ? row->address : 0));
+    for (const struct hc_node *node = row->node->parent; node; node = node->parent)
+        hc_protobuf_varint(locations, location_of_caller(writer, node));
     hc_protobuf_take(sample, SAMPLE_LOCATIONS, locations);
     hc_protobuf_varint(values, row->weight.count);
     hc_protobuf_varint(values, row->weight.cpu_ns);

@@ -94,7 +94,8 @@ static void grow_samples(struct hc_catalog *catalog, struct hc_window *window, G
                                         i <= 2 ? catalog->nodes->pdata[catalog->nodes->len - i]
                                                : any_of(catalog->nodes, random),
                                         i <= 2 ? thread : any_of(catalog->threads, random),
-                                        {i, g_rand_int(random)}});
+                                        {i, g_rand_int(random)},
+                                        i % 3 ? (guint64)i << (6 * i) : 0});
     hc_window_add_wait(window, &(struct hc_wait){window->start_ns + 9000,
                                                  catalog->nodes->pdata[catalog->nodes->len - 1],
                                                  thread, HC_WAIT_DISK, 1, 2000, 5000});

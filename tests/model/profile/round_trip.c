@@ -50,8 +50,8 @@ static char *describe(const struct hc_profile *profile)
     g_autoptr(GArray) sums = hc_window_group_samples(&profile->sum);
     for (guint i = 0; i < sums->len; i++) {
         const struct hc_sample *it = &g_array_index(sums, struct hc_sample, i);
-        g_string_append_printf(text, "\nsample %lu %d %d %lu", it->time_ns, INDEX(it->node),
-                               INDEX(it->thread), it->weight.cpu_ns);
+        g_string_append_printf(text, "\nsample %lu %d %d %lu %lu", it->time_ns, INDEX(it->node),
+                               INDEX(it->thread), it->weight.cpu_ns, it->address);
     }
     for (guint i = 0; i < profile->sum.charges->len; i++) {
         const struct hc_charge *it = &g_array_index(profile->sum.charges, struct hc_charge, i);

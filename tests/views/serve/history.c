@@ -33,7 +33,7 @@ static void add_samples(const char *function, const struct hc_thread *thread)
 
     for (guint64 ms = 5; ms < 250; ms += 10)
         hc_window_add_sample(
-            &window, &(struct hc_sample){window.start_ns + ms * MS, node, thread, {1, 10 * MS}});
+            &window, &(struct hc_sample){window.start_ns + ms * MS, node, thread, {1, 10 * MS}, 0});
     window.user_ns += (gint64)(250 * MS);
 }
 
