@@ -15,8 +15,9 @@
 enum { HC_EXEC_PLACES = 128 };
 
 struct hc_execs {
-    _Atomic int32_t pids[HC_EXEC_PLACES]; /* by remainder; 0 for none */
-    _Atomic uint32_t watcher_sleeps;      /* a futex; 0 while it will soon look anyway */
+    _Atomic int32_t pids[HC_EXEC_PLACES];    /* by remainder; 0 for none */
+    _Atomic int32_t parents[HC_EXEC_PLACES]; /* 0 unless the process listed itself */
+    _Atomic uint32_t watcher_sleeps;         /* a futex; 0 while it will soon look anyway */
 };
 
 static inline void hc_execs_wake_watcher(struct hc_execs *execs)
@@ -25,8 +26,9 @@ static inline void hc_execs_wake_watcher(struct hc_execs *execs)
         hc_futex_wake_all(&execs->watcher_sleeps);
 }
 
-static inline void hc_execs_add(struct hc_execs *execs, pid_t pid)
+static inline void hc_execs_add(struct hc_execs *execs, pid_t pid, pid_t parent)
 {
+    execs->parents[(uint32_t)pid % HC_EXEC_PLACES] = parent;
     execs->pids[(uint32_t)pid % HC_EXEC_PLACES] = pid;
     hc_execs_wake_watcher(execs);
 }

@@ -57,6 +57,21 @@ START_TEST(each_program_gets_its_own_time_however_it_ends)
     ck_assert_double_eq(value_of(report, "static", "count"), 1);
 }
 
+START_TEST(programs_too_short_to_catch_are_counted_through_their_parent)
+{
+    skip_unless_succeeds("test $(cat /proc/sys/kernel/perf_event_paranoid) -le 2 -o $(id -u) = 0");
+    shell("echo 'int main(void) {}' | cc -static -xc -o brief -");
+    shell(RUN "--jitlog log %s -c './brief; ./brief; sleep 0.3; for i in $(seq 20); do ./brief; "
+              "done; exit 0'",
+          _i ? "bash" : "sh");
+    json_t *report = programs_in("log");
+
+    ck_assert_double_ge(value_of(report, "brief", "count"), 20);
+    ck_assert_double_le(value_of(report, "brief", "count"), 22);
+    ck_assert_double_lt(value_of(report, "brief", "wall_seconds"),
+                        number_at(report, "wall_seconds") - 0.25);
+}
+
 START_TEST(a_failed_exec_is_no_run_and_one_process_has_no_table)
 {
     struct outcome run = shell(RUN "--jitlog log bash -c 'shopt -s execfail; exec /dev/null; :'");
@@ -69,5 +84,6 @@ TEST_CASE("programs")
 {
     tcase_add_loop_test(tests, short_processes_are_counted_and_have_the_trees_time, 0, 2);
     tcase_add_loop_test(tests, each_program_gets_its_own_time_however_it_ends, 0, 2);
+    tcase_add_loop_test(tests, programs_too_short_to_catch_are_counted_through_their_parent, 0, 2);
     tcase_add_test(tests, a_failed_exec_is_no_run_and_one_process_has_no_table);
 }

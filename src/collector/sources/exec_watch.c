@@ -34,7 +34,7 @@ struct listed_exec {
 struct known_process {
     uint64_t program; /* its stamp, when it was last examined */
     bool is_settled;  /* that program is being followed, or never can be */
-    unsigned followed_children;
+    unsigned unpreloaded_children;
 };
 
 struct hc_exec_watch {
@@ -102,12 +102,11 @@ static int follow(struct hc_exec_watch *watch, pid_t pid)
 }
 
 /* A parent that makes a habit of it is followed too, so that its children are from their start. */
-static void follow_parent_if_due(struct hc_exec_watch *watch, pid_t child)
+static void follow_parent_if_due(struct hc_exec_watch *watch, pid_t parent)
 {
     enum { HABIT = 2 };
-    pid_t parent = hc_parent_of(child);
 
-    if (is_of_run(watch, parent) && ++adopt(watch, parent)->followed_children == HABIT)
+    if (is_of_run(watch, parent) && ++adopt(watch, parent)->unpreloaded_children == HABIT)
         follow(watch, parent);
 }
 
@@ -137,8 +136,18 @@ static bool examine(struct hc_exec_watch *watch, pid_t pid)
     if (obstacle.bars_perf || (error && error != ESRCH))
         note_failure(watch, text, error);
     else
-        follow_parent_if_due(watch, pid);
+        follow_parent_if_due(watch, hc_parent_of(pid));
     return true;
+}
+
+/* One that listed itself, and is listed still at its end, came and went without the library. */
+static void note_end(struct hc_exec_watch *watch, pid_t pid)
+{
+    const struct hc_execs *execs = &watch->channel->shared->execs;
+    pid_t parent = execs->parents[pid % HC_EXEC_PLACES];
+
+    if (execs->pids[pid % HC_EXEC_PLACES] == pid)
+        follow_parent_if_due(watch, parent);
 }
 
 /* Looks less often as time passes. Returns whether the exec is to stay listed. */
@@ -149,8 +158,12 @@ static bool look_at_exec(struct hc_exec_watch *watch, struct listed_exec *exec, 
     if (now_ns < exec->next_look_ns)
         return true;
     exec->next_look_ns = now_ns + age_ns / 2;
-    return kill(exec->pid, 0) == 0 && !examine(watch, exec->pid) &&
-           age_ns < LONGEST_EXEC_MS * HC_NS_A_MS;
+    if (kill(exec->pid, 0) < 0) {
+        if (errno == ESRCH)
+            note_end(watch, exec->pid);
+        return false;
+    }
+    return !examine(watch, exec->pid) && age_ns < LONGEST_EXEC_MS * HC_NS_A_MS;
 }
 
 /* Returns whether any is still listed. */
@@ -221,7 +234,7 @@ static void *keep_watching(void *context)
     bool was_woken = true;
 
     if (!examine(watch, watch->channel->shared->first_pid) && watch->has_doubt)
-        hc_execs_add(execs, watch->channel->shared->first_pid);
+        hc_execs_add(execs, watch->channel->shared->first_pid, 0);
     for (;;) {
         /* Set before the looks, so that an exec or a stop that comes after them cuts the sleep. */
         execs->watcher_sleeps = 1;

@@ -23,7 +23,8 @@ struct hc_member {
     bool foreign;
     bool exited;
     bool dead;
-    bool survived; /* it was running when the first process ended, or began later */
+    bool end_is_unknown; /* it had gone when we first heard of it, and no record says when */
+    bool survived;       /* it was running when the first process ended, or began later */
     struct hc_cpu_time own;
     struct hc_cpu_time children;        /* those it has waited for */
     struct hc_cpu_time own_before;      /* what it had used when it was attached to */
@@ -130,9 +131,12 @@ static void close_timesheet(const struct hc_tree *tree, struct hc_member *member
     uint64_t died_at_ns = member->died_at_ns ?: hc_monotonic_ns();
     uint64_t known_at_ns = MAX(member->counted_at_ns, start_ns + timesheet->told.time_ns);
     bool had_samples = member->image && !timesheet->next_path && !timesheet->is_presumed;
+    uint64_t alive_at_ns = member->end_is_unknown
+                               ? MAX(timesheet->told.time_ns, timesheet->at_exec.time_ns)
+                               : died_at_ns - start_ns;
 
-    hc_timesheet_close(&member->timesheet,
-                       (struct hc_cpu_reading){died_at_ns - start_ns, own_time(member)}, 0,
+    hc_timesheet_close(&member->timesheet, (struct hc_cpu_reading){alive_at_ns, own_time(member)},
+                       0,
                        MIN(died_at_ns - MIN(died_at_ns, known_at_ns),
                            had_samples ? MOST_UNSAMPLED_NS : MOST_UNPOLLED_NS));
 }
@@ -160,6 +164,7 @@ static struct hc_member *add_member(struct hc_tree *tree, uint64_t key)
         .pidfd = foreign ? -1 : hc_open_pidfd(pid),
         .timesheet.recorder = tree->recorder,
     };
+    member->end_is_unknown = !foreign && member->pidfd < 0 && hc_process_is_dead(pid);
     if (member->pidfd >= 0 && epoll_ctl(tree->deaths, EPOLL_CTL_ADD, member->pidfd, &event) < 0)
         unwatch(tree, member);
     g_hash_table_add(tree->members, member);
@@ -275,6 +280,7 @@ void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
                            record->usage.page_faults, 0);
     } else {
         member->died_at_ns = tree->recorder->start_ns + time_ns;
+        member->end_is_unknown = false;
         close_timesheet(tree, member);
     }
     member->exited = true;

@@ -125,7 +125,7 @@ void hc_session_list_exec(pid_t pid)
     int saved_errno = errno;
 
     if (channel.shared && !pid_is_foreign && getppid() != 0)
-        hc_execs_add(&channel.shared->execs, pid);
+        hc_execs_add(&channel.shared->execs, pid, pid == getpid() ? getppid() : 0);
     errno = saved_errno;
 }
 
