@@ -53,6 +53,7 @@ include src/views/display/local.mk
 include src/views/shared/local.mk
 include src/views/report/local.mk
 include src/views/annotate/local.mk
+include src/views/assembly/local.mk
 include src/views/diff/local.mk
 include src/views/traces/local.mk
 include src/views/export/local.mk

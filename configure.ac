@@ -29,6 +29,11 @@ HC_NEED([MHD], [libmicrohttpd >= 0.9.71], [libmicrohttpd-dev])
 dnl Only `hotcharge serve` loads it, by this name.
 AC_SUBST([MHD_SONAME], [libmicrohttpd.so.12])
 AC_DEFINE_UNQUOTED([MHD_SONAME], ["$MHD_SONAME"], [The file of libmicrohttpd.])
+HC_NEED([CAPSTONE], [capstone >= 4], [libcapstone-dev])
+dnl Only `hotcharge annotate --asm` loads it. Each major release has an ABI of its own.
+capstone_major=`$PKG_CONFIG --modversion capstone 2>/dev/null | cut -d . -f 1`
+AC_SUBST([CAPSTONE_SONAME], [libcapstone.so.$capstone_major])
+AC_DEFINE_UNQUOTED([CAPSTONE_SONAME], ["$CAPSTONE_SONAME"], [The file of libcapstone.])
 dnl Fedora and RHEL keep it at the top, in binutils-devel.
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [have_demangle=yes; break], [],
                  [#define HAVE_DECL_BASENAME 1])

@@ -63,6 +63,9 @@ static const char *const mistakes[][2] = {
     {"report $(yes -- --focus=a | head -65) log", "at most 64 times"},
     {"annotate log", "annotate needs a function, then a log"},
     {"annotate main log --context -1", "--context needs a whole number"},
+    {"annotate main log --asm --binary absent", "'absent' is not one"},
+    {"annotate main log --binary /bin/sh", "only for --asm"},
+    {"annotate main log --asm --time wall", "leave out --time"},
     {"annotate main log --source-dir absent", "'absent' is not one"},
     {"run --watermark 2 -- true", "watermark must be a number above 0 and at most 1"},
 };

@@ -118,21 +118,6 @@ static void add_lines(struct hc_listing *listing, guint context, const struct hc
                     object->is_script ? end_of_script(listing, context) : G_MAXUINT32);
 }
 
-static const struct hc_source_file *source_of(GHashTable *sources, const struct hc_profile *profile,
-                                              const struct hc_source_search *search,
-                                              const struct hc_line *line)
-{
-    const struct hc_module *module = line->function->module;
-    g_autofree char *key = g_strdup_printf("%u %s", module ? module->index + 1 : 0, line->file);
-    struct hc_source_file *source = g_hash_table_lookup(sources, key);
-
-    if (!source) {
-        source = hc_source_file_read(profile, line->file, module, search);
-        g_hash_table_insert(sources, g_steal_pointer(&key), source);
-    }
-    return source;
-}
-
 static void clear_listing(void *listing)
 {
     g_array_unref(((struct hc_listing *)listing)->rows);
@@ -144,7 +129,7 @@ struct hc_listings hc_listings_of(const struct hc_profile *profile,
     struct hc_listings listings = {
         g_array_new(FALSE, FALSE, sizeof(struct hc_listing)),
         hc_functions_of(profile),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)hc_source_file_free),
+        hc_source_files_new(),
     };
     g_autoptr(GArray) lines = hc_lines_of(profile, annotation->names);
     g_autoptr(GHashTable) by_object = g_hash_table_new(NULL, NULL);
@@ -166,7 +151,8 @@ struct hc_listings hc_listings_of(const struct hc_profile *profile,
             if (first[count].function != first->function || first[count].file != first->file)
                 break;
         if (*first->file && first[count - 1].number > 0)
-            listing.source = source_of(listings.sources, profile, &annotation->search, first);
+            listing.source = hc_source_files_get(listings.sources, profile, first->file,
+                                                 first->function->module, &annotation->search);
         add_lines(&listing, annotation->context, first, count);
         g_array_append_val(listings.all, listing);
     }

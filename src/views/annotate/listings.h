@@ -27,7 +27,7 @@ struct hc_listing {
 struct hc_listings {
     GArray *all; /* struct hc_listing: the busiest function first */
     GArray *functions;
-    GHashTable *sources; /* by file and module, so that each is read once */
+    GHashTable *sources;
 };
 
 struct hc_listings hc_listings_of(const struct hc_profile *profile,

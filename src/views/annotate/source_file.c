@@ -156,9 +156,9 @@ static char *problem_of(const struct hc_source_file *source, const struct hc_sou
     }
 }
 
-struct hc_source_file *hc_source_file_read(const struct hc_profile *profile, const char *recorded,
-                                           const struct hc_module *module,
-                                           const struct hc_source_search *search)
+static struct hc_source_file *read_source(const struct hc_profile *profile, const char *recorded,
+                                          const struct hc_module *module,
+                                          const struct hc_source_search *search)
 {
     const struct hc_fingerprint *fingerprint =
         hc_catalog_find_fingerprint(profile->catalog, recorded);
@@ -187,11 +187,30 @@ struct hc_source_file *hc_source_file_read(const struct hc_profile *profile, con
     return g_memdup2(&source, sizeof source);
 }
 
-void hc_source_file_free(struct hc_source_file *source)
+static void free_source(struct hc_source_file *source)
 {
     if (source->lines)
         g_ptr_array_unref(source->lines);
     g_free(source->path);
     g_free(source->problem);
     g_free(source);
+}
+
+GHashTable *hc_source_files_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)free_source);
+}
+
+const struct hc_source_file *
+hc_source_files_get(GHashTable *sources, const struct hc_profile *profile, const char *recorded,
+                    const struct hc_module *module, const struct hc_source_search *search)
+{
+    g_autofree char *key = g_strdup_printf("%u %s", module ? module->index + 1 : 0, recorded);
+    struct hc_source_file *source = g_hash_table_lookup(sources, key);
+
+    if (!source) {
+        source = read_source(profile, recorded, module, search);
+        g_hash_table_insert(sources, g_steal_pointer(&key), source);
+    }
+    return source;
 }

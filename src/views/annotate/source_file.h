@@ -27,8 +27,10 @@ struct hc_source_file {
     GPtrArray *lines; /* valid UTF-8 with no line ends; NULL if it must not be shown */
 };
 
+/* A table that owns the files, so that each is read once. */
+GHashTable *hc_source_files_new(void);
+
 /* `recorded` is the path in the profile. `module`, which may be NULL, was built from it. */
-struct hc_source_file *hc_source_file_read(const struct hc_profile *profile, const char *recorded,
-                                           const struct hc_module *module,
-                                           const struct hc_source_search *search);
-void hc_source_file_free(struct hc_source_file *source);
+const struct hc_source_file *
+hc_source_files_get(GHashTable *sources, const struct hc_profile *profile, const char *recorded,
+                    const struct hc_module *module, const struct hc_source_search *search);
