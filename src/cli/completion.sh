@@ -25,7 +25,7 @@ _hotcharge_value_of() {
 _hotcharge_words_for() {
     case $1 in
     --by) echo function line module thread process program ;;
-    --format) echo folded pprof flamegraph warm ;;
+    --format) echo folded pprof flamegraph perf-script warm ;;
     --frames) echo native guest script ;;
     --sort) echo heat self total fired name ;;
     --stacks) echo script mixed native ;;

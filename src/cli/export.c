@@ -1,17 +1,19 @@
-/* export.c - hotcharge export: a profile as folded stacks, pprof, a flame graph or a warm list. */
+/* export.c - hotcharge export: a profile as a page, or in the format of another tool. */
 #include "cli/commands.h"
 
 #include "cli/logs.h"
 #include "cli/values.h"
 #include "views/export/destination.h"
+#include "views/export/even_samples.h"
 #include "views/export/formats.h"
+#include "views/export/gzip.h"
 #include "views/shared/summary.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMAT_NAMES "folded, pprof, flamegraph or warm"
+#define FORMAT_NAMES "folded, pprof, flamegraph, perf-script or warm"
 
 struct format {
     const char *name;
@@ -22,6 +24,7 @@ struct format {
     bool has_timeline;
     bool has_addresses;
     bool is_for_people;
+    bool may_be_gzipped;    /* if the file's name ends in .gz */
     bool needs_wait_frames; /* it has no other place for a wait's kind */
 };
 
@@ -30,23 +33,32 @@ static const struct format formats[] = {
     {"pprof", ".pb.gz", hc_export_pprof, .has_addresses = true},
     {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true,
      .is_for_people = true, .needs_wait_frames = true},
+    {"perf-script", ".perf", hc_export_perf_script, .suits_terminal = true, .has_timeline = true,
+     .may_be_gzipped = true, .needs_wait_frames = true},
     {"warm", ".warm", hc_export_warm, .suits_terminal = true},
 };
 
+static bool is_implied(const struct format *format, const char *output)
+{
+    g_autofree char *gzipped = g_strconcat(format->suffix, ".gz", NULL);
+
+    return hc_destination_has_suffix(output, format->suffix) ||
+           (format->may_be_gzipped && hc_destination_has_suffix(output, gzipped));
+}
+
 static const struct format *format_of(const char *command, const char *name, const char *output)
 {
-    g_autofree char *lower_case = g_ascii_strdown(output, -1);
     const char *names[G_N_ELEMENTS(formats)];
 
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         names[i] = formats[i].name;
-        if (!name && g_str_has_suffix(lower_case, formats[i].suffix))
+        if (!name && is_implied(&formats[i], output))
             return &formats[i];
     }
     if (name)
         return &formats[hc_word_from_flag(command, "format", name, names, G_N_ELEMENTS(names))];
     hc_usage_error(command, "export needs a --format (" FORMAT_NAMES "), or an --output that ends "
-                            "in .folded, .pb.gz, .html or .warm");
+                            "in .folded, .pb.gz, .html, .perf or .warm");
 }
 
 /* "-" stands for the descriptor `standard`. */
@@ -88,8 +100,14 @@ static bool write_file(const struct format *format, const struct hc_profile *pro
 {
     FILE *stream = hc_destination_open(path);
 
-    if (stream)
+    if (stream && format->may_be_gzipped && hc_destination_has_suffix(path, ".gz")) {
+        FILE *plain = hc_gzip_open(stream);
+
+        format->write(profile, plain);
+        fclose(plain);
+    } else if (stream) {
         format->write(profile, stream);
+    }
     if (stream && hc_destination_close(stream))
         return true;
     hc_complain("cannot write %s: %s", path, g_strerror(errno));
@@ -105,6 +123,17 @@ static void tell_of_unseen_time(const struct format *format, const struct hc_pro
                     "no sample saw; 'hotcharge report' gives the likely cause",
                     format->name, summary.unseen_seconds,
                     100 * hc_summary_fraction(&summary, summary.unseen_seconds));
+}
+
+static void tell_of_longer_period(const struct hc_window *sum)
+{
+    guint64 period_us = hc_even_period_us(sum);
+    guint64 usual_us = hc_usual_period_us(sum);
+
+    if (period_us > usual_us)
+        hc_complain("to keep the export small, each sample stands for %g ms and not %g ms; for "
+                    "more detail, select less with --thread, --from or --to",
+                    (double)period_us / 1000, (double)usual_us / 1000);
 }
 
 int hc_command_export(int argc, char **argv)
@@ -127,6 +156,8 @@ int hc_command_export(int argc, char **argv)
             "  folded      .folded  a line for each stack: outermost;...;innermost COUNT\n"
             "  pprof       .pb.gz   for go tool pprof\n"
             "  flamegraph  .html    a page with a flame graph and a timeline, for a browser\n"
+            "  perf-script .perf    for speedscope, Perfetto and the Firefox Profiler; or "
+            ".perf.gz\n"
             "  warm        .warm    the functions whose compiles paid off, for a warm start",
         .options = options,
     };
@@ -151,6 +182,8 @@ int hc_command_export(int argc, char **argv)
         return EXIT_FAILURE;
     hc_logs_print_notices(profile);
     tell_of_unseen_time(format, profile);
+    if (format->write == hc_export_perf_script)
+        tell_of_longer_period(&profile->sum);
     if (profile->sum.sampled.count == 0)
         hc_complain("there are no samples to export");
 

@@ -61,6 +61,13 @@ static FILE *open_draft(const char *path, const struct stat *old)
     return fdopen(descriptor, "w");
 }
 
+bool hc_destination_has_suffix(const char *path, const char *suffix)
+{
+    g_autofree char *lower_case = g_ascii_strdown(path, -1);
+
+    return g_str_has_suffix(lower_case, suffix);
+}
+
 FILE *hc_destination_open(const char *path)
 {
     struct stat old;

@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* In either case, as in "OUT.HTML". */
+bool hc_destination_has_suffix(const char *path, const char *suffix);
+
 /* Gives NULL, with errno set, on failure. */
 FILE *hc_destination_open(const char *path);
 

@@ -8,6 +8,7 @@
 
 #include "model/profile/weighing.h"
 #include "views/display/text.h"
+#include "views/export/gzip.h"
 #include "views/export/numbering.h"
 #include "views/export/protobuf.h"
 #include "views/shared/lines.h"
@@ -15,7 +16,6 @@
 #include "views/shared/warnings.h"
 
 #include <string.h>
-#include <zlib.h>
 
 /* The field numbers of profile.proto. */
 enum {
@@ -46,11 +46,11 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_START_LINE };
 
-enum { CHUNK_BYTES = 1 << 16, GZIP_WINDOW_BITS = MAX_WBITS + 16, USUAL_MEMORY_LEVEL = 8 };
+enum { CHUNK_BYTES = 1 << 16 };
 
 struct writer {
     FILE *stream;
-    z_stream gzip;
+    FILE *gzip;
     GByteArray *pending; /* fields of the profile that are not yet compressed */
     GHashTable *strings; /* by address: the profile keeps one copy of each text */
     GHashTable *functions;
@@ -60,19 +60,9 @@ struct writer {
     GStringChunk *id_texts;
 };
 
-static void compress_pending(struct writer *writer, int flush)
+static void compress_pending(struct writer *writer)
 {
-    Bytef chunk[CHUNK_BYTES];
-
-    writer->gzip.next_in = writer->pending->data;
-    writer->gzip.avail_in = writer->pending->len;
-    do {
-        writer->gzip.next_out = chunk;
-        writer->gzip.avail_out = sizeof chunk;
-        deflate(&writer->gzip, flush);
-        fwrite(chunk, 1, sizeof chunk - writer->gzip.avail_out, writer->stream);
-    } while (writer->gzip.avail_out == 0);
-    writer->gzip.next_out = NULL;
+    fwrite(writer->pending->data, 1, writer->pending->len, writer->gzip);
     g_byte_array_set_size(writer->pending, 0);
 }
 
@@ -233,7 +223,7 @@ static void add_sums(struct writer *writer, GArray *samples, const char *wait_ki
     for (guint i = 0; i < sums->len && !ferror(writer->stream); i++) {
         add_sample(writer, &g_array_index(sums, struct hc_sample, i), wait_kind);
         if (writer->pending->len >= CHUNK_BYTES)
-            compress_pending(writer, Z_NO_FLUSH);
+            compress_pending(writer);
     }
 }
 
@@ -279,12 +269,9 @@ void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FI
     g_autofree guint *location_of_node = g_new0(guint, profile->catalog->nodes->len);
     g_autofree const char **file_of_node = hc_files_by_node(profile);
     g_autoptr(GStringChunk) id_texts = g_string_chunk_new(CHUNK_BYTES);
-    struct writer writer = {stream,           {0},          pending, strings, functions, locations,
-                            location_of_node, file_of_node, id_texts};
+    struct writer writer = {stream,    hc_gzip_open(stream), pending,      strings, functions,
+                            locations, location_of_node,     file_of_node, id_texts};
 
-    if (deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
-                     USUAL_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-        g_error("out of memory");
     add_header(&writer, &profile->sum, warnings);
     hc_protobuf_number(pending, PROFILE_TIME, date_ns);
     add_mappings(&writer, profile->catalog->modules, true);
@@ -293,8 +280,8 @@ void hc_export_dated_pprof(const struct hc_profile *profile, guint64 date_ns, FI
         add_sums(&writer, profile->sum.samples, "");
     else
         add_sums_by_kind(&writer, &profile->sum);
-    compress_pending(&writer, Z_FINISH);
-    deflateEnd(&writer.gzip);
+    compress_pending(&writer);
+    fclose(writer.gzip);
 }
 
 void hc_export_pprof(const struct hc_profile *profile, FILE *stream)

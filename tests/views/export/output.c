@@ -14,13 +14,15 @@ static const struct {
     {EXPORT "--format folded -o absent/new log", 1, "absent/new: No such file"},
     {EXPORT "--format folded -o . log", 1, "Is a directory"},
     {EXPORT "--format pprof -o /dev/full log", 1, "No space left"},
+    {EXPORT "-o full.perf.gz log", 1, "No space left"},
     {EXPORT "--format flamegraph log >/dev/full", 1, "No space left"},
     {EXPORT "--format folded -o ./log log", 2, "would overwrite the log"},
     {EXPORT "--format folded -o soft log", 2, "would overwrite the log"},
     {EXPORT "--format folded -o hard old log", 2, "would overwrite the log"},
     {EXPORT "--format folded -o log - <log", 2, "would overwrite the log"},
     {EXPORT "--format folded log >>log", 2, "would overwrite the log"},
-    {EXPORT "--format svg -o old log", 2, "folded, pprof, flamegraph or warm, not 'svg'"},
+    {EXPORT "--format svg -o old log", 2,
+     "folded, pprof, flamegraph, perf-script or warm, not 'svg'"},
     {EXPORT "-o old log", 2, "needs a --format"},
     {EXPORT "--format folded -o '' log", 2, "needs a file's name"},
     {EXPORT "--format folded -o old", 2, "needs a log"},
@@ -29,13 +31,13 @@ static const struct {
 START_TEST(a_failure_is_named_and_changes_no_file)
 {
     known_write_log(known_profile());
-    shell("echo precious >old; ln -s log soft; ln log hard");
+    shell("echo precious >old; ln -s log soft; ln log hard; ln -s /dev/full full.perf.gz");
 
-    const char *before = shell("ls -A; cksum *").out;
+    const char *before = shell("ls -A; cksum old log soft hard").out;
     struct outcome outcome = shell("%s", failures[_i].command);
     ck_assert_int_eq(outcome.status, failures[_i].status);
     assert_contains(outcome.err, failures[_i].message);
-    ck_assert_str_eq(shell("ls -A; cksum *").out, before);
+    ck_assert_str_eq(shell("ls -A; cksum old log soft hard").out, before);
 }
 
 START_TEST(a_replaced_file_keeps_its_mode_and_the_link_to_it)
@@ -56,7 +58,7 @@ START_TEST(standard_output_is_written_where_it_stands)
 }
 
 static const char *const suffixes[][2] = {
-    {"folded", "folded"}, {"pb.gz", "pprof"}, {"html", "flamegraph"}};
+    {"folded", "folded"}, {"pb.gz", "pprof"}, {"html", "flamegraph"}, {"perf", "perf-script"}};
 
 START_TEST(a_suffix_chooses_the_format)
 {
