@@ -53,12 +53,12 @@ static enum hc_control_flow flow_of(const struct hc_decoder *decoder)
 
     if (is_in_group(decoder, CS_GRP_CALL) ||
         (!decoder->is_x86 && (id == ARM64_INS_BL || id == ARM64_INS_BLR)))
-        return HC_FLOW_CALL;
+        return HC_CONTROL_CALL;
     if (is_in_group(decoder, CS_GRP_RET))
-        return HC_FLOW_RETURN;
+        return HC_CONTROL_RETURN;
     if (is_in_group(decoder, CS_GRP_JUMP) || is_in_group(decoder, CS_GRP_BRANCH_RELATIVE))
-        return HC_FLOW_JUMP;
-    return HC_FLOW_ON;
+        return HC_CONTROL_JUMP;
+    return HC_CONTROL_NEXT;
 }
 
 /* A direct branch has its target as its last operand. */
@@ -74,33 +74,37 @@ static guint64 target_of(const struct hc_decoder *decoder)
     return last && last->type == ARM64_OP_IMM ? last->imm : 0;
 }
 
-/* Capstone lacks some newer instructions. The unwinder knows their lengths, so we keep in step. */
-static struct hc_decoded unknown_at(const struct hc_decoder *decoder, const guint8 *code,
-                                    size_t size)
+static struct hc_decoded as_bytes(const guint8 *code, size_t length)
 {
-    size_t length = decoder->is_x86 ? hc_decode(code, size).length : AARCH64_INSTRUCTION_BYTES;
     GString *text = g_string_new(".byte   ");
 
-    length = CLAMP(length, 1, size);
     for (size_t i = 0; i < length; i++)
         g_string_append_printf(text, "%s0x%02x", i ? "," : "", code[i]);
     return (struct hc_decoded){length, g_string_free(text, FALSE), .is_unknown = true};
 }
 
+/*
+ * Capstone lacks some newer instructions, and misreads a few, such as AVX-512's with a rounding
+ * mode. The unwinder knows their lengths, which keeps us in step and shows up a misreading.
+ */
 struct hc_decoded hc_decoder_read(struct hc_decoder *decoder, const guint8 *code, size_t size,
                                   guint64 address)
 {
     const cs_insn *latest = decoder->latest;
+    size_t length = decoder->is_x86 ? hc_decode(code, size).length : AARCH64_INSTRUCTION_BYTES;
+    const guint8 *rest = code;
+    size_t left = size;
 
-    if (!hc_capstone.disasm_iter(decoder->handle, &code, &size, &address, decoder->latest))
-        return unknown_at(decoder, code, size);
+    if (!hc_capstone.disasm_iter(decoder->handle, &rest, &left, &address, decoder->latest) ||
+        (length > 0 && latest->size != length))
+        return as_bytes(code, CLAMP(length, 1, size));
 
     struct hc_decoded decoded = {
         .size = latest->size,
         .text = g_strchomp(g_strdup_printf("%-7s %s", latest->mnemonic, latest->op_str)),
         .flow = flow_of(decoder),
     };
-    if (decoded.flow == HC_FLOW_JUMP || decoded.flow == HC_FLOW_CALL)
+    if (decoded.flow == HC_CONTROL_JUMP || decoded.flow == HC_CONTROL_CALL)
         decoded.target = target_of(decoder);
     return decoded;
 }

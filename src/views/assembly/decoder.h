@@ -4,7 +4,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum hc_control_flow { HC_FLOW_ON, HC_FLOW_JUMP, HC_FLOW_CALL, HC_FLOW_RETURN, HC_FLOWS };
+enum hc_control_flow {
+    HC_CONTROL_NEXT,
+    HC_CONTROL_JUMP,
+    HC_CONTROL_CALL,
+    HC_CONTROL_RETURN,
+    HC_CONTROL_FLOWS
+};
 
 struct hc_decoded {
     guint size; /* at least 1 */

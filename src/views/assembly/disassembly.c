@@ -10,8 +10,8 @@ static const char *const miss_reasons[HC_MISSES] = {
     [HC_MISS_NO_ADDRESS] = "the log has no instruction addresses for it. Logs of release 1.0.0 "
                            "have none; nor has code that is sampled at safepoints, or a second "
                            "build among merged logs",
-    [HC_MISS_NO_CODE] = "the log does not hold its machine code. A perf map gives only names, and "
-                        "a compile's code is only in the log of the time when it was made",
+    [HC_MISS_NO_CODE] = "the log does not hold its machine code. A perf map gives none, nor does a "
+                        "compile with no address, and of rotated logs only one has each compile",
     [HC_MISS_INTERPRETED] = "it is interpreted, so it has no machine code; leave out --asm for "
                             "its lines",
 };

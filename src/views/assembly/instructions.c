@@ -89,7 +89,7 @@ static struct hc_decoded decode_in_step(const struct reading *reading, const gui
     struct hc_decoded decoded = hc_decoder_read(reading->decoder, bytes, size, address);
     guint sound = size_before_hit(reading, address, decoded.size);
 
-    if (sound == decoded.size || (decoded.flow == HC_FLOW_CALL && sound == decoded.size - 1))
+    if (sound == decoded.size || (decoded.flow == HC_CONTROL_CALL && sound == decoded.size - 1))
         return decoded;
     g_free(decoded.text);
     return hc_decoder_read(reading->decoder, bytes, sound, address);
@@ -151,7 +151,7 @@ static void mark_jumps(GArray *all)
     for (guint i = 0; i < all->len; i++) {
         struct hc_timed_instruction *jump = hc_instruction_at(all, i);
         struct hc_timed_instruction *target =
-            jump->decoded.flow == HC_FLOW_JUMP && jump->decoded.target
+            jump->decoded.flow == HC_CONTROL_JUMP && jump->decoded.target
                 ? bsearch(&jump->decoded.target, all->data, all->len, sizeof *jump, by_address)
                 : NULL;
 

@@ -64,7 +64,7 @@ static void add_source(struct hc_table *table, const struct hc_listed_instructio
 
 static char jump_mark(const struct hc_timed_instruction *instruction)
 {
-    if (instruction->decoded.flow != HC_FLOW_JUMP)
+    if (instruction->decoded.flow != HC_CONTROL_JUMP)
         return ' ';
     if (!instruction->jumps_inside)
         return '*';

@@ -2,7 +2,7 @@
 
 #include "views/shared/page_json.h"
 
-static const char *const flow_names[HC_FLOWS] = {"next", "jump", "call", "return"};
+static const char *const flow_names[HC_CONTROL_FLOWS] = {"next", "jump", "call", "return"};
 
 /* As text, since many readers keep only 53 bits of a number. */
 static json_t *address_json(guint64 address)

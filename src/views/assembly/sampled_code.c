@@ -52,8 +52,10 @@ static enum hc_miss place_sample(struct sorting *sorting, const struct hc_sample
 
     if (object->kind == HC_OBJECT_INTERP)
         return HC_MISS_INTERPRETED;
+    if (!object->module && (!object->origin || object->start == object->end))
+        return HC_MISS_NO_CODE;
     if (!sample->address)
-        return object->module || object->origin ? HC_MISS_NO_ADDRESS : HC_MISS_NO_CODE;
+        return HC_MISS_NO_ADDRESS;
     if (!object->module) {
         compile = hc_compile_finder_find(sorting->compiles, sample);
         if (!compile)

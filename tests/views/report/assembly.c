@@ -34,28 +34,33 @@ static const char LISTING[] = "    self   of it  address  code\n"
 static const struct {
     guint16 machine;
     enum hc_control_flow flow;
-    const char *code;
+    guint8 code[16];
     guint size;
     const char *text;
     guint64 target;
 } decodings[] = {
-    {EM_X86_64, HC_FLOW_CALL, "\xe8\x10\0\0\0", 5, "callq", 0x1015},
-    {EM_X86_64, HC_FLOW_JUMP, "\xe2\xfe", 2, "loop", 0x1000},
-    {EM_X86_64, HC_FLOW_JUMP, "\xff\xe0", 2, "*%rax", 0},
-    {EM_X86_64, HC_FLOW_RETURN, "\xc2\x08\0", 3, "ret", 0},
-    {EM_AARCH64, HC_FLOW_CALL, "\x04\0\0\x94", 4, "bl", 0x1010},
-    {EM_AARCH64, HC_FLOW_CALL, "\0\0\x3f\xd6", 4, "blr", 0},
-    {EM_AARCH64, HC_FLOW_JUMP, "\x40\0\x18\x36", 4, "tbz", 0x1008},
-    {EM_AARCH64, HC_FLOW_JUMP, "\xe1\xff\xff\x54", 4, "b.ne", 0xffc},
-    {EM_AARCH64, HC_FLOW_RETURN, "\xc0\x03\x5f\xd6", 4, "ret", 0},
-    {EM_AARCH64, HC_FLOW_ON, "\xff\xff\xff\xff", 4, ".byte", 0},
+    {EM_X86_64, HC_CONTROL_CALL, "\xe8\x10\0\0\0", 5, "callq", 0x1015},
+    {EM_X86_64, HC_CONTROL_JUMP, "\xe2\xfe", 2, "loop", 0x1000},
+    {EM_X86_64, HC_CONTROL_JUMP, "\xff\xe0", 2, "*%rax", 0},
+    {EM_X86_64, HC_CONTROL_RETURN, "\xc2\x08\0", 3, "ret", 0},
+#ifdef __x86_64__
+    /* Capstone 4 reads a byte too many of the first, and does not know the second. */
+    {EM_X86_64, HC_CONTROL_NEXT, "\x62\xf2\xf5\x78\xa8\xe2\x90", 6, "", 0},
+    {EM_X86_64, HC_CONTROL_NEXT, "\x62\xf3\x7d\x20\x3f\x07\0", 7, "", 0},
+#endif
+    {EM_AARCH64, HC_CONTROL_CALL, "\x04\0\0\x94", 4, "bl", 0x1010},
+    {EM_AARCH64, HC_CONTROL_CALL, "\0\0\x3f\xd6", 4, "blr", 0},
+    {EM_AARCH64, HC_CONTROL_JUMP, "\x40\0\x18\x36", 4, "tbz", 0x1008},
+    {EM_AARCH64, HC_CONTROL_JUMP, "\xe1\xff\xff\x54", 4, "b.ne", 0xffc},
+    {EM_AARCH64, HC_CONTROL_RETURN, "\xc0\x03\x5f\xd6", 4, "ret", 0},
+    {EM_AARCH64, HC_CONTROL_NEXT, "\xff\xff\xff\xff", 4, ".byte", 0},
 };
 
 START_TEST(branches_of_both_processors_are_decoded)
 {
     struct hc_decoder *decoder = hc_decoder_new(decodings[_i].machine, NULL);
     struct hc_decoded decoded =
-        hc_decoder_read(decoder, (const guint8 *)decodings[_i].code, decodings[_i].size, 0x1000);
+        hc_decoder_read(decoder, decodings[_i].code, sizeof decodings[_i].code, 0x1000);
 
     assert_contains(decoded.text, decodings[_i].text);
     ck_assert_uint_eq(decoded.size, decodings[_i].size);
