@@ -1,5 +1,6 @@
 #include "views/assembly/disassembly.h"
 
+#include "views/assembly/imports.h"
 #include "views/assembly/same_binary.h"
 #include "views/shared/names.h"
 #include "views/shared/summary.h"
@@ -72,11 +73,26 @@ static const char *text_of(struct lister *lister, struct hc_source_line line)
                : NULL;
 }
 
-/* Code with no symbol gets the name that a report would give it. */
-static char *name_at(struct hc_binary *binary, guint64 address)
+static const struct hc_imports *imports_of(struct lister *lister)
 {
-    const struct hc_native_function *function = hc_binary_function(binary, address, address, 1);
+    GHashTable *all = lister->disassembly->imports;
 
+    if (!g_hash_table_contains(all, lister->binary))
+        g_hash_table_insert(all, lister->binary, hc_imports_new(hc_binary_file(lister->binary)));
+    return g_hash_table_lookup(all, lister->binary);
+}
+
+/* Code with no symbol gets the name that a report would give it. */
+static char *name_at(struct lister *lister, guint64 address)
+{
+    const struct hc_native_function *function =
+        hc_binary_function(lister->binary, address, address, 1);
+    g_autofree char *import = g_str_has_suffix(function->name, "@plt")
+                                  ? hc_imports_name_stub(imports_of(lister), address)
+                                  : NULL;
+
+    if (import)
+        return g_strconcat(import, "@plt", NULL);
     if (address <= function->start || address >= function->end)
         return g_strdup(function->name);
     return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", function->name,
@@ -90,7 +106,7 @@ static void add_row(struct lister *lister, guint index, bool follows_gap)
     struct hc_listed_instruction row = {instruction, .follows_gap = follows_gap};
 
     if (lister->binary && instruction->decoded.target && !instruction->jumps_inside)
-        row.target_name = name_at(lister->binary, instruction->decoded.target);
+        row.target_name = name_at(lister, instruction->decoded.target);
     if (lister->has_lines)
         find_lines(lister->binary, instruction->address, &row);
     row.source_text = text_of(lister, row.own);
@@ -220,6 +236,7 @@ struct hc_disassembly *hc_disassembly_new(const struct hc_profile *profile,
         .notes = g_ptr_array_new_with_free_func(g_free),
         .samples = hc_code_samples_of(profile, annotation->names),
         .symbols = hc_symbols_new(),
+        .imports = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)hc_imports_free),
         .sources = hc_source_files_new(),
     };
     g_array_set_clear_func(disassembly->listings, clear_listing);
@@ -245,6 +262,7 @@ void hc_disassembly_free(struct hc_disassembly *disassembly)
     g_array_unref(disassembly->listings);
     g_ptr_array_unref(disassembly->notes);
     hc_code_samples_clear(&disassembly->samples);
+    g_hash_table_unref(disassembly->imports);
     hc_symbols_free(disassembly->symbols);
     g_hash_table_unref(disassembly->sources);
     g_free(disassembly);

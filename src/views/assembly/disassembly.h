@@ -29,6 +29,7 @@ struct hc_disassembly {
     /* What those point into. */
     struct hc_code_samples samples;
     struct hc_symbols *symbols;
+    GHashTable *imports; /* by binary */
     GHashTable *sources;
 };
 

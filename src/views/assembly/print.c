@@ -124,10 +124,12 @@ static void append_notes(struct hc_page *page, const GPtrArray *notes)
 static void append_listing(struct hc_page *page, const struct hc_code_listing *listing)
 {
     const struct hc_sampled_code *code = listing->code;
+    char *(*shown)(const char *name) = page->terminal.width ? short_name : hc_text_harmless;
+    g_autofree char *inlined = shown(code->inlined ?: "");
+    g_autofree char *name = shown(code->object->name);
 
-    hc_page_say(page, HC_BOLD, "instructions of ", "%s%s%s%s: %.1f%% self", code->inlined ?: "",
-                code->inlined ? ", inlined in " : "", code->object->name,
-                hc_function_suffix(code->object),
+    hc_page_say(page, HC_BOLD, "instructions of ", "%s%s%s%s: %.1f%% self", inlined,
+                code->inlined ? ", inlined in " : "", name, hc_function_suffix(code->object),
                 100 * hc_summary_share(&page->summary, code->weight));
     if (code->compile)
         hc_page_say(page, HC_PLAIN, "  in ", "the compile at %.2f s",

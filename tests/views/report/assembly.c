@@ -207,6 +207,8 @@ START_TEST(a_program_is_listed_as_objdump_has_it_until_it_changes)
                                                 "divide", "samples"));
     assert_contains(text_at(hottest_in(listing), "source"), "/* hot */");
 
+    assert_contains(known_view("annotate --asm --context 999 divide"), " <clock@plt>\n");
+
     must(shell("mv program moved"));
     assert_refused("divide log", "cannot read");
     must(shell("gcc -O1 -g %s -o program " PROGRAM " && touch -r moved program", builds[_i]));
@@ -218,6 +220,26 @@ START_TEST(a_program_is_listed_as_objdump_has_it_until_it_changes)
     json_t *merged = shell_json(ASM "--json --binary moved divide first log");
     ck_assert_double_eq(number_at(listing_in(merged, 0), "samples"), samples);
     ck_assert_double_gt(number_at(json_object_get(merged, "unlisted"), "samples"), 0);
+}
+
+START_TEST(inlined_and_stripped_code_is_listed)
+{
+    must(shell(
+        "gcc -O2 -g -o program \"$SOURCE_DIR\"/tests/views/report/programs/inlined.c && " RECORD
+        "./program"));
+
+    json_t *listing = listing_in(shell_json(ASM "--json leaf log"), 0);
+    ck_assert_str_eq(text_at(listing, "name"), "outer");
+    ck_assert_str_eq(text_at(json_object_get(hottest_in(listing), "inlined"), "name"), "leaf");
+
+    must(shell("gcc -O2 -s -o program " PROGRAM " && " RECORD "./program"));
+    json_t *report = shell_json("\"$HOTCHARGE\" report --json log");
+    json_t *top = json_array_get(json_object_get(report, "functions"), 0);
+    assert_contains(text_at(top, "name"), "+0x");
+    listing = listing_in(shell_json(ASM "--json %s log", text_at(top, "name")), 0);
+    ck_assert_double_eq(number_at(listing, "samples"), number_at(top, "samples"));
+    g_autofree char *text = json_dumps(listing, 0);
+    assert_contains(text, "div");
 }
 
 START_TEST(pprof_shows_the_same_hot_instruction)
@@ -242,5 +264,6 @@ TEST_CASE("assembly")
     tcase_add_loop_test(tests, what_the_log_lacks_is_named, 0, 2);
     tcase_add_loop_test(tests, a_program_is_listed_as_objdump_has_it_until_it_changes, 0,
                         G_N_ELEMENTS(builds));
+    tcase_add_test(tests, inlined_and_stripped_code_is_listed);
     tcase_add_test(tests, pprof_shows_the_same_hot_instruction);
 }

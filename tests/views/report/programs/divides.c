@@ -5,7 +5,7 @@ __attribute__((noipa)) unsigned long divide(unsigned long count, unsigned long s
 {
     for (unsigned long i = 1; i < count; i++) /* hot */
         sum += ~sum / i;                      /* hot */
-    return sum;
+    return sum + clock();
 }
 
 int main(void)
