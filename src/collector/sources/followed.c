@@ -50,6 +50,7 @@ struct sampled_state {
 
 struct thread {
     struct hc_thread_identity identity;
+    struct hc_other_python_thread python;
     bool was_sampled;
     uint64_t events[]; /* for each ring, the one that is heeded; 0 until one has spoken */
 };
@@ -76,12 +77,29 @@ static void free_process(void *data)
 void hc_followed_init(struct hc_followed *followed)
 {
     followed->processes = g_hash_table_new_full(NULL, NULL, NULL, free_process);
+    followed->run.notes = hc_notes_new();
+    followed->losses = hc_notes_new();
 }
 
 void hc_followed_clear(struct hc_followed *followed)
 {
     g_hash_table_unref(followed->processes);
     hc_record_queue_empty(&followed->run.queue, NULL, NULL);
+    hc_notes_clear(&followed->run.notes);
+    hc_notes_clear(&followed->losses);
+}
+
+static void move_notes(struct hc_notes *from, struct hc_notes *to)
+{
+    hc_notes_add_all(to, from);
+    hc_notes_clear(from);
+    *from = hc_notes_new();
+}
+
+void hc_followed_update_window(struct hc_followed *followed, struct hc_window *window)
+{
+    move_notes(&followed->run.notes, &window->notes);
+    move_notes(&followed->losses, &window->losses);
 }
 
 static struct process *process_of(const struct hc_followed *followed, pid_t pid)
@@ -166,7 +184,8 @@ static void take_fork(struct hc_followed *followed, struct process *parent,
 static void take_exit(struct hc_followed *followed, struct process *process,
                       const struct thread *thread, uint64_t time_ns)
 {
-    followed->short_threads += !thread->was_sampled && !process->is_preloaded;
+    if (!thread->was_sampled && !process->is_preloaded)
+        hc_notes_add(&followed->run.notes, HC_KEY_SHORT_THREADS, NULL, 1);
     if (thread->was_sampled && !process->is_preloaded)
         hc_outside_image_end_thread(&process->image, &thread->identity, time_ns);
     g_hash_table_remove(process->threads, GINT_TO_POINTER(thread->identity.tid));
@@ -194,6 +213,7 @@ static void take_name(struct process *process, struct thread *thread,
     g_hash_table_foreach_remove(process->threads, is_other, thread);
     hc_outside_image_exec(&process->image, record->name, time_ns);
     process->is_preloaded = thread->was_sampled = false;
+    thread->python = (struct hc_other_python_thread){0};
 }
 
 static void take_mapping(const struct hc_followed *followed, struct process *process,
@@ -249,7 +269,7 @@ static void take_sample(struct hc_followed *followed, struct process *process,
         return;
     }
     if (hc_record_queue_is_full(&followed->run.queue)) {
-        followed->lost_in_queue++;
+        hc_notes_add(&followed->losses, "collector behind", NULL, 1);
         return;
     }
     if (process->may_lack_news)
@@ -261,9 +281,8 @@ static void take_sample(struct hc_followed *followed, struct process *process,
     bool can_walk = unpack(record, &registers, &copy) &&
                     hc_other_memory_has_code(process->image.memory,
                                              hc_context_register(&registers, HC_PROGRAM_COUNTER));
-    hc_outside_image_add_sample(&process->image, sample, can_walk ? &registers : NULL, copy);
-    followed->short_copies += can_walk && followed->run.stack.end == HC_STACK_BROKEN &&
-                              hc_other_memory_left_copy(process->image.memory);
+    hc_outside_image_add_sample(&process->image, sample, can_walk ? &registers : NULL, copy,
+                                &thread->python);
 }
 
 static void doubt(void *pid G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUSED)
@@ -289,7 +308,8 @@ void hc_followed_take(const struct perf_event_header *record, struct hc_perf_ori
     uint64_t time_ns = MIN(origin.time_ns, hc_monotonic_ns());
 
     if (record->type == PERF_RECORD_LOST) {
-        followed->lost_by_kernel += ((const struct loss_record *)body)->count;
+        hc_notes_add(&followed->losses, "perf buffer full", NULL,
+                     ((const struct loss_record *)body)->count);
         g_hash_table_foreach(followed->processes, doubt, NULL);
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "collector/sources/outside_image.h"
 #include "collector/sources/perf_rings.h"
+#include "model/profile/window.h"
 
 struct hc_followed {
     struct hc_outside_run run;
@@ -10,15 +11,10 @@ struct hc_followed {
     int rings;
     uint64_t period_ns;
     bool yields_to_library;
-
-    /* Since the owner last set them to 0. */
-    uint64_t lost_by_kernel;
-    uint64_t lost_in_queue;
-    uint64_t short_copies;  /* stacks that went on beyond their copies */
-    uint64_t short_threads; /* that ended with no sample */
+    struct hc_notes losses; /* that no window has yet */
 };
 
-/* The caller fills in `run` and the three fields after `processes`. */
+/* The caller sets `rings` and `period_ns`, and the run's channel, symbols and settings. */
 void hc_followed_init(struct hc_followed *followed);
 void hc_followed_clear(struct hc_followed *followed);
 
@@ -35,3 +31,6 @@ void hc_followed_announce(struct hc_followed *followed);
 
 /* Ends the processes whose end was lost. */
 void hc_followed_review(struct hc_followed *followed);
+
+/* Adds the losses and notes that are new since the last call. */
+void hc_followed_update_window(struct hc_followed *followed, struct hc_window *window);

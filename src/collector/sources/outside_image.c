@@ -1,8 +1,34 @@
 #include "collector/sources/outside_image.h"
 
+#include "collector/naming/python_codes.h"
 #include "collector/system/procfs.h"
 #include "collector/system/tasks.h"
 #include "stacks/python/interpreter.h"
+
+static const char READS_DENIED[] = "the kernel denies reads of the process's memory; they need "
+                                   "kernel.yama.ptrace_scope at 0, CAP_SYS_PTRACE or root";
+
+static void queue_python_code(struct hc_python_code_record *record, size_t size, void *context)
+{
+    const struct hc_outside_image *image = context;
+
+    record->head.process = image->number;
+    record->head.time_ns = image->start_ns;
+    hc_record_queue_add(&image->run->queue, &record->head, size, NULL, 0, NULL);
+}
+
+static void take_memory(struct hc_outside_image *image, struct hc_other_memory *memory)
+{
+    image->memory = memory;
+    image->python = hc_other_python_new(memory, queue_python_code, image);
+    image->has_noted_python = false;
+}
+
+static void free_memory(struct hc_outside_image *image)
+{
+    hc_other_python_free(image->python);
+    hc_other_memory_free(image->memory);
+}
 
 static void init(struct hc_outside_image *image, struct hc_outside_run *run, pid_t pid,
                  uint64_t time_ns)
@@ -21,7 +47,7 @@ void hc_outside_image_init_found(struct hc_outside_image *image, struct hc_outsi
 {
     init(image, run, pid, time_ns);
     image->parent_pid = hc_parent_of(pid);
-    image->memory = hc_other_memory_new(pid);
+    take_memory(image, hc_other_memory_new(pid));
     hc_other_memory_read_maps(image->memory);
     hc_read_thread_name(pid, pid, image->name);
     hc_outside_image_seek_command(image);
@@ -35,14 +61,14 @@ void hc_outside_image_init_forked(struct hc_outside_image *image,
     image->parent_pid = parent->pid;
     image->forked_from = parent->number;
     image->command = g_strdup(parent->command);
-    image->memory = hc_other_memory_fork(parent->memory, pid);
+    take_memory(image, hc_other_memory_fork(parent->memory, pid));
     memcpy(image->name, parent->name, sizeof image->name);
 }
 
 void hc_outside_image_exec(struct hc_outside_image *image, const char *name, uint64_t time_ns)
 {
-    hc_other_memory_free(image->memory);
-    image->memory = hc_other_memory_new(image->pid);
+    free_memory(image);
+    take_memory(image, hc_other_memory_new(image->pid));
     image->number = image->forked_from = 0;
     image->start_ns = time_ns;
     image->began_earlier = false;
@@ -53,7 +79,7 @@ void hc_outside_image_exec(struct hc_outside_image *image, const char *name, uin
 
 void hc_outside_image_clear(struct hc_outside_image *image)
 {
-    hc_other_memory_free(image->memory);
+    free_memory(image);
     g_hash_table_unref(image->described_modules);
     g_free(image->command);
 }
@@ -121,8 +147,27 @@ static void describe_module(struct hc_outside_image *image, const struct hc_fram
     g_hash_table_insert(image->described_modules, place, stamp);
 }
 
+static void add_python_frames(struct hc_outside_image *image, const struct hc_sample_record *sample,
+                              struct hc_other_python_thread *thread)
+{
+    struct hc_outside_run *run = image->run;
+    enum hc_python_outcome outcome = hc_other_python_add_frames(image->python, thread, &run->stack);
+    int refusal = hc_other_memory_end_look(image->memory);
+
+    if (outcome == HC_PYTHON_DOUBTFUL)
+        hc_notes_add(&run->notes, HC_KEY_PYTHON_DROPPED, refusal ? READS_DENIED : NULL,
+                     sample->count);
+    if (outcome == HC_PYTHON_UNREADABLE && !image->has_noted_python) {
+        g_autofree char *which = hc_python_unknown_text(thread->known.interpreter.unknown);
+
+        hc_notes_add(&run->notes, HC_KEY_PYTHON_UNKNOWN, which, 1);
+        image->has_noted_python = true;
+    }
+}
+
 void hc_outside_image_add_sample(struct hc_outside_image *image, struct hc_sample_record sample,
-                                 const ucontext_t *registers, struct hc_stack_copy copy)
+                                 const ucontext_t *registers, struct hc_stack_copy copy,
+                                 struct hc_other_python_thread *python)
 {
     struct hc_raw_stack *stack = &image->run->stack;
 
@@ -134,6 +179,10 @@ void hc_outside_image_add_sample(struct hc_outside_image *image, struct hc_sampl
     for (int i = 0; i < stack->depth; i++)
         if (stack->innermost_first[i].module != HC_NO_MODULE)
             describe_module(image, &stack->innermost_first[i], sample.head.time_ns);
+    if (stack->end == HC_STACK_BROKEN && registers && hc_other_memory_left_copy(image->memory))
+        hc_notes_add(&image->run->notes, HC_KEY_SHORT_COPY, NULL, 1);
+    if (registers)
+        add_python_frames(image, &sample, python);
     sample.head.type = HC_RECORD_SAMPLE;
     sample.head.process = image->number;
     sample.depth = stack->depth;

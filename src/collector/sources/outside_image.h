@@ -2,7 +2,8 @@
 #pragma once
 
 #include "collector/sources/record_queue.h"
-#include "collector/unwind/other_memory.h"
+#include "collector/unwind/other_python.h"
+#include "model/profile/notes.h"
 
 /* What all such images share. */
 struct hc_outside_run {
@@ -10,6 +11,7 @@ struct hc_outside_run {
     struct hc_symbols *symbols;
     double settings[HC_NUMERIC_SETTINGS];
     struct hc_record_queue queue;
+    struct hc_notes notes;     /* that no window has yet */
     struct hc_raw_stack stack; /* of the latest sample */
 };
 
@@ -25,6 +27,8 @@ struct hc_outside_image {
     char *command;      /* NULL until it could be read */
     char name[HC_THREAD_NAME_BYTES];
     struct hc_other_memory *memory;
+    struct hc_other_python *python;
+    bool has_noted_python;         /* as one that cannot be read */
     GHashTable *described_modules; /* stamps, by remainder */
 };
 
@@ -46,7 +50,8 @@ void hc_outside_image_announce(struct hc_outside_image *image);
 
 /* `sample` needs its time, thread and weight. `registers` is NULL if there are none. */
 void hc_outside_image_add_sample(struct hc_outside_image *image, struct hc_sample_record sample,
-                                 const ucontext_t *registers, struct hc_stack_copy copy);
+                                 const ucontext_t *registers, struct hc_stack_copy copy,
+                                 struct hc_other_python_thread *python);
 void hc_outside_image_end_thread(struct hc_outside_image *image,
                                  const struct hc_thread_identity *thread, uint64_t time_ns);
 void hc_outside_image_exit(struct hc_outside_image *image, uint64_t time_ns);

@@ -27,7 +27,6 @@ struct hc_perf_source {
     struct hc_perf_rings rings;
     struct hc_perf_clocks clocks;
     struct hc_followed followed;
-    struct hc_notes notes; /* that no window has yet */
     bool is_ready;
     uint64_t next_review_ns;
 };
@@ -106,7 +105,6 @@ static void release(struct hc_perf_source *source)
     hc_perf_clocks_clear(&source->clocks);
     hc_perf_rings_close(&source->rings);
     hc_followed_clear(&source->followed);
-    hc_notes_clear(&source->notes);
     g_mutex_clear(&source->lock);
     close(source->stop);
     close(source->ready);
@@ -124,7 +122,6 @@ struct hc_perf_source *hc_perf_source_new(struct hc_channel *channel, struct hc_
     struct hc_perf_source *source = g_new0(struct hc_perf_source, 1);
     struct hc_followed *followed = &source->followed;
     source->rings = rings;
-    source->notes = hc_notes_new();
     g_mutex_init(&source->lock);
     followed->run.channel = channel;
     followed->run.symbols = symbols;
@@ -134,7 +131,7 @@ struct hc_perf_source *hc_perf_source_new(struct hc_channel *channel, struct hc_
     hc_followed_init(followed);
     hc_perf_clocks_init(&source->clocks, &source->rings, followed->period_ns);
     if (source->clocks.attributes.exclude_kernel)
-        hc_notes_add(&source->notes, HC_KEY_USER_TIME_ONLY, NULL, 1);
+        hc_notes_add(&source->followed.run.notes, HC_KEY_USER_TIME_ONLY, NULL, 1);
     source->stop = eventfd(0, EFD_CLOEXEC);
     source->ready = eventfd(0, EFD_CLOEXEC);
 
@@ -172,7 +169,7 @@ static void note_unsampled(struct hc_perf_source *source, int error)
     g_autofree char *why = error == EACCES ? g_strdup("they are another user's, or not dumpable")
                                            : hc_perf_refusal_text(error);
 
-    hc_notes_add(&source->notes, HC_KEY_THREAD_UNSAMPLED, why, 1);
+    hc_notes_add(&source->followed.run.notes, HC_KEY_THREAD_UNSAMPLED, why, 1);
 }
 
 /* A thread that has no clock yet may start another, so they are listed until none is new. */
@@ -258,24 +255,11 @@ void hc_perf_source_take(struct hc_perf_source *source, uint64_t until_ns, hc_re
     hc_record_queue_empty(&due, visit, context);
 }
 
-static void move_count(uint64_t *count, struct hc_notes *notes, const char *key)
-{
-    if (*count > 0)
-        hc_notes_add(notes, key, NULL, *count);
-    *count = 0;
-}
-
 void hc_perf_source_update_window(struct hc_perf_source *source, struct hc_window *window)
 {
     if (!source)
         return;
 
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&source->lock);
-    move_count(&source->followed.lost_by_kernel, &window->losses, "perf buffer full");
-    move_count(&source->followed.lost_in_queue, &window->losses, "collector behind");
-    move_count(&source->followed.short_copies, &window->notes, HC_KEY_SHORT_COPY);
-    move_count(&source->followed.short_threads, &window->notes, HC_KEY_SHORT_THREADS);
-    hc_notes_add_all(&window->notes, &source->notes);
-    hc_notes_clear(&source->notes);
-    source->notes = hc_notes_new();
+    hc_followed_update_window(&source->followed, window);
 }
