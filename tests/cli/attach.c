@@ -160,6 +160,32 @@ START_TEST(a_program_that_has_been_replaced_keeps_its_names)
     assert_seconds(report_of_log(""), "main", 0.4);
 }
 
+START_TEST(waits_are_watched_unless_turned_off)
+{
+    beside("./target endless", "./hotcharge attach --duration 400ms $pid && "
+                               "./hotcharge attach --duration 100ms --waits 0 --jitlog off $pid");
+    ck_assert_double_gt(function_value(report_of_log("--time wait"), "usleep", "total"), 0.2);
+    assert_contains(shell("./hotcharge report --time wait off").out, "no waits were");
+}
+
+START_TEST(pythons_frames_are_read)
+{
+    shell("cat >spin.py <<'END'\n"
+          "import os, time\n"
+          "def spin():\n"
+          "    while time.process_time() < end:\n"
+          "        for _ in range(100000): pass\n"
+          "open('ready', 'w')\n"
+          "while not os.path.exists('go'): time.sleep(0.005)\n"
+          "end = time.process_time() + 0.2\n"
+          "spin()\n"
+          "print('ok', flush=True)\n"
+          "os._exit(0)\n"
+          "END");
+    profile("/usr/bin/python3 spin.py", "./hotcharge attach");
+    ck_assert_double_gt(function_value(report_of_log(""), "spin", "total"), 0.6);
+}
+
 static const char *const endings[] = {"INT", "TERM", "HUP"};
 
 START_TEST(a_signal_ends_the_profile_and_not_the_process)
@@ -293,6 +319,8 @@ TEST_CASE("attach")
     tcase_add_test(tests, samples_that_find_no_room_are_counted);
     tcase_add_test(tests, a_container_has_its_own_files_and_perf_map);
     tcase_add_test(tests, a_program_that_has_been_replaced_keeps_its_names);
+    tcase_add_test(tests, waits_are_watched_unless_turned_off);
+    tcase_add_test(tests, pythons_frames_are_read);
     tcase_add_loop_test(tests, a_signal_ends_the_profile_and_not_the_process, 0,
                         G_N_ELEMENTS(endings));
     tcase_add_test(tests, the_process_does_not_notice_our_death);
