@@ -1,7 +1,6 @@
 #include "views/diff/comparison.h"
 
 #include "views/diff/noise.h"
-#include "views/diff/system_time.h"
 #include "views/shared/warnings.h"
 
 #include <math.h>
@@ -14,15 +13,6 @@ static const double RISK_FOR_THE_WHOLE = 0.015;
 static const double RISK_FOR_ALL_FUNCTIONS = 0.025;
 
 static const char POOL_NAME[] = "[unnamed code]";
-
-/* What the tests need to know of one run. */
-struct compared_run {
-    struct hc_summary summary;
-    double sampled_seconds;
-    double hz;
-    bool samples_system_time;
-    struct hc_system_time incomparable; /* zero, unless only this run's clock samples it */
-};
 
 const char *hc_difference_direction(const struct hc_difference *difference)
 {
@@ -52,13 +42,13 @@ const char *hc_difference_name(const struct hc_difference *function)
 }
 
 /* Also passes on those of the run's own warnings that bear on self times. */
-static struct compared_run read_run(struct hc_comparison *comparison, enum hc_side side)
+static struct hc_compared_run read_run(struct hc_comparison *comparison, enum hc_side side)
 {
     static const char *const beside_the_point[] = {"too_deep_stacks", "broken_stacks",
                                                    "mostly_idle", "mostly_kernel", NULL};
     struct hc_summary summary = hc_summary_of(comparison->profiles[side]);
     g_autoptr(GArray) warnings = hc_warnings_of(comparison->profiles[side], &summary);
-    struct compared_run run = {
+    struct hc_compared_run run = {
         .summary = summary,
         .sampled_seconds = summary.sampled_seconds,
         .hz = summary.hz_reached > 0 ? summary.hz_reached : summary.hz_asked,
@@ -78,8 +68,8 @@ static struct compared_run read_run(struct hc_comparison *comparison, enum hc_si
     return run;
 }
 
-static void allow_for_clocks(struct hc_comparison *comparison, struct compared_run runs[HC_SIDES],
-                             const GArray *pairs)
+static void allow_for_clocks(struct hc_comparison *comparison,
+                             struct hc_compared_run runs[HC_SIDES], const GArray *pairs)
 {
     if (runs[HC_OLD].samples_system_time == runs[HC_NEW].samples_system_time ||
         comparison->profiles[HC_NEW]->sum.time == HC_TIME_WAIT)
@@ -121,7 +111,8 @@ static void judge(struct hc_difference *difference, struct hc_change change,
     difference->unclear = exceeds_noise && !difference->significant;
 }
 
-static void judge_whole(struct hc_comparison *comparison, const struct compared_run runs[HC_SIDES])
+static void judge_whole(struct hc_comparison *comparison,
+                        const struct hc_compared_run runs[HC_SIDES])
 {
     const struct hc_profile *const *profiles = comparison->profiles;
     struct hc_difference *whole = &comparison->whole;
@@ -147,7 +138,7 @@ static void judge_whole(struct hc_comparison *comparison, const struct compared_
 }
 
 /* The rate may have been changed during the run, so a function's own is the better guide. */
-static struct hc_measure measure_of(struct hc_weight self, const struct compared_run *run)
+static struct hc_measure measure_of(struct hc_weight self, const struct hc_compared_run *run)
 {
     double seconds = hc_seconds(self.cpu_ns);
 
@@ -155,13 +146,14 @@ static struct hc_measure measure_of(struct hc_weight self, const struct compared
                                self.count && self.cpu_ns ? (double)self.count / seconds : run->hz};
 }
 
-static struct hc_measure rest_of(struct hc_measure function, const struct compared_run *run)
+static struct hc_measure rest_of(struct hc_measure function, const struct hc_compared_run *run)
 {
     return (struct hc_measure){run->sampled_seconds - function.seconds, run->hz};
 }
 
-static void judge_function(struct hc_difference *function, const struct compared_run runs[HC_SIDES],
-                           double noise, guint functions)
+static void judge_function(struct hc_difference *function,
+                           const struct hc_compared_run runs[HC_SIDES], double noise,
+                           guint functions)
 {
     struct hc_change change = {measure_of(function->pair.self[HC_OLD], &runs[HC_OLD]),
                                measure_of(function->pair.self[HC_NEW], &runs[HC_NEW])};
@@ -173,9 +165,8 @@ static void judge_function(struct hc_difference *function, const struct compared
     double share = (change.old.seconds + change.new.seconds) /
                    (runs[HC_OLD].sampled_seconds + runs[HC_NEW].sampled_seconds);
 
-    /* Most of the risk goes by time, so that a long tail of functions cannot drown a large one. */
-    double risk = RISK_FOR_ALL_FUNCTIONS * (0.8 * share + 0.2 / functions);
-    judge(function, change, &rest, system_seconds, noise, risk);
+    judge(function, change, &rest, system_seconds, noise,
+          hc_risk_of_one(RISK_FOR_ALL_FUNCTIONS, share, functions));
 }
 
 static bool is_regression(const struct hc_comparison *comparison,
@@ -210,7 +201,7 @@ static int by_importance(const void *left, const void *right)
 }
 
 static void judge_functions(struct hc_comparison *comparison,
-                            const struct compared_run runs[HC_SIDES], const GArray *pairs)
+                            const struct hc_compared_run runs[HC_SIDES], const GArray *pairs)
 {
     bool any_pooled = false;
 
@@ -236,10 +227,10 @@ static void judge_functions(struct hc_comparison *comparison,
 }
 
 static void warn_of_machine_speed(struct hc_comparison *comparison,
-                                  const struct compared_run runs[HC_SIDES])
+                                  const struct hc_compared_run runs[HC_SIDES])
 {
     double scale = runs[HC_NEW].sampled_seconds / runs[HC_OLD].sampled_seconds;
-    struct compared_run scaled[HC_SIDES] = {runs[HC_OLD], runs[HC_NEW]};
+    struct hc_compared_run scaled[HC_SIDES] = {runs[HC_OLD], runs[HC_NEW]};
 
     if (!comparison->whole.significant || !isnormal(scale) ||
         fabs(log(scale)) <= log1p(comparison->rules.noise))
@@ -258,10 +249,25 @@ static void warn_of_machine_speed(struct hc_comparison *comparison,
         if (function.significant || function.unclear)
             return;
     }
+    comparison->uniform = true;
     hc_warn(comparison->warnings, "uniform_change",
             "no function's share of the time changed beyond the noise, which is also how a "
             "change in the machine's speed looks; if two runs of one build differ as much, "
             "raise --noise");
+}
+
+/* A new array of the pairs that have time of their own in either run. */
+static GArray *pairs_with_time(const GArray *all)
+{
+    GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct hc_pair));
+
+    for (guint i = 0; i < all->len; i++) {
+        const struct hc_pair *pair = &g_array_index(all, struct hc_pair, i);
+
+        if (pair->self[HC_OLD].cpu_ns > 0 || pair->self[HC_NEW].cpu_ns > 0)
+            g_array_append_vals(pairs, pair, 1);
+    }
+    return pairs;
 }
 
 struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const struct hc_profile *new,
@@ -274,9 +280,11 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
         .complete = old->sum.ended && new->sum.ended,
         .warnings = hc_warning_list_new(),
     };
-    g_autoptr(GArray) pairs = hc_pairs_of(comparison.profiles);
-    struct compared_run runs[HC_SIDES];
+    struct hc_compared_run *runs = comparison.runs;
 
+    comparison.pairing = hc_pairing_of(comparison.profiles);
+
+    g_autoptr(GArray) pairs = pairs_with_time(comparison.pairing.pairs);
     for (enum hc_side side = HC_OLD; side < HC_SIDES; side++)
         runs[side] = read_run(&comparison, side);
     allow_for_clocks(&comparison, runs, pairs);
@@ -290,7 +298,40 @@ struct hc_comparison *hc_comparison_new(const struct hc_profile *old, const stru
 
 void hc_comparison_free(struct hc_comparison *comparison)
 {
+    hc_pairing_clear(&comparison->pairing);
     g_array_unref(comparison->functions);
     g_array_unref(comparison->warnings);
     g_free(comparison);
+}
+
+/* The same time and samples, as a machine that is `scale` times as slow would have given. */
+static struct hc_measure slowed(struct hc_measure measure, double scale)
+{
+    return (struct hc_measure){measure.seconds * scale, measure.hz / scale};
+}
+
+bool hc_comparison_part_changed(const struct hc_comparison *comparison,
+                                const struct hc_weight part[HC_SIDES], double risk)
+{
+    const struct hc_compared_run *runs = comparison->runs;
+    struct hc_change change = {measure_of(part[HC_OLD], &runs[HC_OLD]),
+                               measure_of(part[HC_NEW], &runs[HC_NEW])};
+    struct hc_change rest = {rest_of(change.old, &runs[HC_OLD]),
+                             rest_of(change.new, &runs[HC_NEW])};
+    enum hc_side longer = change.new.seconds > change.old.seconds ? HC_NEW : HC_OLD;
+    double system_seconds = runs[longer].incomparable.seconds;
+    double noise = comparison->rules.noise;
+    struct hc_difference difference = {0};
+
+    judge(&difference, change, &rest, system_seconds, noise, risk);
+    if (!difference.significant || !comparison->uniform)
+        return difference.significant;
+
+    /* The machine's speed may be all that changed, so the part must have outrun the whole. */
+    double scale = runs[HC_NEW].sampled_seconds / runs[HC_OLD].sampled_seconds;
+    change.old = slowed(change.old, scale);
+    rest.old = slowed(rest.old, scale);
+    judge(&difference, change, &rest, system_seconds, noise, risk);
+    return difference.significant &&
+           (change.new.seconds > change.old.seconds) == (longer == HC_NEW);
 }

@@ -64,3 +64,9 @@ bool hc_change_exceeds_noise(struct hc_change change, const struct hc_change *re
     double variance = own.variance + shared_variance + pow(OWN_PART * allowed, 2);
     return erfc(size / sqrt(2 * variance)) < risk;
 }
+
+/* Most of the risk goes by time, so that a long tail of small tests cannot drown a large one. */
+double hc_risk_of_one(double risk, double share, unsigned tests)
+{
+    return risk * (0.8 * share + 0.2 / tests);
+}

@@ -20,3 +20,6 @@ struct hc_change {
  */
 bool hc_change_exceeds_noise(struct hc_change change, const struct hc_change *rest, double noise,
                              double risk);
+
+/* The part of `risk` for one of so many `tests`, which has this `share` of all their time. */
+double hc_risk_of_one(double risk, double share, unsigned tests);

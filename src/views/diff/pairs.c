@@ -14,7 +14,7 @@ struct pair_item {
     struct pair_item *partner;
 
     const struct hc_module *module;
-    guint number; /* of a module; its partner has the same */
+    guint number; /* of a module, or of a function's pair; its partner has the same */
 
     const struct hc_object *object;
     struct hc_tally tally;
@@ -164,12 +164,17 @@ static struct pair_item *new_function_item(const struct hc_object *object,
     return g_memdup2(&item, sizeof item);
 }
 
-/* Functions with the same first key become one item: lines and addresses move with any edit. */
-static void add_functions(GPtrArray *items, const struct hc_profile *profile,
-                          const GPtrArray *modules, guint first_module, enum hc_side side)
+/*
+ * Functions with the same first key become one item: lines and addresses move with any edit.
+ * Returns a new array that gives each function's item, by the index of its object.
+ */
+static struct pair_item **add_functions(GPtrArray *items, const struct hc_profile *profile,
+                                        const GPtrArray *modules, guint first_module,
+                                        enum hc_side side)
 {
     g_autoptr(GArray) functions = hc_functions_of(profile);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    struct pair_item **item_of = g_new0(struct pair_item *, profile->catalog->objects->len);
 
     for (guint i = 0; i < functions->len; i++) {
         const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
@@ -178,6 +183,7 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
             function->object, module ? modules->pdata[first_module + module->index] : NULL, side);
         struct pair_item *namesake = g_hash_table_lookup(by_key, item->keys[0]);
 
+        item_of[function->object->index] = namesake ?: item;
         if (namesake) {
             hc_weight_add(&namesake->tally.self, function->tally.self);
             namesake->tally.total = namesake->tally.self;
@@ -189,17 +195,28 @@ static void add_functions(GPtrArray *items, const struct hc_profile *profile,
             g_ptr_array_add(items, item);
         }
     }
+    return item_of;
 }
 
-static void put_in_pair(struct hc_pair *pair, const struct pair_item *item)
+static void put_in_pair(struct hc_pair *pair, struct pair_item *item)
 {
+    item->number = pair->number;
     pair->objects[item->side] = item->object;
     pair->self[item->side] = item->tally.self;
     pair->tallies[item->side] = item->tally;
     pair->pooled = item->pooled;
 }
 
-GArray *hc_pairs_of(const struct hc_profile *const profiles[HC_SIDES])
+static guint *numbers_by_object(const struct hc_profile *profile, struct pair_item *const *item_of)
+{
+    guint *numbers = hc_functions_by_object(profile);
+
+    for (guint i = 0; i < profile->catalog->objects->len; i++)
+        numbers[i] = item_of[numbers[i]] ? item_of[numbers[i]]->number : 0;
+    return numbers;
+}
+
+struct hc_pairing hc_pairing_of(const struct hc_profile *const profiles[HC_SIDES])
 {
     g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(free_item);
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(free_item);
@@ -212,22 +229,31 @@ GArray *hc_pairs_of(const struct hc_profile *const profiles[HC_SIDES])
     pair_off(modules);
     number_modules(modules);
 
-    add_functions(functions, profiles[HC_OLD], modules, 0, HC_OLD);
-    add_functions(functions, profiles[HC_NEW], modules, profiles[HC_OLD]->catalog->modules->len,
-                  HC_NEW);
+    g_autofree struct pair_item **old_items =
+        add_functions(functions, profiles[HC_OLD], modules, 0, HC_OLD);
+    g_autofree struct pair_item **new_items = add_functions(
+        functions, profiles[HC_NEW], modules, profiles[HC_OLD]->catalog->modules->len, HC_NEW);
     pair_off(functions);
 
     for (guint i = 0; i < functions->len; i++) {
-        const struct pair_item *item = functions->pdata[i];
-        struct hc_pair pair = {0};
+        struct pair_item *item = functions->pdata[i];
+        struct hc_pair pair = {.number = pairs->len};
 
         if (item->side == HC_NEW && item->partner)
             continue;
         put_in_pair(&pair, item);
         if (item->partner)
             put_in_pair(&pair, item->partner);
-        if (pair.self[HC_OLD].cpu_ns > 0 || pair.self[HC_NEW].cpu_ns > 0)
-            g_array_append_val(pairs, pair);
+        g_array_append_val(pairs, pair);
     }
-    return pairs;
+    return (struct hc_pairing){pairs,
+                               {numbers_by_object(profiles[HC_OLD], old_items),
+                                numbers_by_object(profiles[HC_NEW], new_items)}};
+}
+
+void hc_pairing_clear(struct hc_pairing *pairing)
+{
+    g_array_unref(pairing->pairs);
+    g_free(pairing->numbers[HC_OLD]);
+    g_free(pairing->numbers[HC_NEW]);
 }
