@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/output_flag.h"
 #include "cli/values.h"
 #include "views/export/destination.h"
 #include "views/export/even_samples.h"
@@ -9,8 +10,6 @@
 #include "views/export/gzip.h"
 #include "views/shared/summary.h"
 
-#include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FORMAT_NAMES "folded, pprof, flamegraph, perf-script or warm"
@@ -61,57 +60,22 @@ static const struct format *format_of(const char *command, const char *name, con
                             "in .folded, .pb.gz, .html, .perf or .warm");
 }
 
-/* "-" stands for the descriptor `standard`. */
-static bool find_file(const char *path, int standard, struct stat *file)
+static bool write_output(const struct format *format, const struct hc_profile *profile,
+                         const char *output)
 {
-    return (g_str_equal(path, "-") ? fstat(standard, file) : stat(path, file)) == 0;
-}
+    FILE *stream = hc_output_flag_open(output);
 
-static bool is_same_file(const struct stat *file, const char *path, int standard)
-{
-    struct stat other;
-
-    return find_file(path, standard, &other) && other.st_dev == file->st_dev &&
-           other.st_ino == file->st_ino;
-}
-
-static void refuse_to_overwrite(const char *command, const char *output, char *const *logs)
-{
-    struct stat file;
-
-    if (!find_file(output, STDOUT_FILENO, &file) || !S_ISREG(file.st_mode))
-        return;
-    for (; *logs; logs++)
-        if (is_same_file(&file, *logs, STDIN_FILENO))
-            hc_usage_error(command, "the output would overwrite the log '%s'", *logs);
-}
-
-/* /dev/stdout too, so that a file that the shell opened is written to and not replaced. */
-static bool is_standard_output(const char *output)
-{
-    struct stat file;
-
-    return g_str_equal(output, "-") ||
-           (fstat(STDOUT_FILENO, &file) == 0 && is_same_file(&file, output, STDOUT_FILENO));
-}
-
-static bool write_file(const struct format *format, const struct hc_profile *profile,
-                       const char *path)
-{
-    FILE *stream = hc_destination_open(path);
-
-    if (stream && format->may_be_gzipped && hc_destination_has_suffix(path, ".gz")) {
+    if (!stream)
+        return false;
+    if (format->may_be_gzipped && hc_destination_has_suffix(output, ".gz")) {
         FILE *plain = hc_gzip_open(stream);
 
         format->write(profile, plain);
         fclose(plain);
-    } else if (stream) {
+    } else {
         format->write(profile, stream);
     }
-    if (stream && hc_destination_close(stream))
-        return true;
-    hc_complain("cannot write %s: %s", path, g_strerror(errno));
-    return false;
+    return hc_output_flag_close(stream, output);
 }
 
 static void tell_of_unseen_time(const struct format *format, const struct hc_profile *profile)
@@ -163,17 +127,14 @@ int hc_command_export(int argc, char **argv)
     };
     char **logs = hc_options_parse(&usage, argc, argv);
     const struct format *format = format_of(argv[0], format_name, output);
-    bool to_stdout = is_standard_output(output);
 
-    if (!*output)
-        hc_usage_error(argv[0], "--output needs a file's name");
-    if (to_stdout && !format->suits_terminal && isatty(STDOUT_FILENO))
+    if (hc_output_flag_is_standard(output) && !format->suits_terminal && isatty(STDOUT_FILENO))
         hc_usage_error(argv[0], "%s is not for a terminal; add -o profile%s", format->name,
                        format->suffix);
     if (format->write == hc_export_warm &&
         hc_lens_from_flags(argv[0], &selection.lens).time != HC_TIME_CPU)
         hc_usage_error(argv[0], "a warm start goes by CPU time, so leave out --time");
-    refuse_to_overwrite(argv[0], output, logs);
+    hc_output_flag_check(argv[0], output, logs);
     selection.needs_sample_times = format->has_timeline || format->has_addresses;
     selection.is_for_tools = !format->is_for_people;
 
@@ -190,11 +151,7 @@ int hc_command_export(int argc, char **argv)
     if (format->needs_wait_frames)
         hc_add_wait_frames(profile);
 
-    bool written = true;
-    if (to_stdout)
-        format->write(profile, stdout);
-    else
-        written = write_file(format, profile, output);
+    bool written = write_output(format, profile, output);
     hc_profile_free(profile);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -12,6 +12,7 @@ libtools_la_SOURCES += \
 	src/cli/lens_flags.c src/cli/lens_flags.h \
 	src/cli/logs.c src/cli/logs.h \
 	src/cli/options.c src/cli/options.h \
+	src/cli/output_flag.c src/cli/output_flag.h \
 	src/cli/preload.c src/cli/preload.h \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/remote.c src/cli/remote.h \
