@@ -66,7 +66,8 @@ START_TEST(functions_are_matched_across_builds)
 {
     const struct hc_profile *profiles[] = {profile_of(cases[_i].runs[HC_OLD]),
                                            profile_of(cases[_i].runs[HC_NEW])};
-    g_autoptr(GArray) pairs = hc_pairs_of(profiles);
+    struct hc_pairing pairing = hc_pairing_of(profiles);
+    const GArray *pairs = pairing.pairs;
     g_autoptr(GString) found = g_string_new(NULL);
 
     for (guint i = 0; i < pairs->len; i++) {
@@ -76,6 +77,7 @@ START_TEST(functions_are_matched_across_builds)
                                (int)pair->self[HC_NEW].count, pair->pooled ? "*" : "");
     }
     ck_assert_str_eq(found->str, cases[_i].pairs);
+    hc_pairing_clear(&pairing);
 }
 
 TEST_CASE("pairs")
