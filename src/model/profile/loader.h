@@ -44,7 +44,6 @@ struct hc_loader {
     guint earlier_waits;
 
     /* What this log has said so far. */
-    guint16 machine; /* as in struct hc_compile */
     guint64 series;
     bool is_only_series;
     guint64 start_ns;
@@ -52,6 +51,7 @@ struct hc_loader {
     guint64 user_ns;
     guint64 system_ns;
     guint64 lost;
+    guint16 machine; /* as in struct hc_compile */
     bool has_command;
     bool has_forgotten;
     bool has_ended;
