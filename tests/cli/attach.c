@@ -128,10 +128,11 @@ START_TEST(a_stack_beyond_the_copy_is_cut_and_explained)
     assert_seconds(report_of_log(""), "heavy", 0.1);
 }
 
+/* The kernel tells of a loss with the next record of the same processor, so it stays on one. */
 START_TEST(samples_that_find_no_room_are_counted)
 {
     struct outcome outcome =
-        beside("./target split",
+        beside("taskset -c $(cut -d' ' -f39 /proc/self/stat) ./target split",
                "./hotcharge attach --hz 2000 $pid & " AWAIT_LOG "kill -STOP $!; touch go; "
                "until [ $(cut -d' ' -f14 /proc/$pid/stat) -ge 35 ]; do sleep 0.01; done; "
                "kill -CONT $!; wait $!");
