@@ -5,6 +5,9 @@
 /* A process that no look met has waited if it lasted this much longer than it ran. */
 enum { LEAST_UNSEEN_WAIT_MS = 10 };
 
+/* Where the looks meet so many brief threads, there are others that they miss. */
+enum { BRIEF_THREADS_A_NOTE = 10 };
+
 struct subject {
     struct hc_image *image;
     struct hc_watched_image *watched;
@@ -218,6 +221,20 @@ static void add_harvest(struct hc_wait_source *source, const struct subject *sub
         hc_image_forget_tid(subject->image, harvest->tid);
 }
 
+static void note_gaps(struct subject *subject, struct hc_notes *notes)
+{
+    struct hc_watched_image *watched = subject->watched;
+
+    if (watched->denial_text && !subject->has_told_denial)
+        hc_notes_add(notes, HC_KEY_WAITS_DENIED, watched->denial_text, 1);
+    subject->has_told_denial = watched->denial_text != NULL;
+    if (watched->brief_threads >= BRIEF_THREADS_A_NOTE) {
+        hc_notes_add(notes, HC_KEY_WAITS_UNWATCHED,
+                     "threads come and go between two looks; raise the setting waits", 1);
+        watched->brief_threads = 0;
+    }
+}
+
 /* Adds the waits of one thread, or of all if `tid` is 0. */
 static void tell(struct hc_wait_source *source, struct subject *subject, pid_t tid)
 {
@@ -239,9 +256,7 @@ static void tell(struct hc_wait_source *source, struct subject *subject, pid_t t
     }
     if (watched->context.reader)
         descriptions = hc_stack_reader_take_descriptions(watched->context.reader);
-    if (watched->denial_text && !subject->has_told_denial)
-        hc_notes_add(&source->recorder->window.notes, HC_KEY_WAITS_DENIED, watched->denial_text, 1);
-    subject->has_told_denial = watched->denial_text != NULL;
+    note_gaps(subject, &source->recorder->window.notes);
     hc_watcher_unlock(source->watcher);
 
     add_descriptions(subject, descriptions);

@@ -56,18 +56,19 @@ static bool has_other_count(const struct hc_watched_image *image, guint known)
     return image->tasks && fstat(dirfd(image->tasks), &status) == 0 && status.st_nlink != known + 2;
 }
 
-static void list_threads(struct hc_watched_image *image, uint64_t now_ns)
+/* Returns false if it is too soon to, or the process is gone. */
+static bool list_threads(struct hc_watched_image *image, uint64_t now_ns)
 {
     if (now_ns - image->listed_ns <
         g_hash_table_size(image->threads) * (uint64_t)LISTING_GAP_NS_A_THREAD)
-        return;
+        return false;
     if (!image->tasks) {
         g_autofree char *path = g_strdup_printf("/proc/%d/task", image->pid);
 
         image->tasks = opendir(path);
     }
     if (!image->tasks)
-        return;
+        return false;
     rewinddir(image->tasks);
     for (const struct dirent *entry; (entry = readdir(image->tasks));) {
         pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
@@ -77,6 +78,7 @@ static void list_threads(struct hc_watched_image *image, uint64_t now_ns)
     }
     image->listed_ns = now_ns;
     image->must_list = false;
+    return true;
 }
 
 static uint64_t process_cpu_ns(pid_t pid)
@@ -118,6 +120,21 @@ static void look_if_due(struct hc_watched_image *image, struct hc_watched_thread
     hc_watched_thread_end(thread, thread->place ? time_since_look(thread, now_ns) / 2 : 0,
                           image->context.reach_ns);
     image->must_list = true;
+    image->brief_threads +=
+        thread->files.tid != image->pid && now_ns - thread->born_ns < 2 * pace.period_ns;
+}
+
+static void look_at_threads(struct hc_watched_image *image, struct hc_pace pace, bool only_new)
+{
+    GHashTableIter threads;
+
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *value; g_hash_table_iter_next(&threads, NULL, &value);) {
+        struct hc_watched_thread *thread = value;
+
+        if (!thread->has_ended && !(only_new && thread->moved_ns))
+            look_if_due(image, thread, pace);
+    }
 }
 
 static guint count_live(const struct hc_watched_image *image)
@@ -136,24 +153,20 @@ static guint count_live(const struct hc_watched_image *image)
 
 void hc_watched_image_look(struct hc_watched_image *image, uint64_t now_ns, struct hc_pace pace)
 {
-    GHashTableIter threads;
-
     if (image->has_ended)
         return;
 
     uint64_t cpu_ns = process_cpu_ns(image->pid);
-    if (cpu_ns != image->cpu_ns) {
+    bool has_moved = cpu_ns != image->cpu_ns;
+    if (has_moved)
         image->moved_ns = now_ns;
-        image->must_list = image->must_list || has_other_count(image, count_live(image));
-    }
     image->cpu_ns = cpu_ns;
     image->looked_ns = now_ns;
-    if (image->must_list)
-        list_threads(image, now_ns);
-    g_hash_table_iter_init(&threads, image->threads);
-    for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
-        if (!((struct hc_watched_thread *)thread)->has_ended)
-            look_if_due(image, thread, pace);
+    /* The known ones come first: if one has taken another's place, only its end shows that. */
+    look_at_threads(image, pace, false);
+    image->must_list = image->must_list || (has_moved && has_other_count(image, count_live(image)));
+    if (image->must_list && list_threads(image, now_ns))
+        look_at_threads(image, pace, true);
     if (image->context.denial && !image->denial_text)
         image->denial_text = hc_explain_denial(image->pid, image->context.denial);
 }

@@ -15,6 +15,7 @@ struct hc_watched_image {
     uint64_t listed_ns;
     uint64_t cpu_ns; /* the process's clock, at the last look */
     uint64_t moved_ns;
+    guint brief_threads; /* that ended within two periods of their start */
     bool must_list;
     bool was_seen; /* a look has found a live thread */
     bool has_ended;

@@ -34,6 +34,7 @@ struct hc_watched_thread *hc_watched_thread_new(pid_t pid, pid_t tid, uint64_t s
     if (!hc_read_thread_status(&thread.files, &status))
         return NULL;
     memcpy(thread.name, status.name, sizeof thread.name);
+    thread.born_ns = status.born_ns;
     thread.has_ended = has_died(status.state);
     thread.is_counting = status.born_ns + HEAD_START_MS * HC_NS_A_MS >= since_ns;
     thread.time_split.last.time_ns = MAX(status.born_ns, since_ns);

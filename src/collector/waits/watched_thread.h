@@ -25,6 +25,7 @@ struct hc_watched_thread {
     struct hc_time_split time_split;
     struct hc_resting_place *place; /* held, if it was asleep at the last look */
     struct hc_other_python_thread python;
+    uint64_t born_ns;
     uint64_t moved_ns;       /* when a look last found that it had run */
     uint64_t retry_ns;       /* when to read its stack again though it has not moved; or 0 */
     uint64_t named_ns;       /* when `name` was read */

@@ -4,12 +4,8 @@
 #include "views/shared/page_json.h"
 #include "views/shared/wait_places.h"
 
-#include <math.h>
-
 enum { MOST_PLACES = 5 };
 
-static const double MOST_CPU_FRACTION = 0.5;
-static const double LEAST_RUN_SECONDS = 0.1;
 static const double LEAST_FRACTION_OF_THE_RUN = 0.02;
 
 enum { WAITED, THREADS, KIND, FUNCTION, CALL, MODULE, COLUMNS };
@@ -22,16 +18,6 @@ static const struct hc_column columns[COLUMNS] = {
     [CALL] = {"in", hc_function_name_shorten, .weight = 1, .least_width = 16, .drop_order = 2},
     [MODULE] = HC_MODULE_COLUMN,
 };
-
-static bool mostly_waited(const struct hc_page *page)
-{
-    const struct hc_window *run = &page->profile->sum;
-    double wall = hc_seconds(run->wall_ns);
-
-    return wall >= LEAST_RUN_SECONDS && !hc_notes_have(&run->notes, HC_KEY_SELECTION) &&
-           fmax(page->summary.cpu_seconds, page->summary.sampled_seconds) <
-               MOST_CPU_FRACTION * wall;
-}
 
 static void add_place(struct hc_table *table, const struct hc_wait_place *place)
 {
@@ -50,7 +36,7 @@ static void add_place(struct hc_table *table, const struct hc_wait_place *place)
 void hc_append_waits(struct hc_page *page, size_t most_rows)
 {
     const struct hc_window *run = &page->profile->sum;
-    if (run->time == HC_TIME_CPU && !mostly_waited(page))
+    if (!hc_waits_matter(page->profile, &page->summary))
         return;
 
     g_autoptr(GArray) places = hc_wait_places_of(page->profile);

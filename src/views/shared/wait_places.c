@@ -3,7 +3,11 @@
 #include "views/shared/functions.h"
 #include "views/shared/own_frames.h"
 
+#include <math.h>
 #include <string.h>
+
+static const double MOST_CPU_FRACTION = 0.5;
+static const double LEAST_RUN_SECONDS = 0.1;
 
 /* What a second counts for. A thread that does nothing else is seldom what the run waits for. */
 static const double OF_A_LONE_WORKER = 0.5;
@@ -169,4 +173,14 @@ GArray *hc_wait_places_of(const struct hc_profile *profile)
     }
     g_array_sort(all, by_falling_importance);
     return all;
+}
+
+bool hc_waits_matter(const struct hc_profile *profile, const struct hc_summary *summary)
+{
+    const struct hc_window *run = &profile->sum;
+    double wall = hc_seconds(run->wall_ns);
+
+    return run->time != HC_TIME_CPU ||
+           (wall >= LEAST_RUN_SECONDS && !hc_notes_have(&run->notes, HC_KEY_SELECTION) &&
+            fmax(summary->cpu_seconds, summary->sampled_seconds) < MOST_CPU_FRACTION * wall);
 }

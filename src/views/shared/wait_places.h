@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/profile/profile.h"
+#include "views/shared/summary.h"
 
 /* The waits of one kind under one of the program's own functions. */
 struct hc_wait_place {
@@ -17,3 +18,6 @@ struct hc_wait_place {
 
 /* A new array, by falling importance. */
 GArray *hc_wait_places_of(const struct hc_profile *profile);
+
+/* Whether waits were asked for, or the run was off a CPU for most of its time. */
+bool hc_waits_matter(const struct hc_profile *profile, const struct hc_summary *summary);

@@ -3,6 +3,7 @@
 #include "common/setting_text.h"
 #include "model/profile/programs.h"
 #include "model/profile/tally.h"
+#include "views/shared/wait_places.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -104,6 +105,10 @@ static void warn_of_notes(GArray *warnings, const struct hc_profile *profile,
             continue;
         if (g_str_equal(note->key, HC_KEY_USER_TIME_ONLY) &&
             hc_seconds(profile->sum.system_ns) <= summary->noise_seconds)
+            continue;
+        if ((g_str_equal(note->key, HC_KEY_WAITS_DENIED) ||
+             g_str_equal(note->key, HC_KEY_WAITS_UNWATCHED)) &&
+            !hc_waits_matter(profile, summary))
             continue;
         if (g_str_equal(note->key, HC_KEY_SHORT_COPY) &&
             (double)note->count < LEAST_CUT_FRACTION * (double)profile->sum.sampled.count)

@@ -186,6 +186,18 @@ static void pool(void)
     }
 }
 
+static void *doze_briefly(void *unused)
+{
+    doze(3);
+    return unused;
+}
+
+static void brief(void)
+{
+    for (int i = 0; i < 200; i++)
+        pthread_join(start(doze_briefly, NULL), NULL);
+}
+
 static void hidden(void)
 {
     REQUIRE(prctl(PR_SET_DUMPABLE, 0) == 0);
@@ -194,9 +206,13 @@ static void hidden(void)
 
 int main(int argc, char **argv)
 {
-    static const struct target_case cases[] = {{"known", known},   {"misleading", misleading},
-                                               {"mixed", mixed},   {"pool", pool},
-                                               {"hidden", hidden}, {0}};
+    static const struct target_case cases[] = {{"known", known},
+                                               {"misleading", misleading},
+                                               {"mixed", mixed},
+                                               {"pool", pool},
+                                               {"brief", brief},
+                                               {"hidden", hidden},
+                                               {0}};
 
     return run_case(cases, argc, argv);
 }

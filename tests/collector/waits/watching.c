@@ -174,6 +174,13 @@ START_TEST(a_denial_leaves_totals_and_the_reason)
     assert_contains(shell("\"$HOTCHARGE\" report --time wait log").out, "CAP_SYS_PTRACE");
 }
 
+START_TEST(threads_too_brief_for_the_looks_are_owned_up_to)
+{
+    build_waiter("-O2");
+    assert_contains(shell(RUN "./waiter brief").err, "some waits are missing: threads come and go");
+    assert_lacks(shell(RUN "./waiter known").err, "some waits are missing");
+}
+
 /* The kernel may have no Yama, so this looks at what it is asked. */
 START_TEST(each_process_names_its_reader_to_yama)
 {
@@ -239,6 +246,7 @@ TEST_CASE("watching")
     tcase_add_test(tests, cpu_and_waits_add_up_to_each_threads_life);
     tcase_add_test(tests, pythons_frames_are_read);
     tcase_add_test(tests, a_denial_leaves_totals_and_the_reason);
+    tcase_add_test(tests, threads_too_brief_for_the_looks_are_owned_up_to);
     tcase_add_test(tests, each_process_names_its_reader_to_yama);
     tcase_add_test(tests, the_report_puts_the_busy_thread_above_idle_workers);
     tcase_add_loop_test(tests, waits_count_only_while_they_are_wanted, 0, G_N_ELEMENTS(spans));
