@@ -30,7 +30,7 @@ static pid_t parse(int argc, char **argv, struct hc_run_flags *flags, struct hc_
     if (!pid)
         hc_usage_error(argv[0], "attach needs a process id, not '%s'", operands[0]);
     if (flags->settings.text[HC_WARM_START])
-        hc_usage_error(argv[0], "--warm-start fires triggers, which only `hotcharge run` can");
+        hc_usage_error(argv[0], "--warm fires triggers, which only `hotcharge run` can");
     *lens = hc_lens_from_flags(argv[0], &lens_flags);
     hc_run_flags_settle(flags, argv[0]);
     return pid;
