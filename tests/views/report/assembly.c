@@ -192,6 +192,7 @@ START_TEST(a_program_is_listed_as_objdump_has_it_until_it_changes)
     must(shell("gcc -O2 -g %s -o program " PROGRAM " && " RECORD "./program", builds[_i]));
 
     json_t *listing = listing_in(shell_json(ASM "--json --context 999 divide log"), 0);
+    const char *path = text_at(listing, "path"); /* under an emulator, "program" is a script */
     json_t *all = json_object_get(listing, "instructions");
     g_autoptr(GString) addresses = g_string_new(NULL);
     double samples = 0;
@@ -199,19 +200,19 @@ START_TEST(a_program_is_listed_as_objdump_has_it_until_it_changes)
         g_string_append_printf(addresses, "%s\n", text_at(json_array_get(all, i), "address"));
         samples += number_at(json_array_get(all, i), "samples");
     }
-    ck_assert_str_eq(addresses->str,
-                     shell("objdump --disassemble=divide --no-show-raw-insn program "
-                           "| sed -n 's/^ *\\([0-9a-f]*\\):\\t.*/0x\\1/p'")
-                         .out);
+    ck_assert_str_eq(addresses->str, shell("objdump --disassemble=divide --no-show-raw-insn %s "
+                                           "| sed -n 's/^ *\\([0-9a-f]*\\):\\t.*/0x\\1/p'",
+                                           path)
+                                         .out);
     ck_assert_double_eq(samples, function_value(shell_json("\"$HOTCHARGE\" report --json log"),
                                                 "divide", "samples"));
     assert_contains(text_at(hottest_in(listing), "source"), "/* hot */");
 
     assert_contains(known_view("annotate --asm --context 999 divide"), " <clock@plt>\n");
 
-    must(shell("mv program moved"));
+    must(shell("mv %s moved", path));
     assert_refused("divide log", "cannot read");
-    must(shell("gcc -O1 -g %s -o program " PROGRAM " && touch -r moved program", builds[_i]));
+    must(shell("gcc -O1 -g %s -o program " PROGRAM " && touch -r moved %s", builds[_i], path));
     assert_refused("divide log", "has changed since the run");
     assert_contains(known_view("annotate --asm --binary moved divide"), "/* hot */");
 
