@@ -20,7 +20,7 @@ struct frame_shape {
     int64_t size;      /* from the stack pointer to that record, by one path; negative if unknown */
 };
 
-struct search {
+struct frame_search {
     struct hc_other_memory *memory;
     uintptr_t stack_pointer;
     uintptr_t program_counter;
@@ -29,9 +29,9 @@ struct search {
     int trials;
 };
 
-enum call { NO_CALL, CALL_TO_FUNCTION, CALL_ELSEWHERE, CALL_TO_UNKNOWN };
+enum call_verdict { NO_CALL, CALL_TO_FUNCTION, CALL_ELSEWHERE, CALL_TO_UNKNOWN };
 
-static void walk_with(const struct search *search, uintptr_t frame_pointer,
+static void walk_with(const struct frame_search *search, uintptr_t frame_pointer,
                       struct hc_raw_stack *stack)
 {
     ucontext_t registers = {0};
@@ -92,7 +92,7 @@ static struct frame_shape shape_of(struct hc_other_memory *memory, const struct 
     return *shape;
 }
 
-static bool read_word(const struct search *search, uintptr_t address, uintptr_t *word)
+static bool read_word(const struct frame_search *search, uintptr_t address, uintptr_t *word)
 {
     struct hc_memory *memory = hc_other_memory_live(search->memory);
     const void *bytes = memory->bytes_at(memory, address, WORD);
@@ -103,8 +103,8 @@ static bool read_word(const struct search *search, uintptr_t address, uintptr_t 
 }
 
 /* Where a call or jump through a pointer at a fixed place goes, given the address of its end. */
-static uintptr_t imported_target(const struct search *search, const struct hc_mapped_module *module,
-                                 uintptr_t end)
+static uintptr_t imported_target(const struct frame_search *search,
+                                 const struct hc_mapped_module *module, uintptr_t end)
 {
     int32_t distance = 0;
     uintptr_t target = 0;
@@ -115,8 +115,8 @@ static uintptr_t imported_target(const struct search *search, const struct hc_ma
 }
 
 /* Follows a call through the stub of an import, if it goes to one. */
-static uintptr_t direct_target(const struct search *search, const struct hc_mapped_module *module,
-                               uintptr_t callee)
+static uintptr_t direct_target(const struct frame_search *search,
+                               const struct hc_mapped_module *module, uintptr_t callee)
 {
     uintptr_t at = callee;
     struct hc_instruction first = hc_instruction_in(module, at);
@@ -130,7 +130,7 @@ static uintptr_t direct_target(const struct search *search, const struct hc_mapp
                : callee - module->shift;
 }
 
-static enum call call_before(const struct search *search, uintptr_t return_address)
+static enum call_verdict call_before(const struct frame_search *search, uintptr_t return_address)
 {
     struct hc_mapped_module module;
 
@@ -148,7 +148,7 @@ static enum call call_before(const struct search *search, uintptr_t return_addre
     return target == search->function ? CALL_TO_FUNCTION : CALL_ELSEWHERE;
 }
 
-static enum call call_of_record(const struct search *search, uintptr_t record)
+static enum call_verdict call_of_record(const struct frame_search *search, uintptr_t record)
 {
     uintptr_t return_address = 0;
 
@@ -156,7 +156,7 @@ static enum call call_of_record(const struct search *search, uintptr_t record)
                                                              : NO_CALL;
 }
 
-static bool leads_to_whole_stack(struct search *search, uintptr_t record,
+static bool leads_to_whole_stack(struct frame_search *search, uintptr_t record,
                                  struct hc_raw_stack *scratch)
 {
     search->trials++;
@@ -168,7 +168,7 @@ static bool leads_to_whole_stack(struct search *search, uintptr_t record,
  * For a frame of unknown size, whose unused parts may hold the records of calls that have returned.
  * The lowest record that could be its own must be of a call to it, and the only such. Or returns 0.
  */
-static uintptr_t search_for_record(struct search *search, uintptr_t bottom,
+static uintptr_t search_for_record(struct frame_search *search, uintptr_t bottom,
                                    struct hc_raw_stack *scratch)
 {
     uintptr_t top = bottom + MOST_SEARCHED_BYTES;
@@ -177,7 +177,7 @@ static uintptr_t search_for_record(struct search *search, uintptr_t bottom,
 
     for (uintptr_t record = bottom; record < top && read_word(search, record + WORD, &word);
          record += WORD) {
-        enum call call = call_before(search, word);
+        enum call_verdict call = call_before(search, word);
 
         if (search->trials > MOST_TRIAL_WALKS)
             return 0;
@@ -193,7 +193,7 @@ static uintptr_t search_for_record(struct search *search, uintptr_t bottom,
 }
 
 /* Returns the frame pointer of the last frame of a stack that was cut, or 0. Spoils the stack. */
-static uintptr_t find_record(struct search *search, struct frame_shape shape,
+static uintptr_t find_record(struct frame_search *search, struct frame_shape shape,
                              struct hc_raw_stack *stack)
 {
     uintptr_t bottom = stack->stack_pointers[stack->depth - 1];
@@ -207,7 +207,7 @@ static uintptr_t find_record(struct search *search, struct frame_shape shape,
 void hc_walk_sleeping(struct hc_other_memory *memory, uintptr_t stack_pointer,
                       uintptr_t program_counter, struct hc_raw_stack *stack)
 {
-    struct search search = {
+    struct frame_search search = {
         .memory = memory, .stack_pointer = stack_pointer, .program_counter = program_counter};
 
     walk_with(&search, 0, stack);

@@ -33,11 +33,11 @@ static bool can_be_spared(int descriptor)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)descriptor < limit.rlim_cur / 2;
 }
 
-/* `kept` may be NULL. Sets errno on failure. */
+/* Keeps the file open in `kept` if it can. Sets errno on failure. */
 static bool read_file(const struct hc_thread_files *files, const char *name, int *kept, char *text,
                       size_t room)
 {
-    int descriptor = kept ? *kept : -1;
+    int descriptor = *kept;
 
     if (descriptor < 0) {
         char path[PATH_BYTES];
@@ -46,12 +46,12 @@ static bool read_file(const struct hc_thread_files *files, const char *name, int
         descriptor = open(path, O_RDONLY | O_CLOEXEC);
         if (descriptor < 0)
             return false;
-        if (kept && can_be_spared(descriptor))
+        if (can_be_spared(descriptor))
             *kept = descriptor;
     }
 
     ssize_t size = pread(descriptor, text, room - 1, 0);
-    if (!kept || *kept < 0)
+    if (*kept < 0)
         close(descriptor);
     text[MAX(size, 0)] = '\0';
     return size >= 0;
@@ -85,8 +85,12 @@ bool hc_read_thread_status(const struct hc_thread_files *files, struct hc_thread
 {
     enum { FIELDS_TO_START = 20 };
     char text[1024];
+    int descriptor = -1;
+    bool was_read = read_file(files, "stat", &descriptor, text, sizeof text);
 
-    if (!read_file(files, "stat", NULL, text, sizeof text))
+    if (descriptor >= 0)
+        close(descriptor);
+    if (!was_read)
         return false;
 
     const char *name = strchr(text, '(');
