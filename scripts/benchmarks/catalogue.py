@@ -5,7 +5,7 @@ from json import detect_encoding
 from pathlib import Path
 from typing import Iterable
 
-from . import inputs, memory, overhead, python, samples, startup, triggers, waits
+from . import collector, inputs, memory, overhead, python, samples, startup, triggers, waits
 from .errors import UsageError
 from .trial import Benchmark
 from .workloads import Workload
@@ -42,8 +42,10 @@ SUITES = {
           for name in python.RIGHT_STACKS),
         Benchmark("python-handler", python.handler, rounds=15),
     ],
-    "workloads": [Benchmark(name, workload, rounds=5, warmups=0)
-                  for name, workload in WORKLOADS.items()],
+    "workloads": [
+        *(Benchmark(name, workload, rounds=5, warmups=0) for name, workload in WORKLOADS.items()),
+        Benchmark("collector", collector.collector, rounds=5, warmups=0),
+    ],
 }
 EVERYTHING = [benchmark for suite in SUITES.values() for benchmark in suite]
 GROUPS = {**SUITES, "all": EVERYTHING,

@@ -33,10 +33,19 @@ def cpython(_: Trial, size: int) -> Command:
     return [system_program("python3"), PROGRAMS / "mixed.py", str(size)]
 
 
-def cc1plus(trial: Trial, size: int) -> Command:
-    driver = system_program("g++")
+def cxx_source(trial: Trial, size: int) -> Path:
     source = trial.session.scratch / "records.cc"
     source.write_text(CXX_HEADERS + "".join(CXX_UNIT.replace("#", str(n)) for n in range(size)))
+    return source
+
+
+def gxx(trial: Trial, size: int) -> Command:
+    return [system_program("g++"), "-O2", "-c", cxx_source(trial, size), "-o", "records.o"]
+
+
+def cc1plus(trial: Trial, size: int) -> Command:
+    driver = system_program("g++")
+    source = cxx_source(trial, size)
     preprocessed = source.with_suffix(".ii")
     trial.run([driver, "-E", source, "-o", preprocessed])
     return [trial.run([driver, "-print-prog-name=cc1plus"]).output.strip(), "-fpreprocessed",
