@@ -25,7 +25,8 @@ struct gathering {
     guint64 longest_ns;
     guint64 start_ns, end_ns;
     double spans_ns;
-    bool has_active_thread;
+    guint64 of_active_threads_ns; /* which also wait elsewhere */
+    bool has_first_thread;
 };
 
 static guint hash_place(const void *key)
@@ -93,9 +94,10 @@ static void add_threads(const GArray *waits, GHashTable *places, guint threads)
         place->start_ns = MIN(place->start_ns, hc_wait_start_ns(wait));
         place->end_ns = MAX(place->end_ns, wait->time_ns);
         place->spans_ns += (double)wait->span_ns;
-        place->has_active_thread |=
-            thread && (thread->tid == thread->process->pid || wait->kind == HC_WAIT_CPU ||
-                       (double)wait->ns < NEARLY_ALL * (double)asleep_ns[thread->index]);
+        place->has_first_thread |= thread && thread->tid == thread->process->pid;
+        if (thread && (wait->kind == HC_WAIT_CPU ||
+                       (double)wait->ns < NEARLY_ALL * (double)asleep_ns[thread->index]))
+            place->of_active_threads_ns += wait->ns;
     }
 }
 
@@ -119,6 +121,24 @@ static const struct hc_object *call_of(const struct hc_node *node, const struct 
     return call;
 }
 
+/* Such a frame is a stack's own only between jobs. */
+static bool is_pool_of_python(const struct hc_object *function)
+{
+    return function->is_script &&
+           (g_str_has_suffix(function->file, "/concurrent/futures/thread.py") ||
+            g_str_has_suffix(function->file, "/multiprocessing/pool.py"));
+}
+
+/* A pool is still idle if a few of its workers have had a job. */
+static bool is_of_spare_threads(const struct gathering *gathering)
+{
+    const struct hc_wait_place *place = &gathering->place;
+
+    return !gathering->has_first_thread &&
+           (gathering->of_active_threads_ns <= place->total_ns / 2 ||
+            (place->kind == HC_WAIT_LOCK && is_pool_of_python(place->function)));
+}
+
 static struct hc_wait_place judge(const struct gathering *gathering, const struct hc_node *own)
 {
     struct hc_wait_place place = gathering->place;
@@ -134,7 +154,7 @@ static struct hc_wait_place judge(const struct gathering *gathering, const struc
     if (place.kind == HC_WAIT_CHILD ||
         (place.kind == HC_WAIT_LOCK && waits_in(node, own, "join"))) {
         factor = OF_WAITING_FOR_OTHERS;
-    } else if (!gathering->has_active_thread && !is_contended) {
+    } else if (is_of_spare_threads(gathering) && !is_contended) {
         place.is_idle = place.kind == HC_WAIT_LOCK;
         factor = place.threads > 1 ? OF_A_POOL : OF_A_LONE_WORKER;
     }

@@ -142,6 +142,38 @@ START_TEST(idle_workers_and_a_waiting_parent_come_last)
     assert_contains(known_view("report --tree"), "--time wait shows where it waited");
 }
 
+static const struct {
+    const char *between_jobs, *in_job;
+    guint32 jobs;
+    bool is_idle;
+} pools[] = {
+    {"worker|pthread_cond_wait", "worker|handle|nanosleep", 4, true},
+    {"/lib/python3/concurrent/futures/thread.py|sem_wait", "handle.py|nanosleep", 10, true},
+    {"worker|borrow_connection|pthread_cond_wait", "worker|handle|nanosleep", 10, false},
+};
+
+START_TEST(a_pool_with_some_jobs_is_idle_and_below_them)
+{
+    struct hc_profile *profile = known_empty_profile();
+    struct hc_catalog *catalog = profile->catalog;
+
+    profile->sum.wall_ns = 4000 * MS;
+    for (guint32 i = 0; i < 10; i++) {
+        guint64 busy_ms = i < pools[_i].jobs ? 500 : 0;
+
+        hc_catalog_add_thread(catalog, catalog->processes->pdata[0], 100 + i, "pool");
+        if (busy_ms > 0)
+            add_wait(profile, pools[_i].in_job, HC_WAIT_SLEEP, 0, busy_ms);
+        add_wait(profile, pools[_i].between_jobs, HC_WAIT_LOCK, busy_ms, 4000);
+    }
+    known_write_log(profile);
+
+    json_t *pool =
+        row_of(shell_json("\"$HOTCHARGE\" report --json log"), "waits", pools[_i].is_idle ? 1 : 0);
+    ck_assert_pstr_eq(text_at(pool, "wait_kind"), "lock");
+    ck_assert_int_eq(json_is_true(json_object_get(pool, "idle")), pools[_i].is_idle);
+}
+
 START_TEST(a_worker_comes_before_the_thread_that_joins_it)
 {
     struct hc_profile *profile = known_empty_profile();
@@ -226,6 +258,8 @@ TEST_CASE("waits")
     tcase_add_test(tests, what_only_waited_is_no_row_of_cpu_time);
     tcase_add_loop_test(tests, every_view_gives_seconds_and_kinds, 0, G_N_ELEMENTS(first_rows));
     tcase_add_test(tests, idle_workers_and_a_waiting_parent_come_last);
+    tcase_add_loop_test(tests, a_pool_with_some_jobs_is_idle_and_below_them, 0,
+                        G_N_ELEMENTS(pools));
     tcase_add_test(tests, a_worker_comes_before_the_thread_that_joins_it);
     tcase_add_test(tests, a_busy_run_lists_no_waits);
     tcase_add_test(tests, exports_hold_waits);
