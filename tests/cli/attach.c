@@ -128,7 +128,7 @@ START_TEST(a_stack_beyond_the_copy_is_cut_and_explained)
     assert_seconds(report_of_log(""), "heavy", 0.1);
 }
 
-/* The kernel tells of a loss with the next record of the same processor, so it stays on one. */
+/* It stays on one processor, whose buffer tells of the loss as well. */
 START_TEST(samples_that_find_no_room_are_counted)
 {
     struct outcome outcome =
@@ -140,6 +140,18 @@ START_TEST(samples_that_find_no_room_are_counted)
 
     assert_contains(outcome.err, "lost: perf buffer full");
     ck_assert_double_eq_tol(number_at(report, "samples") + number_at(report, "lost"), 800, 200);
+}
+
+START_TEST(a_loss_is_counted_though_no_record_follows_it)
+{
+    skip_unless_succeeds("[ $(uname -r | cut -d. -f1) -ge 6 ]");
+    beside("./target split",
+           "./hotcharge attach --hz 2000 $pid & " AWAIT_LOG "kill -STOP $!; touch go; wait $pid; "
+           "kill -CONT $!; wait $!");
+
+    json_t *report = report_of_log("");
+    ck_assert_double_gt(number_at(report, "lost"), 0);
+    ck_assert_double_gt(number_at(report, "samples") + number_at(report, "lost"), 600);
 }
 
 START_TEST(a_container_has_its_own_files_and_perf_map)
@@ -318,6 +330,7 @@ TEST_CASE("attach")
     tcase_add_test(tests, system_time_that_is_denied_is_said_to_be_unseen);
     tcase_add_test(tests, a_stack_beyond_the_copy_is_cut_and_explained);
     tcase_add_test(tests, samples_that_find_no_room_are_counted);
+    tcase_add_test(tests, a_loss_is_counted_though_no_record_follows_it);
     tcase_add_test(tests, a_container_has_its_own_files_and_perf_map);
     tcase_add_test(tests, a_program_that_has_been_replaced_keeps_its_names);
     tcase_add_test(tests, waits_are_watched_unless_turned_off);

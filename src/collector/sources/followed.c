@@ -292,6 +292,16 @@ static void doubt(void *pid G_GNUC_UNUSED, void *value, void *unused G_GNUC_UNUS
     process->may_lack_news = process->has_had_losses = true;
 }
 
+void hc_followed_count_losses(struct hc_followed *followed, uint64_t lost_in_all)
+{
+    if (lost_in_all <= followed->lost_and_counted)
+        return;
+    hc_notes_add(&followed->losses, "perf buffer full", NULL,
+                 lost_in_all - followed->lost_and_counted);
+    followed->lost_and_counted = lost_in_all;
+    g_hash_table_foreach(followed->processes, doubt, NULL);
+}
+
 /* A thread that began while we attached may have both an event of its own and an inherited one. */
 static bool is_heeded(struct thread *thread, int ring, uint64_t event)
 {
@@ -308,9 +318,9 @@ void hc_followed_take(const struct perf_event_header *record, struct hc_perf_ori
     uint64_t time_ns = MIN(origin.time_ns, hc_monotonic_ns());
 
     if (record->type == PERF_RECORD_LOST) {
-        hc_notes_add(&followed->losses, "perf buffer full", NULL,
-                     ((const struct loss_record *)body)->count);
-        g_hash_table_foreach(followed->processes, doubt, NULL);
+        followed->lost_by_rings += ((const struct loss_record *)body)->count;
+        hc_followed_count_losses(followed, followed->lost_by_rings);
+        g_hash_table_foreach(followed->processes, doubt, NULL); /* even if it was counted before */
         return;
     }
     if (record->type == PERF_RECORD_EXIT) { /* one that has been reaped has no ids in `origin` */

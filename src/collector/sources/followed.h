@@ -12,6 +12,8 @@ struct hc_followed {
     uint64_t period_ns;
     bool yields_to_library;
     struct hc_notes losses; /* that no window has yet */
+    uint64_t lost_by_rings; /* the sum of what their records of losses have said */
+    uint64_t lost_and_counted;
 };
 
 /* The caller sets `rings` and `period_ns`, and the run's channel, symbols and settings. */
@@ -25,6 +27,10 @@ bool hc_followed_has(const struct hc_followed *followed, pid_t pid, pid_t tid);
 /* An hc_perf_visitor, whose context is the hc_followed. */
 void hc_followed_take(const struct perf_event_header *record, struct hc_perf_origin origin,
                       int ring, void *context);
+
+/* A ring tells of a loss only with its next record, which may never come. The clocks know sooner.
+ */
+void hc_followed_count_losses(struct hc_followed *followed, uint64_t lost_in_all);
 
 /* Announces the images that have had time to load the library, and have not. */
 void hc_followed_announce(struct hc_followed *followed);

@@ -17,12 +17,16 @@ enum {
     HIGHEST_USABLE_PARANOIA = 2,
 };
 
-static int try_event(pid_t tid, bool sees_kernel)
+/* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
+enum { READ_LOSSES = 1 << 4 };
+
+static int try_event(pid_t tid, bool sees_kernel, uint64_t read_format)
 {
     struct perf_event_attr attributes = hc_perf_attributes(PERF_COUNT_SW_TASK_CLOCK);
 
     attributes.disabled = true;
     attributes.exclude_kernel = !sees_kernel;
+    attributes.read_format = read_format;
 
     int descriptor = hc_perf_open(&attributes, tid, -1);
     if (descriptor < 0)
@@ -33,7 +37,7 @@ static int try_event(pid_t tid, bool sees_kernel)
 
 int hc_perf_probe(pid_t tid)
 {
-    return try_event(tid, false);
+    return try_event(tid, false, 0);
 }
 
 void hc_perf_clocks_init(struct hc_perf_clocks *clocks, const struct hc_perf_rings *rings,
@@ -47,12 +51,14 @@ void hc_perf_clocks_init(struct hc_perf_clocks *clocks, const struct hc_perf_rin
     attributes.exclude_callchain_kernel = true;
     attributes.sample_regs_user = HC_PERF_REGISTERS;
     attributes.sample_stack_user = MIN(rings->size / LEAST_SAMPLES_IN_A_RING, LARGEST_STACK_COPY);
-    attributes.exclude_kernel = try_event(0, true) != 0;
+    attributes.exclude_kernel = try_event(0, true, 0) != 0;
+    attributes.read_format = try_event(0, false, READ_LOSSES) == 0 ? READ_LOSSES : 0;
     attributes.inherit = attributes.task = true;
     attributes.mmap = attributes.mmap2 = true;
     attributes.comm = attributes.comm_exec = true;
-    *clocks = (struct hc_perf_clocks){rings, attributes,
-                                      g_array_new(FALSE, FALSE, sizeof(struct pollfd))};
+    *clocks = (struct hc_perf_clocks){.rings = rings,
+                                      .attributes = attributes,
+                                      .events = g_array_new(FALSE, FALSE, sizeof(struct pollfd))};
 }
 
 static void close_from(struct hc_perf_clocks *clocks, guint first)
@@ -100,6 +106,25 @@ int hc_perf_clocks_start(struct hc_perf_clocks *clocks, pid_t tid)
     return error;
 }
 
+/* With those of its heirs. */
+static uint64_t lost_by(int event)
+{
+    struct {
+        uint64_t time_ns, lost;
+    } counts;
+
+    return read(event, &counts, sizeof counts) == sizeof counts ? counts.lost : 0;
+}
+
+uint64_t hc_perf_clocks_lost(const struct hc_perf_clocks *clocks)
+{
+    uint64_t lost = clocks->lost_by_closed;
+
+    for (guint i = 0; i < clocks->events->len; i++)
+        lost += lost_by(g_array_index(clocks->events, struct pollfd, i).fd);
+    return lost;
+}
+
 void hc_perf_clocks_close_ended(struct hc_perf_clocks *clocks)
 {
     struct pollfd *events = (struct pollfd *)clocks->events->data;
@@ -108,6 +133,7 @@ void hc_perf_clocks_close_ended(struct hc_perf_clocks *clocks)
         return;
     for (guint i = clocks->events->len; i-- > 0;) {
         if (events[i].revents & POLLHUP) {
+            clocks->lost_by_closed += lost_by(events[i].fd);
             close(events[i].fd);
             g_array_remove_index_fast(clocks->events, i);
         }

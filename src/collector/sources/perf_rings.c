@@ -165,6 +165,17 @@ static struct hc_perf_origin origin_of(const struct perf_event_header *record)
                                               : end[-1];
 }
 
+static void free_record(struct hc_perf_rings *rings, int ring, size_t size)
+{
+    struct perf_event_mmap_page *page = rings->each[ring].page;
+    uint64_t old_tail = page->data_tail;
+
+    /* Only then may the kernel write over it. The head is read after, so no overflow slips by. */
+    __atomic_store_n(&page->data_tail, old_tail + size, __ATOMIC_SEQ_CST);
+    rings->may_have_overflowed |=
+        __atomic_load_n(&page->data_head, __ATOMIC_SEQ_CST) - old_tail > rings->size / 4 * 3;
+}
+
 bool hc_perf_rings_read(struct hc_perf_rings *rings, hc_perf_visitor *visit, void *context)
 {
     for (size_t read = 0; read < rings->size * rings->count;) {
@@ -173,12 +184,10 @@ bool hc_perf_rings_read(struct hc_perf_rings *rings, hc_perf_visitor *visit, voi
         if (ring < 0)
             return false;
 
-        struct perf_event_mmap_page *page = rings->each[ring].page;
         const struct perf_event_header *record = next_record(rings, ring);
         visit(record, origin_of(record), ring, context);
         read += record->size;
-        /* Release, as the kernel may then write over the record. */
-        __atomic_store_n(&page->data_tail, page->data_tail + record->size, __ATOMIC_RELEASE);
+        free_record(rings, ring, record->size);
     }
     return true;
 }

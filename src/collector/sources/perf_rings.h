@@ -30,6 +30,9 @@ struct hc_perf_rings {
     int count;
     size_t size;     /* of each one's data */
     void *unwrapped; /* room for a record that goes round the end */
+
+    /* Set by a read that finds one nearly full, and cleared by whoever counts the losses. */
+    bool may_have_overflowed;
 };
 
 /* `record` lasts until it returns. */

@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 
 enum {
     REVIEW_MS = 200,
@@ -45,7 +46,12 @@ static void show_readiness(struct hc_perf_source *source)
 
 static bool read_rings(struct hc_perf_source *source)
 {
-    return hc_perf_rings_read(&source->rings, hc_followed_take, &source->followed);
+    bool is_behind = hc_perf_rings_read(&source->rings, hc_followed_take, &source->followed);
+
+    if (source->rings.may_have_overflowed)
+        hc_followed_count_losses(&source->followed, hc_perf_clocks_lost(&source->clocks));
+    source->rings.may_have_overflowed = false;
+    return is_behind;
 }
 
 /* Returns whether there is more to do at once. */
@@ -84,6 +90,13 @@ static void ask_for_short_turns(void)
     syscall(SYS_sched_setattr, 0, &schedule, 0);
 }
 
+/* It then takes no more CPU time, but takes it sooner. A priority that the user chose is kept. */
+static void ask_for_priority(void)
+{
+    if (getpriority(PRIO_PROCESS, gettid()) == 0)
+        setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
+}
+
 static void *keep_reading(void *context)
 {
     struct hc_perf_source *source = context;
@@ -91,6 +104,7 @@ static void *keep_reading(void *context)
     int sleep_ms = source->followed.run.settings[HC_WAITS] > 0 ? NEWS_FOR_WAITS_MS : REVIEW_MS;
     g_autofree struct pollfd *news = g_new(struct pollfd, rings + 1);
 
+    ask_for_priority();
     ask_for_short_turns();
     for (int i = 0; i < rings; i++)
         news[i] = (struct pollfd){.fd = source->rings.each[i].descriptor, .events = POLLIN};
