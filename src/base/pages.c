@@ -2,7 +2,6 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
 
 static _Atomic bool new_mappings_are_locked;
 

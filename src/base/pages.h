@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* For a large, zeroed table. These lie last, so that the small variables share a page or two. */
@@ -14,7 +15,7 @@ static inline void hc_keep_pages_small(char *start, const char *end)
 {
     char *first_page = start + -(uintptr_t)start % getpagesize();
 
-    madvise(first_page, end - first_page, MADV_NOHUGEPAGE);
+    syscall(SYS_madvise, first_page, end - first_page, (long)MADV_NOHUGEPAGE);
 }
 
 /* Returns NULL on failure. The pages are never locked, so they leave the host its whole limit. */

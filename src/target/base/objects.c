@@ -1,5 +1,6 @@
 #include "target/base/objects.h"
 
+#include "base/lazy_table.h"
 #include "base/pages.h"
 #include "target/base/assertions.h"
 
@@ -10,8 +11,9 @@ enum { BUCKET_BITS = 12, NAMELESS_PLACE = 0, EVICTION_CANDIDATES = 32 };
 /* Set in a compile attempt's id, where it puts the place past the end of the table. */
 static const uint32_t COMPILE_MARK = 1U << 31;
 
-/* Filled from the start, so that only the pages in use become resident. */
-HC_LARGE static struct hc_object_state native[HC_NATIVE_OBJECTS];
+/* Native objects fill their chunks in order, and most programs need only the first. */
+HC_LARGE static struct hc_object_state first_native_chunk[HC_OBJECTS_A_CHUNK];
+static struct hc_lazy_table later_native_chunks[HC_NATIVE_OBJECTS / HC_OBJECTS_A_CHUNK - 1];
 static uint32_t native_count = NAMELESS_PLACE + 1;
 HC_LARGE static uint16_t buckets[1 << BUCKET_BITS]; /* places, to be small; 0 ends a chain */
 static uint32_t eviction_hand;
@@ -21,10 +23,24 @@ static uint32_t chunk_count;
 static struct hc_object_state *free_places;
 static _Atomic uint32_t pins;
 
+static struct hc_lazy_table *later_chunk_of(uint32_t place)
+{
+    return &later_native_chunks[place / HC_OBJECTS_A_CHUNK - 1];
+}
+
+/* NULL if its chunk is not mapped, which is never so below `native_count`. */
+static struct hc_object_state *native_at(uint32_t place)
+{
+    struct hc_object_state *chunk =
+        place < HC_OBJECTS_A_CHUNK ? first_native_chunk : later_chunk_of(place)->start;
+
+    return chunk ? &chunk[place % HC_OBJECTS_A_CHUNK] : NULL;
+}
+
 static struct hc_object_state *object_at(uint32_t place)
 {
     if (place < HC_NATIVE_OBJECTS)
-        return &native[place];
+        return native_at(place);
     place -= HC_NATIVE_OBJECTS;
     if (place / HC_OBJECTS_A_CHUNK >= HC_MOST_CHUNKS)
         return NULL;
@@ -91,7 +107,7 @@ static struct hc_object_state *evict(const struct hc_ledger *ledger)
     double least_worth = 0;
 
     for (int i = 0; i < EVICTION_CANDIDATES; i++) {
-        struct hc_object_state *candidate = &native[1 + eviction_hand++ % (HC_NATIVE_OBJECTS - 1)];
+        struct hc_object_state *candidate = native_at(1 + eviction_hand++ % (native_count - 1));
         double worth = hc_ledger_share_of(ledger, &candidate->account) +
                        !hc_ledger_is_armed(ledger, &candidate->account);
 
@@ -104,15 +120,28 @@ static struct hc_object_state *evict(const struct hc_ledger *ledger)
         uint16_t *link = bucket_of(coldest->frame.address);
 
         while (*link != coldest->place)
-            link = &native[*link].next_in_bucket;
+            link = &native_at(*link)->next_in_bucket;
         *link = coldest->next_in_bucket;
     }
     return coldest;
 }
 
+/* NULL once the native part is full, or the host's limits let it grow no more. */
+static struct hc_object_state *add_native_place(void)
+{
+    if (native_count == HC_NATIVE_OBJECTS ||
+        (native_count >= HC_OBJECTS_A_CHUNK &&
+         !hc_lazy_table_map(later_chunk_of(native_count), sizeof first_native_chunk)))
+        return NULL;
+
+    struct hc_object_state *object = native_at(native_count);
+    object->place = native_count++;
+    return object;
+}
+
 static struct hc_object_state *nameless_object(void)
 {
-    struct hc_object_state *object = &native[NAMELESS_PLACE];
+    struct hc_object_state *object = &first_native_chunk[NAMELESS_PLACE];
 
     if (!object->code)
         object->code = renew(object, NAMELESS_PLACE);
@@ -125,16 +154,19 @@ static struct hc_object_state *native_object(const struct hc_frame *frame,
     uintptr_t start = frame->address - frame->offset;
     uint16_t *bucket = bucket_of(start);
 
-    for (uint16_t place = *bucket; place; place = native[place].next_in_bucket)
-        if (native[place].frame.address == start && native[place].frame.module == frame->module)
-            return &native[place];
+    for (uint16_t place = *bucket; place;) {
+        struct hc_object_state *known = native_at(place);
 
-    struct hc_object_state *object =
-        native_count < HC_NATIVE_OBJECTS ? &native[native_count++] : evict(ledger);
+        if (known->frame.address == start && known->frame.module == frame->module)
+            return known;
+        place = known->next_in_bucket;
+    }
+
+    struct hc_object_state *object = add_native_place() ?: evict(ledger);
     if (!object)
         return nameless_object();
 
-    hotcharge_code code = renew(object, (uint32_t)(object - native));
+    hotcharge_code code = renew(object, object->place);
     object->frame =
         (struct hc_frame){.address = start, .module = frame->module, .size = frame->size};
     object->next_in_bucket = *bucket;
@@ -156,7 +188,7 @@ struct hc_object_state *hc_object_for_frame(const struct hc_frame *frame,
 
 bool hc_object_is_nameless(const struct hc_object_state *object)
 {
-    return object == &native[NAMELESS_PLACE];
+    return object == &first_native_chunk[NAMELESS_PLACE];
 }
 
 struct hc_object_state *hc_object_after(const struct hc_object_state *object)

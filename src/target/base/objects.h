@@ -2,7 +2,7 @@
  * objects.h - the code objects of this process, native and registered, by id.
  *
  * An id is a place in the table and that place's generation, so a stale id finds nothing. Places
- * are never unmapped. Native objects appear as they are sampled, in a part of fixed size where a
+ * are never unmapped. Native objects appear as they are sampled, in a part of bounded size where a
  * new one replaces a cold one.
  *
  * Signals: every function may run in a handler.

@@ -25,7 +25,7 @@
 
 extern const char HC_PROGRAM_MARKER __attribute__((weak, visibility("default")));
 
-/* The linker's bounds of our zeroed data, which holds megabytes of sparse tables. */
+/* The linker's bounds of our zeroed data, which holds large, sparse tables. */
 extern char __bss_start[] __attribute__((visibility("hidden")));
 extern char _end[] __attribute__((visibility("hidden")));
 

@@ -1,5 +1,6 @@
 #include "target/triggers/own_ledger.h"
 
+#include "base/lazy_table.h"
 #include "base/pages.h"
 #include "base/ring.h"
 #include "target/base/assertions.h"
@@ -39,8 +40,13 @@ static struct hc_panel *_Atomic panel;
 static _Atomic uint32_t orders_seen;
 static uint32_t obeyed[HC_SUBJECTS]; /* the number of the last order about each */
 
-HC_LARGE static struct hc_ring backlog;
-HC_LARGE static struct hc_ring_reader backlog_reader;
+struct backlog {
+    struct hc_ring_reader reader;
+    struct hc_ring ring;
+};
+
+static struct hc_lazy_table
+    backlog_table; /* mapped by the first sample that finds the ledger locked */
 static _Atomic bool backlog_has_news;
 
 /* Scratch for the holder, kept off the stack as a host's may be small. */
@@ -133,8 +139,11 @@ static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(
     hc_note_lock(HC_LOCK_LEDGER, true);
     after_unlocking = when_unlocked;
     if (atomic_load_explicit(&backlog_has_news, memory_order_relaxed) &&
-        atomic_exchange(&backlog_has_news, false))
-        hc_ring_read(&backlog, &backlog_reader, charge_posted, NULL);
+        atomic_exchange(&backlog_has_news, false)) {
+        struct backlog *backlog = backlog_table.start;
+
+        hc_ring_read(&backlog->ring, &backlog->reader, charge_posted, NULL);
+    }
     if (has_new_orders())
         obey_new_orders();
     return &ledger;
@@ -286,30 +295,35 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
     return true;
 }
 
-bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, double ms)
+static bool add_to_backlog(const struct hc_frame *innermost_first, int depth, double ms)
 {
-    int deepest = atomic_load_explicit(&reach, memory_order_relaxed);
+    struct backlog *backlog = hc_lazy_table_map(&backlog_table, sizeof *backlog);
+    size_t frame_bytes = depth * sizeof *innermost_first;
     struct hc_ring_write write;
 
-    depth = MIN(depth, deepest);
-    if (hc_own_ledger_try_lock()) {
-        bool charged = charge_sample(innermost_first, depth, ms);
-
-        hc_own_ledger_unlock();
-        return charged;
-    }
-
-    size_t frame_bytes = depth * sizeof *innermost_first;
-    if (!hc_ring_begin(&backlog, BACKLOG_WRITER, sizeof(struct posted_sample) + frame_bytes, 0,
-                       &write))
+    if (!backlog || !hc_ring_begin(&backlog->ring, BACKLOG_WRITER,
+                                   sizeof(struct posted_sample) + frame_bytes, 0, &write))
         return false;
 
     struct posted_sample *sample = write.record;
     sample->ms = ms;
     memcpy(sample->innermost_first, innermost_first, frame_bytes);
-    hc_ring_commit(&backlog, &write);
+    hc_ring_commit(&backlog->ring, &write);
     backlog_has_news = true;
     return true;
+}
+
+bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, double ms)
+{
+    int deepest = atomic_load_explicit(&reach, memory_order_relaxed);
+
+    depth = MIN(depth, deepest);
+    if (!hc_own_ledger_try_lock())
+        return add_to_backlog(innermost_first, depth, ms);
+
+    bool charged = charge_sample(innermost_first, depth, ms);
+    hc_own_ledger_unlock();
+    return charged;
 }
 
 void hc_own_ledger_set(enum hc_setting_id id, double value)
@@ -346,5 +360,8 @@ double hc_own_ledger_setting(enum hc_setting_id id)
 
 void hc_own_ledger_after_fork(void)
 {
-    hc_ring_free_lanes(&backlog, BACKLOG_WRITER);
+    struct backlog *backlog = backlog_table.start;
+
+    if (backlog)
+        hc_ring_free_lanes(&backlog->ring, BACKLOG_WRITER);
 }

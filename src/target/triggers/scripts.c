@@ -1,5 +1,6 @@
 #include "target/triggers/scripts.h"
 
+#include "base/lazy_table.h"
 #include "base/pages.h"
 #include "target/base/assertions.h"
 
@@ -16,12 +17,13 @@ enum {
     TELLING_FILE_BYTES = 4000,
 };
 
-HC_LARGE static struct script {
+struct script {
     uint64_t hash;
     hotcharge_code code;
     uint16_t next_in_bucket;
-} scripts[1 + MOST_SCRIPTS];
+};
 
+static struct hc_lazy_table script_table; /* by number */
 HC_LARGE static uint16_t buckets[BUCKETS];
 static uint32_t script_count;
 
@@ -95,6 +97,10 @@ uint32_t hc_script_number(const char *name, const char *file, int line)
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
 
+    struct script *scripts = hc_lazy_table_map(&script_table, (1 + MOST_SCRIPTS) * sizeof *scripts);
+    if (!scripts)
+        return 0;
+
     uint64_t hash = add_to_hash(0xcbf29ce484222325, (const char *)&line, sizeof line);
     hash = add_to_hash(hash, name, strnlen(name, TELLING_NAME_BYTES));
     hash = add_to_hash(hash, file, strnlen(file, TELLING_FILE_BYTES));
@@ -114,6 +120,8 @@ uint32_t hc_script_number(const char *name, const char *file, int line)
 
 hotcharge_code hc_script_code(uint32_t number)
 {
+    const struct script *scripts = script_table.start;
+
     return scripts[number].code;
 }
 

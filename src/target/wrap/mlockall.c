@@ -6,6 +6,7 @@
  */
 #include "target/wrap/mlockall.h"
 
+#include "base/lazy_table.h"
 #include "base/pages.h"
 #include "target/common/next.h"
 #include "target/sampler/thread.h"
@@ -42,6 +43,8 @@ static void visit_our_ranges(range_visitor *visit, void *context)
 {
     visit_whole_pages(__ehdr_start, _end - __ehdr_start, visit, context);
     visit_whole_pages(hc_session_shared_memory(), sizeof(struct hc_channel), visit, context);
+    for (const struct hc_lazy_table *table = hc_mapped_tables(); table; table = table->next)
+        visit_whole_pages(table->start, table->size, visit, context);
     for (const struct hc_thread_state *thread = hc_all_threads; thread; thread = thread->next)
         visit_whole_pages(thread->memory, thread->memory_size, visit, context);
 }

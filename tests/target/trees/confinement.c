@@ -37,10 +37,10 @@ static const struct {
     const char *limit;
     bool is_profiled;
 } limits[] = {
-    {"--as=40000000:", true}, {"--as=20000000", false}, {"--data=12000000", false},
-    {"--nofile=4:", true},    {"--nofile=4", false},    {"--nproc=0", false},
-    {"--fsize=0", false},     {"--stack=65536:", true}, {"--stack=65536", false},
-    {"--memlock=0", true},
+    {"--as=40000000:", true}, {"--as=20000000", false},  {"--data=12000000", false},
+    {"--nofile=4:", true},    {"--nofile=4", false},     {"--nproc=0", false},
+    {"--fsize=0", false},     {"--stack=65536:", true},  {"--stack=65536", false},
+    {"--memlock=0", true},    {"--data=4000000", false},
 };
 
 START_TEST(a_low_limit_does_no_harm)
