@@ -57,6 +57,7 @@ include src/views/assembly/local.mk
 include src/views/diff/local.mk
 include src/views/traces/local.mk
 include src/views/export/local.mk
+include src/views/html/local.mk
 include src/collector/unwind/local.mk
 include src/collector/waits/local.mk
 include src/collector/local.mk

@@ -20,6 +20,7 @@ include tests/views/report/local.mk
 include tests/views/traces/local.mk
 include tests/model/fuzz/local.mk
 include tests/views/export/local.mk
+include tests/views/html/local.mk
 include tests/collector/local.mk
 include tests/collector/naming/local.mk
 include tests/collector/waits/local.mk

@@ -8,6 +8,7 @@
 #include "views/export/even_samples.h"
 #include "views/export/formats.h"
 #include "views/export/gzip.h"
+#include "views/html/profile_page.h"
 #include "views/shared/summary.h"
 
 #include <unistd.h>
@@ -17,7 +18,7 @@
 struct format {
     const char *name;
     const char *suffix; /* of a file's name that implies the format */
-    void (*write)(const struct hc_profile *profile, FILE *stream);
+    void (*write)(const struct hc_profile *profile, FILE *stream); /* NULL for the page */
     bool suits_terminal;
     bool shows_unseen_time;
     bool has_timeline;
@@ -30,8 +31,8 @@ struct format {
 static const struct format formats[] = {
     {"folded", ".folded", hc_export_folded, .suits_terminal = true, .needs_wait_frames = true},
     {"pprof", ".pb.gz", hc_export_pprof, .has_addresses = true},
-    {"flamegraph", ".html", hc_export_flamegraph, .shows_unseen_time = true, .has_timeline = true,
-     .is_for_people = true, .needs_wait_frames = true},
+    {"flamegraph", ".html", NULL, .shows_unseen_time = true, .has_timeline = true,
+     .is_for_people = true},
     {"perf-script", ".perf", hc_export_perf_script, .suits_terminal = true, .has_timeline = true,
      .may_be_gzipped = true, .needs_wait_frames = true},
     {"warm", ".warm", hc_export_warm, .suits_terminal = true},
@@ -60,7 +61,8 @@ static const struct format *format_of(const char *command, const char *name, con
                             "in .folded, .pb.gz, .html, .perf or .warm");
 }
 
-static bool write_output(const struct format *format, const struct hc_profile *profile,
+/* The other formats need only the page's profile. */
+static bool write_output(const struct format *format, const struct hc_profile_page *page,
                          const char *output)
 {
     FILE *stream = hc_output_flag_open(output);
@@ -70,10 +72,12 @@ static bool write_output(const struct format *format, const struct hc_profile *p
     if (format->may_be_gzipped && hc_destination_has_suffix(output, ".gz")) {
         FILE *plain = hc_gzip_open(stream);
 
-        format->write(profile, plain);
+        format->write(page->profile, plain);
         fclose(plain);
+    } else if (format->write) {
+        format->write(page->profile, stream);
     } else {
-        format->write(profile, stream);
+        hc_profile_page_print(page, stream);
     }
     return hc_output_flag_close(stream, output);
 }
@@ -100,15 +104,56 @@ static void tell_of_longer_period(const struct hc_window *sum)
                     (double)period_us / 1000, (double)usual_us / 1000);
 }
 
+static bool narrow(const char *command, const struct format *format, struct hc_profile *profile,
+                   const struct hc_selection_flags *selection)
+{
+    if (!hc_logs_narrow(command, profile, selection))
+        return false;
+    hc_logs_print_notices(profile);
+    tell_of_unseen_time(format, profile);
+    if (format->write == hc_export_perf_script)
+        tell_of_longer_period(&profile->sum);
+    if (profile->sum.sampled.count == 0)
+        hc_complain("there are no samples to export");
+    if (format->needs_wait_frames)
+        hc_add_wait_frames(profile);
+    return true;
+}
+
+/* The page narrows the profile itself, once for each of its switches. */
+static bool try_narrowing(const char *command, const struct format *format,
+                          const struct hc_profile *profile,
+                          const struct hc_selection_flags *selection)
+{
+    struct hc_profile copy = hc_profile_copy(profile);
+    bool is_narrowed = narrow(command, format, &copy, selection);
+
+    hc_window_clear(&copy.sum);
+    return is_narrowed;
+}
+
+static bool narrow_for_page(struct hc_profile *copy, struct hc_lens lens, const void *filters)
+{
+    struct hc_selection selection = *(const struct hc_selection *)filters;
+
+    selection.lens = lens;
+    return hc_selection_apply(&selection, copy, NULL);
+}
+
 int hc_command_export(int argc, char **argv)
 {
     const char *format_name = NULL;
     const char *output = "-";
     struct hc_selection_flags selection = {0};
+    struct hc_source_search search = {0};
+    bool no_source = false;
     const struct hc_option options[] = {
         {"format", FORMAT_NAMES, .value_name = "NAME", .value = &format_name},
         {"output", "write to FILE (default: standard output)", 'o', .value_name = "FILE",
          .value = &output},
+        {"source-dir", "for the page: look here first, for sources that have moved",
+         .value_name = "DIR", .value = &search.folder},
+        {"no-source", "for the page: leave out the text of source lines", .present = &no_source},
         HC_SELECTION_OPTIONS(&selection),
         {0},
     };
@@ -134,24 +179,27 @@ int hc_command_export(int argc, char **argv)
     if (format->write == hc_export_warm &&
         hc_lens_from_flags(argv[0], &selection.lens).time != HC_TIME_CPU)
         hc_usage_error(argv[0], "a warm start goes by CPU time, so leave out --time");
+    if (search.folder && !g_file_test(search.folder, G_FILE_TEST_IS_DIR))
+        hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", search.folder);
     hc_output_flag_check(argv[0], output, logs);
     selection.needs_sample_times = format->has_timeline || format->has_addresses;
     selection.is_for_tools = !format->is_for_people;
 
-    struct hc_profile *profile = hc_logs_load(argv[0], logs, &selection);
-    if (!profile)
-        return EXIT_FAILURE;
-    hc_logs_print_notices(profile);
-    tell_of_unseen_time(format, profile);
-    if (format->write == hc_export_perf_script)
-        tell_of_longer_period(&profile->sum);
-    if (profile->sum.sampled.count == 0)
-        hc_complain("there are no samples to export");
+    struct hc_profile *profile = hc_logs_read(argv[0], logs, &selection);
+    struct hc_selection filters = hc_selection_from_flags(argv[0], &selection);
+    struct hc_profile_page page = {
+        .profile = profile,
+        .opening = filters.lens,
+        .from_ns = filters.from_ns,
+        .to_ns = filters.to_ns,
+        .search = no_source ? NULL : &search,
+        .narrow = narrow_for_page,
+        .filters = &filters,
+    };
+    bool ok = profile && (format->write ? narrow(argv[0], format, profile, &selection)
+                                        : try_narrowing(argv[0], format, profile, &selection));
 
-    if (format->needs_wait_frames)
-        hc_add_wait_frames(profile);
-
-    bool written = write_output(format, profile, output);
+    ok = ok && write_output(format, &page, output);
     hc_profile_free(profile);
-    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

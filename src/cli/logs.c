@@ -1,7 +1,6 @@
 #include "cli/logs.h"
 
 #include "cli/progress.h"
-#include "cli/selection.h"
 #include "cli/values.h"
 #include "model/profile/inlining.h"
 #include "model/profile/load.h"
@@ -30,7 +29,8 @@ static const char *const *names_from_flag(const char *command, const char *flag,
     return names[0] ? names : NULL;
 }
 
-static struct hc_selection selection_of(const char *command, const struct hc_selection_flags *flags)
+struct hc_selection hc_selection_from_flags(const char *command,
+                                            const struct hc_selection_flags *flags)
 {
     struct hc_selection selection = {
         .focus = names_from_flag(command, "focus", flags->focus),
@@ -55,7 +55,8 @@ struct hc_profile *hc_logs_read(const char *command, char *const *logs,
 {
     g_autoptr(GError) error = NULL;
 
-    selection_of(command, flags); /* a mistake in the flags need not wait for a long log */
+    hc_selection_from_flags(command,
+                            flags); /* a mistake in the flags need not wait for a long log */
     if (!logs[0])
         hc_usage_error(command, "%s needs a log, such as hotcharge.jitlog", command);
 
@@ -74,7 +75,7 @@ struct hc_profile *hc_logs_read(const char *command, char *const *logs,
 bool hc_logs_narrow(const char *command, struct hc_profile *profile,
                     const struct hc_selection_flags *flags)
 {
-    struct hc_selection selection = selection_of(command, flags);
+    struct hc_selection selection = hc_selection_from_flags(command, flags);
     g_autoptr(GError) error = NULL;
 
     if (selection.lens.is_chosen && selection.lens.stacks == HC_STACKS_SCRIPT &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/lens_flags.h"
+#include "cli/selection.h"
 
 /* As typed. */
 struct hc_selection_flags {
@@ -34,6 +35,10 @@ struct hc_selection_flags {
     HC_LENS_OPTIONS(&(flags)->lens),                                                               \
     {"inline", "show inlined functions as frames of their own", .present = &(flags)->inline_frames}
 /* clang-format on */
+
+/* What the flags mean. Exits on a usage error. */
+struct hc_selection hc_selection_from_flags(const char *command,
+                                            const struct hc_selection_flags *flags);
 
 /*
  * Loads and merges the NULL-ended `logs`, and narrows them as selection.h describes.

@@ -115,6 +115,7 @@ struct hc_process {
     const char *command;
     guint32 name_bytes;  /* of the first argument, if that is not the first word; or 0 */
     const char *program; /* the last part of the command's first argument */
+    guint run;           /* see runs.h */
 };
 
 struct hc_thread {
@@ -144,6 +145,8 @@ struct hc_compile {
     const struct hc_compile *replaces;  /* an earlier done attempt in the catalog, or NULL */
     bool freed;
     guint64 freed_ns;
+
+    guint run; /* see runs.h */
 };
 
 /* What a source file was like during the run. */

@@ -61,10 +61,8 @@ void hc_lens_apply(struct hc_lens lens, struct hc_profile *profile)
 
 struct hc_profile hc_lens_copy(struct hc_lens lens, const struct hc_profile *profile)
 {
-    struct hc_profile copy = {.catalog = profile->catalog, .logs = profile->logs};
+    struct hc_profile copy = hc_profile_copy(profile);
 
-    hc_window_init(&copy.sum);
-    hc_window_add(&copy.sum, &profile->sum);
     hc_lens_apply(lens, &copy);
     return copy;
 }

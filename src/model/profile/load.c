@@ -116,9 +116,10 @@ static guint64 bytes_used(const struct hc_loader *loader)
     guint64 entries = hc_catalog_size(catalog) + sum->named_nodes->len + sum->losses.all->len +
                       sum->notes.all->len + sum->process_times->len + sum->triggers->len +
                       (loader->snapshot ? loader->snapshot->len : 0);
-    return entries * BYTES_AN_ENTRY + sum->samples->len * sizeof(struct hc_sample) +
-           sum->waits->len * sizeof(struct hc_wait) + catalog->text_bytes + catalog->code_bytes +
-           loader->note_bytes;
+    const GArray *counts = loader->profile->cpu_counts;
+    return entries * BYTES_AN_ENTRY + (counts ? counts->len * sizeof(struct hc_cpu_count) : 0) +
+           sum->samples->len * sizeof(struct hc_sample) + sum->waits->len * sizeof(struct hc_wait) +
+           catalog->text_bytes + catalog->code_bytes + loader->note_bytes;
 }
 
 static bool check_memory(struct hc_loader *loader, GError **error)
@@ -284,6 +285,8 @@ static struct hc_profile *load_paths(const char *const *paths, bool keeps_sums,
 {
     struct hc_profile *profile = hc_profile_new();
     struct hc_series_set *series_set = hc_series_set_new();
+    if (!keeps_sums)
+        profile->cpu_counts = g_array_new(FALSE, FALSE, sizeof(struct hc_cpu_count));
     while (*paths && load_path(profile, series_set, *paths, keeps_sums, progress, error))
         paths++;
     if (*paths || !hc_series_align(series_set, profile, error))

@@ -536,6 +536,15 @@ static void load_cpu(struct hc_loader *loader)
     window->user_ns += (gint64)(user_ns - loader->user_ns);
     window->system_ns += (gint64)(system_ns - loader->system_ns);
     window->has_kernel_times = loader->earlier_have_kernel_times;
+    if (loader->profile->cpu_counts) {
+        struct hc_cpu_count count = {
+            .time_ns = hc_window_end_ns(window),
+            .seconds =
+                ((double)(user_ns + system_ns) - (double)(loader->user_ns + loader->system_ns)) /
+                1e9,
+        };
+        g_array_append_val(loader->profile->cpu_counts, count);
+    }
     loader->user_ns = user_ns;
     loader->system_ns = system_ns;
 }

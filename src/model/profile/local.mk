@@ -20,6 +20,7 @@ libtools_la_SOURCES += \
 	src/model/profile/profile.c src/model/profile/profile.h \
 	src/model/profile/programs.c src/model/profile/programs.h \
 	src/model/profile/restack.c src/model/profile/restack.h \
+	src/model/profile/runs.h \
 	src/model/profile/sample_addresses.c src/model/profile/sample_addresses.h \
 	src/model/profile/sample_times.c src/model/profile/sample_times.h \
 	src/model/profile/series.c src/model/profile/series.h \

@@ -14,6 +14,8 @@ struct loaded_log {
     guint triggers;
     guint setting_changes;
     guint compiles;
+    guint processes;
+    guint cpu_counts;
 };
 
 struct hc_series_set {
@@ -84,6 +86,8 @@ void hc_series_add_log(struct hc_series_set *set, const struct hc_profile *profi
         .triggers = sum->triggers->len,
         .setting_changes = sum->setting_changes->len,
         .compiles = sum->compiles->len,
+        .processes = profile->catalog->processes->len,
+        .cpu_counts = profile->cpu_counts ? profile->cpu_counts->len : 0,
     };
     set->wall_ns = sum->wall_ns;
     set->is_mixed = !hc_series_is_the_only_one(set, series);
@@ -131,6 +135,50 @@ static void delay_events(GArray *events, guint first, guint end, guint64 delay_n
         *(guint64 *)(events->data + i * g_array_get_element_size(events)) += delay_ns;
 }
 
+static void clear_run(void *run)
+{
+    g_free(((struct hc_run *)run)->name);
+}
+
+/* Marks what `log` added to the profile. */
+static void mark_run(struct hc_profile *profile, const struct loaded_log *before,
+                     const struct loaded_log *log, guint run)
+{
+    for (guint i = before->processes; i < log->processes; i++)
+        ((struct hc_process *)profile->catalog->processes->pdata[i])->run = run;
+    for (guint i = before->compiles; i < log->compiles; i++)
+        ((struct hc_compile *)profile->sum.compiles->pdata[i])->run = run;
+    for (guint i = before->triggers; i < log->triggers; i++)
+        g_array_index(profile->sum.triggers, struct hc_trigger, i).run = run;
+    for (guint i = before->cpu_counts; i < log->cpu_counts; i++)
+        g_array_index(profile->cpu_counts, struct hc_cpu_count, i).run = run;
+}
+
+static void number_runs(const struct hc_series_set *set, struct hc_profile *profile)
+{
+    g_autoptr(GHashTable) by_series = g_hash_table_new(g_int64_hash, g_int64_equal);
+    const struct loaded_log *before = &(struct loaded_log){0};
+
+    profile->runs = g_array_new(FALSE, FALSE, sizeof(struct hc_run));
+    g_array_set_clear_func(profile->runs, clear_run);
+    for (guint i = 0; i < set->logs->len; i++) {
+        struct loaded_log *log = set->logs->pdata[i];
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(by_series, &log->series));
+
+        if (!number || !log->series) {
+            g_array_append_vals(profile->runs, &(struct hc_run){g_path_get_basename(log->name), 0},
+                                1);
+            number = profile->runs->len;
+            g_hash_table_insert(by_series, &log->series, GUINT_TO_POINTER(number));
+        }
+
+        struct hc_run *run = hc_run_at(profile->runs, number - 1);
+        run->length_ns = MAX(run->length_ns, log->delay_ns + log->wall_ns);
+        mark_run(profile, before, log, number - 1);
+        before = log;
+    }
+}
+
 bool hc_series_align(const struct hc_series_set *set, struct hc_profile *profile, GError **error)
 {
     struct hc_window *sum = &profile->sum;
@@ -151,11 +199,14 @@ bool hc_series_align(const struct hc_series_set *set, struct hc_profile *profile
         delay_events(sum->waits, before.waits, log->waits, delay_ns);
         delay_events(sum->triggers, before.triggers, log->triggers, delay_ns);
         delay_events(sum->setting_changes, before.setting_changes, log->setting_changes, delay_ns);
+        delay_events(profile->cpu_counts, before.cpu_counts, log->cpu_counts, delay_ns);
         for (guint k = before.compiles; k < log->compiles; k++)
             hc_catalog_delay_compile(profile->catalog, sum->compiles->pdata[k], delay_ns);
         is_moved |= delay_ns > 0;
         before = *log;
     }
+    if (set->logs->len > 0)
+        number_runs(set, profile);
     if (is_moved)
         hc_sort_by_time(sum->triggers);
     return true;

@@ -56,6 +56,7 @@ struct hc_trigger {
     double share;    /* NAN if the log does not say */
     guint64 repeats; /* later firings that totals have folded into this one */
     enum hc_cause cause;
+    guint run; /* see runs.h */
 };
 
 /* What the kernel counted for a process since it was last told of. See programs.h. */

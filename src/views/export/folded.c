@@ -117,7 +117,7 @@ void hc_export_folded(const struct hc_profile *profile, FILE *stream)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autofree guint *functions = name_functions(profile, names);
-    struct folding folding = {names, hc_stacks_of(profile, functions, HC_NO_FUNCTION)};
+    struct folding folding = {names, hc_stacks_of(profile, functions)};
     g_autofree guint64 *cpu_ns = g_new0(guint64, folding.stacks.all->len);
     g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
 

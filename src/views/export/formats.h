@@ -14,7 +14,6 @@
 
 void hc_export_folded(const struct hc_profile *profile, FILE *stream);
 void hc_export_pprof(const struct hc_profile *profile, FILE *stream);
-void hc_export_flamegraph(const struct hc_profile *profile, FILE *stream);
 void hc_export_perf_script(const struct hc_profile *profile, FILE *stream);
 void hc_export_warm(const struct hc_profile *profile, FILE *stream);
 

@@ -12,7 +12,8 @@ static guint extend(struct hc_stacks *stacks, GHashTable *numbering, guint paren
     return index;
 }
 
-bool *hc_sampled_nodes(const struct hc_profile *profile)
+/* A selection leaves some nodes that are in no sample. */
+static bool *sampled_nodes(const struct hc_profile *profile)
 {
     bool *sampled = g_new0(bool, profile->catalog->nodes->len);
 
@@ -25,10 +26,10 @@ bool *hc_sampled_nodes(const struct hc_profile *profile)
     return sampled;
 }
 
-struct hc_stacks hc_stacks_of(const struct hc_profile *profile, const guint *functions, int cut)
+struct hc_stacks hc_stacks_of(const struct hc_profile *profile, const guint *functions)
 {
     g_autoptr(GHashTable) numbering = hc_numbering_new();
-    g_autofree bool *sampled = hc_sampled_nodes(profile);
+    g_autofree bool *sampled = sampled_nodes(profile);
     struct hc_stacks stacks = {
         .all = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct hc_stack)), 1),
         .of_node = g_new0(guint, profile->catalog->nodes->len),
@@ -36,15 +37,10 @@ struct hc_stacks hc_stacks_of(const struct hc_profile *profile, const guint *fun
 
     for (guint i = 0; i < profile->catalog->nodes->len; i++) {
         const struct hc_node *node = profile->catalog->nodes->pdata[i];
-        guint parent = 0;
+        guint parent = node->parent ? stacks.of_node[node->parent->index] : 0;
 
-        if (!sampled[i])
-            continue;
-        if (node->parent)
-            parent = stacks.of_node[node->parent->index];
-        else if (node->end != HC_STACK_WHOLE && cut != HC_NO_FUNCTION)
-            parent = extend(&stacks, numbering, 0, cut);
-        stacks.of_node[i] = extend(&stacks, numbering, parent, functions[node->object->index]);
+        if (sampled[i])
+            stacks.of_node[i] = extend(&stacks, numbering, parent, functions[node->object->index]);
     }
     return stacks;
 }
@@ -53,5 +49,4 @@ void hc_stacks_clear(struct hc_stacks *stacks)
 {
     g_array_unref(stacks->all);
     g_free(stacks->of_node);
-    g_free(stacks->of_sample);
 }

@@ -12,20 +12,11 @@ struct hc_stack {
 
 struct hc_stacks {
     GArray *all;
-    guint *of_node;   /* by a node's index; 0 for one that is in no sample */
-    guint *of_sample; /* NULL, or by a sample's index, in place of `of_node`; see roots.h */
+    guint *of_node; /* by a node's index; 0 for one that is in no sample */
 };
 
-/* A new array that says which nodes are in a sample. A selection leaves some that are not. */
-bool *hc_sampled_nodes(const struct hc_profile *profile);
-
-enum { HC_NO_FUNCTION = -1 };
-
-/*
- * `functions` has a number for each object, and objects with the same number are merged.
- * Cut stacks begin with the function `cut`, unless that is HC_NO_FUNCTION.
- */
-struct hc_stacks hc_stacks_of(const struct hc_profile *profile, const guint *functions, int cut);
+/* `functions` has a number for each object, and objects with the same number are merged. */
+struct hc_stacks hc_stacks_of(const struct hc_profile *profile, const guint *functions);
 void hc_stacks_clear(struct hc_stacks *stacks);
 
 static inline const struct hc_stack *hc_stack_at(const struct hc_stacks *stacks, guint index)

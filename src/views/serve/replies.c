@@ -1,6 +1,7 @@
 #include "views/serve/replies.h"
 
 #include "views/export/formats.h"
+#include "views/html/profile_page.h"
 
 #include <stdlib.h>
 
@@ -97,9 +98,8 @@ struct hc_reply hc_reply_page(const struct hc_history *history, struct hc_lens l
     if (cut.sum.wall_ns < wanted_ns)
         hc_notes_add(&cut.sum.notes, PARTIAL,
                      "earlier samples came before serve began, or passed its limit", 1);
-    hc_lens_apply(lens, &cut);
-    hc_add_wait_frames(&cut);
-    hc_export_flamegraph(&cut, open_body(&body));
+    hc_profile_page_print(&(struct hc_profile_page){.profile = &cut, .opening = lens},
+                          open_body(&body));
     hc_window_clear(&cut.sum);
     return reply_with(&body, "text/html; charset=utf-8");
 }

@@ -125,8 +125,8 @@ static void add_heat(struct hc_watch *watch, const struct hc_window *window)
     double halflife = hc_watch_setting(watch, HC_HALFLIFE);
 
     if (watch->lens.time != HC_TIME_CPU) {
-        struct hc_profile shown =
-            hc_lens_copy(watch->lens, &(struct hc_profile){watch->profile->catalog, *window, 1});
+        struct hc_profile shown = hc_lens_copy(
+            watch->lens, &(struct hc_profile){watch->profile->catalog, *window, .logs = 1});
 
         hc_backlog_add(&watch->backlog, watch->time_ns, &shown.sum, halflife, NULL);
         hc_window_clear(&shown.sum);

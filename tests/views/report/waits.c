@@ -217,8 +217,6 @@ START_TEST(exports_hold_waits)
 
     const char *page = shell("\"$HOTCHARGE\" export --format flamegraph --time wait log").out;
     assert_contains(page, "[sleep]");
-    assert_contains(page,
-                    "\"start\":1.5,"); /* a long wait is in each slice that it lasts through */
 }
 
 START_TEST(diff_names_the_function_that_waits_longer)

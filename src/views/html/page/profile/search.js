@@ -1,0 +1,117 @@
+// search.js - finds the functions whose names, in any form that a box can show, hold a text.
+
+const PATTERN_SECONDS = 2;
+
+/**
+ * @typedef {object} Matches
+ * @property {Set<number>} functions
+ * @property {string} [text] In lower case, if the search was for plain text.
+ * @property {string} [status] Why there is no answer.
+ */
+
+/** The whole of a worker's script, so it can use nothing from outside. */
+function matchInWorker() {
+  onmessage = (/** @type {MessageEvent<{pattern: RegExp, forms: string[][]}>} */ { data }) => {
+    const { pattern, forms } = data;
+    postMessage(forms.flatMap((some, i) => (some.some((form) => pattern.test(form)) ? i : [])));
+  };
+}
+
+class Searcher {
+  /** @param {Code[]} functions @param {() => void} answered Is called when a late answer comes. */
+  constructor(functions, answered) {
+    this.functions = functions;
+    this.answered = answered;
+    this.question = "";
+    /** @type {Matches} */
+    this.answer = { functions: new Set() };
+    /** @type {string[][] | undefined} */
+    this.knownForms = undefined;
+    this.workerUrl = URL.createObjectURL(
+      new Blob([`(${matchInWorker})()`], { type: "text/javascript" }),
+    );
+    this.cancel = () => {};
+  }
+
+  /** @returns {string[][]} */
+  forms() {
+    return (this.knownForms ??= this.functions.map(({ name }) => formsOf(name)));
+  }
+
+  /** @param {string} text @param {boolean} isPattern */
+  find(text, isPattern) {
+    const question = `${isPattern} ${text}`;
+    if (question !== this.question) {
+      this.cancel();
+      this.question = question;
+      this.answer = isPattern ? this.findPattern(text) : this.findText(text);
+    }
+    return this.answer;
+  }
+
+  /** @param {string} typed @returns {Matches} */
+  findText(typed) {
+    const text = (typed.replace(/\u2026$/, "") || typed).toLowerCase(); // as a cut label ends
+    const functions = new Set();
+    this.forms().forEach((forms, index) => {
+      if (forms.some((form) => form.toLowerCase().includes(text))) functions.add(index);
+    });
+    return { functions, text };
+  }
+
+  /**
+   * A pattern can take for ever on one name, and only a worker can be stopped in the middle.
+   * @param {string} text @returns {Matches}
+   */
+  findPattern(text) {
+    let pattern;
+    try {
+      pattern = new RegExp(text, "i");
+    } catch {
+      return { functions: new Set(), status: "not a regular expression" };
+    }
+    const worker = new Worker(this.workerUrl);
+    const finish = (/** @type {number[]} */ found, status = "") => {
+      this.cancel();
+      this.answer = { functions: new Set(found), status };
+      this.answered();
+    };
+    const tooSlow = `gave up: the pattern takes over ${PATTERN_SECONDS} s`;
+    const timer = setTimeout(() => finish([], tooSlow), 1000 * PATTERN_SECONDS);
+    this.cancel = () => {
+      clearTimeout(timer);
+      worker.onmessage = worker.onerror = null;
+      worker.terminate();
+    };
+    worker.onmessage = ({ data }) => finish(data);
+    worker.onerror = () => finish([], "the browser could not run the pattern");
+    worker.postMessage({ pattern, forms: this.forms() });
+    return { functions: new Set(), status: "searching\u2026" };
+  }
+}
+
+/** Where a search's matches are in one selection. */
+class Found {
+  /** @param {Matches} matches @param {Sums} sums */
+  constructor(matches, { tree, total, run, unseenOfNoProgram }) {
+    const { stacks, functionOf } = tree;
+    this.matches = matches;
+    /** By stack: whether it passes through a match. The root is in every stack, and never counts. */
+    this.passes = new Uint8Array(stacks.size);
+    /** By stack: the time under it that is in a match, or under one. */
+    this.seconds = new Float64Array(stacks.size);
+    for (let stack = 1; stack < stacks.size; stack++) {
+      this.passes[stack] = this.passes[stacks.parent[stack]] || Number(this.has(functionOf[stack]));
+    }
+    for (let stack = stacks.size - 1; stack > 0; stack--) {
+      if (this.has(functionOf[stack])) this.seconds[stack] = total[stack];
+      this.seconds[stacks.parent[stack]] += this.seconds[stack];
+    }
+    this.unseen = this.has(run.unseen) ? unseenOfNoProgram : 0;
+  }
+
+  /** @param {number} index */
+  has(index) {
+    return this.matches.functions.has(index);
+  }
+}

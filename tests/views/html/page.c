@@ -1,0 +1,105 @@
+/* page.c - what goes into the page. browser.c tests what it shows. */
+#include "support/known.h"
+#include "support/support.h"
+
+#include <math.h>
+
+#define EXPORT "\"$HOTCHARGE\" export "
+
+static json_t *data_of_page(void)
+{
+    return shell_json(EXPORT "--format flamegraph log | "
+                             "sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>|\\1|p'");
+}
+
+START_TEST(a_long_run_is_cut_into_few_slices_that_end_at_its_flushes)
+{
+    struct hc_profile *profile = known_empty_profile();
+    struct known_log log = known_log_open("log", profile);
+
+    for (int flush = 0; flush < 1000; flush++) {
+        known_samples(profile, "main", 60, HC_STACK_WHOLE);
+        known_log_flush(&log);
+    }
+    known_log_end(&log);
+
+    json_t *edges = json_object_get(data_of_page(), "edges");
+    for (size_t i = 0; i < json_array_size(edges); i++)
+        ck_assert_int_eq(llround(1000 * json_number_value(json_array_get(edges, i))) % 240, 0);
+    ck_assert_uint_le(json_array_size(edges), 501);
+    ck_assert_uint_ge(json_array_size(edges), 200);
+}
+
+/* With the settings' defaults, a function that has all the CPU and no caller has all the heat. */
+START_TEST(heat_passes_from_one_phase_to_the_next)
+{
+    struct hc_profile *profile = known_empty_profile();
+    struct known_log log = known_log_open("log", profile);
+    double halflife = profile->sum.settings[HC_HALFLIFE];
+
+    known_samples(profile, "first", 5000, HC_STACK_WHOLE);
+    known_log_flush(&log);
+    known_samples(profile, "second", (guint64)(250 * halflife), HC_STACK_WHOLE);
+    known_log_end(&log);
+
+    json_t *curves = json_object_get(json_object_get(data_of_page(), "heat"), "curves");
+    json_t *shares = json_object_get(json_array_get(curves, 0), "shares");
+    size_t last = json_array_size(shares) - 1;
+    ck_assert_uint_eq(json_array_size(curves), 2);
+    ck_assert_double_eq(json_number_value(json_array_get(shares, last - 1)), 1);
+    ck_assert_double_eq_tol(json_number_value(json_array_get(shares, last)), 0.5, 0.01);
+}
+
+START_TEST(a_page_holds_only_the_selected_functions)
+{
+    known_write_log(known_profile());
+    assert_contains(shell(EXPORT "--format flamegraph log").out, "\"name\":\"walk\"");
+
+    const char *page = shell(EXPORT "--format flamegraph --ignore walk log").out;
+    assert_contains(page, "\"name\":\"parse\"");
+    assert_lacks(page, "\"name\":\"walk\"");
+}
+
+START_TEST(a_page_has_the_functions_of_the_report)
+{
+    struct hc_profile *profile = known_empty_profile();
+    const struct hc_object *source = known_object(profile, "source");
+    const struct hc_object objects[] = {
+        {.name = "namesake", .start = 1},
+        {.name = "namesake", .start = 2},
+        {.name = "copy", .file = "a.c", .line = 3, .start = 3},
+        {.name = "copy", .file = "a.c", .line = 3, .start = 4},
+        {.name = "tier 1", .kind = HC_OBJECT_JIT, .origin = source},
+        {.name = "tier 2", .kind = HC_OBJECT_JIT, .origin = source},
+    };
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(objects); i++)
+        known_row(profile, known_call(profile, NULL, &objects[i], 0), known_weight(1));
+    known_write_log(profile);
+
+    json_t *functions = json_object_get(data_of_page(), "functions");
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        g_string_append_printf(
+            names, "%s, ",
+            json_string_value(json_object_get(json_array_get(functions, i), "name")));
+    ck_assert_str_eq(names->str, "all, namesake, namesake, copy, tier 1, source, ");
+}
+
+START_TEST(a_page_has_the_note_on_anonymous_code)
+{
+    struct hc_profile *profile = known_empty_profile();
+
+    known_samples(profile, HC_NAME_ANONYMOUS, 100, HC_STACK_WHOLE);
+    known_write_log(profile);
+    assert_contains(shell(EXPORT "--format flamegraph log").out, "no perf map names");
+}
+
+TEST_CASE("page")
+{
+    tcase_add_test(tests, heat_passes_from_one_phase_to_the_next);
+    tcase_add_test(tests, a_long_run_is_cut_into_few_slices_that_end_at_its_flushes);
+    tcase_add_test(tests, a_page_holds_only_the_selected_functions);
+    tcase_add_test(tests, a_page_has_the_functions_of_the_report);
+    tcase_add_test(tests, a_page_has_the_note_on_anonymous_code);
+}
