@@ -40,6 +40,8 @@ START_TEST(a_paused_run_has_only_what_follows_the_resume)
 
     ck_assert_str_eq(outcome.out, "paused=yes\npaused=no\n");
     assert_contains(outcome.err, "sampling was paused for");
+    assert_contains(shell("\"$HOTCHARGE\" report --by program *.jitlog").out,
+                    "includes the time when sampling was paused");
 
     /* ctl itself is never sampled, so a little may be unseen; but no paused time is. */
     const char *unseen = strstr(outcome.err, " s of CPU time is unseen");

@@ -131,9 +131,12 @@ static GArray *caveats_of(const struct hc_profile *profile, const struct hc_spen
                 "this table is of the %.2f s that the kernel counted for the selected processes, "
                 "without the time to take them down",
                 spendings->whole);
+    if (spendings->is_counted && hc_notes_have(&profile->sum.notes, HC_KEY_PAUSED))
+        hc_warn(caveats, "paused_processes",
+                "this table, unlike the others, includes the time when sampling was paused");
     if (fraction_of(spendings, spendings->shared) >= LEAST_FRACTION_TO_MENTION)
         hc_warn(caveats, "shared_time",
-                "%.2f s of the CPU time, known only for the whole tree, was shared out among the "
+                "%.3f s of the CPU time, known only for the whole tree, was shared out among the "
                 "processes that ended as the cost of taking them down",
                 spendings->shared);
     if (spendings->is_counted &&
