@@ -199,6 +199,38 @@ START_TEST(pythons_frames_are_read)
     ck_assert_double_gt(function_value(report_of_log(""), "spin", "total"), 0.6);
 }
 
+/* By the time that they are read, C has called Python again, in a call that no sample has. */
+START_TEST(pythons_frames_that_are_read_late_keep_the_calls_that_last)
+{
+    shell("cat >late.py <<'END'\n"
+          "import os, time\n"
+          "def meet(ours, theirs):\n"
+          "    open(ours, 'w')\n"
+          "    while not os.path.exists(theirs): time.sleep(0.02)\n"
+          "def spin(seconds):\n"
+          "    end = time.process_time() + seconds\n"
+          "    while time.process_time() < end:\n"
+          "        for _ in range(100000): pass\n"
+          "def work():\n"
+          "    spin(0.1)\n"
+          "    sorted(['stop'], key=lambda theirs: meet('done', theirs))\n"
+          "meet('ready', 'begin')\n"
+          "spin(0.04)\n"
+          "time.sleep(0.2)\n"
+          "meet('known', 'go')\n"
+          "work()\n"
+          "END");
+
+    struct outcome outcome = beside(
+        "/usr/bin/python3 late.py",
+        "await() { until [ -e $1 ]; do sleep 0.01; done; }; ./hotcharge attach $pid & " AWAIT_LOG
+        "touch begin; await known; kill -STOP $!; touch go; await done; "
+        "kill $!; kill -CONT $!; wait $!");
+
+    assert_contains(outcome.err, "of a moment later");
+    ck_assert_double_gt(function_value(report_of_log(""), "work", "total_seconds"), 0.04);
+}
+
 static const char *const endings[] = {"INT", "TERM", "HUP"};
 
 START_TEST(a_signal_ends_the_profile_and_not_the_process)
@@ -335,6 +367,7 @@ TEST_CASE("attach")
     tcase_add_test(tests, a_program_that_has_been_replaced_keeps_its_names);
     tcase_add_test(tests, waits_are_watched_unless_turned_off);
     tcase_add_test(tests, pythons_frames_are_read);
+    tcase_add_test(tests, pythons_frames_that_are_read_late_keep_the_calls_that_last);
     tcase_add_loop_test(tests, a_signal_ends_the_profile_and_not_the_process, 0,
                         G_N_ELEMENTS(endings));
     tcase_add_test(tests, the_process_does_not_notice_our_death);

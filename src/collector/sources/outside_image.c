@@ -154,6 +154,8 @@ static void add_python_frames(struct hc_outside_image *image, const struct hc_sa
     enum hc_python_outcome outcome = hc_other_python_add_frames(image->python, thread, &run->stack);
     int refusal = hc_other_memory_end_look(image->memory);
 
+    if (outcome == HC_PYTHON_LATE)
+        hc_notes_add(&run->notes, HC_KEY_PYTHON_LATE, NULL, sample->count);
     if (outcome == HC_PYTHON_DOUBTFUL)
         hc_notes_add(&run->notes, HC_KEY_PYTHON_DROPPED, refusal ? READS_DENIED : NULL,
                      sample->count);

@@ -412,6 +412,15 @@ struct hc_memory *hc_other_memory_live(struct hc_other_memory *memory)
     return &memory->interface;
 }
 
+bool hc_other_memory_forget_copy(struct hc_other_memory *memory)
+{
+    bool had_copy = memory->stack.size > 0;
+
+    memory->stack = (struct hc_stack_copy){0};
+    hc_other_memory_end_look(memory);
+    return had_copy;
+}
+
 int hc_other_memory_end_look(struct hc_other_memory *memory)
 {
     hc_live_bytes_end_look(&memory->live);

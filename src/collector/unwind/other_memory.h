@@ -75,3 +75,6 @@ struct hc_memory *hc_other_memory_live(struct hc_other_memory *memory);
  * Returns an errno value if the kernel has ever denied such a read, or 0.
  */
 int hc_other_memory_end_look(struct hc_other_memory *memory);
+
+/* Begins a new look, which reads the stack too from the process. Returns whether it had a copy. */
+bool hc_other_memory_forget_copy(struct hc_other_memory *memory);

@@ -106,6 +106,20 @@ static bool runs_interpreter(const struct hc_raw_stack *stack,
     return false;
 }
 
+/*
+ * The thread has run on since its sample, and the copy of its stack no longer fits the rest of its
+ * memory. So the chain is read as it is now, from the innermost call that the sample had as well.
+ */
+static bool read_present_chain(struct hc_other_python *python, struct hc_python_reader *reader,
+                               struct hc_other_python_thread *thread,
+                               const struct hc_raw_stack *stack, struct hc_python_stack *frames)
+{
+    reader->skips_later_calls = true;
+    return hc_other_memory_forget_copy(python->memory) &&
+           hc_python_stack_read(reader, &thread->known, thread->id, stack, frames) &&
+           frames->depth > 0;
+}
+
 enum hc_python_outcome hc_other_python_add_frames(struct hc_other_python *python,
                                                   struct hc_other_python_thread *thread,
                                                   struct hc_raw_stack *stack)
@@ -123,11 +137,13 @@ enum hc_python_outcome hc_other_python_add_frames(struct hc_other_python *python
         identify(python, &reader, thread, stack);
     if (!thread->id)
         return runs_interpreter(stack, reader.interpreter) ? HC_PYTHON_DOUBTFUL : HC_PYTHON_READ;
-    if (!hc_python_stack_read(&reader, &thread->known, thread->id, stack, &frames))
+
+    bool fits_sample = hc_python_stack_read(&reader, &thread->known, thread->id, stack, &frames);
+    if (!fits_sample && !read_present_chain(python, &reader, thread, stack, &frames))
         return HC_PYTHON_DOUBTFUL;
     for (int i = 0; i < frames.depth; i++)
         if (!describe(python, &reader, &frames.innermost_first[i].frame))
             return HC_PYTHON_DOUBTFUL;
     hc_python_stack_splice(&frames, stack);
-    return HC_PYTHON_READ;
+    return fits_sample ? HC_PYTHON_READ : HC_PYTHON_LATE;
 }

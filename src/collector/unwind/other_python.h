@@ -19,6 +19,7 @@ typedef void hc_python_code_fn(struct hc_python_code_record *record, size_t size
 
 enum hc_python_outcome {
     HC_PYTHON_READ,       /* there may have been no frames, or no Python */
+    HC_PYTHON_LATE,       /* they are known to be of a later moment than the native ones */
     HC_PYTHON_DOUBTFUL,   /* the stack keeps only its native frames */
     HC_PYTHON_UNREADABLE, /* the same; `known.interpreter.unknown` says why */
 };

@@ -23,6 +23,7 @@
 #define HC_KEY_CONFINED "confined"               /* a thread forbade itself system calls */
 #define HC_KEY_PYTHON_UNKNOWN "python_unknown"   /* detail: its version or build */
 #define HC_KEY_PYTHON_DROPPED "python_dropped"   /* count: samples that lack their Python frames */
+#define HC_KEY_PYTHON_LATE "python_late"         /* count: samples that have later ones */
 #define HC_KEY_WAITS_DENIED "waits_denied"       /* so they have no stacks; detail: why */
 #define HC_KEY_WAITS_UNWATCHED "waits_unwatched" /* some are missing; detail: why */
 #define HC_KEY_PERF_MAP "perf_map"               /* detail: why names from one are missing */

@@ -86,6 +86,27 @@ static void place(struct chain *chain, int runner)
         chain->python->innermost_first[chain->first_unplaced++].runner = runner;
 }
 
+static bool is_interpreter_call(const struct chain *chain, int index)
+{
+    const struct hc_frame *frame = &chain->native->innermost_first[index];
+
+    return frame->address - frame->offset == chain->reader->interpreter->function;
+}
+
+/* A later call's marker lies below the native stack, or where that had some other function. */
+static void place_by_marker(struct chain *chain, uintptr_t marker)
+{
+    bool may_be_later = chain->reader->skips_later_calls && chain->next_runner == 0;
+    int runner = find_runner(chain, marker);
+
+    if (may_be_later && (runner == NO_RUNNER || !is_interpreter_call(chain, runner))) {
+        chain->python->depth = chain->first_unplaced;
+        chain->next_runner = 0;
+    } else {
+        place(chain, runner);
+    }
+}
+
 static bool goes_on(const struct chain *chain)
 {
     return !chain->reader->has_failed && !chain->python->is_too_deep;
@@ -138,9 +159,7 @@ static int next_interpreter_call(const struct chain *chain)
     const struct hc_raw_stack *native = chain->native;
     int i = chain->next_runner;
 
-    while (i < native->depth - 1 &&
-           native->innermost_first[i].address - native->innermost_first[i].offset !=
-               chain->reader->interpreter->function)
+    while (i < native->depth - 1 && !is_interpreter_call(chain, i))
         i++;
     /* If that call is in a part of the function that the compiler moved, none may be found. */
     return i < native->depth - 1 ? i : chain->next_runner;
@@ -155,7 +174,7 @@ static void read_by_shims(struct chain *chain, uintptr_t state)
         if (owner_of(chain, bytes) < HC_PY_FIRST_SHIM_OWNER)
             add(chain, bytes);
         else if (has_unplaced(chain))
-            place(chain, find_runner(chain, frame));
+            place_by_marker(chain, frame);
         frame = previous_of(chain, bytes);
     }
     if (has_unplaced(chain))
@@ -185,7 +204,7 @@ static void read_by_cframes(struct chain *chain, uintptr_t cframe)
             return;
         add_up_to(chain, frame, hc_python_field(reader, previous, HC_PY_CFRAME_FRAME));
         if (has_unplaced(chain))
-            place(chain, find_runner(chain, cframe));
+            place_by_marker(chain, cframe);
         cframe = previous;
     }
 }

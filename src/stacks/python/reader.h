@@ -21,6 +21,7 @@ struct hc_python_reader {
     struct hc_range stack;  /* the part of the thread's own that is in use, and needs no probe */
     struct hc_range frames; /* nor does this: see frame_stack.h */
     bool is_in_sound_chain; /* nor anything, while this is set */
+    bool skips_later_calls; /* of the interpreter, that began after the native stack was taken */
     bool has_failed;
     uintptr_t readable_pages[HC_PROBED_PAGE_PAIRS][2]; /* by remainder, the latest two */
 };

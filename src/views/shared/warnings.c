@@ -57,6 +57,7 @@ static const struct note_wording note_wordings[] = {
      false},
     {HC_KEY_PYTHON_DROPPED, "some samples have only native frames, as Python's were in doubt", NULL,
      true},
+    {HC_KEY_PYTHON_LATE, "some samples have Python's frames of a moment later", NULL, true},
     {HC_KEY_WAITS_DENIED, "some waits have their time, but no stack or kind", NULL, false},
     {HC_KEY_WAITS_UNWATCHED, "some waits are missing", NULL, false},
     {HC_KEY_PERF_MAP, "names from a perf map are missing", NULL, false},
