@@ -51,12 +51,36 @@ static enum owner owner_of(const struct hc_object *object)
     return PROGRAM;
 }
 
-const struct hc_node **hc_own_frames(const struct hc_catalog *catalog)
+static void mark_stack(bool *marks, const struct hc_node *node)
 {
+    for (; node && !marks[node->index]; node = node->parent)
+        marks[node->index] = true;
+}
+
+/* A new array that tells, by index, which nodes are in the stack of a wait or of its sample. */
+static bool *find_waiting_nodes(const struct hc_profile *profile)
+{
+    const struct hc_window *sum = &profile->sum;
+    bool *is_waiting = g_new0(bool, profile->catalog->nodes->len + 1);
+
+    for (guint i = 0; i < sum->waits->len; i++)
+        mark_stack(is_waiting, hc_wait_at(sum->waits, i)->node);
+    for (guint i = hc_first_wait_sample(sum); i < sum->samples->len; i++)
+        mark_stack(is_waiting, hc_window_sample(sum, i)->node);
+    return is_waiting;
+}
+
+const struct hc_node **hc_own_frames(const struct hc_profile *profile)
+{
+    const struct hc_catalog *catalog = profile->catalog;
     const struct hc_node **own = g_new0(const struct hc_node *, catalog->nodes->len + 1);
     g_autofree enum owner *owners = g_new0(enum owner, catalog->objects->len + 1);
+    g_autofree bool *is_waiting = find_waiting_nodes(profile);
 
     for (guint i = 0; i < catalog->nodes->len; i++) {
+        if (!is_waiting[i])
+            continue;
+
         const struct hc_node *node = catalog->nodes->pdata[i];
         const struct hc_node *outer = node->parent ? own[node->parent->index] : NULL;
         enum owner *owner = &owners[node->object->index];
@@ -73,7 +97,7 @@ void hc_give_waits_to_own_frames(struct hc_profile *profile)
     if (sum->time == HC_TIME_CPU)
         return;
 
-    g_autofree const struct hc_node **own = hc_own_frames(profile->catalog);
+    g_autofree const struct hc_node **own = hc_own_frames(profile);
     for (guint i = hc_first_wait_sample(sum); i < sum->samples->len; i++) {
         struct hc_sample *sample = &g_array_index(sum->samples, struct hc_sample, i);
 

@@ -179,7 +179,7 @@ GArray *hc_wait_places_of(const struct hc_profile *profile)
 
     g_autoptr(GArray) waits = g_array_copy(profile->sum.waits);
     g_autoptr(GHashTable) places = g_hash_table_new_full(hash_place, is_same_place, g_free, NULL);
-    g_autofree const struct hc_node **own = hc_own_frames(profile->catalog);
+    g_autofree const struct hc_node **own = hc_own_frames(profile);
     GHashTableIter iterator;
 
     sum_by_place(waits, places, own);
