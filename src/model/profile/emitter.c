@@ -6,12 +6,15 @@
 #include <math.h>
 #include <string.h>
 
+/* How the text of each op begins. */
+#define NO_RESULT "?"
+
 /* Values are escaped, so only hc_arg_key() leaves this byte at the end of the text. */
 #define AWAITS_VALUE '\n'
 
 void hc_emitter_init(struct hc_emitter *emitter)
 {
-    *emitter = (struct hc_emitter){.text = g_string_new("?")};
+    *emitter = (struct hc_emitter){.text = g_string_new(NO_RESULT)};
     for (int kind = 0; kind < HC_ENTRY_KINDS; kind++)
         emitter->ids[kind] = g_array_new(FALSE, TRUE, sizeof(guint32));
 }
@@ -46,11 +49,22 @@ static GString *next_argument(struct hc_emitter *emitter)
     return text;
 }
 
+/* By hand, as printf() would be most of the cost of a log. */
+static inline void append_digits(GString *text, guint64 number, unsigned base)
+{
+    char digits[sizeof "18446744073709551615"];
+    char *end = digits + sizeof digits, *first = end;
+
+    do
+        *--first = "0123456789abcdef"[number % base];
+    while ((number /= base) > 0);
+    while (first < end)
+        g_string_append_c(text, *first++);
+}
+
 static void append_number(GString *text, guint64 number)
 {
-    char digits[24];
-    g_snprintf(digits, sizeof digits, "%" G_GUINT64_FORMAT, number);
-    g_string_append(text, digits);
+    append_digits(text, number, 10);
 }
 
 void hc_arg_number(struct hc_emitter *emitter, guint64 number)
@@ -70,13 +84,18 @@ void hc_arg_extend(struct hc_emitter *emitter, char separator, guint64 number)
 
 void hc_arg_address(struct hc_emitter *emitter, guint64 address)
 {
-    g_string_append_printf(next_argument(emitter), "0x%" G_GINT64_MODIFIER "x", address);
+    append_digits(g_string_append(next_argument(emitter), "0x"), address, 16);
+}
+
+/* Readers refuse what is not finite, and a target can send anything. */
+static double made_finite(double real)
+{
+    return isnan(real) ? 0 : CLAMP(real, -G_MAXDOUBLE, G_MAXDOUBLE);
 }
 
 void hc_arg_real(struct hc_emitter *emitter, double real)
 {
-    /* Readers refuse what is not finite, and a target can send anything. */
-    real = isnan(real) ? 0 : CLAMP(real, -G_MAXDOUBLE, G_MAXDOUBLE);
+    real = made_finite(real);
 
     /* 15 digits keep 0.09 as it was typed; the values that they would change get all 17. */
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
@@ -85,14 +104,44 @@ void hc_arg_real(struct hc_emitter *emitter, double real)
     g_string_append(next_argument(emitter), digits);
 }
 
+void hc_arg_computed_real(struct hc_emitter *emitter, double real)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE] = "0";
+    if (real != 0)
+        g_ascii_dtostr(digits, sizeof digits, made_finite(real));
+    g_string_append(next_argument(emitter), digits);
+}
+
+static bool needs_escape(char byte)
+{
+    switch (byte) {
+    case '%':
+    case ',':
+    case '<':
+    case '>':
+    case '&':
+    case '"':
+    case '\'':
+    case '{':
+    case '}':
+        return true;
+    default:
+        return !g_ascii_isprint(byte);
+    }
+}
+
 void hc_arg_text(struct hc_emitter *emitter, const char *text)
 {
+    static const char digits[] = "0123456789ABCDEF";
     GString *out = next_argument(emitter);
     for (; *text; text++) {
-        if (g_ascii_isprint(*text) && !strchr("%,<>&\"'{}", *text))
+        if (needs_escape(*text)) {
+            g_string_append_c(out, '%');
+            g_string_append_c(out, digits[(guchar)*text / 16]);
+            g_string_append_c(out, digits[(guchar)*text % 16]);
+        } else {
             g_string_append_c(out, *text);
-        else
-            g_string_append_printf(out, "%%%02X", (guchar)*text);
+        }
     }
 }
 
@@ -113,7 +162,7 @@ void hc_arg_option(struct hc_emitter *emitter, const char *key, guint64 number)
 void hc_emit(struct hc_emitter *emitter, enum hc_op op)
 {
     hc_jitlog_resop(emitter->out, op, emitter->text->str, "");
-    g_string_assign(emitter->text, "?");
+    g_string_truncate(emitter->text, strlen(NO_RESULT));
 }
 
 void hc_emit_with_descr(struct hc_emitter *emitter, enum hc_op op, const char *descr_text,
@@ -121,7 +170,7 @@ void hc_emit_with_descr(struct hc_emitter *emitter, enum hc_op op, const char *d
 {
     g_string_append(next_argument(emitter), descr_text);
     hc_jitlog_resop_descr(emitter->out, op, emitter->text->str, descr, "");
-    g_string_assign(emitter->text, "?");
+    g_string_truncate(emitter->text, strlen(NO_RESULT));
 }
 
 guint64 hc_emit_trace(struct hc_emitter *emitter, const char *type, guint64 ref, const char *name)

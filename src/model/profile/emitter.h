@@ -36,6 +36,8 @@ static inline guint64 hc_log_time(const struct hc_emitter *emitter, guint64 run_
 void hc_arg_number(struct hc_emitter *emitter, guint64 number);
 void hc_arg_address(struct hc_emitter *emitter, guint64 address);
 void hc_arg_real(struct hc_emitter *emitter, double real);
+/* As exact, and quicker, as it seeks no short form. */
+void hc_arg_computed_real(struct hc_emitter *emitter, double real);
 void hc_arg_text(struct hc_emitter *emitter, const char *text);
 /* These add a number to the latest argument, alone or after a separator. */
 void hc_arg_append_number(struct hc_emitter *emitter, guint64 number);

@@ -84,8 +84,8 @@ static void emit_ranking(struct hc_emitter *emitter, const struct hc_log_tally *
         hc_arg_text(emitter, charge->object->name);
         hc_arg_number(emitter, samples.self.count);
         hc_arg_number(emitter, samples.total.count);
-        hc_arg_real(emitter, charge->charge);
-        hc_arg_real(emitter, charge->share);
+        hc_arg_computed_real(emitter, charge->charge);
+        hc_arg_computed_real(emitter, charge->share);
         hc_emit(emitter, HC_OP_CHARGE);
         most--;
     }
@@ -104,11 +104,12 @@ static void emit_edge(struct hc_emitter *emitter, const struct hc_charge *charge
 {
     const struct hc_charge *callee = &charges[(guint32)edge.pair];
     guint64 id = hc_object_id(emitter, callee->object);
-    g_autofree char *link = g_strdup_printf("<Loop%" G_GUINT64_FORMAT ">", id);
+    char link[sizeof "<Loop18446744073709551615>"];
+    g_snprintf(link, sizeof link, "<Loop%" G_GUINT64_FORMAT ">", id);
     hc_arg_number(emitter, hc_object_id(emitter, charges[edge.pair >> 32].object));
     hc_arg_number(emitter, id);
     hc_arg_number(emitter, edge.samples);
-    hc_arg_real(emitter, callee->charge * (edge.samples / frames[callee->object->index]));
+    hc_arg_computed_real(emitter, callee->charge * (edge.samples / frames[callee->object->index]));
     hc_emit_with_descr(emitter, HC_OP_CALL, link, hc_entry_descr(id));
 }
 
