@@ -31,12 +31,12 @@ libcore_la_SOURCES =
 
 # libtools is all of the hotcharge program but main(), so that tests can link it.
 TOOLS_CFLAGS = $(AM_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS) \
-	$(ZSTD_CFLAGS) $(UNWIND_CFLAGS)
+	$(ISAL_CFLAGS) $(ZSTD_CFLAGS) $(UNWIND_CFLAGS)
 noinst_LTLIBRARIES += libtools.la
 libtools_la_SOURCES =
 libtools_la_CFLAGS = $(TOOLS_CFLAGS)
 libtools_la_LIBADD = libstacks.la libcore.la $(GLIB_LIBS) $(JANSSON_LIBS) $(DW_LIBS) \
-	$(ZLIB_LIBS) $(ZSTD_LIBS) -liberty -lm
+	$(ZLIB_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) -liberty -lm
 # libtool copes with two folders that have a file of one name, but remarks on it even when silent.
 libtools_la_LINK = $(LINK) >/dev/null
 

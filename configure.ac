@@ -21,6 +21,7 @@ missing=
 HC_NEED([UNWIND], [libunwind-generic], [libunwind-dev])
 HC_NEED([DW], [libdw libelf], [libdw-dev])
 HC_NEED([ZLIB], [zlib], [zlib1g-dev])
+HC_NEED([ISAL], [libisal], [libisal-dev])
 HC_NEED([ZSTD], [libzstd], [libzstd-dev])
 HC_NEED([GLIB], [glib-2.0 >= 2.68], [libglib2.0-dev])
 HC_NEED([JANSSON], [jansson], [libjansson-dev])

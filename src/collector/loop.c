@@ -13,7 +13,7 @@ enum {
 
     RECORDS_BETWEEN_CHECKS = 1024,
     RECORDS_BETWEEN_TRIMS = 4096,
-    UNIT_IDLE_US = 100 * 1000,
+    UNIT_IDLE_US = 5 * G_USEC_PER_SEC,
 };
 
 uint64_t hc_loop_in_ms(const struct hc_loop *loop, uint64_t milliseconds)

@@ -4,13 +4,14 @@
 #include "collector/symbols/plain_dwarf.h"
 
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define SUFFIX ".dwarf"
 
-enum { CHUNK_BYTES = 64 << 10 };
+enum { WINDOW_BYTES = 4 << 20 };
 
 struct cached_copy {
     char *path;
@@ -48,16 +49,17 @@ static char *path_of_copy(const char *folder, const struct hc_elf_file *file)
                            file->status.st_mtim.tv_nsec);
 }
 
+/* Mapped, as copying it would take three times as long as the sum does. */
 static bool read_checksum_of_first(int copy, off_t size, uint32_t *checksum)
 {
-    g_autofree Bytef *chunk = g_malloc(CHUNK_BYTES);
     *checksum = 0;
-    for (off_t done = 0; done < size;) {
-        ssize_t got = pread(copy, chunk, MIN(CHUNK_BYTES, size - done), done);
-        if (got <= 0)
+    for (off_t done = 0; done < size; done += WINDOW_BYTES) {
+        size_t bytes = MIN(WINDOW_BYTES, size - done);
+        void *window = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | MAP_POPULATE, copy, done);
+        if (window == MAP_FAILED)
             return false;
-        *checksum = crc32_z(*checksum, chunk, got);
-        done += got;
+        *checksum = crc32_gzip_refl(*checksum, window, bytes);
+        munmap(window, bytes);
     }
     return true;
 }

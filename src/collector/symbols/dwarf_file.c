@@ -28,8 +28,8 @@ static void hide_section(Elf *elf, const char *name)
 static void hide_unused_sections(Elf *elf)
 {
     static const char *const unused[] = {
-        ".debug_loc",      ".debug_loclists", ".debug_macro",   ".debug_macinfo",
-        ".debug_pubnames", ".debug_frame",    ".debug_aranges",
+        ".debug_loc",     ".debug_loclists", ".debug_macro",
+        ".debug_macinfo", ".debug_pubnames", ".debug_frame",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
         hide_section(elf, unused[i]);

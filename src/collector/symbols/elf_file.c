@@ -21,10 +21,13 @@ char *hc_build_id_text(const unsigned char *bytes, ssize_t size)
 {
     if (size <= 0)
         return NULL;
-    GString *text = g_string_new(NULL);
-    for (ssize_t i = 0; i < size; i++)
-        g_string_append_printf(text, "%02x", bytes[i]);
-    return g_string_free(text, FALSE);
+    static const char digits[] = "0123456789abcdef";
+    char *text = g_malloc0(2 * size + 1);
+    for (ssize_t i = 0; i < size; i++) {
+        text[2 * i] = digits[bytes[i] / 16];
+        text[2 * i + 1] = digits[bytes[i] % 16];
+    }
+    return text;
 }
 
 static char *read_build_id(Elf *elf)

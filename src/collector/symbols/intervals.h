@@ -11,8 +11,8 @@ struct hc_interval {
     size_t owner;   /* the caller's number for it */
 };
 
-/* An array of struct hc_interval: add them all, sort once, then search. */
-GArray *hc_intervals_new(void);
+/* An array of struct hc_interval: add them all, with rising owners; sort once; then search. */
+GArray *hc_intervals_new(size_t expected);
 void hc_intervals_add(GArray *intervals, uint64_t start, uint64_t end, size_t owner);
 void hc_intervals_sort(GArray *intervals);
 

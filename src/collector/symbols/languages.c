@@ -52,17 +52,26 @@ static const char *end_of(const char *text)
     return text + strlen(text);
 }
 
-/* Where `suffix` starts, or NULL. */
-static const char *find_suffix(const char *text, const char *suffix)
+/* Every symbol meets these two. Unlike GLib's, they are inlined, and so know their lengths. */
+static inline bool has_prefix(const char *text, const char *prefix)
 {
-    return g_str_has_suffix(text, suffix) ? end_of(text) - strlen(suffix) : NULL;
+    return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Where `suffix` starts, or NULL. */
+static inline const char *find_suffix(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    const char *start = text + length - MIN(suffix_length, length);
+
+    return length >= suffix_length && memcmp(start, suffix, suffix_length) == 0 ? start : NULL;
 }
 
 void hc_languages_notice(struct hc_languages *languages, const char *symbol)
 {
     const char *end;
 
-    if (g_str_has_prefix(symbol, "_Z"))
+    if (has_prefix(symbol, "_Z"))
         return;
     /* Its run-time library is often stripped of the rest. */
     if (g_str_equal(symbol, "__gnat_runtime_initialize"))
@@ -72,13 +81,13 @@ void hc_languages_notice(struct hc_languages *languages, const char *symbol)
         g_hash_table_add(languages->ada_units, g_strndup(symbol, strcspn(symbol, "-.")));
     else if (find_suffix(symbol, "___elabs") || find_suffix(symbol, "___elabb"))
         g_hash_table_add(languages->ada_units, g_strndup(symbol, strstr(symbol, "__") - symbol));
-    else if (g_str_has_prefix(symbol, "caml") && (end = find_suffix(symbol, "code_begin")))
+    else if (has_prefix(symbol, "caml") && (end = find_suffix(symbol, "code_begin")))
         g_hash_table_add(languages->ocaml_modules, g_strndup(symbol, end - symbol));
     else if ((end = find_suffix(symbol, "_closure")))
         g_hash_table_add(languages->haskell_closures, g_strndup(symbol, end - symbol));
-    else if (g_str_has_prefix(symbol, OBJC_CLASS))
+    else if (has_prefix(symbol, OBJC_CLASS))
         g_hash_table_add(languages->objc_classes, g_strdup(symbol + strlen(OBJC_CLASS)));
-    else if (g_str_has_prefix(symbol, "__go_") || find_suffix(symbol, "..import"))
+    else if (has_prefix(symbol, "__go_") || find_suffix(symbol, "..import"))
         languages->has_gccgo = true;
 }
 
@@ -139,7 +148,7 @@ char *hc_ada_name(const char *encoded)
 /* shapes__area__2 is shapes.area, and _ada_run is run. */
 static bool decode_ada(struct hc_languages *languages, const char *symbol, GString *name)
 {
-    bool is_main = g_str_has_prefix(symbol, "_ada_");
+    bool is_main = has_prefix(symbol, "_ada_");
     const char *start = is_main ? symbol + strlen("_ada_") : symbol;
     const char *unit_end = strstr(start, "__") ?: is_main ? end_of(start) : NULL;
     if (!unit_end || !has(languages->ada_units, start, unit_end))
@@ -154,7 +163,7 @@ static bool decode_ocaml(struct hc_languages *languages, const char *symbol, GSt
 {
     enum { LONGEST_MODULE = 512 };
     const char *function = NULL;
-    if (!g_str_has_prefix(symbol, "caml"))
+    if (!has_prefix(symbol, "caml"))
         return false;
     for (const char *at = symbol; *at && at < symbol + LONGEST_MODULE; at++)
         if (strchr("_.$", *at) && has(languages->ocaml_modules, symbol, at + 1))
@@ -171,7 +180,7 @@ static bool decode_ocaml(struct hc_languages *languages, const char *symbol, GSt
         g_string_append_c(name, escaped ? (char)escaped : *at);
         at += escaped ? 2 : 0;
     }
-    if (!g_str_has_prefix(function, "fun_")) /* which has only its number for a name */
+    if (!has_prefix(function, "fun_")) /* which has only its number for a name */
         drop_number(name, "_");
     return true;
 }
@@ -210,7 +219,7 @@ static bool decode_haskell(struct hc_languages *languages, const char *symbol, G
 static bool decode_objc(struct hc_languages *languages, const char *symbol, GString *name)
 {
     enum { LONGEST_CLASS = 512 };
-    if (!g_str_has_prefix(symbol, "_i_") && !g_str_has_prefix(symbol, "_c_"))
+    if (!has_prefix(symbol, "_i_") && !has_prefix(symbol, "_c_"))
         return false;
 
     const char *class = symbol + strlen("_i_");
@@ -268,7 +277,7 @@ static bool decode_pascal(const char *symbol, GString *name)
     if (!last)
         return false;
 
-    const char *unit = g_str_has_prefix(symbol, "P$") ? symbol + strlen("P$") : symbol;
+    const char *unit = has_prefix(symbol, "P$") ? symbol + strlen("P$") : symbol;
     const char *scopes = g_strstr_len(unit, last - unit, "$_$");
     g_string_append_len(name, unit, (scopes ?: last) - unit);
     for (const char *at = scopes ? scopes + strlen("$_$") : last; at < last;) {

@@ -20,4 +20,5 @@ libtools_la_SOURCES += \
 	src/collector/symbols/source_map.c src/collector/symbols/source_map.h \
 	src/collector/symbols/split_units.c src/collector/symbols/split_units.h \
 	src/collector/symbols/symbol_table.c src/collector/symbols/symbol_table.h \
-	src/collector/symbols/symbols.c src/collector/symbols/symbols.h
+	src/collector/symbols/symbols.c src/collector/symbols/symbols.h \
+	src/collector/symbols/unit_list.c src/collector/symbols/unit_list.h

@@ -1,4 +1,4 @@
-/* lone_module.c - a short libdwfl session of one module. */
+/* lone_module.c - a libdwfl session of one module. */
 #include "collector/symbols/lone_module.h"
 
 static int lend_elf(Dwfl_Module *module G_GNUC_UNUSED, void **userdata,

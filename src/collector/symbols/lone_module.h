@@ -1,5 +1,5 @@
 /*
- * lone_module.h - a short libdwfl session of one module, in which libdwfl opens no file by itself.
+ * lone_module.h - a libdwfl session of one module, in which libdwfl opens no file by itself.
  *
  * Only through a session does elfutils offer MiniDebugInfo, process images and debuginfod.
  */
@@ -13,7 +13,7 @@ typedef struct {
     Dwfl_Module *module; /* NULL on failure */
 } hc_lone_module;
 
-/* `elf` may be NULL. It stays the caller's, and must outlast the session. */
+/* `elf` may be NULL. It stays the caller's, and must last until the module has first been read. */
 hc_lone_module hc_lone_module_new(Elf *elf, uint64_t load_address);
 void hc_lone_module_end(hc_lone_module *lone);
 

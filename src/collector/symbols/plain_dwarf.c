@@ -1,9 +1,9 @@
 /* plain_dwarf.c - a copy of a file's debug sections, none compressed. */
 #include "collector/symbols/plain_dwarf.h"
 
+#include <isa-l/igzip_lib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 #include <zstd.h>
 
 enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 on */
@@ -88,28 +88,35 @@ static void add_section(struct copy *copy, const char *name, const void *bytes, 
     add_header(copy, name, append(copy, bytes, size), size);
 }
 
-/* In chunks: elf_compress() would hold the whole section for as long as the file is open. */
+/*
+ * In chunks: elf_compress() would hold the whole section for as long as the file is open. ISA-L
+ * takes half the time of zlib.
+ */
 static void add_zlib_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)
 {
     const Elf_Data *data = elf_rawdata(section, NULL);
-    z_stream stream = {0};
-    if (!data || data->d_size <= sizeof(Elf64_Chdr) || inflateInit(&stream) != Z_OK)
+    if (!data || data->d_size <= sizeof(Elf64_Chdr))
         return;
-    stream.next_in = (Bytef *)data->d_buf + sizeof(Elf64_Chdr);
-    stream.avail_in = MIN(data->d_size - sizeof(Elf64_Chdr), UINT_MAX);
 
-    g_autofree Bytef *chunk = g_malloc(CHUNK_BYTES);
-    int status = Z_OK;
-    while (status == Z_OK && stream.total_out <= size && !copy->has_failed) {
-        uint64_t done = stream.total_out;
-        stream.next_out = chunk;
-        stream.avail_out = CHUNK_BYTES;
-        status = inflate(&stream, Z_NO_FLUSH);
-        write_at(copy, copy->end + done, chunk, stream.total_out - done);
-    }
-    if (status == Z_STREAM_END && stream.total_out == size)
+    g_autofree struct inflate_state *stream = g_new(struct inflate_state, 1);
+    isal_inflate_init(stream);
+    stream->crc_flag = ISAL_ZLIB;
+    stream->next_in = (uint8_t *)data->d_buf + sizeof(Elf64_Chdr);
+    stream->avail_in = MIN(data->d_size - sizeof(Elf64_Chdr), UINT32_MAX);
+
+    g_autofree uint8_t *chunk = g_malloc(CHUNK_BYTES);
+    uint64_t done = 0;
+    do {
+        stream->next_out = chunk;
+        stream->avail_out = CHUNK_BYTES;
+        if (isal_inflate(stream) != ISAL_DECOMP_OK)
+            return;
+        write_at(copy, copy->end + done, chunk, CHUNK_BYTES - stream->avail_out);
+        done += CHUNK_BYTES - stream->avail_out;
+    } while (stream->avail_out == 0 && stream->block_state != ISAL_BLOCK_FINISH && done <= size &&
+             !copy->has_failed);
+    if (stream->block_state == ISAL_BLOCK_FINISH && done == size)
         add_header(copy, name, claim(copy, size), size);
-    inflateEnd(&stream);
 }
 
 static void add_zstd_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)

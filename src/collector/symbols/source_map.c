@@ -1,7 +1,7 @@
 /*
  * source_map.c - from addresses to source lines and inlined functions, by DWARF.
  *
- * Units are found by their own ranges, as clang writes no .debug_aranges. The first address in a
+ * Units are found by .debug_aranges, or else by their own ranges. The first address in a
  * unit indexes all its scopes: dwarf_getscopes() would walk it for each, and skips namespaces.
  * A unit that stands alone has a libdw handle of its own, so that it can be closed again.
  */
@@ -11,6 +11,7 @@
 #include "collector/symbols/dwarf_file.h"
 #include "collector/symbols/intervals.h"
 #include "collector/symbols/scoped_names.h"
+#include "collector/symbols/unit_list.h"
 #include "collector/system/clock.h"
 
 #include <dwarf.h>
@@ -36,12 +37,13 @@ struct scope {
 };
 
 struct unit {
-    struct hc_dwarf_part part;
+    size_t offset;
     struct open_unit *open; /* or NULL */
 };
 
 struct open_unit {
-    struct unit *unit;
+    size_t number; /* its place in `units` */
+    struct hc_dwarf_part part;
     Dwarf *own_handle;             /* NULL if it is read through the whole file's */
     struct hc_scoped_names *names; /* goes with the handle */
     Dwarf_Die die;
@@ -56,19 +58,31 @@ struct hc_source_map {
     struct hc_package *package;
     GArray *units; /* those that have code */
     GArray *intervals;
-    GQueue closable; /* open units, the last used first */
+    bool has_unlisted_units; /* whether they have been added */
+    GQueue closable;         /* open units, the last used first */
     gint64 allowance, allowance_at_us;
     GStringChunk *text;
     struct hc_scoped_names *names; /* of the whole file's handle */
 };
 
-/* Returns whether `die` has any code. What a linker discards, it leaves at address 0 or 1. */
+static struct unit *unit_at(const struct hc_source_map *map, size_t number)
+{
+    return &g_array_index(map->units, struct unit, number);
+}
+
+/* What a linker discards, it leaves at address 0 or 1. */
+static bool is_code(uint64_t start, uint64_t end)
+{
+    return start > 1 && start < end;
+}
+
+/* Returns whether `die` has any code. */
 static bool add_ranges(GArray *intervals, Dwarf_Die *die, size_t owner)
 {
     size_t before = intervals->len;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
-        if (start > 1 && start < end)
+        if (is_code(start, end))
             hc_intervals_add(intervals, start, end, owner);
     return intervals->len > before;
 }
@@ -83,22 +97,47 @@ static Dwarf_Off read_unit(Dwarf *dwarf, Dwarf_Off offset, Dwarf_Die *die)
     return is_read ? next : 0;
 }
 
-/* Returns the size of the units that it has read, from `start` on. */
-static size_t add_batch_of_units(struct hc_source_map *map, size_t start)
+static void add_listed_range(size_t unit_offset, uint64_t start, uint64_t end, void *context)
+{
+    struct hc_source_map *map = context;
+    if (!is_code(start, end))
+        return;
+    if (map->units->len == 0 || unit_at(map, map->units->len - 1)->offset != unit_offset)
+        g_array_append_vals(map->units, &(struct unit){.offset = unit_offset}, 1);
+    hc_intervals_add(map->intervals, start, end, map->units->len - 1);
+}
+
+/* Returns the size of the units that it has read, from `start` up to one that is listed. */
+static size_t add_batch_of_units(struct hc_source_map *map, size_t start, GHashTable *listed)
 {
     struct hc_dwarf_part rest = {start, map->file->info_size - start};
     Dwarf *dwarf = hc_dwarf_file_begin(map->file, rest);
     Dwarf_Off offset = 0, next;
     Dwarf_Die die;
-    for (int i = 0; i < UNITS_IN_A_BATCH && (next = read_unit(dwarf, offset, &die)); i++) {
-        next = MIN(next, rest.size);
-        struct unit unit = {.part = {start + offset, next - offset}};
+    for (int i = 0; i < UNITS_IN_A_BATCH; i++) {
+        if (g_hash_table_contains(listed, GSIZE_TO_POINTER(start + offset)) ||
+            !(next = read_unit(dwarf, offset, &die)))
+            break;
         if (add_ranges(map->intervals, &die, map->units->len))
-            g_array_append_val(map->units, unit);
-        offset = next;
+            g_array_append_vals(map->units, &(struct unit){.offset = start + offset}, 1);
+        offset = MIN(next, rest.size);
     }
     dwarf_end(dwarf);
     return offset;
+}
+
+static void add_unlisted_units(struct hc_source_map *map)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < map->units->len; i++)
+        g_hash_table_add(listed, GSIZE_TO_POINTER(unit_at(map, i)->offset));
+
+    for (size_t start = 0, size = 1; size > 0 && start < map->file->info_size; start += size)
+        size = g_hash_table_contains(listed, GSIZE_TO_POINTER(start))
+                   ? hc_unit_at(map->file, start).size
+                   : add_batch_of_units(map, start, listed);
+    hc_intervals_sort(map->intervals);
+    map->has_unlisted_units = true;
 }
 
 struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct hc_package *package,
@@ -106,7 +145,7 @@ struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct h
 {
     struct hc_source_map *map = g_new0(struct hc_source_map, 1);
     map->units = g_array_new(FALSE, FALSE, sizeof(struct unit));
-    map->intervals = hc_intervals_new();
+    map->intervals = hc_intervals_new(0);
     map->text = g_string_chunk_new(TEXT_CHUNK_BYTES);
     map->names = hc_scoped_names_new();
     map->package = package;
@@ -116,13 +155,12 @@ struct hc_source_map *hc_source_map_new(const struct hc_elf_file *file, struct h
     if (!map->file)
         return map;
 
-    for (size_t start = 0, size = 1; size > 0 && start < map->file->info_size; start += size)
-        size = add_batch_of_units(map, start);
+    hc_visit_listed_ranges(map->file, add_listed_range, map);
     hc_intervals_sort(map->intervals);
     return map;
 }
 
-static void close_unit(struct open_unit *open)
+static void close_unit(struct hc_source_map *map, struct open_unit *open)
 {
     if (!open)
         return;
@@ -132,7 +170,7 @@ static void close_unit(struct open_unit *open)
     }
     g_ptr_array_unref(open->scopes);
     g_array_unref(open->intervals);
-    open->unit->open = NULL;
+    unit_at(map, open->number)->open = NULL;
     g_free(open);
 }
 
@@ -141,7 +179,7 @@ void hc_source_map_free(struct hc_source_map *map)
     if (!map)
         return;
     for (size_t i = 0; i < map->units->len; i++)
-        close_unit(g_array_index(map->units, struct unit, i).open);
+        close_unit(map, unit_at(map, i)->open);
     hc_dwarf_file_close(map->file);
     hc_package_free(map->package);
     g_array_unref(map->units);
@@ -232,7 +270,7 @@ static void index_unit(struct hc_source_map *map, struct open_unit *unit)
     bool is_split = type == DW_UT_skeleton && split.addr;
 
     unit->scopes = g_ptr_array_new_with_free_func(g_free);
-    unit->intervals = hc_intervals_new();
+    unit->intervals = hc_intervals_new(0);
     add_scopes(unit, is_split ? &split : &unit->die, NULL, 0);
     hc_intervals_sort(unit->intervals);
 
@@ -242,19 +280,24 @@ static void index_unit(struct hc_source_map *map, struct open_unit *unit)
 }
 
 /* NULL if it cannot be read. */
-static struct open_unit *open_unit(struct hc_source_map *map, struct unit *unit)
+static struct open_unit *open_unit(struct hc_source_map *map, size_t number)
 {
+    struct hc_dwarf_part part = hc_unit_at(map->file, unit_at(map, number)->offset);
+    if (part.size == 0)
+        return NULL;
+
     Dwarf_Die die;
-    Dwarf *own_handle = hc_dwarf_file_begin(map->file, unit->part);
+    Dwarf *own_handle = hc_dwarf_file_begin(map->file, part);
     if (!read_unit(own_handle, 0, &die) || !hc_unit_stands_alone(&die)) {
         g_clear_pointer(&own_handle, dwarf_end);
         hc_dwarf_file_show_whole(map->file);
-        if (!read_unit(map->file->whole, unit->part.offset, &die))
+        if (!read_unit(map->file->whole, part.offset, &die))
             return NULL;
     }
 
     struct open_unit *open = g_new0(struct open_unit, 1);
-    open->unit = unit;
+    open->number = number;
+    open->part = part;
     open->own_handle = own_handle;
     open->names = own_handle ? hc_scoped_names_new() : map->names;
     open->die = die;
@@ -282,23 +325,24 @@ bool hc_source_map_close_units(struct hc_source_map *map, gint64 unused_since_us
     for (const struct open_unit *oldest; (oldest = g_queue_peek_tail(&map->closable));) {
         if (oldest->used_us > unused_since_us || map->allowance <= 0)
             break;
-        map->allowance -= (gint64)MAX(oldest->unit->part.size, LEAST_COST);
-        close_unit(g_queue_pop_tail_link(&map->closable)->data);
+        map->allowance -= (gint64)MAX(oldest->part.size, LEAST_COST);
+        close_unit(map, g_queue_pop_tail_link(&map->closable)->data);
     }
     return map->closable.length < before;
 }
 
 /* The result, which may be NULL, can be read until the next call. */
-static struct open_unit *turn_to_unit(struct hc_source_map *map, struct unit *unit)
+static struct open_unit *turn_to_unit(struct hc_source_map *map, size_t number)
 {
+    struct unit *unit = unit_at(map, number);
     if (!unit->open)
-        unit->open = open_unit(map, unit);
+        unit->open = open_unit(map, number);
     if (!unit->open || !unit->open->own_handle) {
         hc_dwarf_file_show_whole(map->file);
         return unit->open;
     }
     mark_as_used(map, unit->open);
-    hc_dwarf_file_show(map->file, unit->part);
+    hc_dwarf_file_show(map->file, unit->open->part);
     return unit->open;
 }
 
@@ -308,10 +352,12 @@ static struct scope *look_up(struct hc_source_map *map, uint64_t address,
 {
     *line = (struct hc_source_line){0};
     const struct hc_interval *interval = hc_intervals_find(map->intervals, address);
-    if (!interval)
-        return NULL;
-    struct open_unit *unit =
-        turn_to_unit(map, &g_array_index(map->units, struct unit, interval->owner));
+    if (!interval && map->file && !map->has_unlisted_units) {
+        add_unlisted_units(map);
+        interval = hc_intervals_find(map->intervals, address);
+    }
+
+    struct open_unit *unit = interval ? turn_to_unit(map, interval->owner) : NULL;
     if (!unit)
         return NULL;
 

@@ -1,7 +1,7 @@
 /*
  * symbol_table.c - a binary's code symbols, sorted by address.
  *
- * Loading only copies and sorts. Aliases, cold parts and demangling wait for the few functions
+ * Loading only lists and sorts. Aliases, cold parts and demangling wait for the few functions
  * that are asked for.
  */
 #include "collector/symbols/symbol_table.h"
@@ -30,7 +30,8 @@ struct symbol {
 
 struct hc_symbol_table {
     const char *module_name;
-    GStringChunk *names;
+    hc_lone_module origin; /* holds the symbols' names */
+    GStringChunk *names;   /* that are made here */
     GArray *symbols;       /* struct symbol, in the file's order */
     GArray *intervals;     /* one for each symbol */
     bool has_locals;       /* so a gap after a symbol is not some function that was stripped */
@@ -63,25 +64,24 @@ static void add_symbol(struct hc_symbol_table *table, struct symbol symbol)
 static bool labels_code(const char *name, const GElf_Sym *entry, const GElf_Shdr *section)
 {
     int type = GELF_ST_TYPE(entry->st_info);
-    if (!*name || entry->st_shndx == SHN_UNDEF || g_str_has_prefix(name, "DEBUGSTART_$") ||
-        g_str_has_prefix(name, "DEBUGEND_$"))
+    bool is_bound = *name == 'D' && (g_str_has_prefix(name, "DEBUGSTART_$") ||
+                                     g_str_has_prefix(name, "DEBUGEND_$"));
+    if (!*name || entry->st_shndx == SHN_UNDEF || is_bound)
         return false;
     return type == STT_FUNC || type == STT_GNU_IFUNC ||
            (type == STT_NOTYPE && (section->sh_flags & SHF_EXECINSTR) && !strchr("$.", *name));
 }
 
-/* libdwfl picks .symtab, else .dynsym with MiniDebugInfo, else the dynamic segment's symbols. */
-static void add_elf_symbols(struct hc_symbol_table *table, Elf *elf, uint64_t load_address)
+static void add_elf_symbols(struct hc_symbol_table *table, int count)
 {
-    g_auto(hc_lone_module) lone = hc_lone_module_new(elf, load_address);
+    Dwfl_Module *module = table->origin.module;
     const char *source = NULL;
-    int count = dwfl_module_getsymtab(lone.module);
     for (int i = 1; i < count; i++) {
         GElf_Sym entry;
         GElf_Addr loaded_at;
         Elf *owner;
         const char *name =
-            dwfl_module_getsym_info(lone.module, i, &entry, &loaded_at, NULL, &owner, NULL);
+            dwfl_module_getsym_info(module, i, &entry, &loaded_at, NULL, &owner, NULL);
         if (!name)
             continue;
         hc_languages_notice(table->languages, name);
@@ -94,7 +94,7 @@ static void add_elf_symbols(struct hc_symbol_table *table, Elf *elf, uint64_t lo
         int binding = GELF_ST_BIND(entry.st_info);
         table->has_locals |= binding == STB_LOCAL;
         table->is_python |= g_str_equal(name, "_PyEval_EvalFrameDefault");
-        add_symbol(table, (struct symbol){.name = g_string_chunk_insert(table->names, name),
+        add_symbol(table, (struct symbol){.name = name,
                                           .start = entry.st_value,
                                           .size = entry.st_size,
                                           .section_end = section.sh_addr + section.sh_size,
@@ -124,12 +124,16 @@ struct hc_symbol_table *hc_symbol_table_new(Elf *elf, uint64_t load_address,
     struct hc_symbol_table *table = g_new0(struct hc_symbol_table, 1);
     table->module_name = module_name;
     table->names = g_string_chunk_new(NAME_CHUNK_BYTES);
-    table->symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-    table->intervals = hc_intervals_new();
+    table->origin = hc_lone_module_new(elf, load_address);
+
+    /* libdwfl picks .symtab, else .dynsym with MiniDebugInfo, else the dynamic segment's. */
+    int count = dwfl_module_getsymtab(table->origin.module);
+    table->symbols = g_array_sized_new(FALSE, FALSE, sizeof(struct symbol), MAX(count, 0));
+    table->intervals = hc_intervals_new(MAX(count, 0));
     table->functions = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     table->blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     table->languages = hc_languages_new();
-    add_elf_symbols(table, elf, load_address);
+    add_elf_symbols(table, count);
     add_plt_sections(table, elf);
     hc_intervals_sort(table->intervals);
     if (table->is_python && !table->has_locals)
@@ -151,6 +155,7 @@ void hc_symbol_table_free(struct hc_symbol_table *table)
     g_array_unref(table->intervals);
     g_array_unref(table->symbols);
     g_string_chunk_free(table->names);
+    hc_lone_module_end(&table->origin);
     g_free(table);
 }
 

@@ -7,7 +7,7 @@
 
 struct hc_symbol_table;
 
-/* Copies what it needs from `elf`. With NULL the table is empty. */
+/* Takes a reference to `elf`, but reads no more of its file. With NULL the table is empty. */
 struct hc_symbol_table *hc_symbol_table_new(Elf *elf, uint64_t load_address,
                                             const char *module_name);
 void hc_symbol_table_free(struct hc_symbol_table *table);

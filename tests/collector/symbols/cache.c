@@ -96,15 +96,25 @@ START_TEST(the_oldest_copies_go_and_nothing_else)
     must_run("cd caches/hotcharge && test ! -e old.dwarf && ls notes 0123456789abcdef-*");
 }
 
-static const char *const unit_builds[] = {"", "-gz"};
+#define UNLIST "objcopy -R .debug_aranges"
+
+/* What is done to the objects, and the flags that link them. */
+static const struct {
+    const char *change, *flags;
+} unit_builds[] = {
+    {"true", ""},
+    {"true", "-gz"},
+    {"ls *.o | xargs -n 1 " UNLIST, ""},
+    {"ls *[347].o | xargs -n 1 " UNLIST, "-gz"},
+};
 
 START_TEST(units_that_were_closed_give_the_same_lines)
 {
-    must_run(
-        "for i in $(seq %d); do printf '.file 1 \"/unit%%d.c\"\\n.globl f%%d\\n"
-        ".type f%%d,%%%%function\\nf%%d:\\n.loc 1 %%d\\nnop\\n.size f%%d,.-f%%d\\n' "
-        "$i $i $i $i $i $i $i | as -g -o $i.o; done && gcc -shared %s -o lib.so $(seq -f %%g.o %d)",
-        UNITS, unit_builds[_i], UNITS);
+    must_run("for i in $(seq %d); do printf '.file 1 \"/unit%%d.c\"\\n.globl f%%d\\n"
+             ".type f%%d,%%%%function\\nf%%d:\\n.loc 1 %%d\\nnop\\n.size f%%d,.-f%%d\\n' "
+             "$i $i $i $i $i $i $i | as -g -o $i.o; done && %s && "
+             "gcc -shared %s -o lib.so $(seq -f %%g.o %d)",
+             UNITS, unit_builds[_i].change, unit_builds[_i].flags, UNITS);
     struct hc_binary *binary = capture_file("lib.so");
     struct range first = symbol_range("lib.so", "f1");
     for (int turn = 0; turn < 2 * UNITS; turn++) {
@@ -117,6 +127,13 @@ START_TEST(units_that_were_closed_give_the_same_lines)
         ck_assert_str_eq(line.file, file);
         ck_assert_int_eq(line.line, unit + 1);
     }
+}
+
+START_TEST(a_damaged_list_of_units_costs_no_lines)
+{
+    must_run(BUILD_SHAPES "-g && yes | head -c 999 > junk && "
+                          "objcopy --update-section .debug_aranges=junk lib.so");
+    assert_outer_is_in("shapes.c");
 }
 
 START_TEST(a_unit_is_not_indexed_again_and_again)
@@ -144,6 +161,7 @@ TEST_CASE("cache")
     tcase_add_test(tests, other_dwarf_under_the_same_build_id_has_its_own_copy);
     tcase_add_test(tests, a_split_unit_is_found_beside_a_cached_file);
     tcase_add_test(tests, lines_need_no_cache);
+    tcase_add_test(tests, a_damaged_list_of_units_costs_no_lines);
     tcase_add_test(tests, a_unit_is_not_indexed_again_and_again);
     tcase_add_loop_test(tests, the_oldest_copies_go_and_nothing_else, 0, 2);
     tcase_add_loop_test(tests, units_that_were_closed_give_the_same_lines, 0,
