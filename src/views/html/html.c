@@ -8,7 +8,9 @@
 HC_EMBED(hc_html_skeleton, HC_PAGE_FILE("common/skeleton.html"));
 HC_EMBED(hc_html_style, HC_PAGE_FILE("common/common.css"));
 HC_EMBED(hc_html_script, HC_PAGE_FILE("common/widgets.js") HC_PAGE_FILE("common/labels.js")
-                             HC_PAGE_FILE("common/graph.js"));
+                             HC_PAGE_FILE("common/graph.js") HC_PAGE_FILE("common/bar.js")
+                                 HC_PAGE_FILE("common/search.js") HC_PAGE_FILE("common/keys.js")
+                                     HC_PAGE_FILE("common/address.js"));
 
 /* Only a "<" can end a script element or open a comment in it, and JSON has another spelling. */
 static int print_json(const char *text, size_t length, void *stream)

@@ -15,7 +15,7 @@ HC_EMBED(hc_profile_page_style, PART("profile.css"));
 /* clang-format off */
 HC_EMBED(hc_profile_page_script,
          PART("data.js") PART("unpack.js") PART("tree.js") PART("cells.js") PART("run.js")
-         PART("sums.js") PART("calls.js") PART("search.js") PART("address.js") PART("scene.js")
+         PART("sums.js") PART("calls.js") PART("found.js") PART("choices.js") PART("scene.js")
          PART("boxes.js") PART("flame_view.js") PART("table.js") PART("functions_view.js")
          PART("calls_view.js") PART("source_view.js") PART("plot.js") PART("activity.js")
          PART("heat.js") PART("lanes.js") PART("range.js") PART("controls.js") PART("main.js"));

@@ -7,14 +7,6 @@ const TIME_WORDS = { cpu: "CPU time", wait: "wait time", wall: "wall time" };
 /** @type {Record<string, string>} */
 const STYLE_TITLES = { script: "Script", mixed: "Mixed", native: "Native" };
 
-/** Drawing replaces buttons, so the keyboard goes to the one with the same `data-focus`. @param {() => void} draw */
-function keepingFocus(draw) {
-  const name = document.activeElement?.getAttribute("data-focus");
-  draw();
-  const heir = name && document.querySelector(`[data-focus="${CSS.escape(name)}"]`);
-  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
-}
-
 class Controls {
   /** @param {Run} run @param {Choose} choose */
   constructor({ data }, choose) {
@@ -89,20 +81,4 @@ function matchedWords({ run, sums, marked }, found, markedBoxes) {
   if (seconds > 0 || marked !== undefined)
     return `${percent(seconds, sums.whole)} ${what}, ${duration(seconds)}`;
   return markedBoxes > 0 ? `${counted(markedBoxes, "box", "boxes")} matched` : "no match";
-}
-
-/**
- * A button for each key of `offered`, if there is a choice.
- * @param {string} id @param {Record<string, string>} titles @param {object} offered
- * @param {string} chosen @param {(name: string) => void} act
- */
-function showSwitch(id, titles, offered, chosen, act) {
-  const buttons = Object.keys(offered).map((name) => {
-    const choice = button(titles[name], () => act(name));
-    choice.dataset.focus = `${id} ${name}`;
-    choice.setAttribute("aria-pressed", String(name === chosen));
-    return choice;
-  });
-  byId(id).hidden = buttons.length < 2;
-  byId(id).replaceChildren(...buttons);
 }

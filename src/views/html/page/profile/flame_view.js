@@ -1,7 +1,5 @@
 // flame_view.js - the flame graph and its inverse: their colours, tooltips and zoom.
 
-const TRAIL_STEPS = 3;
-
 /** @type {Record<string, [first: number, count: number]>} */
 const HUES = { native: [4, 34], jit: [95, 50], interp: [190, 35], program: [260, 30] };
 
@@ -85,23 +83,12 @@ class FlameView {
   /** @param {Scene} scene */
   show(scene) {
     const path = this.pathOf(scene);
-    this.showTrail(path, scene.view === "inverted");
-    this.graph.show(painterOf(scene), path);
-  }
-
-  /** @param {Branch[]} path @param {boolean} isInverted */
-  showTrail(path, isInverted) {
-    const firstShown = path.length - TRAIL_STEPS;
-    const steps = path.flatMap((branch, depth) => {
-      if (depth > 0 && depth < firstShown) return [];
-      const { name } = this.run.functions[branch.function];
-      const label = depth === firstShown && depth > 1 ? "\u2026" : labelOf(name, 240);
-      return button(label, () => this.zoomTo(path.slice(0, depth + 1)));
-    });
+    const painter = painterOf(scene);
     const hint =
-      (isInverted ? "Self time, with its callers below." : "Callers are above their callees.") +
-      " Click a box to zoom, or press g and use the arrow keys and Enter.";
-    byId("trail").replaceChildren(...(path.length > 1 ? steps : [hint]));
-    byId("reset").hidden = path.length === 1;
+      scene.view === "inverted"
+        ? "Self time, with its callers below."
+        : "Callers are above their callees.";
+    showTrail(path, painter.nameOf, (shorter) => this.zoomTo(shorter), hint);
+    this.graph.show(painter, path);
   }
 }

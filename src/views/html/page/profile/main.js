@@ -8,7 +8,7 @@ class ProfilePage {
   /** @param {Run} run */
   constructor(run) {
     const redraw = () => keepingFocus(() => this.show());
-    this.address = new Address(redraw);
+    this.address = new Address(NO_CHOICES, redraw);
     const { choose } = this.address;
     this.stage = new Stage(run, new Searcher(run.functions, redraw));
     this.controls = new Controls(run, choose);

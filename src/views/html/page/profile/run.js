@@ -28,10 +28,7 @@ class Run {
     this.styles = new Map();
 
     // A key comes from the name, so a link still works after the run has been repeated.
-    const keyOf = uniqueKeys();
-    this.keys = data.functions.map(({ kind, name, module }) =>
-      keyOf(hashOf(`${kind} ${name} ${module}`).toString(36)),
-    );
+    this.keys = keysOfFunctions(data.functions);
     this.functionByKey = new Map(this.keys.map((key, index) => [key, index]));
     this.lanes = lanesOf(data.processes);
     this.laneByKey = new Map(
@@ -56,22 +53,6 @@ class Run {
     const after = this.edges.findIndex((edge) => edge > time);
     return after < 0 ? this.whole.last : Math.max(after - 1, 0);
   }
-}
-
-/** @param {string} text */
-function hashOf(text) {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash + text.charCodeAt(i), 0x9e3779b1);
-  return hash >>> 0;
-}
-
-/** A function that numbers a key each time it comes again. */
-function uniqueKeys() {
-  const counts = new Map();
-  return (/** @type {string} */ key) => {
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-    return counts.get(key) > 1 ? `${key}-${counts.get(key)}` : key;
-  };
 }
 
 /** @param {ProcessData[]} processes @returns {Lane[]} */

@@ -3,34 +3,18 @@
 // Every field is text as the URL has it, and empty for the default. A link may be damaged or made
 // for another profile, so whoever reads a field takes what it does not know as the default.
 
-const NO_CHOICES = Object.freeze({
-  view: "",
-  time: "",
-  stacks: "",
-  from: "", // seconds
-  to: "",
-  lanes: "", // the chosen ones' keys, between dots
-  find: "", // the text in the names of the lanes that are listed
-  order: "", // of the lanes
-  search: "",
-  regex: "",
-  mark: "", // the key of the one function that is marked, in place of a search
-  function: "", // the key of the one whose calls and source are shown
-  zoom: "", // the keys of the functions from the root down, between dots
-  sort: "", // a column, after a "-" if its order is reversed
-});
-
-/** @typedef {Record<keyof typeof NO_CHOICES, string>} Choices */
-
 /**
  * A `step` is what Back undoes. Typing replaces the step that it began, and a `draft`, as in the
  * middle of a drag, stays out of the URL.
- * @typedef {(changes: Partial<Choices>, kind?: "step" | "typing" | "draft") => void} Choose
+ * @template {string} Field
+ * @typedef {(changes: Partial<Record<Field, string>>, kind?: "step" | "typing" | "draft") => void} Chooser
  */
 
+/** @template {string} Field */
 class Address {
-  /** @param {() => void} changed */
-  constructor(changed) {
+  /** @param {Record<Field, string>} none Every field, empty. @param {() => void} changed */
+  constructor(none, changed) {
+    this.names = Object.keys(none);
     this.changed = changed;
     this.choices = this.read();
     this.typedField = "";
@@ -43,11 +27,11 @@ class Address {
 
   read() {
     const fields = new URLSearchParams(location.hash.slice(1));
-    const entries = Object.keys(NO_CHOICES).map((name) => [name, fields.get(name) ?? ""]);
-    return /** @type {Choices} */ (Object.fromEntries(entries));
+    const entries = this.names.map((name) => [name, fields.get(name) ?? ""]);
+    return /** @type {Record<Field, string>} */ (Object.fromEntries(entries));
   }
 
-  /** @type {Choose} */
+  /** @type {Chooser<Field>} */
   choose = (changes, kind = "step") => {
     this.choices = { ...this.choices, ...changes };
     if (kind !== "draft") this.write(kind === "typing" ? Object.keys(changes)[0] : "");
