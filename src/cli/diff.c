@@ -2,12 +2,15 @@
 #include "cli/commands.h"
 
 #include "cli/logs.h"
+#include "cli/output_flag.h"
 #include "cli/values.h"
 #include "views/diff/print.h"
+#include "views/export/destination.h"
 #include "views/shared/own_frames.h"
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 /* As diff(1) has them, so that CI can tell a regression from a failure to compare. */
 enum { EXIT_REGRESSION = 1, EXIT_TROUBLE = HC_EXIT_USAGE };
@@ -19,6 +22,7 @@ struct diff_flags {
     const char *threshold;
     const char *noise;
     const char *top;
+    const char *output;
     bool json;
 };
 
@@ -41,6 +45,45 @@ static void check_operands(const char *command, char **logs)
         hc_usage_error(command, "diff needs two logs, the old and the new");
     if (g_str_equal(logs[HC_OLD], "-") && g_str_equal(logs[HC_NEW], "-"))
         hc_usage_error(command, "only one of the logs can be standard input");
+}
+
+static void check_output(const char *command, const struct diff_flags *flags, char **logs)
+{
+    hc_output_flag_check(command, flags->output, logs);
+    if (!hc_output_flag_is_standard(flags->output)) {
+        if (!hc_destination_has_suffix(flags->output, ".html"))
+            hc_usage_error(command, "--output writes a page, so its name must end in .html; "
+                                    "to save the text or JSON, use >");
+    } else if (flags->json) {
+        hc_usage_error(command, "the page and the JSON cannot both go to standard output");
+    } else if (isatty(STDOUT_FILENO)) {
+        hc_usage_error(command, "the page is not for a terminal; use -o diff.html");
+    }
+}
+
+static bool write_page(const struct hc_comparison *comparison, size_t rows, const char *output)
+{
+    FILE *stream = hc_output_flag_open(output);
+
+    if (!stream)
+        return false;
+    hc_diff_print_html(comparison, rows, stream);
+    return hc_output_flag_close(stream, output);
+}
+
+/* `top` is SIZE_MAX if it was not given. Returns false if the page could not be written. */
+static bool show(const struct hc_comparison *comparison, const struct diff_flags *flags, size_t top)
+{
+    size_t rows = flags->top ? top : MAX(comparison->significant + comparison->unclear, USUAL_ROWS);
+
+    /* The page comes first, so that it is there even if a pipe is closed on the rest. */
+    if (flags->output && !write_page(comparison, rows, flags->output))
+        return false;
+    if (flags->json)
+        hc_diff_print_json(comparison, top, stdout);
+    else if (!flags->output || !hc_output_flag_is_standard(flags->output))
+        hc_diff_print(comparison, rows, stdout);
+    return true;
 }
 
 static int status_of(const struct hc_comparison *comparison)
@@ -78,7 +121,7 @@ static enum hc_side load(const char *command, char **logs, struct hc_selection_f
 static int compare(const char *command, char **logs, const struct diff_flags *flags,
                    const struct hc_selection_flags *selection)
 {
-    size_t rows = flags->top ? (size_t)hc_setting_from_flag(command, HC_TOP, flags->top) : SIZE_MAX;
+    size_t top = flags->top ? (size_t)hc_setting_from_flag(command, HC_TOP, flags->top) : SIZE_MAX;
     struct hc_comparison_rules rules = {
         .noise = flags->noise ? fraction_from_flag(command, "noise", flags->noise) : HC_USUAL_NOISE,
         .threshold =
@@ -86,6 +129,8 @@ static int compare(const char *command, char **logs, const struct diff_flags *fl
     };
 
     check_operands(command, logs);
+    if (flags->output)
+        check_output(command, flags, logs);
 
     struct hc_profile *profiles[HC_SIDES] = {0};
     enum hc_side failed = load(command, logs, *selection, profiles);
@@ -102,15 +147,7 @@ static int compare(const char *command, char **logs, const struct diff_flags *fl
     hc_give_waits_to_own_frames(new);
 
     struct hc_comparison *comparison = hc_comparison_new(old, new, rules);
-    if (flags->json)
-        hc_diff_print_json(comparison, rows, stdout);
-    else
-        hc_diff_print(comparison,
-                      flags->top ? rows
-                                 : MAX(comparison->significant + comparison->unclear, USUAL_ROWS),
-                      stdout);
-
-    int status = status_of(comparison);
+    int status = show(comparison, flags, top) ? status_of(comparison) : EXIT_TROUBLE;
     hc_comparison_free(comparison);
     hc_profile_free(old);
     hc_profile_free(new);
@@ -129,6 +166,8 @@ int hc_command_diff(int argc, char **argv)
         {"top", "list N functions (default: 15, or all that are marked)", .value_name = "N",
          .value = &flags.top},
         {"json", "print JSON", .present = &flags.json},
+        {"output", "also write a flame graph of the changes to FILE.html", 'o',
+         .value_name = "FILE", .value = &flags.output},
         HC_SELECTION_OPTIONS(&selection),
         {0},
     };

@@ -23,19 +23,25 @@ static const struct hc_column columns[COLUMNS] = {
 
 enum { WIDEST_COMMAND = 40 };
 
+char *hc_diff_run_figures(const struct hc_comparison *comparison, enum hc_side side)
+{
+    const struct hc_window *sum = &comparison->profiles[side]->sum;
+
+    return g_strdup_printf(
+        "%.2f s %s, %" PRIu64 " sample%s at %.0f Hz", comparison->whole.seconds[side],
+        sum->time == HC_TIME_CPU ? "CPU" : hc_time_words[sum->time], sum->sampled.count,
+        hc_plural(sum->sampled.count), comparison->runs[side].summary.hz);
+}
+
 static void append_run(const struct hc_comparison *comparison, enum hc_side side,
                        struct hc_terminal terminal, GString *out)
 {
-    const struct hc_profile *profile = comparison->profiles[side];
-    struct hc_summary summary = hc_summary_of(profile);
-    g_autofree char *command = hc_text_harmless(profile->sum.command);
+    g_autofree char *command = hc_text_harmless(comparison->profiles[side]->sum.command);
     g_autofree char *short_command = hc_text_shorten(command, WIDEST_COMMAND);
     g_autofree char *label = g_strdup_printf("%s: ", hc_side_names[side]);
-    g_autofree char *line = g_strdup_printf(
-        "%s%s%.2f s %s, %" PRIu64 " sample%s at %.0f Hz", terminal.width ? short_command : command,
-        *command ? ", " : "", comparison->whole.seconds[side],
-        profile->sum.time == HC_TIME_CPU ? "CPU" : hc_time_words[profile->sum.time],
-        profile->sum.sampled.count, hc_plural(profile->sum.sampled.count), summary.hz);
+    g_autofree char *figures = hc_diff_run_figures(comparison, side);
+    g_autofree char *line =
+        g_strconcat(terminal.width ? short_command : command, *command ? ", " : "", figures, NULL);
 
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, label, line);
 }
@@ -103,13 +109,12 @@ static void append_table(const struct hc_comparison *comparison, size_t most_row
     }
 }
 
-static void append_result(const struct hc_comparison *comparison, struct hc_terminal terminal,
-                          GString *out)
+char *hc_diff_result(const struct hc_comparison *comparison)
 {
     const struct hc_difference *whole = &comparison->whole;
     double threshold = 100 * comparison->rules.threshold;
     guint unclear = comparison->unclear + whole->unclear;
-    g_autoptr(GString) line = g_string_new(NULL);
+    GString *line = g_string_new(NULL);
 
     if (whole->significant)
         g_string_append_printf(line, "the whole program is %s; ", hc_difference_direction(whole));
@@ -129,18 +134,19 @@ static void append_result(const struct hc_comparison *comparison, struct hc_term
         g_string_append_printf(line, "; regression (!) past the threshold of %g%%", threshold);
     else if (!isnan(threshold))
         g_string_append_printf(line, "; no regression past the threshold of %g%%", threshold);
-    hc_terminal_append_paragraph(terminal, out, HC_BOLD, "result: ", line->str);
+    return g_string_free(line, FALSE);
 }
 
 void hc_diff_print(const struct hc_comparison *comparison, size_t most_rows, FILE *stream)
 {
     struct hc_terminal terminal = hc_terminal_of(stream);
     g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *result = hc_diff_result(comparison);
 
     append_run(comparison, HC_OLD, terminal, out);
     append_run(comparison, HC_NEW, terminal, out);
     append_table(comparison, most_rows, terminal, out);
     hc_warning_list_append(comparison->warnings, terminal, out);
-    append_result(comparison, terminal, out);
+    hc_terminal_append_paragraph(terminal, out, HC_BOLD, "result: ", result);
     fputs(out->str, stream);
 }

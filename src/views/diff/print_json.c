@@ -13,7 +13,7 @@ static void put_run(json_t *entry, const struct hc_profile *profile)
     hc_json_put_number(entry, "hz_reached", hc_summary_of(profile).hz_reached);
 }
 
-static void put_times(json_t *entry, const struct hc_difference *difference)
+void hc_diff_put_times(json_t *entry, const struct hc_difference *difference)
 {
     hc_json_put_number(entry, "old_seconds", difference->seconds[HC_OLD]);
     hc_json_put_number(entry, "new_seconds", difference->seconds[HC_NEW]);
@@ -36,7 +36,7 @@ static void put_function(json_t *entry, const struct hc_difference *function)
     hc_json_put_count(entry, "old_samples", function->pair.self[HC_OLD].count);
     hc_json_put_count(entry, "new_samples", function->pair.self[HC_NEW].count);
     hc_page_put_seconds(entry, function->pair.tallies[HC_NEW]);
-    put_times(entry, function);
+    hc_diff_put_times(entry, function);
 }
 
 void hc_diff_print_json(const struct hc_comparison *comparison, size_t most_rows, FILE *stream)
@@ -51,7 +51,7 @@ void hc_diff_print_json(const struct hc_comparison *comparison, size_t most_rows
     hc_json_put_bool(diff, "significant",
                      comparison->whole.significant || comparison->significant > 0);
     hc_json_put_bool(diff, "regression", comparison->regressions > 0);
-    put_times(hc_json_put_object(diff, "program"), &comparison->whole);
+    hc_diff_put_times(hc_json_put_object(diff, "program"), &comparison->whole);
     json_object_set_new(diff, "warnings", hc_warning_list_json(comparison->warnings));
 
     json_t *functions = hc_json_put_array(diff, "functions");

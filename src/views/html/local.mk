@@ -15,5 +15,6 @@ EXTRA_DIST += src/views/html/page
 AM_CPPFLAGS += -DHC_PAGE_FOLDER='"$(top_srcdir)/src/views/html/page"'
 # The assembler reads the pages' files, where the compiler's dependency tracking cannot see it.
 # The objects are named through a variable, or Automake would take this for a rule of its own.
-page_objects = src/views/html/libtools_la-html.lo src/views/html/libtools_la-profile_page.lo
+page_objects = src/views/html/libtools_la-html.lo src/views/html/libtools_la-profile_page.lo \
+	src/views/diff/libtools_la-print_html.lo
 $(page_objects): $(shell find $(top_srcdir)/src/views/html/page -type f)

@@ -210,6 +210,37 @@ START_TEST(hostile_names_stay_text)
                         2);
 }
 
+static const struct {
+    const char *arguments;
+    const char *message;
+} bad_outputs[] = {
+    {"-o diff.txt old new", "must end in .html"},
+    {"-o '' old new", "needs a file's name"},
+    {"-o link.html old new", "would overwrite the log"},
+    {"-o - --json old new", "cannot both go"},
+    {"-o nowhere/diff.html --threshold 5 old new", "No such file"},
+    {"-o - --threshold 5 old new >/dev/full", "No space left"},
+};
+
+START_TEST(a_page_that_cannot_be_written_is_an_error_and_no_regression)
+{
+    save_slow_down();
+
+    struct outcome outcome = shell("ln -s old link.html; " DIFF "%s", bad_outputs[_i].arguments);
+    ck_assert_int_eq(outcome.status, 2);
+    assert_contains(outcome.err, bad_outputs[_i].message);
+}
+
+START_TEST(a_page_comes_beside_the_text_and_the_status)
+{
+    save_slow_down();
+
+    struct outcome outcome = shell(DIFF "--threshold 5 -o diff.html old new");
+    ck_assert_int_eq(outcome.status, 1);
+    ck_assert_str_eq(outcome.out, shell(DIFF "--threshold 5 old new").out);
+    ck_assert_int_eq(shell(DIFF "--threshold 5 -o - old new | cmp - diff.html").status, 0);
+}
+
 TEST_CASE("command")
 {
     tcase_add_test(tests, text_is_aligned_and_marks_only_the_change);
@@ -225,4 +256,7 @@ TEST_CASE("command")
     tcase_add_test(tests, a_change_of_everything_alike_may_be_the_machine);
     tcase_add_test(tests, too_few_samples_are_said_and_mark_nothing);
     tcase_add_test(tests, hostile_names_stay_text);
+    tcase_add_loop_test(tests, a_page_that_cannot_be_written_is_an_error_and_no_regression, 0,
+                        G_N_ELEMENTS(bad_outputs));
+    tcase_add_test(tests, a_page_comes_beside_the_text_and_the_status);
 }

@@ -149,6 +149,30 @@ static void write_crowd(void)
     known_write_log_to("crowd", profile);
 }
 
+/* Two runs that differ by a few percent, and one in which load() is slower and old_way() gone. */
+static void write_runs_to_compare(void)
+{
+    static const char *const logs[] = {"before", "again", "after"};
+    static const struct {
+        const char *stack;
+        guint64 samples[G_N_ELEMENTS(logs)];
+    } rows[] = {
+        {"main|load|parse", {1000, 1040, 2000}}, {"main|check|parse", {1000, 970, 1050}},
+        {"main|old_way", {1000, 1030, 0}},       {"main|rare", {4, 0, 0}},
+        {"main|" HOSTILE, {5146, 5000, 5200}},
+    };
+
+    for (size_t run = 0; run < G_N_ELEMENTS(logs); run++) {
+        struct hc_profile *profile = known_empty_profile();
+
+        profile->sum.command = hc_catalog_text(profile->catalog, HOSTILE);
+        for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+            if (rows[i].samples[run] > 0)
+                known_samples(profile, rows[i].stack, rows[i].samples[run], HC_STACK_WHOLE);
+        known_write_log_to(logs[run], profile);
+    }
+}
+
 START_TEST(a_reader_finds_the_answers)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -157,6 +181,7 @@ START_TEST(a_reader_finds_the_answers)
     write_phases(random);
     write_python(random);
     write_crowd();
+    write_runs_to_compare();
 
     struct outcome outcome = shell("HOME=$PWD node --test-reporter=spec "
                                    "\"$SOURCE_DIR/tests/views/html/browser/all.mjs\" >results; "

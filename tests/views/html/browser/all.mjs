@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, afterEach, before } from "node:test";
+import { testDiff } from "./diff.mjs";
 import { testFigures } from "./figures.mjs";
 import { testLinks } from "./links.mjs";
 import { testNames } from "./names.mjs";
@@ -38,3 +39,4 @@ testTimeline(reader);
 testFigures(reader, (...words) => JSON.parse(hotcharge("report", "--json", ...words)));
 testLinks(reader);
 testNames(reader);
+testDiff(reader, hotcharge);
