@@ -64,12 +64,24 @@ static int by_thread_and_stack(const void *left, const void *right, void *sum)
     return order_of(a->thread->index, b->thread->index) ?: order_of(a->node->index, b->node->index);
 }
 
+/* A new array of the times at which the runs start, when they follow each other. */
+static guint64 *run_starts_us(const GArray *runs)
+{
+    guint64 *starts_us = g_new0(guint64, runs->len);
+
+    for (guint i = 1; i < runs->len; i++)
+        starts_us[i] = starts_us[i - 1] + hc_run_at(runs, i - 1)->length_ns / NS_PER_US;
+    return starts_us;
+}
+
 /*
  * Gives a sample for each period of time. Rounding the running sum, a stack at a time, keeps the
  * total of each thread, and of each of its stacks, within one period.
  */
-static GArray *split(const struct hc_window *sum, guint64 period_us)
+static GArray *split(const struct hc_profile *profile, guint64 period_us)
 {
+    const struct hc_window *sum = &profile->sum;
+    g_autofree guint64 *starts_us = run_starts_us(profile->runs);
     GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct hc_even_sample));
     g_autoptr(GArray) order = g_array_sized_new(FALSE, FALSE, sizeof(guint), sum->samples->len);
     guint64 period_ns = period_us * NS_PER_US;
@@ -89,6 +101,7 @@ static GArray *split(const struct hc_window *sum, guint64 period_us)
             struct hc_even_sample sample = {(row->time_ns - span_ns / count * later) / NS_PER_US,
                                             row->node, row->thread, row->thread->tid};
 
+            sample.time_us += starts_us[row->thread->process->run];
             g_array_append_val(samples, sample);
         }
     }
@@ -216,7 +229,7 @@ static GArray *with_gaps(const GArray *samples, guint64 period_us)
 
 GArray *hc_even_samples_of(const struct hc_profile *profile, guint64 period_us)
 {
-    GArray *samples = split(&profile->sum, period_us);
+    GArray *samples = split(profile, period_us);
 
     make_tids_unique(samples, profile->catalog->threads->len);
     g_array_sort(samples, by_tid_and_time);

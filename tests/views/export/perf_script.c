@@ -78,6 +78,17 @@ START_TEST(a_heavy_sample_is_spread_over_the_time_before_it)
                      "0.092000: 4000000 0.096000: 4000000 0.100000: 4000000 ");
 }
 
+START_TEST(several_runs_follow_each_other)
+{
+    struct hc_profile *profile = known_empty_profile();
+
+    add_at(profile, "parse", 100 * MS, KNOWN_PERIOD_NS);
+    profile->sum.wall_ns = 2000 * MS;
+    known_write_log(profile);
+    ck_assert_str_eq(perf_script("log log | grep -o '70/.*: 4000000'"),
+                     "70/70 0.100000: 4000000\n70/70 2.100000: 4000000\n");
+}
+
 START_TEST(a_time_moves_by_at_most_half_a_period)
 {
     struct hc_profile *profile = known_empty_profile();
@@ -218,6 +229,7 @@ TEST_CASE("perf_script")
 {
     tcase_add_test(tests, a_sample_has_its_own_time_and_thread_between_two_gaps);
     tcase_add_test(tests, a_heavy_sample_is_spread_over_the_time_before_it);
+    tcase_add_test(tests, several_runs_follow_each_other);
     tcase_add_test(tests, a_time_moves_by_at_most_half_a_period);
     tcase_add_loop_test(tests, speedscope_gives_the_reports_times, 0, G_N_ELEMENTS(selections));
     tcase_add_test(tests, any_name_is_one_thread_or_one_frame);
