@@ -41,8 +41,9 @@ struct hc_channel {
     _Atomic int32_t collector_pid;
     _Atomic uint32_t first_waits_for_report; /* not under `hotcharge run`, which outlasts it */
     _Atomic uint32_t collector_state;        /* a futex */
-    _Atomic uint32_t heartbeat; /* the collector adds to it at least every HC_HEARTBEAT_MS */
+    _Atomic uint32_t heartbeat; /* the collector adds to it whenever it wakes */
     _Atomic uint32_t doorbell;  /* a futex that the collector sleeps on */
+    _Atomic uint32_t collector_dozes; /* if not, it wakes by itself within HC_HEARTBEAT_MS */
     _Atomic uint32_t processes; /* the last number given to a process image */
     _Atomic uint64_t lost_samples[HC_LOSSES];
     _Atomic uint64_t refused[HC_RECORD_TYPES]; /* events that found no room when they happened */
@@ -59,4 +60,11 @@ static inline void hc_channel_wake(struct hc_channel *channel)
 {
     atomic_fetch_add(&channel->doorbell, 1);
     hc_futex_wake_all(&channel->doorbell);
+}
+
+/* For a record that should be read within HC_HEARTBEAT_MS. Amid many, none pays for a wake-up. */
+static inline void hc_channel_end_doze(struct hc_channel *channel)
+{
+    if (atomic_exchange(&channel->collector_dozes, false))
+        hc_channel_wake(channel);
 }

@@ -3,6 +3,7 @@
 #include "base/futex.h"
 #include "collector/sources/lane_watch.h"
 #include "collector/sources/validate.h"
+#include "collector/system/clock.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -15,6 +16,8 @@ enum {
     IDLE_WAIT_MS = HC_HEARTBEAT_MS * 4 / 5,
     BUSY_WAIT_MS = 10,
     BUSY_RECORDS = 100, /* in one reading of the ring */
+    DOZE_MS = 1000,
+    ALERT_MS = 500, /* after a new process or module */
     RECENT_PROCESSES = 4096,
     FEW_SAMPLES = 8, /* a run with fewer is not worth slow lookups */
 };
@@ -37,6 +40,7 @@ struct hc_drain {
     GMutex lock; /* guards the rest */
     GByteArray *queue;
     bool is_urgent; /* whether the taker should be woken for the queue */
+    uint64_t alert_until_ns;
     uint64_t samples;
     uint64_t damaged;
     struct hc_ring_reader reader;
@@ -101,6 +105,11 @@ static void judge_urgency(struct hc_drain *drain, const struct hc_record *record
                         record->type == HC_RECORD_EXIT;
 }
 
+static void stay_alert(struct hc_drain *drain)
+{
+    drain->alert_until_ns = hc_monotonic_ns() + ALERT_MS * HC_NS_A_MS;
+}
+
 static void enqueue(const void *record, size_t size, void *context)
 {
     struct hc_drain *drain = context;
@@ -116,6 +125,8 @@ static void enqueue(const void *record, size_t size, void *context)
         remember_process(drain, record);
     if (head->type == HC_RECORD_MODULE)
         entry.binary = capture(drain, record);
+    if (head->type == HC_RECORD_PROCESS || head->type == HC_RECORD_MODULE)
+        stay_alert(drain);
     if (is_first_exit(drain, head))
         atomic_store(&drain->saw_first_exit, true);
     judge_urgency(drain, head);
@@ -127,6 +138,18 @@ static void enqueue(const void *record, size_t size, void *context)
 static size_t read_ring(struct hc_drain *drain)
 {
     return hc_ring_read(&drain->channel->ring, &drain->reader, enqueue, drain);
+}
+
+/* Returns how long it may sleep. */
+static int choose_sleep_ms(struct hc_drain *drain, size_t records)
+{
+    if (hc_monotonic_ns() < drain->alert_until_ns || drain->queue->len >= MOST_QUEUED_BYTES ||
+        hc_lane_is_held(&drain->lane_watch)) {
+        drain->channel->collector_dozes = false;
+        return records >= BUSY_RECORDS ? BUSY_WAIT_MS : IDLE_WAIT_MS;
+    }
+    /* One more reading finds the record of a process that saw the flag just before it was set. */
+    return atomic_exchange(&drain->channel->collector_dozes, true) ? DOZE_MS : 0;
 }
 
 static void *keep_draining(void *context)
@@ -143,11 +166,12 @@ static void *keep_draining(void *context)
         hc_free_abandoned_lanes(&drain->lane_watch, &drain->channel->ring);
         size_t records = drain->queue->len < MOST_QUEUED_BYTES ? read_ring(drain) : 0;
         bool is_urgent = drain->is_urgent;
+        int sleep_ms = choose_sleep_ms(drain, records);
         g_mutex_unlock(&drain->lock);
         if (records > 0 && is_urgent)
             eventfd_write(drain->ready, 1);
-        hc_futex_wait(&drain->channel->doorbell, rings,
-                      records >= BUSY_RECORDS ? BUSY_WAIT_MS : IDLE_WAIT_MS);
+        if (sleep_ms > 0)
+            hc_futex_wait(&drain->channel->doorbell, rings, sleep_ms);
     }
 }
 
@@ -170,6 +194,7 @@ struct hc_drain *hc_drain_start(struct hc_channel *channel, struct hc_symbols *s
     drain->queue = g_byte_array_new();
     drain->taken = g_byte_array_new();
     g_mutex_init(&drain->lock);
+    stay_alert(drain);
     drain->ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
     int error =

@@ -3,6 +3,9 @@
  *
  * It queues the sound records, and captures each module's file before that can vanish. While the
  * queue is full it leaves the ring to fill, and the library counts what is lost.
+ *
+ * While no process or module is new, it dozes: the taker reads the ring too, and a writer rings the
+ * doorbell when its lane is half full.
  */
 #pragma once
 

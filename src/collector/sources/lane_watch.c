@@ -42,3 +42,11 @@ void hc_free_abandoned_lanes(struct hc_lane_watch *watch, struct hc_ring *ring)
     watch->next_look_ns =
         hc_monotonic_ns() + MAX(LEAST_REST_MS * HC_NS_A_MS, REST_OVER_WORK * work_ns);
 }
+
+bool hc_lane_is_held(const struct hc_lane_watch *watch)
+{
+    for (int lane = 0; lane < HC_RING_LANES; lane++)
+        if (watch->writers[lane])
+            return true;
+    return false;
+}

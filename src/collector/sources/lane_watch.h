@@ -12,3 +12,6 @@ struct hc_lane_watch {
 
 /* Call it often, but not while the ring is being read. */
 void hc_free_abandoned_lanes(struct hc_lane_watch *watch, struct hc_ring *ring);
+
+/* Whether the last look found any lane in a writer's hands. */
+bool hc_lane_is_held(const struct hc_lane_watch *watch);

@@ -156,6 +156,7 @@ void hc_sender_connect(struct hc_channel *new_channel, const struct hc_process_r
         hc_ring_free_lanes(&new_channel->ring, writer);
     channel = new_channel;
     pay_or_owe(PROCESS_DEBT, HC_RECORD_PROCESS);
+    hc_channel_end_doze(new_channel);
 }
 
 bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size)
