@@ -21,6 +21,8 @@ enum {
     LOOK_MS = 2,          /* a library as a rule has loaded by then */
     LONGEST_EXEC_MS = 20, /* a slower one is left to the search */
     SEARCH_MS = 100,
+    CALM_MS = 2000,       /* after so long with no new process or program, */
+    CALM_SEARCH_MS = 400, /* searches are this far apart */
     MOST_PIDS_SEARCHED = 4096,
     MOST_FAILURES_NAMED = 8,
 };
@@ -51,7 +53,8 @@ struct hc_exec_watch {
     GHashTable *processes; /* by pid: the live ones that are known to be of the run */
     pid_t newest_pid;
     int channel_users;
-    bool has_doubt; /* some process was amid an exec, or its end */
+    uint64_t changed_ns; /* when an exec or a new process was last met */
+    bool has_doubt;      /* some process was amid an exec, or its end */
     GHashTable *named_failures;
 
     GMutex lock; /* guards the rest */
@@ -116,6 +119,7 @@ static bool examine(struct hc_exec_watch *watch, pid_t pid)
     struct known_process *process = adopt(watch, pid);
     uint64_t program = hc_program_stamp(pid);
 
+    watch->changed_ns = hc_monotonic_ns();
     if (!program) {
         watch->has_doubt = true;
         return false;
@@ -226,11 +230,17 @@ static void search(struct hc_exec_watch *watch)
     }
 }
 
+static int search_gap_ms(const struct hc_exec_watch *watch)
+{
+    return hc_monotonic_ns() - watch->changed_ns > CALM_MS * HC_NS_A_MS ? CALM_SEARCH_MS
+                                                                        : SEARCH_MS;
+}
+
 static void *keep_watching(void *context)
 {
     struct hc_exec_watch *watch = context;
     struct hc_execs *execs = &watch->channel->shared->execs;
-    uint64_t next_search_ns = 0;
+    uint64_t searched_ns = 0;
     bool was_woken = true;
 
     if (!examine(watch, watch->channel->shared->first_pid) && watch->has_doubt)
@@ -240,17 +250,18 @@ static void *keep_watching(void *context)
         execs->watcher_sleeps = 1;
         if (watch->is_stopping)
             return NULL;
-        if (hc_monotonic_ns() >= next_search_ns) {
+        if (hc_monotonic_ns() >= searched_ns + (uint64_t)search_gap_ms(watch) * HC_NS_A_MS) {
             search(watch);
-            next_search_ns = hc_monotonic_ns() + SEARCH_MS * HC_NS_A_MS;
+            searched_ns = hc_monotonic_ns();
         }
         /* Amid many execs, none of them pays for a wake-up. */
         if (look_at_execs(watch) || was_woken) {
             execs->watcher_sleeps = 0;
+            watch->changed_ns = hc_monotonic_ns();
             hc_futex_wait(&watch->is_stopping, false, LOOK_MS);
             was_woken = false;
         } else {
-            hc_futex_wait(&execs->watcher_sleeps, 1, SEARCH_MS);
+            hc_futex_wait(&execs->watcher_sleeps, 1, search_gap_ms(watch));
             was_woken = !execs->watcher_sleeps;
         }
     }
