@@ -314,13 +314,13 @@ bool hc_other_memory_left_copy(const struct hc_other_memory *memory)
 static void add_if_code(GArray *mappings, char *line, const GArray *old)
 {
     struct code_mapping mapping = {0};
-    char rights[5];
+    const char *rights = strchr(line, ' ');
     int path_at = 0;
 
-    if (sscanf(g_strchomp(line), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-               &mapping.start, &mapping.end, rights, &mapping.offset, &mapping.inode,
-               &path_at) != 5 ||
-        !strchr(rights, 'x'))
+    /* Each thread adds two lines, which are not worth parsing. */
+    if (!rights || strnlen(rights, sizeof " rwx") < strlen(" rwx") || rights[3] != 'x' ||
+        sscanf(g_strchomp(line), "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 " %n",
+               &mapping.start, &mapping.end, &mapping.offset, &mapping.inode, &path_at) != 4)
         return;
     mapping.path = plain_path(line + path_at);
 
