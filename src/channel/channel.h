@@ -41,10 +41,10 @@ struct hc_channel {
     _Atomic int32_t collector_pid;
     _Atomic uint32_t first_waits_for_report; /* not under `hotcharge run`, which outlasts it */
     _Atomic uint32_t collector_state;        /* a futex */
-    _Atomic uint32_t heartbeat; /* the collector adds to it whenever it wakes */
-    _Atomic uint32_t doorbell;  /* a futex that the collector sleeps on */
-    _Atomic uint32_t collector_dozes; /* if not, it wakes by itself within HC_HEARTBEAT_MS */
-    _Atomic uint32_t processes; /* the last number given to a process image */
+    _Atomic uint32_t heartbeat;              /* the collector adds to it whenever it wakes */
+    _Atomic uint32_t doorbell;               /* a futex that the collector sleeps on */
+    _Atomic uint32_t collector_dozes;        /* if not, it wakes by itself within HC_HEARTBEAT_MS */
+    _Atomic uint32_t processes;              /* the last number given to a process image */
     _Atomic uint64_t lost_samples[HC_LOSSES];
     _Atomic uint64_t refused[HC_RECORD_TYPES]; /* events that found no room when they happened */
     char log_setting[PATH_MAX];                /* HOTCHARGE_JITLOG, as descendants inherit it */

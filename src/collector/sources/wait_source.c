@@ -32,7 +32,11 @@ void hc_wait_source_init(struct hc_wait_source *source, struct hc_recorder *reco
                          struct hc_control *control)
 {
     *source = (struct hc_wait_source){
-        .recorder = recorder, .control = control, .subjects = g_hash_table_new(NULL, NULL)};
+        .recorder = recorder,
+        .control = control,
+        .subjects = g_hash_table_new(NULL, NULL),
+        .random = g_rand_new_with_seed((guint32)recorder->start_ns),
+    };
 }
 
 static void free_subject(struct subject *subject)
@@ -51,6 +55,7 @@ void hc_wait_source_clear(struct hc_wait_source *source)
     for (void *subject; g_hash_table_iter_next(&subjects, NULL, &subject);)
         free_subject(subject);
     g_hash_table_unref(source->subjects);
+    g_rand_free(source->random);
 }
 
 static bool start_watcher(struct hc_wait_source *source, double looks_a_second)
@@ -163,9 +168,20 @@ static void add_sleep(struct hc_wait_source *source, const struct subject *subje
     hc_window_add_wait(&source->recorder->window, &wait);
 }
 
+static uint64_t sampled_ns_of(const struct hc_window *window, const struct hc_thread *thread)
+{
+    uint64_t ns = 0;
+
+    for (guint i = 0; i < window->samples->len; i++)
+        if (hc_window_sample(window, i)->thread == thread)
+            ns += hc_window_sample(window, i)->weight.cpu_ns;
+    return ns;
+}
+
 /*
  * The kernel does not say where a thread stands while it waits for a CPU. It is stopped where it
- * runs, so that time is shared among its samples in the window, if it has any.
+ * runs, so that time goes to its samples in the window, if it has any. A part for every sample
+ * would double the log; so there is one for each look's worth, drawn evenly by CPU time.
  */
 static void add_queued_time(struct hc_wait_source *source, const struct hc_thread *thread,
                             const struct harvest *harvest)
@@ -177,23 +193,22 @@ static void add_queued_time(struct hc_wait_source *source, const struct hc_threa
                            .span_ns = harvest->until_ns - MIN(harvest->from_ns, harvest->until_ns)};
     guint first = window->waits->len;
     uint64_t left_ns = harvest->queued_ns;
-    uint64_t sampled_ns = 0;
+    uint64_t parts = left_ns / source->period_ns + 1;
+    double step_ns = (double)sampled_ns_of(window, thread) / (double)parts;
+    double to_next_ns = step_ns * g_rand_double(source->random);
 
-    for (guint i = 0; i < window->samples->len; i++)
-        if (hc_window_sample(window, i)->thread == thread)
-            sampled_ns += hc_window_sample(window, i)->weight.cpu_ns;
-    for (guint i = 0; sampled_ns > 0; i++) {
+    for (guint i = 0; step_ns > 0 && i < window->samples->len; i++) {
         const struct hc_sample *sample = hc_window_sample(window, i);
 
         if (sample->thread != thread)
             continue;
-        wait.node = sample->node;
-        wait.ns =
-            (uint64_t)((double)left_ns * ((double)sample->weight.cpu_ns / (double)sampled_ns));
-        wait.ns = MIN(wait.ns, left_ns);
-        left_ns -= wait.ns;
-        sampled_ns -= sample->weight.cpu_ns;
-        hc_window_add_wait(window, &wait);
+        for (to_next_ns -= (double)sample->weight.cpu_ns; to_next_ns < 0 && parts > 0; parts--) {
+            wait.node = sample->node;
+            wait.ns = left_ns / parts;
+            hc_window_add_wait(window, &wait);
+            left_ns -= wait.ns;
+            to_next_ns += step_ns;
+        }
     }
     hc_waits_sum(window->waits, first);
     if (left_ns == 0)
@@ -368,7 +383,7 @@ static void keep_places(void *tid G_GNUC_UNUSED, void *value, void *sweep)
 {
     const struct hc_watched_thread *thread = value;
 
-    keep_place(thread->place, sweep);
+    keep_place(thread->last_place, sweep);
     for (guint i = 0; thread->waits && i < thread->waits->len; i++)
         keep_place(g_array_index(thread->waits, struct hc_raw_wait, i).place, sweep);
 }

@@ -10,6 +10,7 @@ struct hc_wait_source {
     struct hc_watcher *watcher; /* NULL until an image wants waits */
     uint64_t period_ns;
     GHashTable *subjects; /* by struct hc_image */
+    GRand *random;
 
     /* Of the last image that ended with no exit, in case an exec ended it. */
     pid_t heir_pid;

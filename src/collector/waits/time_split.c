@@ -25,19 +25,33 @@ struct hc_shares hc_time_split_advance(struct hc_time_split *split, struct hc_lo
 
     split->last = look;
     split->unplaced_ns += slept_ns;
+    split->unmet_ns = last.is_asleep || look.is_asleep ? 0 : split->unmet_ns + slept_ns;
     if (hc_schedstat_equal(&last.counts, &look.counts)) {
         /* One that is not asleep is in the queue for a CPU, which is counted as it leaves. */
         shares.after_ns = look.is_asleep ? take(split, INT64_MAX) : 0;
         return shares;
     }
 
-    bool has_slept_again = look.is_asleep || look.counts.turns - last.counts.turns > 1;
+    /*
+     * The first of several sleeps gets only its part. Half would favour a thread's usual place,
+     * after which the gaps are longest.
+     */
+    int64_t turns = CLAMP((int64_t)(look.counts.turns - last.counts.turns), 1, INT32_MAX);
+    int64_t sleeps = look.is_asleep ? turns + 1 : MIN(turns, 2);
     if (last.is_asleep)
-        shares.before_ns = take(split, has_slept_again ? MIN(slept_ns / 2, reach) : slept_ns);
+        shares.before_ns = take(split, sleeps > 1 ? MIN(slept_ns / sleeps, reach) : slept_ns);
     if (look.is_asleep)
         shares.after_ns = take(split, reach);
     shares.nowhere_ns = take(split, split->unplaced_ns - (look.is_asleep ? 0 : reach));
     return shares;
+}
+
+bool hc_time_split_missed_sleep(struct hc_time_split *split)
+{
+    if (split->unmet_ns <= LONGEST_TICK_NS)
+        return false;
+    split->unmet_ns = 0;
+    return true;
 }
 
 struct hc_shares hc_time_split_close(struct hc_time_split *split, uint64_t tail_ns,

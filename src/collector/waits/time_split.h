@@ -31,6 +31,7 @@ struct hc_look {
 struct hc_time_split {
     struct hc_look last;
     int64_t unplaced_ns; /* negative if counts that were behind have made it place too much */
+    int64_t unmet_ns;    /* sleep between looks that all found it awake */
 };
 
 struct hc_shares {
@@ -43,6 +44,9 @@ struct hc_shares {
 /* A look stands for at most `reach_ns` of sleep, unless the thread has not moved since the last. */
 struct hc_shares hc_time_split_advance(struct hc_time_split *split, struct hc_look look,
                                        uint64_t reach_ns);
+
+/* Whether looks that found it awake have passed over sleep, since this was last true. */
+bool hc_time_split_missed_sleep(struct hc_time_split *split);
 
 /* For a thread that can no longer be looked at, and spent `tail_ns` off a CPU after the last look.
  */

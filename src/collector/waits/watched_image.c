@@ -7,6 +7,7 @@
 
 enum {
     REACH_IN_PERIODS = 4,
+    RESTLESS_PERIODS = 12,
     STILLNESS_TO_GAP = 4, /* a thread that has been still for 1 s is left for 0.25 s */
     LISTING_GAP_NS_A_THREAD = 200 * 1000, /* which holds listing to a small part of a core */
 };
@@ -19,6 +20,7 @@ struct hc_watched_image *hc_watched_image_new(pid_t pid, uint64_t since_ns,
         .since_ns = since_ns,
         .context.symbols = symbols,
         .threads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)hc_watched_thread_free),
+        .restless = g_array_new(FALSE, FALSE, sizeof(pid_t)),
         .must_list = true,
     };
 
@@ -28,6 +30,7 @@ struct hc_watched_image *hc_watched_image_new(pid_t pid, uint64_t since_ns,
 void hc_watched_image_free(struct hc_watched_image *image)
 {
     g_hash_table_unref(image->threads);
+    g_array_unref(image->restless);
     g_clear_pointer(&image->context.reader, hc_stack_reader_free);
     g_clear_pointer(&image->tasks, closedir);
     g_free(image->denial_text);
@@ -94,25 +97,45 @@ static uint64_t time_since_look(const struct hc_watched_thread *thread, uint64_t
     return now_ns - MIN(thread->time_split.last.time_ns, now_ns);
 }
 
+/* While this stands still, no thread has run without being read since. */
+static uint64_t unread_cpu_ns(const struct hc_watched_image *image)
+{
+    return image->cpu_ns - image->read_cpu_ns;
+}
+
+/* Adds the sleep of the looks that have passed the thread over. */
+static void bring_up_to_date(const struct hc_watched_image *image, struct hc_watched_thread *thread)
+{
+    if (!thread->has_ended && thread->moved_ns && time_since_look(thread, image->all_known_ns) > 0)
+        hc_watched_thread_stay(thread, image->all_known_ns);
+}
+
+/* Adds the thread to `read`, unless it is spared. */
 static void look_if_due(struct hc_watched_image *image, struct hc_watched_thread *thread,
-                        struct hc_pace pace)
+                        struct hc_pace pace, GPtrArray *read)
 {
     uint64_t now_ns = image->looked_ns;
     uint64_t still_ns = now_ns - thread->moved_ns;
     uint64_t gap_ns = MIN(still_ns / STILLNESS_TO_GAP, pace.longest_gap_ns);
     bool is_known = hc_watched_thread_is_placed(thread, now_ns);
 
-    /* If the process's clock has not moved, nor has any of its threads. */
-    if (is_known && image->cpu_ns && thread->process_cpu_ns == image->cpu_ns) {
+    if (thread->has_ended || (is_known && time_since_look(thread, now_ns) == 0))
+        return;
+    bring_up_to_date(image, thread);
+    if (is_known && image->cpu_ns && thread->unread_cpu_ns == unread_cpu_ns(image)) {
         hc_watched_thread_stay(thread, now_ns);
         return;
     }
     if (is_known && !pace.takes_all && time_since_look(thread, now_ns) < gap_ns)
         return;
-    thread->process_cpu_ns = image->cpu_ns;
+    g_ptr_array_add(read, thread);
     /* A look stands for more if the thread was left alone on purpose. */
     image->context.reach_ns = MAX(REACH_IN_PERIODS * pace.period_ns, is_known ? gap_ns : 0);
+
+    uint64_t run_before_ns = thread->time_split.last.counts.run_ns;
     if (hc_watched_thread_look(thread, &image->context, now_ns)) {
+        image->read_cpu_ns += thread->time_split.last.counts.run_ns - run_before_ns;
+        image->changed_ns = MAX(image->changed_ns, thread->changed_ns);
         image->was_seen = true;
         return;
     }
@@ -120,21 +143,40 @@ static void look_if_due(struct hc_watched_image *image, struct hc_watched_thread
     hc_watched_thread_end(thread, thread->place ? time_since_look(thread, now_ns) / 2 : 0,
                           image->context.reach_ns);
     image->must_list = true;
+    image->changed_ns = now_ns;
     image->brief_threads +=
         thread->files.tid != image->pid && now_ns - thread->born_ns < 2 * pace.period_ns;
 }
 
-static void look_at_threads(struct hc_watched_image *image, struct hc_pace pace, bool only_new)
+static void look_at_restless(struct hc_watched_image *image, struct hc_pace pace, GPtrArray *read)
 {
+    for (guint i = 0; i < image->restless->len; i++) {
+        struct hc_watched_thread *thread =
+            thread_of(image, g_array_index(image->restless, pid_t, i));
+
+        if (thread)
+            look_if_due(image, thread, pace, read);
+    }
+}
+
+static void look_at_threads(struct hc_watched_image *image, struct hc_pace pace, GPtrArray *read)
+{
+    uint64_t now_ns = image->looked_ns;
+    bool knows_all = true;
     GHashTableIter threads;
 
+    g_array_set_size(image->restless, 0);
     g_hash_table_iter_init(&threads, image->threads);
     for (void *value; g_hash_table_iter_next(&threads, NULL, &value);) {
         struct hc_watched_thread *thread = value;
 
-        if (!thread->has_ended && !(only_new && thread->moved_ns))
-            look_if_due(image, thread, pace);
+        look_if_due(image, thread, pace, read);
+        knows_all &=
+            thread->has_ended || (time_since_look(thread, now_ns) == 0 && !thread->retry_ns);
+        if (now_ns - thread->moved_ns < RESTLESS_PERIODS * pace.period_ns)
+            g_array_append_val(image->restless, thread->files.tid);
     }
+    image->all_known_ns = knows_all ? now_ns : 0;
 }
 
 static guint count_live(const struct hc_watched_image *image)
@@ -156,17 +198,25 @@ void hc_watched_image_look(struct hc_watched_image *image, uint64_t now_ns, stru
     if (image->has_ended)
         return;
 
-    uint64_t cpu_ns = process_cpu_ns(image->pid);
-    bool has_moved = cpu_ns != image->cpu_ns;
-    if (has_moved)
-        image->moved_ns = now_ns;
-    image->cpu_ns = cpu_ns;
+    g_autoptr(GPtrArray) read = g_ptr_array_new();
+    uint64_t unread_before_ns = unread_cpu_ns(image);
+    image->cpu_ns = process_cpu_ns(image->pid);
     image->looked_ns = now_ns;
+    look_at_restless(image, pace, read);
+
+    /* If those explain all of the process's time, a crowd of others can be passed over. */
+    bool is_explained = image->cpu_ns && unread_cpu_ns(image) == unread_before_ns;
+    if (is_explained && image->all_known_ns && pace.longest_gap_ns > 0 && !pace.takes_all)
+        image->all_known_ns = now_ns;
+    else
+        look_at_threads(image, pace, read);
     /* The known ones come first: if one has taken another's place, only its end shows that. */
-    look_at_threads(image, pace, false);
-    image->must_list = image->must_list || (has_moved && has_other_count(image, count_live(image)));
+    if (!image->must_list && !is_explained)
+        image->must_list = has_other_count(image, count_live(image));
     if (image->must_list && list_threads(image, now_ns))
-        look_at_threads(image, pace, true);
+        look_at_threads(image, pace, read);
+    for (guint i = 0; i < read->len; i++)
+        ((struct hc_watched_thread *)read->pdata[i])->unread_cpu_ns = unread_cpu_ns(image);
     if (image->context.denial && !image->denial_text)
         image->denial_text = hc_explain_denial(image->pid, image->context.denial);
 }
@@ -176,6 +226,7 @@ void hc_watched_image_pause(struct hc_watched_image *image, uint64_t now_ns)
     GHashTableIter threads;
 
     image->since_ns = now_ns;
+    image->all_known_ns = 0;
     g_hash_table_iter_init(&threads, image->threads);
     for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
         ((struct hc_watched_thread *)thread)->is_counting = false;
@@ -185,6 +236,8 @@ void hc_watched_image_pause(struct hc_watched_image *image, uint64_t now_ns)
 static void end_thread(const struct hc_watched_image *image, struct hc_watched_thread *thread,
                        uint64_t end_ns, uint64_t run_ns)
 {
+    bring_up_to_date(image, thread);
+
     uint64_t tail_ns = thread->place ? time_since_look(thread, end_ns) : 0;
 
     hc_watched_thread_end(thread, tail_ns - MIN(run_ns, tail_ns),

@@ -13,9 +13,12 @@ struct hc_watched_image {
     DIR *tasks;          /* NULL until the first look */
     uint64_t looked_ns;
     uint64_t listed_ns;
-    uint64_t cpu_ns; /* the process's clock, at the last look */
-    uint64_t moved_ns;
-    guint brief_threads; /* that ended within two periods of their start */
+    uint64_t cpu_ns;       /* the process's clock, at the last look */
+    uint64_t read_cpu_ns;  /* the part of that which the threads' own counts have shown */
+    uint64_t changed_ns;   /* the latest of its threads', or the end of one */
+    GArray *restless;      /* the tids of those that have run of late */
+    guint brief_threads;   /* that ended within two periods of their start */
+    uint64_t all_known_ns; /* the last look, if it left no thread in doubt; or 0 */
     bool must_list;
     bool was_seen; /* a look has found a live thread */
     bool has_ended;

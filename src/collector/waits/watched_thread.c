@@ -46,6 +46,7 @@ void hc_watched_thread_free(struct hc_watched_thread *thread)
 {
     hc_thread_files_close(&thread->files);
     release_place(thread->place);
+    release_place(thread->last_place);
     g_clear_pointer(&thread->waits, g_array_unref);
     g_free(thread);
 }
@@ -93,16 +94,18 @@ static void add_shares(struct hc_watched_thread *thread, struct hc_shares shares
     thread->place = place;
 }
 
-/* A thread often goes back to where it was, and that need not be named again. */
-static struct hc_resting_place *hold_place(struct hc_resting_place *last, enum hc_wait_kind kind,
-                                           const struct hc_raw_stack *stack)
+static bool is_place(const struct hc_resting_place *place, enum hc_wait_kind kind,
+                     const struct hc_raw_stack *stack)
+{
+    return place && place->kind == kind && place->depth == stack->depth &&
+           place->end == stack->end &&
+           memcmp(place->innermost_first, stack->innermost_first,
+                  stack->depth * sizeof *stack->innermost_first) == 0;
+}
+
+static struct hc_resting_place *new_place(enum hc_wait_kind kind, const struct hc_raw_stack *stack)
 {
     size_t size = stack->depth * sizeof *stack->innermost_first;
-
-    if (last && last->kind == kind && last->depth == stack->depth && last->end == stack->end &&
-        memcmp(last->innermost_first, stack->innermost_first, size) == 0)
-        return g_atomic_rc_box_acquire(last);
-
     struct hc_resting_place *place = g_atomic_rc_box_alloc(sizeof *place + size);
     *place = (struct hc_resting_place){.kind = kind, .end = stack->end, .depth = stack->depth};
     memcpy(place->innermost_first, stack->innermost_first, size);
@@ -158,11 +161,18 @@ static bool find_place(struct hc_watched_thread *thread, struct hc_look_context 
         seen = read_state(thread, &kind, &stack);
     if (seen == HC_SEEN_GONE) /* the files of a thread that is ending are denied too */
         context->denial = denial;
-    /* If it has run meanwhile, what was read may be of two stacks. */
-    if (seen == HC_SEEN_ASLEEP && hc_read_schedstat(&thread->files, &counts_after) &&
-        hc_schedstat_equal(counts, &counts_after))
-        *place = hold_place(thread->place, kind, &stack);
-    return seen != HC_SEEN_GONE;
+    if (seen != HC_SEEN_ASLEEP)
+        return seen != HC_SEEN_GONE;
+    /*
+     * A thread often goes back to where it was, which is named and known to be real. Any other
+     * stack may be parts of two, if the thread has run meanwhile.
+     */
+    if (is_place(thread->last_place, kind, &stack))
+        *place = g_atomic_rc_box_acquire(thread->last_place);
+    else if (hc_read_schedstat(&thread->files, &counts_after) &&
+             hc_schedstat_equal(counts, &counts_after))
+        *place = new_place(kind, &stack);
+    return true;
 }
 
 /* A thread is most often named just after its start. */
@@ -176,6 +186,18 @@ static void refresh_name(struct hc_watched_thread *thread, uint64_t now_ns)
     thread->is_name_told &= memcmp(thread->name, status.name, sizeof thread->name) == 0;
     memcpy(thread->name, status.name, sizeof thread->name);
     thread->named_ns = now_ns;
+}
+
+static void note_change(struct hc_watched_thread *thread, uint64_t now_ns)
+{
+    bool is_elsewhere = thread->place && thread->place != thread->last_place;
+
+    if (is_elsewhere) {
+        release_place(thread->last_place);
+        thread->last_place = g_atomic_rc_box_acquire(thread->place);
+    }
+    if (hc_time_split_missed_sleep(&thread->time_split) || is_elsewhere || !thread->moved_ns)
+        thread->changed_ns = now_ns;
 }
 
 void hc_watched_thread_stay(struct hc_watched_thread *thread, uint64_t now_ns)
@@ -212,6 +234,7 @@ bool hc_watched_thread_look(struct hc_watched_thread *thread, struct hc_look_con
         thread->time_split = (struct hc_time_split){.last = look};
     add_shares(thread, hc_time_split_advance(&thread->time_split, look, context->reach_ns), last_ns,
                look.time_ns, place);
+    note_change(thread, now_ns);
     if (thread->moved_ns)
         refresh_name(thread, now_ns);
     thread->is_counting = true;

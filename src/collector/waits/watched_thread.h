@@ -23,14 +23,16 @@ struct hc_watched_thread {
     struct hc_thread_files files;
     char name[HC_THREAD_NAME_BYTES];
     struct hc_time_split time_split;
-    struct hc_resting_place *place; /* held, if it was asleep at the last look */
+    struct hc_resting_place *place;      /* held, if it was asleep at the last look */
+    struct hc_resting_place *last_place; /* held: where it was last found asleep; or NULL */
     struct hc_other_python_thread python;
     uint64_t born_ns;
-    uint64_t moved_ns;       /* when a look last found that it had run */
-    uint64_t retry_ns;       /* when to read its stack again though it has not moved; or 0 */
-    uint64_t named_ns;       /* when `name` was read */
-    uint64_t process_cpu_ns; /* its process's clock, just before it was last read */
-    bool is_counting;        /* if not, the next look only starts the split */
+    uint64_t moved_ns;      /* when a look last found that it had run */
+    uint64_t retry_ns;      /* when to read its stack again though it has not moved; or 0 */
+    uint64_t named_ns;      /* when `name` was read */
+    uint64_t changed_ns;    /* when a look last found it new, in a new place, or sleeping unseen */
+    uint64_t unread_cpu_ns; /* its image's, after the look that last read it */
+    bool is_counting;       /* if not, the next look only starts the split */
     bool is_name_told;
     bool has_ended;
 

@@ -7,9 +7,9 @@
 
 enum {
     STACK_BYTES = 2 << 20,
-    THREADS_A_LOOK = 16,      /* of those that are still; more take turns */
-    QUIET_PERIODS = 10,       /* after so many in which nothing has run, */
-    QUIET_GAP_IN_PERIODS = 3, /* looks are this far apart */
+    THREADS_A_LOOK = 16,     /* of those that are still; more take turns */
+    CALM_PERIODS = 25,       /* after so many in which no look has found a change, */
+    CALM_GAP_IN_PERIODS = 3, /* looks are this far apart */
     CATCH_UP_GAP_NS_A_THREAD = 200 * 1000,
 };
 
@@ -21,8 +21,8 @@ struct hc_watcher {
     GMutex lock; /* guards the rest, and the images */
     GCond changed;
     GHashTable *images;
-    guint threads;     /* at the last look */
-    uint64_t moved_ns; /* when any was last found to have run */
+    guint threads;       /* at the last look */
+    uint64_t changed_ns; /* the latest of the images', or the start of one */
     uint64_t caught_up_ns;
     bool is_finished;
     bool is_idle; /* it waits for an image */
@@ -60,16 +60,16 @@ static void look_at_all(struct hc_watcher *watcher, bool takes_all)
         else
             hc_watched_image_look(image, now_ns, pace);
         watcher->threads += g_hash_table_size(image->threads);
-        watcher->moved_ns = MAX(watcher->moved_ns, image->moved_ns);
+        watcher->changed_ns = MAX(watcher->changed_ns, image->changed_ns);
     }
 }
 
 /* Uneven gaps keep the looks out of step with a program's own rhythm. */
 static gint64 next_look_us(const struct hc_watcher *watcher, GRand *random)
 {
-    bool is_quiet = hc_monotonic_ns() - watcher->moved_ns > QUIET_PERIODS * watcher->period_ns;
-    double gap_ns = (double)watcher->period_ns *
-                    (is_quiet ? QUIET_GAP_IN_PERIODS : g_rand_double_range(random, 0.5, 1.5));
+    bool is_calm = hc_monotonic_ns() - watcher->changed_ns > CALM_PERIODS * watcher->period_ns;
+    double periods = (is_calm ? CALM_GAP_IN_PERIODS : 1) + g_rand_double_range(random, -0.5, 0.5);
+    double gap_ns = (double)watcher->period_ns * periods;
 
     return g_get_monotonic_time() + (gint64)(gap_ns / 1000);
 }
@@ -109,7 +109,6 @@ struct hc_watcher *hc_watcher_start(struct hc_control *control, uint64_t period_
     watcher->control = control;
     watcher->period_ns = period_ns;
     watcher->images = g_hash_table_new(NULL, NULL);
-    watcher->moved_ns = hc_monotonic_ns();
     g_mutex_init(&watcher->lock);
     g_cond_init(&watcher->changed);
     pthread_attr_init(&attributes);
@@ -147,7 +146,7 @@ void hc_watcher_unlock(struct hc_watcher *watcher)
 void hc_watcher_add(struct hc_watcher *watcher, struct hc_watched_image *image)
 {
     g_hash_table_add(watcher->images, image);
-    watcher->moved_ns = hc_monotonic_ns();
+    watcher->changed_ns = hc_monotonic_ns();
     if (watcher->is_idle)
         g_cond_signal(&watcher->changed);
 }

@@ -186,6 +186,24 @@ static void pool(void)
     }
 }
 
+static void *keep_waking(void *unused)
+{
+    for (;;)
+        doze(10);
+    return unused;
+}
+
+/* The first thread is one of a still crowd until the looks have grown calm, and then moves. */
+static void calm(void)
+{
+    for (int i = 0; i < 50; i++)
+        start(await_work, NULL);
+    start(keep_waking, NULL);
+    doze(1100);
+    calls_sleep(NULL);
+    calls_epoll(NULL);
+}
+
 static void *doze_briefly(void *unused)
 {
     doze(3);
@@ -206,13 +224,9 @@ static void hidden(void)
 
 int main(int argc, char **argv)
 {
-    static const struct target_case cases[] = {{"known", known},
-                                               {"misleading", misleading},
-                                               {"mixed", mixed},
-                                               {"pool", pool},
-                                               {"brief", brief},
-                                               {"hidden", hidden},
-                                               {0}};
+    static const struct target_case cases[] = {
+        {"known", known}, {"misleading", misleading}, {"mixed", mixed},   {"pool", pool},
+        {"calm", calm},   {"brief", brief},           {"hidden", hidden}, {0}};
 
     return run_case(cases, argc, argv);
 }

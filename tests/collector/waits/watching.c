@@ -151,6 +151,16 @@ START_TEST(cpu_and_waits_add_up_to_each_threads_life)
     }
 }
 
+START_TEST(a_move_in_a_calm_crowd_is_seen)
+{
+    build_walkable_waiter("-O2");
+
+    const struct hc_profile *profile = profile_of(RUN "./waiter calm");
+    ck_assert_double_eq_tol(seconds_in(profile, HC_WAIT_SLEEP, "in_sleep"), 0.3, 0.15);
+    ck_assert_double_eq_tol(seconds_in(profile, HC_WAIT_NETWORK, "in_epoll"), 0.3, 0.15);
+    ck_assert_double_eq_tol(seconds_in(profile, HC_WAIT_LOCK, "await_work") / 50, 1.7, 0.2);
+}
+
 START_TEST(pythons_frames_are_read)
 {
     skip_unless_stacks_can_be_read();
@@ -244,6 +254,7 @@ TEST_CASE("watching")
     tcase_add_loop_test(tests, a_stale_call_to_the_same_function_is_not_believed, 0,
                         G_N_ELEMENTS(builds));
     tcase_add_test(tests, cpu_and_waits_add_up_to_each_threads_life);
+    tcase_add_test(tests, a_move_in_a_calm_crowd_is_seen);
     tcase_add_test(tests, pythons_frames_are_read);
     tcase_add_test(tests, a_denial_leaves_totals_and_the_reason);
     tcase_add_test(tests, threads_too_brief_for_the_looks_are_owned_up_to);
