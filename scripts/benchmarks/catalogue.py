@@ -45,6 +45,7 @@ SUITES = {
     "workloads": [
         *(Benchmark(name, workload, rounds=5, warmups=0) for name, workload in WORKLOADS.items()),
         Benchmark("collector", collector.collector, rounds=5, warmups=0),
+        Benchmark("collector-steady", collector.steady, rounds=2, warmups=0),
     ],
 }
 EVERYTHING = [benchmark for suite in SUITES.values() for benchmark in suite]

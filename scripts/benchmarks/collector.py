@@ -9,6 +9,7 @@ from .sandbox import Command, Reading, Sandbox
 from .trial import Contender, Trial
 
 TRIAL_SIZE = 2
+LONGEST_TRIAL_SECONDS = 5
 LOGS = {"log": [f"--jitlog={PROFILE}"], "no log": ["--jitlog="]}
 
 
@@ -21,15 +22,19 @@ class Case:
     def sized(self, trial: Trial) -> Command:
         """As near to its length as can be: a longer run would hide the cost of starting."""
         size = TRIAL_SIZE
-        for _ in range(2):
+        for seconds in (min(self.seconds, LONGEST_TRIAL_SECONDS), self.seconds):
             run = trial.run(BARE.on_spawned(trial.probe("spawn"), 1, self.command(trial, size)))
-            size = max(1, round(size * 1e3 * self.seconds / run.cpu_ms))
+            size = max(1, round(size * 1e3 * seconds / run.cpu_ms))
         return self.command(trial, size)
 
 
 SHORT_RUNS = {
     "sqlite3": Case(inputs.sqlite3, seconds=2, target_percent=1.5),
     "g++": Case(inputs.gxx, seconds=5, target_percent=1.5),
+}
+STEADY_RUNS = {
+    "sqlite3": Case(inputs.sqlite3, seconds=60, target_percent=0.5),
+    "CPython": Case(inputs.cpython, seconds=60, target_percent=0.5),
 }
 
 
@@ -63,3 +68,9 @@ def collector(trial: Trial) -> None:
             f"{name}, {warmth}, {log}": profiled(trial, command, flags, folder)
             for warmth, folder in {"cold": None, "warm": cache}.items()
             for log, flags in LOGS.items()})
+
+
+def steady(trial: Trial) -> None:
+    for name, case in STEADY_RUNS.items():
+        judge(trial, case, {f"{name}, a minute":
+                            profiled(trial, case.sized(trial), LOGS["log"], cache=None)})

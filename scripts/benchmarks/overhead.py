@@ -73,6 +73,6 @@ def total_cpu(trial: Trial) -> None:
     trial.figures(costs, "taken", "%", "{}, taken from the target")
     for quantity, label, target in (("added_ms", "{}, CPU added in all", 1),
                                     ("fixed_ms", "{}, CPU to start and end", None),
-                                    ("running_ms", "{}, CPU for each further second", 1)):
+                                    ("running_ms", "{}, CPU for each further second", 0.9)):
         trial.figures(costs, quantity, "ms", label)
         trial.ratios(costs, quantity, {"perf": target}, label)

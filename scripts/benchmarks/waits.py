@@ -7,7 +7,7 @@ from .trial import Trial, probe_run
 CASES = {
     "10 asleep": (10, 0, 0.5),
     "10, one waking": (9, 1, 0.5),
-    "10, all waking": (0, 10, None),
+    "10, all waking": (0, 10, 0.5),
     "1,000 asleep": (1000, 0, 2),
     "1,000, one waking": (999, 1, 2),
 }
