@@ -5,6 +5,7 @@
 #include "stacks/unwind/made_up_thread.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum { LARGEST_COPY = 1 << 30 };
 
@@ -73,10 +74,24 @@ static struct hc_range copy_sections(Elf *elf, struct hc_file_sections *sections
     return frames;
 }
 
+/* libelf would keep a second copy, and a program may have 100 MB. */
+static bool read_segment(const struct hc_elf_file *file, Elf *elf, const Elf64_Phdr *segment,
+                         void *place)
+{
+    if (!file->copy)
+        return pread(file->descriptor, place, segment->p_filesz, (off_t)segment->p_offset) ==
+               (ssize_t)segment->p_filesz;
+
+    const void *bytes = file_bytes(elf, segment->p_offset, segment->p_filesz);
+    if (bytes)
+        memcpy(place, bytes, segment->p_filesz);
+    return bytes != NULL;
+}
+
 /* Leaves out zeroed data, which can be huge. Returns `spare_size` more bytes at the end, or NULL.
  */
-static char *load_segments(struct hc_module_copy *copy, Elf *elf, GArray *segments,
-                           size_t spare_size)
+static char *load_segments(struct hc_module_copy *copy, const struct hc_elf_file *file, Elf *elf,
+                           GArray *segments, size_t spare_size)
 {
     const size_t page = getpagesize();
     Elf64_Phdr *first = (Elf64_Phdr *)segments->data;
@@ -106,13 +121,9 @@ static char *load_segments(struct hc_module_copy *copy, Elf *elf, GArray *segmen
 
         if (segment->p_type == PT_GNU_EH_FRAME)
             copy->module.unwind_table = place;
-        if (segment->p_type != PT_LOAD || segment->p_filesz == 0)
-            continue;
-
-        const void *bytes = file_bytes(elf, segment->p_offset, segment->p_filesz);
-        if (!bytes)
+        if (segment->p_type == PT_LOAD && segment->p_filesz > 0 &&
+            !read_segment(file, elf, segment, place))
             return NULL;
-        memcpy(place, bytes, segment->p_filesz);
     }
     return copy->pages + spare_at;
 }
@@ -154,7 +165,7 @@ static void write_search_table(struct hc_mapped_module *module, struct hc_range 
     module->unwind_table = table;
 }
 
-static bool load(struct hc_module_copy *copy, Elf *elf)
+static bool load(struct hc_module_copy *copy, const struct hc_elf_file *file, Elf *elf)
 {
     struct hc_mapped_module *module = &copy->module;
     const Elf64_Phdr *headers = elf64_getphdr(elf);
@@ -167,7 +178,7 @@ static bool load(struct hc_module_copy *copy, Elf *elf)
     struct hc_range frames = copy_sections(elf, &copy->sections);
     size_t table_size = sizeof(struct hc_search_table_head) + frames.size;
     char *table =
-        load_segments(copy, elf, g_array_append_vals(segments, headers, count), table_size);
+        load_segments(copy, file, elf, g_array_append_vals(segments, headers, count), table_size);
     if (!table)
         return false;
 
@@ -225,7 +236,7 @@ struct hc_module_copy *hc_module_copy_hold(const struct hc_elf_file *file)
     copy->identity = g_steal_pointer(&identity);
     copy->number = ++count;
     g_hash_table_insert(copies, copy->identity, copy);
-    if (elf && load(copy, elf))
+    if (elf && load(copy, file, elf))
         return copy;
     g_rc_box_release_full(copy, clear);
     return NULL;
