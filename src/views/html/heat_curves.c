@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-enum { MOST_CURVES = 40 };
+/* The first samples of a run each have a great share, which says nothing and fires nothing. */
+enum { LEAST_SAMPLES = 16, MOST_CURVES = 40 };
 
 /* A lesser share would be drawn as none. */
 static const double LEAST_SHARE = 0.005;
@@ -21,6 +22,7 @@ struct replay {
     const struct hc_function_list *functions;
     struct hc_heat heat;
     guint changes_made;
+    guint64 samples; /* of the run so far */
     GHashTable *curves; /* by function */
 };
 
@@ -100,6 +102,8 @@ static guint charge_moment(struct replay *replay, const GArray *samples, guint f
 
     while (first + count < samples->len && sample[count].time_ns == sample->time_ns)
         count++;
+    for (guint i = 0; i < count; i++)
+        replay->samples += sample[i].weight.count;
     change_settings(replay, sample->time_ns);
     if (count == 1 && sample->weight.count == 1) {
         hc_heat_charge(&replay->heat, replay->profile->catalog, sample);
@@ -123,13 +127,16 @@ static void play(struct replay *replay, json_t *watermarks)
         guint64 end_ns = hc_axis_edge(axis, slice + 1);
 
         for (; next_run < axis->run_starts->len && hc_axis_time(axis, next_run, 0) < end_ns;
-             next_run++)
+             next_run++) {
             hc_ledger_reset(&replay->heat.ledger);
+            replay->samples = 0;
+        }
         while (next < samples->len &&
                g_array_index(samples, struct hc_sample, next).time_ns <= end_ns)
             next += charge_moment(replay, samples, next);
         change_settings(replay, end_ns);
-        note_shares(replay, slice);
+        if (replay->samples >= LEAST_SAMPLES)
+            note_shares(replay, slice);
         json_array_append_new(watermarks, json_real(replay->heat.ledger.settings[HC_WATERMARK]));
     }
 }

@@ -182,6 +182,7 @@ START_TEST(a_reader_finds_the_answers)
     write_python(random);
     write_crowd();
     write_runs_to_compare();
+    known_write_log_to("empty", known_empty_profile());
 
     struct outcome outcome = shell("HOME=$PWD node --test-reporter=spec "
                                    "\"$SOURCE_DIR/tests/views/html/browser/all.mjs\" >results; "

@@ -28,6 +28,7 @@ hotcharge(
 );
 hotcharge("export", "-o", "python.html", "python");
 hotcharge("export", "-o", "crowd.html", "crowd");
+hotcharge("export", "-o", "empty.html", "empty");
 hotcharge("export", "-o", "both.html", "python", "phases");
 
 before(async () => reader.start((browser = await startBrowser())));

@@ -1,5 +1,6 @@
 // links.mjs - the view lives in the URL.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 export function testLinks(reader) {
@@ -47,16 +48,22 @@ export function testLinks(reader) {
     }
   });
 
+  test("every view of a profile with no samples says so", async () => {
+    for (const name of ["functions", "calls", "source"]) {
+      await reader.open("empty.html", `view=${name}`);
+      assert.match(await reader.text("#panel"), /^No function has any time/);
+    }
+    await reader.open("empty.html", "view=inverted&search=x");
+    assert.deepEqual(await reader.texts(".frame"), ["all"]);
+  });
+
   test("the flags choose the opening view, and a switch needs data", async () => {
     await reader.open("private.html");
     assert.match(await reader.text("#summary"), /of wall time/);
     assert.deepEqual(await reader.texts(".switch button"), ["CPU", "Wait", "Wall"]);
-    assert.ok(!(await reader.page.content()).includes('return 0;"'));
+    assert.ok(readFileSync("phases.html").includes("puts("));
+    assert.ok(!readFileSync("private.html").includes("puts("));
     await reader.open("python.html");
-    assert.deepEqual(await reader.texts(".switch button"), [
-      "Script",
-      "Mixed",
-      "Native",
-    ]);
+    assert.deepEqual(await reader.texts(".switch button"), ["Script", "Mixed", "Native"]);
   });
 }

@@ -165,6 +165,8 @@ class Graph {
     const below = this.boxes.filter(({ isMatch, row }) => isMatch && row + 1 > fold);
     this.signpost.hidden = below.length === 0;
     if (below.length === 0) return;
+    const { left, width } = this.area.getBoundingClientRect();
+    Object.assign(this.signpost.style, { left: `${left}px`, width: `${width}px` });
     const marks = below
       .slice(0, MOST_MARKS)
       .map(({ left, width }) => element("i", "", "", { left: `${left}px`, width: `${width}px` }));

@@ -92,11 +92,14 @@ class Activity {
       const { name } = this.run.functions[index];
       const key = index === marked ? "" : this.run.keys[index];
       const mark = () => this.choose({ mark: key, function: key, search: "" });
-      const entry = button(labelOf(name, 200), mark);
+      const entry = button("", mark);
       entry.title = name;
       entry.dataset.focus = `legend ${index}`;
       entry.setAttribute("aria-pressed", String(index === marked));
-      entry.prepend(swatch(this.colourFor(index) ?? "others"));
+      entry.append(
+        swatch(this.colourFor(index) ?? "others"),
+        element("span", labelOf(name, 200), "name"),
+      );
       entry.append(element("span", ` ${percent(self, sums.whole)}`, "faint"));
       return entry;
     });

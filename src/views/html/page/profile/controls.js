@@ -80,5 +80,6 @@ function matchedWords({ run, sums, marked }, found, markedBoxes) {
   if (found.matches.status) return found.matches.status;
   if (seconds > 0 || marked !== undefined)
     return `${percent(seconds, sums.whole)} ${what}, ${duration(seconds)}`;
-  return markedBoxes > 0 ? `${counted(markedBoxes, "box", "boxes")} matched` : "no match";
+  if (markedBoxes > 0) return `${counted(markedBoxes, "box", "boxes")} matched`;
+  return found.matches.functions.size > 0 ? "no match in this selection" : "no match";
 }

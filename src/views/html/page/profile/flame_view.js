@@ -1,7 +1,7 @@
 // flame_view.js - the flame graph and its inverse: their colours, tooltips and zoom.
 
 /** @type {Record<string, [first: number, count: number]>} */
-const HUES = { native: [4, 34], jit: [95, 50], interp: [190, 35], program: [260, 30] };
+const HUES = { native: [4, 34], jit: [95, 50], interp: [190, 35], program: [315, 20] };
 
 /** @type {Record<string, string>} */
 const KIND_NOTES = {

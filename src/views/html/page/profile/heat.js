@@ -4,7 +4,7 @@ const MOST_CURVES = 6;
 const EVENT_PIXELS = 9;
 const EVENT_WORDS = { trigger: "fired", compile: "was compiled", declined: "was declined" };
 
-/** @typedef {{function: number, shares: number[], peak: number, peakSlice: number}} Curve */
+/** @typedef {{function: number, shares: number[], peak: number, peakSlice: number, sum: number}} Curve */
 
 class Heat {
   /** @param {Run} run @param {(index: number) => string | undefined} colourFor */
@@ -28,7 +28,7 @@ class Heat {
 
     const top = 1.1 * Math.max(...watermark, ...curves.map(({ shares }) => Math.max(...shares)));
     const plot = new Plot(this.run, byId("heat"));
-    byId("heat-scale").textContent = `share, 0 to ${top.toFixed(2)}`;
+    byId("heat-scale").textContent = `0 to ${top.toFixed(2)}`;
     this.curves = this.hottestCurves(scene);
     const colours = this.curves.map(({ function: index }) => {
       if (!scene.found) return this.colourFor(index) ?? "faint";
@@ -41,17 +41,18 @@ class Heat {
     this.drawLabels(plot, top, colours);
   }
 
-  /** The matches, and then those that rise highest in the range. @param {Scene} scene */
+  /** The matches, and then those that are hottest in the range. @param {Scene} scene */
   hottestCurves({ range, found }) {
     const { first, last } = range ?? this.run.whole;
     const isMatch = (/** @type {Curve} */ curve) => Number(found?.has(curve.function) ?? 0);
     return this.run.data.heat.curves
       .map((curve) => {
-        const peak = Math.max(...curve.shares.slice(first, last + 1));
-        return { ...curve, peak, peakSlice: curve.shares.indexOf(peak, first) };
+        const shares = curve.shares.slice(first, last + 1);
+        const peak = Math.max(...shares);
+        return { ...curve, peak, peakSlice: first + shares.indexOf(peak), sum: sumOf(shares) };
       })
       .filter(({ peak }) => peak > 0)
-      .sort((a, b) => isMatch(b) - isMatch(a) || b.peak - a.peak)
+      .sort((a, b) => isMatch(b) - isMatch(a) || b.sum - a.sum)
       .slice(0, MOST_CURVES);
   }
 

@@ -37,19 +37,21 @@ class Lanes {
     this.search.oninput = () => choose({ find: this.search.value }, "typing");
     this.search.addEventListener("keydown", ({ key }) => key === "Enter" && this.chooseFound());
     byId("lane-order").onclick = () =>
-      choose({ order: this.scene?.choices.order ? "" : "busiest" });
+      choose({ order: this.scene?.choices.order === "start" ? "" : "start" });
     byId("all-threads").onclick = () => choose({ lanes: "" });
   }
 
   /** @param {Scene} scene */
   show(scene) {
-    const { choices, style, sums } = scene;
-    const isBusiestFirst = choices.order === "busiest";
+    const { choices, style, time } = scene;
+    const areMany = this.run.laneByKey.size > LANES_IN_SIGHT;
+    const isBusiestFirst = areMany && choices.order !== "start";
     this.scene = scene;
-    this.rows = this.listed.of([choices.find, isBusiestFirst && sums], () => this.list(scene));
+    this.rows = this.listed.of([choices.find, isBusiestFirst, style, time], () =>
+      this.list(isBusiestFirst ? style.cells.groupsOf(time, null) : []),
+    );
 
     const threads = sumOf(this.run.lanes.map((lane) => lane.threads.length));
-    const areMany = this.run.laneByKey.size > LANES_IN_SIGHT;
     this.search.hidden = !areMany && !choices.find;
     byId("lane-order").hidden = byId("lane-count").hidden = !areMany;
     if (this.search.value !== choices.find) this.search.value = choices.find;
@@ -80,14 +82,12 @@ class Lanes {
     return title.toLowerCase().includes(this.scene?.choices.find.trim().toLowerCase() ?? "");
   }
 
-  /** @param {Scene} scene @returns {LaneRow[]} */
-  list({ choices, style: { cells }, time, range }) {
+  /** @param {Group[]} groups The time by which lanes are ranked. @returns {LaneRow[]} */
+  list(groups) {
     /** @type {number[]} */
     const seconds = [];
-    for (const group of choices.order === "busiest" ? cells.groupsOf(time, null) : []) {
-      const part = cells.partIn(group, range ?? this.run.whole);
-      seconds[group.thread] = (seconds[group.thread] ?? 0) + part * group.seconds;
-    }
+    for (const group of groups)
+      seconds[group.thread] = (seconds[group.thread] ?? 0) + group.seconds;
     const inOrder = (/** @type {Lane[]} */ lanes) =>
       lanes
         .map((lane) => ({ lane, busy: sumOf(lane.threads.map((thread) => seconds[thread] ?? 0)) }))
