@@ -64,18 +64,18 @@ START_TEST(a_page_has_the_functions_of_the_report)
 {
     struct hc_profile *profile = known_empty_profile();
     const struct hc_object *source = known_object(profile, "source");
-    const struct hc_object objects[] = {
-        {.name = "namesake", .start = 1},
-        {.name = "namesake", .start = 2},
-        {.name = "copy", .file = "a.c", .line = 3, .start = 3},
-        {.name = "copy", .file = "a.c", .line = 3, .start = 4},
-        {.name = "tier 1", .kind = HC_OBJECT_JIT, .origin = source},
-        {.name = "tier 2", .kind = HC_OBJECT_JIT, .origin = source},
+    const struct hc_object *objects[] = {
+        &(struct hc_object){.name = "namesake", .start = 1},
+        &(struct hc_object){.name = "namesake", .start = 2},
+        &(struct hc_object){.name = "copy", .file = "a.c", .line = 3, .start = 3},
+        &(struct hc_object){.name = "copy", .file = "a.c", .line = 3, .start = 4},
+        &(struct hc_object){.name = "tier 1", .kind = HC_OBJECT_JIT, .origin = source},
+        &(struct hc_object){.name = "tier 2", .kind = HC_OBJECT_JIT, .origin = source},
     };
     g_autoptr(GString) names = g_string_new(NULL);
 
     for (size_t i = 0; i < G_N_ELEMENTS(objects); i++)
-        known_row(profile, known_call(profile, NULL, &objects[i], 0), known_weight(1));
+        known_row(profile, known_call(profile, NULL, objects[i], 0), known_weight(1));
     known_write_log(profile);
 
     json_t *functions = json_object_get(data_of_page(), "functions");

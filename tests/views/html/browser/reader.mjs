@@ -19,11 +19,11 @@ export class Reader {
   problems = [];
 
   async start(browser) {
-    this.page = (await browser.pages())[0];
+    this.page = await browser.newPage(); // in Firefox's first, keys press no button
     this.page.on("pageerror", (error) => this.problems.push(error.message));
     this.page.on("console", (note) => note.type() === "error" && this.problems.push(note.text()));
     this.page.on("request", (request) => {
-      if (!/^(file:.*\.html|blob:|chrome:|about:)/.test(request.url()))
+      if (!/^(file:.*\.html|blob:|data:|chrome:|about:)/.test(request.url()))
         this.problems.push(request.url());
     });
     await this.page.setViewport(WINDOW);
@@ -91,7 +91,9 @@ export class Reader {
   }
 
   async hover(selector, text, across) {
-    await this.page.mouse.move(...(await this.place(selector, text, across)));
+    const [x, y] = await this.place(selector, text, across);
+    await this.page.mouse.move(x, y + 1); // Firefox tells of no move to where the mouse already is
+    await this.page.mouse.move(x, y);
     return this.texts("#tooltip div");
   }
 

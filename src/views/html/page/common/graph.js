@@ -36,8 +36,8 @@
  */
 
 const ROW_PIXELS = 20;
-const SPARE_ROWS = 20;
-const THINNEST_PIXELS = 2;
+const SPARE_ROWS = 10;
+const THINNEST_PIXELS = 3;
 
 /** @template T */
 class Graph {
@@ -119,7 +119,7 @@ class Graph {
     }
     const width = crowd.reduce((sum, node) => sum + widthOf(node) * scale, 0);
     const matches = marks ? crowd.filter(marks.holdsMatch) : [];
-    if (width < THINNEST_PIXELS / 2 && matches.length === 0) return;
+    if (width < 1 && matches.length === 0) return;
     const node = (matches.length ? matches : crowd).reduce((a, b) =>
       widthOf(b) > widthOf(a) ? b : a,
     );

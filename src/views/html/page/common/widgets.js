@@ -2,6 +2,8 @@
 
 /** @typedef {(string | false | undefined)[]} Lines A tooltip. Only its strings are shown. */
 
+const WITH_COMMAS = new Intl.NumberFormat("en");
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -50,7 +52,7 @@ function moment(seconds) {
 
 /** @param {number} number @param {string} noun */
 function counted(number, noun, plural = `${noun}s`) {
-  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+  return `${WITH_COMMAS.format(number)} ${number === 1 ? noun : plural}`;
 }
 
 /** @param {string} a @param {string} b */

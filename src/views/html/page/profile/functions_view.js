@@ -7,11 +7,7 @@ function functionColumns({ run, sums, time }, choose) {
   /** @type {(name: "self" | "total") => Column<FunctionTally>} */
   const seconds = (name) => numberColumn(`${name} time`, (row) => row[name], duration);
   /** @type {Column<FunctionTally>} */
-  const samples = numberColumn(
-    "samples",
-    (row) => row.samples,
-    (n) => n.toLocaleString("en"),
-  );
+  const samples = numberColumn("samples", (row) => row.samples, WITH_COMMAS.format);
   const hasScripts = sums.ranking.some(({ interp, native }) => interp + native > 0);
   return [
     ...[share("self"), seconds("self"), share("total"), seconds("total")],

@@ -1,6 +1,6 @@
 // table.js - tables of any length, and the columns that several views have.
 
-const ROWS_AT_A_TIME = 200;
+const ROWS_AT_A_TIME = 100;
 
 /**
  * @template Row
