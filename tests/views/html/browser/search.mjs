@@ -43,6 +43,11 @@ export function testSearch(reader) {
     }
   });
 
+  test("a shortened call operator keeps its brackets", async () => {
+    const forms = await reader.page.evaluate('formsOf("less<int>::operator()(int, int) const")');
+    assert.equal(forms.at(-1), "less::operator()");
+  });
+
   test("the legend marks exactly its function, and follows the range", async () => {
     await reader.open("phases.html");
     await reader.click("#legend button", "parse ");

@@ -4,6 +4,8 @@ const THINNEST_LABEL_PIXELS = 28;
 const LETTER_PIXELS = 7;
 const LONGEST_LABEL = 2000;
 const MOST_NESTING = 12;
+const INNERMOST_ARGUMENTS =
+  /(operator\(\)|[\w>])(<[^<>]*>( (?=>))?|(?<!operator)\([^()]*\)( const)?)/g;
 
 /**
  * A name, and then ever shorter forms of it. It gives up its arguments from the inside out, and
@@ -14,7 +16,7 @@ function formsOf(name) {
   const forms = [name];
   let form = name.slice(0, LONGEST_LABEL);
   for (let depth = 0; depth < MOST_NESTING; depth++) {
-    const shorter = form.replace(/([\w>])(<[^<>]*>( (?=>))?|\([^()]*\)( const)?)/g, "$1");
+    const shorter = form.replace(INNERMOST_ARGUMENTS, "$1");
     if (shorter === form) break;
     forms.push((form = shorter));
   }
