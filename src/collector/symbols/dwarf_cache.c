@@ -134,12 +134,12 @@ static void publish(int copy, const char *folder, const char *path)
 }
 
 /* It has no name until it is whole, so a run that is killed leaves nothing behind. */
-static int make_copy(Elf *elf, const char *folder, const char *path)
+static int make_copy(const struct hc_elf_file *file, Elf *elf, const char *folder, const char *path)
 {
     int copy = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR);
     if (copy < 0)
         return -1;
-    if (hc_write_plain_dwarf(elf, copy)) {
+    if (hc_write_plain_dwarf(file, elf, copy)) {
         publish(copy, folder, path);
         return copy;
     }
@@ -151,11 +151,11 @@ int hc_cached_dwarf_copy(const struct hc_elf_file *file, Elf *elf)
 {
     g_autofree char *folder = file->build_id ? cache_folder() : NULL;
     if (!folder)
-        return hc_plain_dwarf_copy(elf);
+        return hc_plain_dwarf_copy(file, elf);
 
     g_autofree char *path = path_of_copy(folder, file);
     int copy = open_copy(path);
     if (copy < 0)
-        copy = make_copy(elf, folder, path);
-    return copy < 0 ? hc_plain_dwarf_copy(elf) : copy;
+        copy = make_copy(file, elf, folder, path);
+    return copy < 0 ? hc_plain_dwarf_copy(file, elf) : copy;
 }

@@ -11,7 +11,7 @@
 enum { HC_MOST_CACHED_BYTES = 1 << 30, HC_MOST_CACHED_COPIES = 256 };
 
 /*
- * As hc_plain_dwarf_copy() of `elf`, which was read from `file`, but not to be written to. It is in
+ * As hc_plain_dwarf_copy(), but not to be written to. It is in
  * memory if the file has no build id, or the cache cannot be used.
  */
 int hc_cached_dwarf_copy(const struct hc_elf_file *file, Elf *elf);

@@ -64,7 +64,7 @@ static Dwarf *open_dwarf(const struct hc_elf_file *file, bool hides_shared_link,
     if (is_worth_caching(file, elf))
         copy = map_copy(hc_cached_dwarf_copy(file, elf));
     else if (*is_copy)
-        copy = map_copy(hc_plain_dwarf_copy(elf));
+        copy = map_copy(hc_plain_dwarf_copy(file, elf));
     *is_copy = copy != NULL;
     if (copy) {
         elf_end(elf);

@@ -158,6 +158,19 @@ Elf *hc_elf_file_read(const struct hc_elf_file *file)
     return elf && is_same_file(file, elf) ? g_steal_pointer(&elf) : NULL;
 }
 
+bool hc_elf_file_read_at(const struct hc_elf_file *file, uint64_t offset, void *bytes, size_t size)
+{
+    if (!file->copy)
+        return pread(file->descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
+
+    size_t file_size = 0;
+    const char *image = elf_rawfile(file->copy, &file_size);
+    if (!image || offset > file_size || size > file_size - offset)
+        return false;
+    memcpy(bytes, image + offset, size);
+    return true;
+}
+
 const char *hc_section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
 {
     size_t names;

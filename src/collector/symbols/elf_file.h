@@ -32,6 +32,9 @@ void hc_elf_file_free(struct hc_elf_file *file);
 /* For the caller to elf_end(). NULL if `file` is, or if it has been overwritten with another. */
 Elf *hc_elf_file_read(const struct hc_elf_file *file);
 
+/* Unlike libelf, keeps nothing of what it reads. It does not notice an overwritten file. */
+bool hc_elf_file_read_at(const struct hc_elf_file *file, uint64_t offset, void *bytes, size_t size);
+
 /* For the caller to free. NULL unless `size` is positive. */
 char *hc_build_id_text(const unsigned char *bytes, ssize_t size);
 

@@ -7,9 +7,10 @@
 #include <zstd.h>
 
 enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 on */
-enum { CHUNK_BYTES = 256 << 10 };
+enum { CHUNK_BYTES = 256 << 10, INPUT_BYTES = 64 << 10 };
 
 struct copy {
+    const struct hc_elf_file *original;
     int descriptor;
     uint64_t end;
     GArray *headers; /* Elf64_Shdr */
@@ -17,18 +18,22 @@ struct copy {
     bool has_failed;
 };
 
-static bool is_zstd(Elf_Scn *section, const GElf_Shdr *header, GElf_Chdr *compression)
+/* All zero unless the section is compressed. gelf_getchdr() would read all of it. */
+static Elf64_Chdr compression_of(const struct hc_elf_file *file, const GElf_Shdr *header)
 {
-    return header->sh_type != SHT_NOBITS && (header->sh_flags & SHF_COMPRESSED) &&
-           gelf_getchdr(section, compression) && compression->ch_type == COMPRESSED_BY_ZSTD;
+    Elf64_Chdr compression;
+    bool is_read = header->sh_type != SHT_NOBITS && (header->sh_flags & SHF_COMPRESSED) &&
+                   header->sh_size > sizeof compression &&
+                   hc_elf_file_read_at(file, header->sh_offset, &compression, sizeof compression);
+    return is_read ? compression : (Elf64_Chdr){0};
 }
 
-bool hc_has_zstd_sections(Elf *elf)
+bool hc_has_zstd_sections(const struct hc_elf_file *file, Elf *elf)
 {
     GElf_Shdr header;
-    GElf_Chdr compression;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && is_zstd(section, &header, &compression))
+        if (gelf_getshdr(section, &header) &&
+            compression_of(file, &header).ch_type == COMPRESSED_BY_ZSTD)
             return true;
     return false;
 }
@@ -88,34 +93,52 @@ static void add_section(struct copy *copy, const char *name, const void *bytes, 
     add_header(copy, name, append(copy, bytes, size), size);
 }
 
-/*
- * In chunks: elf_compress() would hold the whole section for as long as the file is open. ISA-L
- * takes half the time of zlib.
- */
-static void add_zlib_section(struct copy *copy, const char *name, Elf_Scn *section, size_t size)
+/* ISA-L takes half the time of zlib. */
+struct inflation {
+    struct inflate_state stream;
+    uint64_t offset, end; /* of the input that has not been read */
+    uint8_t input[INPUT_BYTES];
+    uint8_t output[CHUNK_BYTES];
+};
+
+/* Fills the output as far as the stream goes. Returns false if that is damaged or cut short. */
+static bool inflate_chunk(struct inflation *job, const struct hc_elf_file *file)
 {
-    const Elf_Data *data = elf_rawdata(section, NULL);
-    if (!data || data->d_size <= sizeof(Elf64_Chdr))
-        return;
+    struct inflate_state *stream = &job->stream;
+    stream->next_out = job->output;
+    stream->avail_out = CHUNK_BYTES;
+    while (isal_inflate(stream) == ISAL_DECOMP_OK) {
+        if (stream->avail_out == 0 || stream->block_state == ISAL_BLOCK_FINISH)
+            return true;
 
-    g_autofree struct inflate_state *stream = g_new(struct inflate_state, 1);
-    isal_inflate_init(stream);
-    stream->crc_flag = ISAL_ZLIB;
-    stream->next_in = (uint8_t *)data->d_buf + sizeof(Elf64_Chdr);
-    stream->avail_in = MIN(data->d_size - sizeof(Elf64_Chdr), UINT32_MAX);
+        size_t size = MIN(INPUT_BYTES, job->end - job->offset);
+        if (size == 0 || !hc_elf_file_read_at(file, job->offset, job->input, size))
+            return false;
+        stream->next_in = job->input;
+        stream->avail_in = size;
+        job->offset += size;
+    }
+    return false;
+}
 
-    g_autofree uint8_t *chunk = g_malloc(CHUNK_BYTES);
+/* In chunks: elf_compress() would hold the whole section for as long as the file is open. */
+static void add_zlib_section(struct copy *copy, const char *name, const GElf_Shdr *header,
+                             size_t size)
+{
+    g_autofree struct inflation *job = g_new(struct inflation, 1);
+    isal_inflate_init(&job->stream);
+    job->stream.crc_flag = ISAL_ZLIB;
+    job->offset = header->sh_offset + sizeof(Elf64_Chdr);
+    job->end = header->sh_offset + header->sh_size;
+
     uint64_t done = 0;
-    do {
-        stream->next_out = chunk;
-        stream->avail_out = CHUNK_BYTES;
-        if (isal_inflate(stream) != ISAL_DECOMP_OK)
+    while (job->stream.block_state != ISAL_BLOCK_FINISH) {
+        if (done > size || copy->has_failed || !inflate_chunk(job, copy->original))
             return;
-        write_at(copy, copy->end + done, chunk, CHUNK_BYTES - stream->avail_out);
-        done += CHUNK_BYTES - stream->avail_out;
-    } while (stream->avail_out == 0 && stream->block_state != ISAL_BLOCK_FINISH && done <= size &&
-             !copy->has_failed);
-    if (stream->block_state == ISAL_BLOCK_FINISH && done == size)
+        write_at(copy, copy->end + done, job->output, CHUNK_BYTES - job->stream.avail_out);
+        done += CHUNK_BYTES - job->stream.avail_out;
+    }
+    if (done == size)
         add_header(copy, name, claim(copy, size), size);
 }
 
@@ -133,20 +156,18 @@ static void add_zstd_section(struct copy *copy, const char *name, Elf_Scn *secti
 static void add_if_debug_section(struct copy *copy, Elf *elf, Elf_Scn *section)
 {
     GElf_Shdr header;
-    GElf_Chdr compression;
     const char *name = hc_section_name(elf, section, &header);
     bool is_gnu_zlib = g_str_has_prefix(name, ".zdebug_");
     g_autofree char *plain_name = is_gnu_zlib ? g_strconcat(".", name + 2, NULL) : g_strdup(name);
     if (header.sh_type == SHT_NOBITS ||
         !(g_str_has_prefix(plain_name, ".debug_") || g_str_equal(name, ".gnu_debugaltlink")))
         return;
-    if (is_zstd(section, &header, &compression)) {
-        add_zstd_section(copy, plain_name, section, compression.ch_size);
-        return;
-    }
     if (header.sh_flags & SHF_COMPRESSED) {
-        if (gelf_getchdr(section, &compression) && compression.ch_type == ELFCOMPRESS_ZLIB)
-            add_zlib_section(copy, plain_name, section, compression.ch_size);
+        Elf64_Chdr compression = compression_of(copy->original, &header);
+        if (compression.ch_type == COMPRESSED_BY_ZSTD)
+            add_zstd_section(copy, plain_name, section, compression.ch_size);
+        else if (compression.ch_type == ELFCOMPRESS_ZLIB)
+            add_zlib_section(copy, plain_name, &header, compression.ch_size);
         return;
     }
 
@@ -179,7 +200,7 @@ static void write_headers(struct copy *copy, const Elf64_Ehdr *original)
     write_at(copy, 0, &header, sizeof header);
 }
 
-bool hc_write_plain_dwarf(Elf *elf, int descriptor)
+bool hc_write_plain_dwarf(const struct hc_elf_file *file, Elf *elf, int descriptor)
 {
     const Elf64_Ehdr *original = elf64_getehdr(elf);
     if (!original)
@@ -188,6 +209,7 @@ bool hc_write_plain_dwarf(Elf *elf, int descriptor)
     g_autoptr(GArray) headers = g_array_new(FALSE, TRUE, sizeof(Elf64_Shdr));
     g_autoptr(GString) names = g_string_new_len("", 1);
     struct copy copy = {
+        .original = file,
         .descriptor = descriptor,
         .end = sizeof *original,
         .headers = g_array_set_size(headers, 1),
@@ -199,10 +221,10 @@ bool hc_write_plain_dwarf(Elf *elf, int descriptor)
     return !copy.has_failed && headers->len < SHN_LORESERVE;
 }
 
-int hc_plain_dwarf_copy(Elf *elf)
+int hc_plain_dwarf_copy(const struct hc_elf_file *file, Elf *elf)
 {
     int descriptor = memfd_create("dwarf", MFD_CLOEXEC);
-    if (descriptor < 0 || hc_write_plain_dwarf(elf, descriptor))
+    if (descriptor < 0 || hc_write_plain_dwarf(file, elf, descriptor))
         return descriptor;
     close(descriptor);
     return -1;

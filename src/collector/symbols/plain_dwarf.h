@@ -11,12 +11,12 @@
 /* So many bytes after each section of a copy are unused. */
 enum { HC_SPARE_BYTES = 32 };
 
-/* `elf` may be NULL. */
-bool hc_has_zstd_sections(Elf *elf);
+/* `elf` was read from `file`, and may be NULL. */
+bool hc_has_zstd_sections(const struct hc_elf_file *file, Elf *elf);
 bool hc_has_compressed_dwarf(Elf *elf);
 
 /* Into an empty file. A section that is damaged is left out. */
-bool hc_write_plain_dwarf(Elf *elf, int descriptor);
+bool hc_write_plain_dwarf(const struct hc_elf_file *file, Elf *elf, int descriptor);
 
 /* The same in memory: a descriptor for the caller to close, or -1. */
-int hc_plain_dwarf_copy(Elf *elf);
+int hc_plain_dwarf_copy(const struct hc_elf_file *file, Elf *elf);

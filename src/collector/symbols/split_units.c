@@ -60,7 +60,8 @@ static int copy_of(const char *path, bool only_if_zstd)
 {
     struct hc_elf_file *file = hc_elf_file_open(path, NULL);
     Elf *elf = hc_elf_file_read(file);
-    int copy = !only_if_zstd || hc_has_zstd_sections(elf) ? hc_plain_dwarf_copy(elf) : -1;
+    int copy =
+        !only_if_zstd || hc_has_zstd_sections(file, elf) ? hc_plain_dwarf_copy(file, elf) : -1;
     elf_end(elf);
     hc_elf_file_free(file);
     return copy;

@@ -52,6 +52,19 @@ START_TEST(a_damaged_copy_is_made_again)
     must_run("cmp sound " COPIES);
 }
 
+/* The last is a whole number of the chunks that are inflated at once. */
+static const int section_sizes[] = {1000, 1000000, 1 << 20};
+
+START_TEST(a_compressed_section_is_copied_exactly)
+{
+    must_run(BUILD_SHAPES "-g -Wl,--build-id && seq 999999 | head -c %d > plain && "
+                          "objcopy --add-section .debug_extra=plain lib.so && "
+                          "objcopy --compress-debug-sections=zlib lib.so",
+             section_sizes[_i]);
+    assert_outer_is_in("shapes.c");
+    must_run("objcopy --dump-section .debug_extra=copied " COPIES " rest && cmp plain copied");
+}
+
 START_TEST(other_dwarf_under_the_same_build_id_has_its_own_copy)
 {
     must_run(BUILD_COMPRESSED);
@@ -158,6 +171,8 @@ TEST_CASE("cache")
     tcase_add_checked_fixture(tests, use_own_cache, NULL);
     tcase_add_test(tests, a_later_run_uses_the_same_copy);
     tcase_add_loop_test(tests, a_damaged_copy_is_made_again, 0, G_N_ELEMENTS(damages));
+    tcase_add_loop_test(tests, a_compressed_section_is_copied_exactly, 0,
+                        G_N_ELEMENTS(section_sizes));
     tcase_add_test(tests, other_dwarf_under_the_same_build_id_has_its_own_copy);
     tcase_add_test(tests, a_split_unit_is_found_beside_a_cached_file);
     tcase_add_test(tests, lines_need_no_cache);
