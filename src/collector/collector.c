@@ -165,6 +165,8 @@ int hc_collect(struct hc_collection *job)
 
     /* Left alone, malloc comes to put passing buffers in the heap, which they scatter. */
     mallopt(M_MMAP_THRESHOLD, LEAST_BYTES_MAPPED);
+    /* The heap of a further thread would grow by a system call for each page. */
+    mallopt(M_ARENA_MAX, 1);
     raise_descriptor_limit();
     if (chdir("/") == 0)
         loop.drain = hc_drain_start(job->channel.shared, loop.symbols);

@@ -12,6 +12,8 @@
 /* The C++ demangler takes 72 bytes of stack for each byte of a symbol, and then recurses. */
 enum { LONGEST_SAFE_SYMBOL = 1024, MOST_SAFE_REFERENCES = 24 };
 
+enum { LONGEST_USUAL_NAME = 1000 };
+
 /* Each is followed by a number, as in f.part.0. */
 static const char *const copy_suffixes[] = {
     ".part", ".isra", ".constprop", ".lto_priv", ".llvm", ".__uniq", ".specialized",
@@ -56,6 +58,7 @@ size_t hc_cold_parent_length(const char *symbol)
 struct output {
     char *text;
     size_t length;
+    size_t longest;
     jmp_buf full;
 };
 
@@ -63,28 +66,33 @@ struct output {
 static void append(const char *piece, size_t length, void *context)
 {
     struct output *output = context;
-    size_t room = HC_LONGEST_NAME - output->length;
+    size_t room = output->longest - output->length;
     size_t taken = length < room ? length : room;
 
     memcpy(output->text + output->length, piece, taken);
     output->length += taken;
     output->text[output->length] = '\0';
     if (taken < length) {
-        memcpy(output->text + HC_LONGEST_NAME - strlen("..."), "...", sizeof "...");
+        memcpy(output->text + output->longest - strlen("..."), "...", sizeof "...");
         longjmp(output->full, 1);
     }
 }
 
 /* Rust goes first, as its older symbols are valid C++ too. */
-bool hc_demangle_cxx_or_rust(const char *symbol, char name[static HC_LONGEST_NAME + 1])
+static bool demangle_into(const char *symbol, char *name, size_t longest)
 {
-    struct output output = {.text = name};
+    struct output output = {.text = name, .longest = longest};
 
     *name = '\0';
     if (setjmp(output.full) != 0 || rust_demangle_callback(symbol, DMGL_NO_OPTS, append, &output))
         return true;
     output.length = 0;
     return cplus_demangle_v3_callback(symbol, DMGL_NO_RECURSE_LIMIT, append, &output);
+}
+
+bool hc_demangle_cxx_or_rust(const char *symbol, char name[static HC_LONGEST_NAME + 1])
+{
+    return demangle_into(symbol, name, HC_LONGEST_NAME);
 }
 
 bool hc_demangle_is_risky(const char *symbol)
@@ -106,15 +114,25 @@ bool hc_demangle_is_risky(const char *symbol)
                                                  strstr(symbol, "sZ") || strstr(symbol, "sP"));
 }
 
+static char *demangle_up_to(const char *symbol, size_t longest)
+{
+    char *buffer = malloc(longest + 1);
+    char *name = buffer && demangle_into(symbol, buffer, longest) ? strdup(buffer) : NULL;
+    free(buffer);
+    return name;
+}
+
 static char *demangle_if_safe(const char *symbol)
 {
     if (*symbol != '_' || hc_demangle_is_risky(symbol))
         return NULL;
 
-    char *buffer = malloc(HC_LONGEST_NAME + 1);
-    char *name = buffer && hc_demangle_cxx_or_rust(symbol, buffer) ? strdup(buffer) : NULL;
-    free(buffer);
-    return name;
+    /* Room for the longest name would cost a mapping each time. */
+    char *name = demangle_up_to(symbol, LONGEST_USUAL_NAME);
+    if (!name || strlen(name) < LONGEST_USUAL_NAME)
+        return name;
+    free(name);
+    return demangle_up_to(symbol, HC_LONGEST_NAME);
 }
 
 /* __solver_MOD_step is solver::step. gfortran writes both names in lower case. */

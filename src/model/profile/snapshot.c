@@ -150,10 +150,27 @@ static void emit_head(struct hc_emitter *emitter, const struct hc_log_tally *tal
     hc_emit(emitter, HC_OP_SNAPSHOT);
 }
 
+/* A new array of the greatest charges whose objects are in the log. */
+static GArray *top_charges(const struct hc_emitter *emitter, const GArray *charges)
+{
+    GArray *top = g_array_new(FALSE, FALSE, sizeof(struct hc_charge));
+    for (guint i = 0; i < charges->len; i++) {
+        const struct hc_charge *charge = &g_array_index(charges, struct hc_charge, i);
+        guint place = top->len;
+        while (place > 0 && g_array_index(top, struct hc_charge, place - 1).charge < charge->charge)
+            place--;
+        if (place == TOP_ROWS || !hc_object_id(emitter, charge->object))
+            continue;
+        g_array_insert_vals(top, place, charge, 1);
+        g_array_set_size(top, MIN(top->len, TOP_ROWS));
+    }
+    return top;
+}
+
 void hc_emit_interim_snapshot(struct hc_emitter *emitter, const struct hc_log_tally *tally,
                               const struct hc_window *window)
 {
-    g_autoptr(GArray) charges = g_array_copy(window->charges);
+    g_autoptr(GArray) charges = top_charges(emitter, window->charges);
     emit_head(emitter, tally, window);
     emit_ranking(emitter, tally, NULL, charges, TOP_ROWS);
 }
