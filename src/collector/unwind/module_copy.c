@@ -74,23 +74,9 @@ static struct hc_range copy_sections(Elf *elf, struct hc_file_sections *sections
     return frames;
 }
 
-/* libelf would keep a second copy, and a program may have 100 MB. */
-static bool read_segment(const struct hc_elf_file *file, Elf *elf, const Elf64_Phdr *segment,
-                         void *place)
-{
-    if (!file->copy)
-        return pread(file->descriptor, place, segment->p_filesz, (off_t)segment->p_offset) ==
-               (ssize_t)segment->p_filesz;
-
-    const void *bytes = file_bytes(elf, segment->p_offset, segment->p_filesz);
-    if (bytes)
-        memcpy(place, bytes, segment->p_filesz);
-    return bytes != NULL;
-}
-
 /* Leaves out zeroed data, which can be huge. Returns `spare_size` more bytes at the end, or NULL.
  */
-static char *load_segments(struct hc_module_copy *copy, const struct hc_elf_file *file, Elf *elf,
+static char *load_segments(struct hc_module_copy *copy, const struct hc_elf_file *file,
                            GArray *segments, size_t spare_size)
 {
     const size_t page = getpagesize();
@@ -122,7 +108,7 @@ static char *load_segments(struct hc_module_copy *copy, const struct hc_elf_file
         if (segment->p_type == PT_GNU_EH_FRAME)
             copy->module.unwind_table = place;
         if (segment->p_type == PT_LOAD && segment->p_filesz > 0 &&
-            !read_segment(file, elf, segment, place))
+            !hc_elf_file_read_at(file, segment->p_offset, place, segment->p_filesz))
             return NULL;
     }
     return copy->pages + spare_at;
@@ -178,7 +164,7 @@ static bool load(struct hc_module_copy *copy, const struct hc_elf_file *file, El
     struct hc_range frames = copy_sections(elf, &copy->sections);
     size_t table_size = sizeof(struct hc_search_table_head) + frames.size;
     char *table =
-        load_segments(copy, file, elf, g_array_append_vals(segments, headers, count), table_size);
+        load_segments(copy, file, g_array_append_vals(segments, headers, count), table_size);
     if (!table)
         return false;
 
