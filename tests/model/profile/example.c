@@ -119,7 +119,8 @@ void grow(struct hc_catalog *catalog, struct hc_window *window, GRand *random)
                                  g_rand_double(random),
                                  0.1,
                                  0,
-                                 HC_CAUSE_PAYBACK};
+                                 HC_CAUSE_PAYBACK,
+                                 0};
     g_array_append_val(window->triggers, trigger);
     hc_window_set(window, trigger.time_ns, HC_WATERMARK, g_rand_double_range(random, 0.01, 1));
     hc_notes_add(&window->losses, any_name(random), NULL, 2);
