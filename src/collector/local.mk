@@ -35,6 +35,7 @@ libtools_la_SOURCES += \
 	src/collector/sources/record_queue.c src/collector/sources/record_queue.h \
 	src/collector/sources/image.c src/collector/sources/image.h \
 	src/collector/sources/lane_watch.c src/collector/sources/lane_watch.h \
+	src/collector/sources/last_stack.c src/collector/sources/last_stack.h \
 	src/collector/sources/losses.c src/collector/sources/losses.h \
 	src/collector/sources/recorder.c src/collector/sources/recorder.h \
 	src/collector/sinks/sinks.c src/collector/sinks/sinks.h \

@@ -4,6 +4,7 @@ tests_collector_check_SOURCES = \
 	tests/collector/faults.c \
 	tests/collector/records.c \
 	tests/collector/churn.c \
+	tests/collector/last_stack.c \
 	tests/collector/outputs.c \
 	tests/collector/programs.c \
 	tests/collector/rotation.c \

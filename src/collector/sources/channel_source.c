@@ -370,6 +370,8 @@ void hc_channel_source_take(struct hc_channel_source *source, const struct hc_re
         return;
     }
     source->latest_record_ns = MAX(source->latest_record_ns, event.time_ns);
+    if (record->type != HC_RECORD_SAMPLE)
+        hc_last_stack_forget(&source->recorder->last_stack);
     takers[record->type](source, &event);
 }
 

@@ -12,7 +12,7 @@
 
 enum {
     MOST_QUEUED_BYTES = 32 << 20,
-    MOST_SPARE_BYTES = 64 << 10, /* a buffer that a burst has made larger is given back */
+    MOST_SPARE_BYTES = HC_LANE_BYTES, /* a buffer that a burst has made larger is given back */
     IDLE_WAIT_MS = HC_HEARTBEAT_MS * 4 / 5,
     BUSY_WAIT_MS = 10,
     BUSY_RECORDS = 100, /* in one reading of the ring */

@@ -82,8 +82,12 @@ static const struct hc_node *name_stack(struct hc_image *image, struct hc_code_m
     const struct hc_frame *frames = raw->depth ? raw->innermost_first : &nowhere;
     const struct hc_node *node = NULL;
     size_t hidden = hc_code_map_hidden_frames(code, frames, raw->depth);
+    size_t depth = MAX(raw->depth, 1);
+    /* The innermost frame is always looked up, for its address. */
+    size_t known = hc_last_stack_match(&recorder->last_stack, code, raw->end, frames + hidden + 1,
+                                       depth - hidden - 1, &node);
 
-    for (size_t i = MAX(raw->depth, 1); i-- > hidden;) {
+    for (size_t i = depth - known; i-- > hidden;) {
         if (frames[i].kind == HC_FRAME_NATIVE && frames[i].module == 0 && frames[i].address != 0) {
             node = hc_anonymous_code_node(image->anonymous, node, frames[i].address, raw->end,
                                           recorder->start_ns + raw->time_ns);
@@ -94,6 +98,7 @@ static const struct hc_node *name_stack(struct hc_image *image, struct hc_code_m
         node = hc_catalog_node(recorder->catalog, node, place.object, place.line, place.site,
                                raw->end);
         *address = place.address;
+        hc_last_stack_add(&recorder->last_stack, depth - 1 - i, &frames[i], node);
     }
     return node;
 }
@@ -103,6 +108,7 @@ const struct hc_node *hc_image_node(struct hc_image *image, struct hc_code_map *
 {
     guint64 address;
 
+    hc_last_stack_forget(&image->recorder->last_stack); /* that map may have had news */
     return name_stack(image, code, raw, &address);
 }
 

@@ -10,12 +10,14 @@ void hc_recorder_init(struct hc_recorder *recorder, struct hc_catalog *catalog,
         .start_ns = start_ns,
     };
     hc_window_init(&recorder->window);
+    hc_last_stack_init(&recorder->last_stack);
     hc_heat_init(&recorder->heat);
     hc_recorder_adopt_settings(recorder, 0, recorder->window.settings);
 }
 
 void hc_recorder_clear(struct hc_recorder *recorder)
 {
+    hc_last_stack_clear(&recorder->last_stack);
     hc_heat_clear(&recorder->heat);
     hc_fingerprints_free(recorder->fingerprints);
     hc_namer_free(recorder->namer);
@@ -67,6 +69,7 @@ void hc_recorder_update_window(struct hc_recorder *recorder, uint64_t wall_ns,
 {
     struct hc_window *window = &recorder->window;
 
+    hc_last_stack_forget(&recorder->last_stack); /* so that what is in use is seen to be */
     hc_fingerprints_gather(recorder->fingerprints);
     window->wall_ns = MAX(hc_window_end_ns(window), wall_ns) - window->start_ns;
     window->user_ns += (gint64)(cpu.user_ns - recorder->cpu.user_ns);
@@ -84,6 +87,7 @@ void hc_recorder_keep(const struct hc_recorder *recorder, struct hc_sweep *sweep
 
 void hc_recorder_sweep(struct hc_recorder *recorder, const struct hc_sweep *sweep)
 {
+    hc_last_stack_forget(&recorder->last_stack);
     hc_heat_sweep(&recorder->heat, sweep);
     hc_fingerprints_sweep(recorder->fingerprints, sweep);
 }

@@ -6,12 +6,14 @@
 
 #include "collector/naming/fingerprints.h"
 #include "collector/naming/naming.h"
+#include "collector/sources/last_stack.h"
 #include "collector/system/clock.h"
 #include "model/profile/heat.h"
 
 struct hc_recorder {
     struct hc_catalog *catalog;
     struct hc_window window; /* the open one */
+    struct hc_last_stack last_stack;
     struct hc_heat heat;
     struct hc_namer *namer;
     struct hc_fingerprints *fingerprints;
