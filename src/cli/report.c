@@ -129,7 +129,7 @@ int hc_command_report(int argc, char **argv)
             "  total      time in it and in all that it calls\n"
             "  interp     a Python function's time in being interpreted\n"
             "  native     its time in the builtins, extensions and libraries that it calls\n"
-            "  hot now    its share of the decaying charge at the end, not a CPU percentage\n"
+            "  heat       its share of all charges at the end, not a CPU percentage\n"
             "  fired      when its trigger first fired, from the start of the run\n"
             "  by         what fired it, unless that was the watermark\n"
             "  waits      the main kind of wait in its total\n"

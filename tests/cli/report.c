@@ -44,7 +44,7 @@ START_TEST(merged_logs_add_up_and_have_no_share)
     ck_assert_double_eq(number_at(report, "samples"), 1000);
     ck_assert_double_eq(number_at(first, "self"), 0.6);
     ck_assert(json_is_null(json_object_get(first, "share")));
-    assert_lacks(shell("\"$HOTCHARGE\" report log other").out, "hot now");
+    assert_lacks(shell("\"$HOTCHARGE\" report log other").out, " heat ");
 }
 
 START_TEST(a_cut_log_is_reported_as_cut)

@@ -7,14 +7,14 @@
 #include "views/shared/functions.h"
 #include "views/shared/page.h"
 
-enum { SELF, TOTAL, INTERPRETING, NATIVE, HOT_NOW, FIRED, CAUSE, WAITS, FUNCTION, MODULE, COLUMNS };
+enum { SELF, TOTAL, INTERPRETING, NATIVE, HEAT, FIRED, CAUSE, WAITS, FUNCTION, MODULE, COLUMNS };
 
 static const struct hc_column columns[COLUMNS] = {
     [SELF] = {.title = "self"},
     [TOTAL] = {"total", .drop_order = 7},
     [INTERPRETING] = {"interp", .drop_order = 5},
     [NATIVE] = {"native", .drop_order = 6},
-    [HOT_NOW] = {"hot now", .drop_order = 4},
+    [HEAT] = {"heat", .drop_order = 4},
     [FIRED] = {"fired", .drop_order = 3},
     [CAUSE] = {"by", hc_text_shorten, .weight = 1, .least_width = 9, .drop_order = 2},
     [WAITS] = HC_WAITS_COLUMN,
@@ -33,7 +33,7 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
         hc_cell_share(table, NATIVE, hc_summary_share(&page->summary, function->native));
     }
     if (page->profile->sum.charges)
-        hc_cell_heat(table, HOT_NOW, function->share);
+        hc_cell_heat(table, HEAT, function->share);
     if (function->triggers > 0)
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);
     if (function->first_cause > HC_CAUSE_WATERMARK)

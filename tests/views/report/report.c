@@ -46,10 +46,10 @@ START_TEST(a_sound_run_is_a_headline_and_a_table)
     ck_assert_str_eq(
         report_of(known_profile(), 10),
         "hotcharge: demo, 2.00 s CPU (100% user) in 2.00 s, 500 samples at 250 Hz, 0 lost\n"
-        "    self   total  hot now   fired  function  module\n"
-        "   60.0%   60.0%    50.0%  0.31 s  parse     libdemo.so\n"
-        "   30.0%   50.0%     0.0%          walk      libdemo.so\n"
-        "   10.0%  100.0%     0.0%          main      libdemo.so\n");
+        "    self   total    heat   fired  function  module\n"
+        "   60.0%   60.0%   50.0%  0.31 s  parse     libdemo.so\n"
+        "   30.0%   50.0%    0.0%          walk      libdemo.so\n"
+        "   10.0%  100.0%    0.0%          main      libdemo.so\n");
 }
 
 START_TEST(rows_left_out_are_summed)
@@ -157,7 +157,7 @@ START_TEST(unseen_time_has_a_row_and_a_likely_cause)
     struct hc_profile *profile = known_profile();
 
     profile->sum.system_ns = profile->sum.user_ns;
-    assert_contains(report_of(profile, 10), "\n   30.0%   30.0%    50.0%  0.31 s  parse");
+    assert_contains(report_of(profile, 10), "\n   30.0%   30.0%   50.0%  0.31 s  parse");
     assert_contains(printed, "\n   50.0%                           (unseen)\n");
     assert_contains(printed, "2.00 s of CPU time is unseen");
     assert_contains(printed, "likely cause is processes starting and exiting");
