@@ -57,17 +57,18 @@ int hc_command_annotate(int argc, char **argv)
     bool json = false;
     bool instructions = false;
     const struct hc_option options[] = {
-        {"asm", "show machine instructions, each with its share", .present = &instructions},
-        {"binary", "for --asm: where the program or library is now", .value_name = "FILE",
-         .value = &binary},
         {"source-dir", "look here first, for sources that have moved", .value_name = "DIR",
-         .value = &annotation.search.folder},
+         .value = &annotation.search.folder, .heading = "Source lines"},
         {"trust-source", "show a source file even if it cannot be checked",
          .present = &annotation.search.trusts},
-        {"context", "show up to N lines around each sampled one (default 8)", .value_name = "N",
+        {"context", "show N lines around each sampled one (default: 8)", .value_name = "N",
          .value = &context},
+        {"asm", "show machine instructions, each with its share", .present = &instructions,
+         .heading = "Instructions"},
+        {"binary", "where the function's module is now, if it has moved", .value_name = "FILE",
+         .value = &binary},
+        {"json", "print JSON", .present = &json, .heading = "Output"},
         HC_SELECTION_OPTIONS(&selection),
-        {"json", "print JSON", .present = &json},
         {0},
     };
     const struct hc_usage usage = {

@@ -10,14 +10,14 @@
 static pid_t parse(int argc, char **argv, struct hc_run_flags *flags, struct hc_lens *lens)
 {
     struct hc_lens_flags lens_flags = {0};
-    const struct hc_option options[] = {HC_LENS_OPTIONS(&lens_flags), {0}};
+    const struct hc_option options[] = {HC_LENS_OPTIONS(&lens_flags, "The report"), {0}};
     const struct hc_usage usage = {
         .operands = "PID",
         .description =
             "Profile a running process and its descendants from outside, until Ctrl-C, the\n"
             "--duration or its end. It is never stopped or changed. The report goes to stderr\n"
             "and the log to hotcharge.jitlog; --jitlog '' keeps no log. For either path, - is\n"
-            "stdout.",
+            "stdout. The flags are those of `run`, but no function fires.",
         .options = options,
         .settings = &flags->settings,
     };

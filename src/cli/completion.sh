@@ -1,37 +1,48 @@
 # shellcheck shell=bash
-# Bash completion for hotcharge. It reads the commands and their flags from --help.
+# Bash completion for hotcharge. It learns every name from --help, whose layout is help.c's.
 
 _hotcharge_offer() {
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$1" -- "$cur")
 }
 
+# Prints the words that a help explains: the commands, or ctl's actions and settings.
+_hotcharge_names() {
+    sed -n 's/^  \([a-z][a-z0-9]*\)\(=.*\|  .*\)/\1/p' <<<"$1"
+}
+
 _hotcharge_commands() {
-    "$program" --help 2>/dev/null | sed -n '/^Commands:/,/^$/s/^  \([^ ]\+\).*/\1/p'
+    _hotcharge_names "$("$program" --help 2>/dev/null)"
 }
 
 _hotcharge_flags() {
     sed -n 's/^  \(-., \|    \)\(--[^ ]\+\).*/\2/p' <<<"$help"
 }
 
-# Prints the name of a flag's value, such as FILE; nothing if it takes none.
+# Prints a flag's value, such as FILE or cpu|wait|wall; nothing if it takes none.
 _hotcharge_value_of() {
-    awk -v flag="$1" '/^  (-., |    )--/ && match($0, /--[^ ]+ [A-Z][^ ]*/) {
+    awk -v flag="$1" '/^  (-., |    )--/ && match($0, /--[^ ]+ [^ ]+/) {
         split(substr($0, RSTART, RLENGTH), long, " ")
         if (long[1] == flag || $1 == flag ",")
             print long[2]
     }' <<<"$help"
 }
 
-_hotcharge_words_for() {
-    case $1 in
-    --by) echo function line module thread process program ;;
-    --format) echo folded pprof flamegraph perf-script warm ;;
-    --frames) echo native guest script ;;
-    --sort) echo heat self total fired name ;;
-    --stacks) echo script mixed native ;;
-    --time) echo cpu wait wall ;;
-    --stage) echo noopt opt asm ;;
-    esac
+_hotcharge_offer_choice() {
+    [[ $1 != *'|'* ]] || _hotcharge_offer "${1//|/ }"
+}
+
+# For ctl. Bash replaces only what follows an =.
+_hotcharge_offer_setting() {
+    local name=${cur%%=*}
+
+    if [[ $cur == *=* ]]; then
+        cur=${cur#*=}
+        _hotcharge_offer_choice "$(awk -F '[ =]+' -v start="  $name=" \
+            'index($0, start) == 1 { print $3 }' <<<"$help")"
+    else
+        _hotcharge_offer "$(_hotcharge_names "$help")"
+        [[ $help != *$'\n'"  ${COMPREPLY[*]}="* ]] || compopt -o nospace
+    fi
 }
 
 # Prints the index in COMP_WORDS of the first operand, if the cursor has reached it.
@@ -70,11 +81,13 @@ _hotcharge() {
     elif [[ $value == DIR || $value == FOLDER ]]; then
         _filedir -d
     elif [[ $value || $split == true ]]; then
-        _hotcharge_offer "$(_hotcharge_words_for "$prev")"
+        _hotcharge_offer_choice "$value"
     elif [[ $cur == -* ]]; then
         _hotcharge_offer "$(_hotcharge_flags)"
     elif [[ $usage == *'[COMMAND]' ]]; then
         _hotcharge_offer "$(_hotcharge_commands)"
+    elif [[ $usage == *'NAME[=VALUE]'* ]] && ((operand < COMP_CWORD)); then
+        _hotcharge_offer_setting
     else
         [[ "$usage " == *' PID '* ]] || _filedir
         if [[ $usage == *PID* ]] && ((operand == COMP_CWORD)); then

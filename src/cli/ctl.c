@@ -1,6 +1,7 @@
 /* ctl.c - hotcharge ctl: reads and changes the settings of a running process tree. */
 #include "cli/commands.h"
 
+#include "cli/help.h"
 #include "cli/options.h"
 #include "cli/remote.h"
 #include "cli/values.h"
@@ -15,21 +16,47 @@ struct request {
     double value;
 };
 
+static const struct {
+    const char *word;
+    const char *help;
+    struct request request;
+} verbs[] = {
+    {"pause", "take no samples; the same as paused=yes", {SET, HC_PAUSED, 1}},
+    {"resume", "take them again", {SET, HC_PAUSED, 0}},
+    {"reset", "clear the charges, and let every function fire again", {.action = RESET}},
+};
+
 static bool can_show(int id)
 {
     return id >= 0 && id < HC_NUMERIC_SETTINGS && hc_settings[id].variable;
 }
 
+static void explain_changeable(const struct hc_setting *setting)
+{
+    g_autofree char *values =
+        setting->words ? g_strjoinv("|", (char **)setting->words) : g_strdup("N");
+    g_autofree char *form = g_strconcat(setting->name, "=", values, NULL);
+
+    hc_help_print_word(stdout, form, setting->help);
+}
+
+static void explain_names(void)
+{
+    hc_help_print_heading(stdout, "Actions");
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
+        hc_help_print_word(stdout, verbs[i].word, verbs[i].help);
+    hc_help_print_heading(stdout, "Settings to show or change");
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        if (hc_panel_can_set(id))
+            explain_changeable(&hc_settings[id]);
+    hc_help_print_heading(stdout, "Settings that are fixed while sampling");
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        if (can_show(id) && !hc_panel_can_set(id))
+            hc_help_print_word(stdout, hc_settings[id].name, hc_settings[id].help);
+}
+
 static struct request parse_request(const char *command, const char *operand)
 {
-    static const struct {
-        const char *word;
-        struct request request;
-    } verbs[] = {
-        {"pause", {SET, HC_PAUSED, 1}},
-        {"resume", {SET, HC_PAUSED, 0}},
-        {"reset", {.action = RESET}},
-    };
     g_auto(GStrv) parts = g_strsplit(operand, "=", 2);
     const char *name = parts[0] ? g_strstrip(parts[0]) : "";
     int id = hc_setting_find(name);
@@ -119,18 +146,16 @@ int hc_command_ctl(int argc, char **argv)
 {
     bool is_for_one = false;
     const struct hc_option options[] = {
-        {"only", "change that one process, and not its whole tree", .present = &is_for_one},
+        {"only", "change that one process, and not its whole run", .present = &is_for_one,
+         .heading = "Which processes"},
         {0},
     };
     const struct hc_usage usage = {
         .operands = "PID [NAME[=VALUE]...]",
         .description =
             "Show the settings of a profiled process of yours, or change them in every\n"
-            "process of its run, those yet to start included. With no NAME, show them all;\n"
-            "`hotcharge help run` explains them. A NAME may also be:\n\n"
-            "  reset   clear the charges, and let every function fire again\n"
-            "  pause   take no samples; the same as paused=yes\n"
-            "  resume  take them again",
+            "process of its run, those yet to start included. With no NAME, show them all.",
+        .explain_operands = explain_names,
         .options = options,
     };
     char **operands = hc_options_parse(&usage, argc, argv);

@@ -160,11 +160,11 @@ int hc_command_diff(int argc, char **argv)
     struct hc_selection_flags selection = {0};
     const struct hc_option options[] = {
         {"threshold", "exit 1 if a marked slow-down is more than N%", .value_name = "N",
-         .value = &flags.threshold},
-        {"noise", "identical runs may differ in speed by N% (default 10)", .value_name = "N",
+         .value = &flags.threshold, .heading = "What counts as a change"},
+        {"noise", "identical runs may differ in speed by N% (default: 10)", .value_name = "N",
          .value = &flags.noise},
         {"top", "list N functions (default: 15, or all that are marked)", .value_name = "N",
-         .value = &flags.top},
+         .value = &flags.top, .heading = "Output"},
         {"json", "print JSON", .present = &flags.json},
         {"output", "also write a flame graph of the changes to FILE.html", 'o',
          .value_name = "FILE", .value = &flags.output},

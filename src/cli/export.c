@@ -13,8 +13,6 @@
 
 #include <unistd.h>
 
-#define FORMAT_NAMES "folded, pprof, flamegraph, perf-script or warm"
-
 struct format {
     const char *name;
     const char *suffix; /* of a file's name that implies the format */
@@ -46,19 +44,25 @@ static bool is_implied(const struct format *format, const char *output)
            (format->may_be_gzipped && hc_destination_has_suffix(output, gzipped));
 }
 
+static const char *format_names[G_N_ELEMENTS(formats)];
+
+static void fill_format_names(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        format_names[i] = formats[i].name;
+}
+
 static const struct format *format_of(const char *command, const char *name, const char *output)
 {
-    const char *names[G_N_ELEMENTS(formats)];
-
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        names[i] = formats[i].name;
-        if (!name && is_implied(&formats[i], output))
-            return &formats[i];
-    }
     if (name)
-        return &formats[hc_word_from_flag(command, "format", name, names, G_N_ELEMENTS(names))];
-    hc_usage_error(command, "export needs a --format (" FORMAT_NAMES "), or an --output that ends "
-                            "in .folded, .pb.gz, .html, .perf or .warm");
+        return &formats[hc_word_from_flag(command, "format", name, format_names,
+                                          G_N_ELEMENTS(formats))];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (is_implied(&formats[i], output))
+            return &formats[i];
+    hc_usage_error(command,
+                   "export needs a --format (folded, pprof, flamegraph, perf-script or warm), or "
+                   "an --output that ends in .folded, .pb.gz, .html, .perf or .warm");
 }
 
 /* The other formats need only the page's profile. */
@@ -148,12 +152,13 @@ int hc_command_export(int argc, char **argv)
     struct hc_source_search search = {0};
     bool no_source = false;
     const struct hc_option options[] = {
-        {"format", FORMAT_NAMES, .value_name = "NAME", .value = &format_name},
+        {"format", "write this format", HC_WORDS(format_names), .value = &format_name,
+         .heading = "Output"},
         {"output", "write to FILE (default: standard output)", 'o', .value_name = "FILE",
          .value = &output},
-        {"source-dir", "for the page: look here first, for sources that have moved",
-         .value_name = "DIR", .value = &search.folder},
-        {"no-source", "for the page: leave out the text of source lines", .present = &no_source},
+        {"source-dir", "look here first, for sources that have moved", .value_name = "DIR",
+         .value = &search.folder, .heading = "For the page"},
+        {"no-source", "leave out the text of source lines", .present = &no_source},
         HC_SELECTION_OPTIONS(&selection),
         {0},
     };
@@ -165,11 +170,14 @@ int hc_command_export(int argc, char **argv)
             "  folded      .folded  a line for each stack: outermost;...;innermost COUNT\n"
             "  pprof       .pb.gz   for go tool pprof\n"
             "  flamegraph  .html    a page with a flame graph and a timeline, for a browser\n"
-            "  perf-script .perf    for speedscope, Perfetto and the Firefox Profiler; or "
-            ".perf.gz\n"
+            "  perf-script .perf    for speedscope, Perfetto and the Firefox Profiler;\n"
+            "                       .perf.gz is gzipped\n"
             "  warm        .warm    the functions whose compiles paid off, for a warm start",
         .options = options,
     };
+
+    fill_format_names();
+
     char **logs = hc_options_parse(&usage, argc, argv);
     const struct format *format = format_of(argv[0], format_name, output);
 

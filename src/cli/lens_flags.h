@@ -12,11 +12,11 @@ struct hc_lens_flags {
 
 /* Entries for a command's table of options, which fill the struct that `flags` points to. */
 /* clang-format off */
-#define HC_LENS_OPTIONS(flags)                                                                     \
-    {"stacks", "show Python's stacks as script, mixed or native",                                  \
-     .value_name = "STYLE", .value = &(flags)->stacks},                                             \
-    {"time", "show cpu time (the default), wait time, or both as wall",                            \
-     .value_name = "KIND", .value = &(flags)->time}
+#define HC_LENS_OPTIONS(flags, its_heading)                                                        \
+    {"time", "show CPU time (the default), waits, or both",                                        \
+     HC_WORDS(hc_time_names), .value = &(flags)->time, .heading = (its_heading)},                  \
+    {"stacks", "show Python's functions, every frame, or native ones",                             \
+     HC_WORDS(hc_stack_style_names), .value = &(flags)->stacks}
 /* clang-format on */
 
 /* Exits on a usage error. */

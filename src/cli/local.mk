@@ -9,6 +9,7 @@ libtools_la_SOURCES += \
 	src/cli/diff.c \
 	src/cli/export.c \
 	src/cli/failure.c src/cli/failure.h \
+	src/cli/help.c src/cli/help.h \
 	src/cli/lens_flags.c src/cli/lens_flags.h \
 	src/cli/logs.c src/cli/logs.h \
 	src/cli/options.c src/cli/options.h \
@@ -21,6 +22,7 @@ libtools_la_SOURCES += \
 	src/cli/run_flags.c src/cli/run_flags.h \
 	src/cli/selection.c src/cli/selection.h \
 	src/cli/traces.c \
+	src/cli/usage.h \
 	src/cli/values.c src/cli/values.h \
 	src/cli/warm.c src/cli/warm.h
 

@@ -22,7 +22,7 @@ struct hc_selection_flags {
 /* clang-format off */
 #define HC_SELECTION_OPTIONS(flags)                                                                \
     {"focus", "keep only the stacks that pass through this function",                              \
-     .value_name = "NAME", .value = (flags)->focus, .repeats = true},                              \
+     .value_name = "NAME", .value = (flags)->focus, .repeats = true, .heading = "Filters"},        \
     {"ignore", "drop the stacks that pass through this function",                                  \
      .value_name = "NAME", .value = (flags)->ignore, .repeats = true},                             \
     {"thread", "keep only the threads with this name or tid",                                      \
@@ -32,7 +32,7 @@ struct hc_selection_flags {
     {"from", "start this far into the run, such as 1.5s or 200ms",                                 \
      .value_name = "TIME", .value = &(flags)->from},                                               \
     {"to", "stop this far into the run", .value_name = "TIME", .value = &(flags)->to},             \
-    HC_LENS_OPTIONS(&(flags)->lens),                                                               \
+    HC_LENS_OPTIONS(&(flags)->lens, "Time and frames"),                                            \
     {"inline", "show inlined functions as frames of their own", .present = &(flags)->inline_frames}
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 
 #include "channel/channel.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/options.h"
 
 #include <glib.h>
@@ -12,6 +13,7 @@
 __attribute__((visibility("default"))) const char HC_PROGRAM_MARKER = 1;
 
 struct command {
+    const char *heading; /* in --help, over this command and those up to the next heading */
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary; /* NULL hides the command */
@@ -20,18 +22,18 @@ struct command {
 static int help(int argc, char **argv);
 
 static const struct command commands[] = {
-    {"run", hc_command_run, "profile a command"},
-    {"attach", hc_command_attach, "profile a process that is already running"},
-    {"report", hc_command_report, "show where the time in a log went"},
-    {"annotate", hc_command_annotate, "show a function's source with each line's share"},
-    {"export", hc_command_export, "write a flame graph, folded stacks or a pprof profile"},
-    {"diff", hc_command_diff, "show what became slower or faster between two runs"},
-    {"top", hc_command_top, "show what is hot now, in a running process or a log"},
-    {"serve", hc_command_serve, "serve a running process's flame graph and pprof over HTTP"},
-    {"ctl", hc_command_ctl, "read or change the settings of a running process"},
-    {"traces", hc_command_traces, "rank the loops, bridges and aborts in a PyPy log"},
-    {"help", help, "show how to use a command"},
-    {HC_COLLECT_COMMAND, hc_command_collect, NULL},
+    {"Profile a program", "run", hc_command_run, "profile a command"},
+    {NULL, "attach", hc_command_attach, "profile a process that is already running"},
+    {"Find out why it is slow", "report", hc_command_report, "show where the time in a log went"},
+    {NULL, "annotate", hc_command_annotate, "show a function's lines or instructions, with shares"},
+    {NULL, "diff", hc_command_diff, "show what became slower or faster between two runs"},
+    {NULL, "export", hc_command_export, "write a flame graph, or a profile for another tool"},
+    {"Watch it run", "top", hc_command_top, "show what is hot now, in a running process or a log"},
+    {NULL, "serve", hc_command_serve, "serve a running process's flame graph and pprof over HTTP"},
+    {NULL, "ctl", hc_command_ctl, "read or change the settings of a running process"},
+    {"Study a JIT", "traces", hc_command_traces, "rank a PyPy log's loops, bridges and aborts"},
+    {"Help", "help", help, "show how to use a command"},
+    {NULL, HC_COLLECT_COMMAND, hc_command_collect, NULL},
 };
 
 static bool is_program(const char *name)
@@ -58,16 +60,17 @@ static const struct command *command_named(const char *name)
 static void print_overview(FILE *stream)
 {
     fputs("Usage: hotcharge COMMAND [OPTION...] [ARGUMENT...]\n\n"
-          "A sampling profiler that knows what is hot now. It needs no root and no rebuild.\n\n"
-          "Commands:\n",
+          "A sampling profiler that knows what is hot now. It needs no root and no rebuild.\n",
           stream);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (commands[i].heading)
+            hc_help_print_heading(stream, commands[i].heading);
         if (commands[i].summary)
-            fprintf(stream, "  %-15s%s\n", commands[i].name, commands[i].summary);
-    fputs("\nOptions:\n"
-          "  -h, --help     show this help\n"
-          "  -V, --version  show the version\n\n"
-          "Example:\n"
+            hc_help_print_word(stream, commands[i].name, commands[i].summary);
+    }
+    hc_help_print_word(stream, "-h, --help", "show this help");
+    hc_help_print_word(stream, "-V, --version", "show the version");
+    fputs("\nExample:\n"
           "  hotcharge run -- sqlite3 db < work.sql\n"
           "  hotcharge report --top 30 hotcharge.jitlog\n",
           stream);

@@ -1,41 +1,58 @@
 #include "cli/options.h"
 
+#include "cli/help.h"
 #include "cli/values.h"
 
 #include <getopt.h>
 #include <glib.h>
-#include <stdio.h>
 
 /* getopt knows an option with no letter by its index plus FIRST_CODE. */
-enum { FIRST_CODE = 256, HELP_COLUMN = 22 };
+enum { FIRST_CODE = 256 };
+
+/* The settings that have a variable, in the order of --help. */
+static const struct {
+    enum hc_setting_id id;
+    const char *heading;
+} setting_flags[] = {
+    {HC_TOP, NULL}, /* under the heading of the command's own options, which are for the report */
+    {HC_REPORT, NULL},     {HC_HZ, "Sampling"},   {HC_WAITS, NULL},
+    {HC_DURATION, NULL},   {HC_PAUSED, NULL},     {HC_JITLOG, "The log"},
+    {HC_ROTATE, NULL},     {HC_KEEP, NULL},       {HC_HALFLIFE, "How heat is worked out"},
+    {HC_PARENT2, NULL},    {HC_FRAMES, NULL},     {HC_WATERMARK, "When a function fires"},
+    {HC_CONFIDENCE, NULL}, {HC_BUDGET, NULL},     {HC_COST, NULL},
+    {HC_HORIZON, NULL},    {HC_WARM_START, NULL},
+};
 
 static struct hc_option option_for_setting(struct hc_setting_flags *flags, enum hc_setting_id id)
 {
     const struct hc_setting *setting = &hc_settings[id];
+    struct hc_option option = {setting->name, setting->help, .value = &flags->text[id]};
 
-    return (struct hc_option){
-        .name = setting->name,
-        .help = setting->help,
-        .value_name = id >= HC_NUMERIC_SETTINGS ? "PATH" : (setting->words ? "WORD" : "N"),
-        .value = &flags->text[id],
-        .implied = setting->is_switch ? "yes" : NULL,
-    };
+    if (setting->is_switch) {
+        option.implied = "yes";
+    } else if (setting->words) {
+        option.words = setting->words;
+        option.word_count = (int)g_strv_length((char **)setting->words);
+    } else {
+        option.value_name = id < HC_NUMERIC_SETTINGS ? "N" : "PATH";
+    }
+    return option;
 }
 
 /* The command's own options, then the settings, then --help. One with no name ends them. */
 static struct hc_option *all_options(const struct hc_usage *usage, bool *wants_help)
 {
     GArray *options = g_array_new(TRUE, TRUE, sizeof(struct hc_option));
-    struct hc_option help = {"help", "show this help", .letter = 'h', .present = wants_help};
+    struct hc_option help = {"help", "show this help", .letter = 'h', .present = wants_help,
+                             .heading = "Help"};
 
     for (const struct hc_option *own = usage->options; own && own->name; own++)
         g_array_append_vals(options, own, 1);
-    for (int id = 0; usage->settings && id < HC_SETTINGS; id++) {
-        struct hc_option option = option_for_setting(usage->settings, id);
+    for (size_t i = 0; usage->settings && i < G_N_ELEMENTS(setting_flags); i++) {
+        struct hc_option option = option_for_setting(usage->settings, setting_flags[i].id);
 
-        *option.value = NULL;
-        if (hc_settings[id].variable)
-            g_array_append_val(options, option);
+        option.heading = setting_flags[i].heading;
+        g_array_append_val(options, option);
     }
     g_array_append_val(options, help);
     return (struct hc_option *)g_array_free(options, FALSE);
@@ -47,34 +64,6 @@ static int argument_of(const struct hc_option *option)
     if (!option->value)
         return no_argument;
     return option->implied ? optional_argument : required_argument;
-}
-
-static void print_range(const struct hc_setting *setting)
-{
-    printf("%*s(%s; default ", HELP_COLUMN, "", setting->range);
-    if (setting->words)
-        printf("%s)\n", setting->words[(int)setting->initial]);
-    else
-        printf("%g)\n", setting->initial);
-}
-
-static void print_help(const char *command, const struct hc_usage *usage,
-                       const struct hc_option *options)
-{
-    printf("Usage: hotcharge %s [OPTION...] %s\n\n%s\n\nOptions:\n", command, usage->operands,
-           usage->description);
-    for (const struct hc_option *option = options; option->name; option++) {
-        int setting = usage->settings ? hc_setting_find(option->name) : -1;
-        int column = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-
-        column += printf("--%s %s", option->name,
-                         argument_of(option) == required_argument ? option->value_name : "");
-        printf("%*s%s\n", MAX(HELP_COLUMN - column, 1), "", option->help);
-        if (setting >= 0 && setting < HC_NUMERIC_SETTINGS)
-            print_range(&hc_settings[setting]);
-    }
-    if (usage->settings)
-        puts("\nEach setting can also come from the environment: --hz is HOTCHARGE_HZ.");
 }
 
 static int code_of(const struct hc_option *options, int index)
@@ -161,9 +150,11 @@ char **hc_options_parse(const struct hc_usage *usage, int argc, char **argv)
     bool wants_help = false;
     g_autofree struct hc_option *options = all_options(usage, &wants_help);
 
+    if (usage->settings)
+        *usage->settings = (struct hc_setting_flags){0};
     read_options(options, usage->operand_ends_options, argc, argv);
     if (wants_help) {
-        print_help(argv[0], usage, options);
+        hc_help_print(argv[0], usage, options);
         hc_exit(EXIT_SUCCESS);
     }
     if (usage->settings)

@@ -28,15 +28,21 @@ static size_t usual_rows(const struct hc_profile *profile)
     return (size_t)(rows_at_exit > 0 ? rows_at_exit : hc_settings[HC_TOP].initial);
 }
 
+/* "function", then the groupings. */
+static const char *by_words[1 + HC_GROUPINGS];
+
+static void fill_by_words(void)
+{
+    by_words[0] = "function";
+    for (enum hc_grouping grouping = 0; grouping < HC_GROUPINGS; grouping++)
+        by_words[1 + grouping] = hc_grouping_name(grouping);
+}
+
 /* HC_GROUPINGS stands for functions. */
 static enum hc_grouping grouping_from_flag(const char *command, const char *text)
 {
-    const char *words[1 + HC_GROUPINGS] = {"function"};
+    int found = text ? hc_word_from_flag(command, "by", text, by_words, G_N_ELEMENTS(by_words)) : 0;
 
-    for (enum hc_grouping grouping = 0; grouping < HC_GROUPINGS; grouping++)
-        words[1 + grouping] = hc_grouping_name(grouping);
-
-    int found = text ? hc_word_from_flag(command, "by", text, words, G_N_ELEMENTS(words)) : 0;
     return found > 0 ? found - 1 : HC_GROUPINGS;
 }
 
@@ -106,18 +112,18 @@ int hc_command_report(int argc, char **argv)
     struct report_flags flags = {0};
     struct hc_selection_flags selection = {0};
     const struct hc_option options[] = {
+        {"by", "group the time by this (default: function)", HC_WORDS(by_words), .value = &flags.by,
+         .heading = "Views, one at a time"},
         {"callers", "show who called this function", .value_name = "NAME", .value = &flags.callers},
         {"callees", "show what this function called", .value_name = "NAME",
          .value = &flags.callees},
         {"tree", "show the call tree", .present = &flags.tree},
-        {"by", "group by function, line, module, thread, process or program", .value_name = "KIND",
-         .value = &flags.by},
         {"top", "list N rows (default: as at exit; all in JSON)", .value_name = "N",
-         .value = &flags.top},
-        {"min-percent", "cut the tree below P% (default: 1)", .value_name = "P",
+         .value = &flags.top, .heading = "Output"},
+        {"min-percent", "leave out of the tree what is below P% (default: 1)", .value_name = "P",
          .value = &flags.min_percent},
-        HC_SELECTION_OPTIONS(&selection),
         {"json", "print JSON", .present = &flags.json},
+        HC_SELECTION_OPTIONS(&selection),
         {0},
     };
     const struct hc_usage usage = {
@@ -125,12 +131,13 @@ int hc_command_report(int argc, char **argv)
         .description =
             "Show where the CPU time went, or with --time the waits or both. Several logs\n"
             "are merged; - is standard input.\n\n"
+            "Columns:\n"
             "  self       time in the function itself\n"
             "  total      time in it and in all that it calls\n"
             "  interp     a Python function's time in being interpreted\n"
             "  native     its time in the builtins, extensions and libraries that it calls\n"
             "  heat       its share of all charges at the end, not a CPU percentage\n"
-            "  fired      when its trigger first fired, from the start of the run\n"
+            "  fired      when it first fired, from the start of the run\n"
             "  by         what fired it, unless that was the watermark\n"
             "  waits      the main kind of wait in its total\n"
             "  wall       a process's elapsed time; for a program, the sum of its runs'\n"
@@ -139,8 +146,10 @@ int hc_command_report(int argc, char **argv)
             "  recursive  more time under that call, which another row has already counted",
         .options = options,
     };
-    char **logs = hc_options_parse(&usage, argc, argv);
 
+    fill_by_words();
+
+    char **logs = hc_options_parse(&usage, argc, argv);
     check_view(argv[0], &flags);
     selection.is_for_tools = flags.json;
     return report(argv[0], logs, &flags, &selection);

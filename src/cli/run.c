@@ -238,7 +238,7 @@ int hc_command_run(int argc, char **argv)
 {
     struct run run = {0};
     struct hc_lens_flags lens = {0};
-    const struct hc_option options[] = {HC_LENS_OPTIONS(&lens), {0}};
+    const struct hc_option options[] = {HC_LENS_OPTIONS(&lens, "The report"), {0}};
     const struct hc_usage usage = {
         .operands = "[--] COMMAND [ARGUMENT...]",
         .description =

@@ -39,11 +39,11 @@ static struct serve_flags parse(int argc, char **argv)
     struct hc_lens_flags lens = {0};
     const char *address = "127.0.0.1:0";
     const struct hc_option options[] = {
-        {"listen", "where to listen (default 127.0.0.1:0, any free port)",
-         .value_name = "HOST:PORT", .value = &address},
+        {"listen", "where to listen (default: 127.0.0.1:0, any free port)",
+         .value_name = "HOST:PORT", .value = &address, .heading = "The server"},
         {"token-file", "take the token from FILE (default: a random one)", .value_name = "FILE",
          .value = &flags.token_file},
-        HC_LENS_OPTIONS(&lens),
+        HC_LENS_OPTIONS(&lens, "Time and frames"),
         {0},
     };
     const struct hc_usage usage = {

@@ -45,9 +45,11 @@ int hc_command_traces(int argc, char **argv)
     const char *stage = NULL;
     bool json = false;
     const struct hc_option options[] = {
-        {"top", "list N traces (default: 50; all in JSON)", .value_name = "N", .value = &top},
-        {"trace", "show the operations of this trace", .value_name = "ID", .value = &trace},
-        {"stage", "with --trace: only noopt, opt or asm", .value_name = "NAME", .value = &stage},
+        {"trace", "show the operations of this trace", .value_name = "ID", .value = &trace,
+         .heading = "One trace"},
+        {"stage", "show only this stage of it", HC_WORDS(hc_stage_names), .value = &stage},
+        {"top", "list N traces (default: 50; all in JSON)", .value_name = "N", .value = &top,
+         .heading = "Output"},
         {"json", "print JSON", .present = &json},
         {0},
     };

@@ -25,6 +25,25 @@ START_TEST(a_command_has_one_help_however_it_is_asked_for)
     ck_assert_str_eq(shell("\"$HOTCHARGE\" report -h").out, help.out);
 }
 
+START_TEST(every_help_fits_80_columns_and_has_its_flags_under_headings)
+{
+    const char *helps = shell("\"$HOTCHARGE\" help | tee overview && "
+                              "for command in $(sed -n 's/^  \\([a-z]*\\)   .*/\\1/p' overview); "
+                              "do \"$HOTCHARGE\" help $command; done")
+                            .out;
+    g_auto(GStrv) lines = g_strsplit(helps, "\n", 0);
+    bool is_under_heading = false;
+
+    assert_contains(helps, "Usage: hotcharge traces");
+    for (char **line = lines; *line; line++) {
+        ck_assert_msg(strlen(*line) <= 80, "too wide: %s", *line);
+        if (**line != ' ')
+            is_under_heading = g_str_has_suffix(*line, ":");
+        else if (g_str_has_prefix(*line + strspn(*line, " "), "-"))
+            ck_assert_msg(is_under_heading, "no heading: %s", *line);
+    }
+}
+
 START_TEST(run_has_a_flag_for_each_variable)
 {
     const char *help = shell("\"$HOTCHARGE\" run --help").out;
@@ -94,6 +113,7 @@ TEST_CASE("usage")
 {
     tcase_add_test(tests, help_and_version_go_to_stdout);
     tcase_add_test(tests, a_command_has_one_help_however_it_is_asked_for);
+    tcase_add_test(tests, every_help_fits_80_columns_and_has_its_flags_under_headings);
     tcase_add_test(tests, run_has_a_flag_for_each_variable);
     tcase_add_loop_test(tests, a_mistake_is_named_and_exits_2, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, run_says_once_that_nothing_can_fire);

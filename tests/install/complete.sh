@@ -11,4 +11,4 @@ COMP_LINE=${COMP_WORDS[*]}
 COMP_LINE=${COMP_LINE// = /=}
 export COMP_POINT=${#COMP_LINE}
 _hotcharge "$HOTCHARGE" "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"
-printf '%s\n' "${COMPREPLY[@]}" | sort -u | paste -s -d ' '
+printf '%s\n' "${COMPREPLY[@]}" | LC_ALL=C sort -u | paste -s -d ' '

@@ -25,9 +25,11 @@ START_TEST(help_has_the_default_and_range)
     g_autofree char *flag = g_strdup_printf("--%s ", hc_settings[_i].name);
 
     if (hc_settings[_i].variable) {
-        g_autofree char *entry = first_match(help, "%s(.*\n.*)", flag);
+        g_autofree char *entry = first_match(help, "(?s)  %s(.*?)^ {0,6}\\S", flag);
+        g_autoptr(GRegex) breaks = g_regex_new("\\n +", 0, 0, NULL);
+        g_autofree char *unwrapped = g_regex_replace(breaks, entry, -1, 0, " ", 0, NULL);
 
-        assert_gives_default_and_range(entry, _i);
+        assert_gives_default_and_range(unwrapped, _i);
     } else {
         assert_lacks(help, flag);
     }
