@@ -15,7 +15,9 @@ static const struct {
 
 START_TEST(each_thing_has_one_name)
 {
-    g_setenv("PATTERN", other_names[_i].pattern, TRUE);
+    /* Indented lines are the program's own output. */
+    g_autofree char *pattern = g_strdup_printf("^(?!    ).*(%s)", other_names[_i].pattern);
+    g_setenv("PATTERN", pattern, TRUE);
 
     struct outcome found = shell("cd \"$SOURCE_DIR\" && grep -niP \"$PATTERN\" " USER_PAGES);
     ck_assert_msg(found.status == 1, "the glossary's name is \"%s\":\n%.2000s%s",
