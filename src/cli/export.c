@@ -9,8 +9,10 @@
 #include "views/export/formats.h"
 #include "views/export/gzip.h"
 #include "views/html/profile_page.h"
+#include "views/shared/names.h"
 #include "views/shared/summary.h"
 
+#include <string.h>
 #include <unistd.h>
 
 struct format {
@@ -108,6 +110,25 @@ static void tell_of_longer_period(const struct hc_window *sum)
                     (double)period_us / 1000, (double)usual_us / 1000);
 }
 
+/* People pass pages on, and must know what is in them. */
+static void tell_of_sources(const struct hc_page_sources *sources)
+{
+    guint left_out = g_hash_table_size(sources->problems);
+
+    if (g_hash_table_size(sources->included) > 0) {
+        g_autofree char *paths = hc_names_list(sources->included);
+
+        hc_complain("the page holds source text from %s; --no-source leaves it out", paths);
+    }
+    if (left_out > 0) {
+        g_autoptr(GList) problems =
+            g_list_sort(g_hash_table_get_keys(sources->problems), (GCompareFunc)strcmp);
+
+        hc_complain("the page lacks the text of %u source file%s: %s", left_out,
+                    left_out == 1 ? "" : "s, such as this", (char *)problems->data);
+    }
+}
+
 static bool narrow(const char *command, const struct format *format, struct hc_profile *profile,
                    const struct hc_selection_flags *selection)
 {
@@ -149,7 +170,9 @@ int hc_command_export(int argc, char **argv)
     const char *format_name = NULL;
     const char *output = "-";
     struct hc_selection_flags selection = {0};
-    struct hc_source_search search = {0};
+    g_autoptr(GHashTable) included = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) problems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct hc_page_sources sources = {.included = included, .problems = problems};
     bool no_source = false;
     const struct hc_option options[] = {
         {"format", "write this format", HC_WORDS(format_names), .value = &format_name,
@@ -157,7 +180,7 @@ int hc_command_export(int argc, char **argv)
         {"output", "write to FILE (default: standard output)", 'o', .value_name = "FILE",
          .value = &output},
         {"source-dir", "look here first, for sources that have moved", .value_name = "DIR",
-         .value = &search.folder, .heading = "For the page"},
+         .value = &sources.folder, .heading = "For the page"},
         {"no-source", "leave out the text of source lines", .present = &no_source},
         HC_SELECTION_OPTIONS(&selection),
         {0},
@@ -187,8 +210,8 @@ int hc_command_export(int argc, char **argv)
     if (format->write == hc_export_warm &&
         hc_lens_from_flags(argv[0], &selection.lens).time != HC_TIME_CPU)
         hc_usage_error(argv[0], "a warm start goes by CPU time, so leave out --time");
-    if (search.folder && !g_file_test(search.folder, G_FILE_TEST_IS_DIR))
-        hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", search.folder);
+    if (sources.folder && !g_file_test(sources.folder, G_FILE_TEST_IS_DIR))
+        hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", sources.folder);
     hc_output_flag_check(argv[0], output, logs);
     selection.needs_sample_times = format->has_timeline || format->has_addresses;
     selection.is_for_tools = !format->is_for_people;
@@ -200,7 +223,7 @@ int hc_command_export(int argc, char **argv)
         .opening = filters.lens,
         .from_ns = filters.from_ns,
         .to_ns = filters.to_ns,
-        .search = no_source ? NULL : &search,
+        .sources = no_source ? NULL : &sources,
         .narrow = narrow_for_page,
         .filters = &filters,
     };
@@ -208,6 +231,8 @@ int hc_command_export(int argc, char **argv)
                                         : try_narrowing(argv[0], format, profile, &selection));
 
     ok = ok && write_output(format, &page, output);
+    if (ok)
+        tell_of_sources(&sources);
     hc_profile_free(profile);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -130,7 +130,7 @@ static char *problem_of(const struct hc_source_file *source, const struct hc_sou
                         const char *why_missing)
 {
     const char *outcome = search->trusts ? "it is shown on trust, and may be wrong"
-                                         : "--trust-source shows it all the same";
+                                         : "'annotate --trust-source' shows it all the same";
 
     switch (source->status) {
     case HC_SOURCE_VERIFIED:

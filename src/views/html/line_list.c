@@ -1,5 +1,6 @@
 #include "views/html/line_list.h"
 
+#include "views/annotate/source_file.h"
 #include "views/display/text.h"
 #include "views/export/numbering.h"
 #include "views/html/html.h"
@@ -14,7 +15,7 @@ struct listed_file {
 };
 
 struct hc_line_list {
-    const struct hc_source_search *search;
+    struct hc_page_sources *sources;
     GHashTable *line_numbering;
     GHashTable *file_numbering;
     GByteArray *lines;
@@ -26,9 +27,9 @@ static void clear_file(void *file)
     g_array_unref(((struct listed_file *)file)->wanted);
 }
 
-struct hc_line_list *hc_line_list_new(const struct hc_source_search *search)
+struct hc_line_list *hc_line_list_new(struct hc_page_sources *sources)
 {
-    struct hc_line_list list = {search, hc_numbering_new(), hc_numbering_new(), g_byte_array_new(),
+    struct hc_line_list list = {sources, hc_numbering_new(), hc_numbering_new(), g_byte_array_new(),
                                 g_array_new(FALSE, FALSE, sizeof(struct listed_file))};
 
     g_array_set_clear_func(list.files, clear_file);
@@ -112,24 +113,46 @@ static size_t put_surroundings(json_t *text, const GPtrArray *lines, guint64 wan
     return bytes;
 }
 
-static void put_text(json_t *entry, const struct listed_file *file,
-                     const struct hc_source_file *source, gssize *room)
+/* Returns false if the room ran out. */
+static bool put_text(json_t *text, const GPtrArray *lines, const GArray *wanted, gssize *room)
 {
-    json_t *text = json_object_get(entry, "text");
-
-    if (source->problem)
-        json_object_set_new(entry, "problem", hc_html_text(source->problem));
-    for (guint i = 0; source->lines && i < file->wanted->len; i++) {
-        if (*room <= 0) {
-            json_object_set_new(entry, "problem",
-                                json_sprintf("a page holds at most %d MB of source; use 'hotcharge "
-                                             "annotate', or export less with --focus",
-                                             MOST_TEXT_MEGABYTES));
-            break;
-        }
-        *room -=
-            (gssize)put_surroundings(text, source->lines, g_array_index(file->wanted, guint32, i));
+    for (guint i = 0; i < wanted->len; i++) {
+        if (*room <= 0)
+            return false;
+        *room -= (gssize)put_surroundings(text, lines, g_array_index(wanted, guint32, i));
     }
+    return true;
+}
+
+/*
+ * Returns the page's words for why it has less text, or NULL. A log can name any file, and the page
+ * may go back to the log's author, so they say nothing of what lies at that path here.
+ */
+static json_t *put_source(json_t *text, const struct listed_file *file,
+                          const struct hc_profile *profile, struct hc_page_sources *sources,
+                          gssize *room)
+{
+    if (!sources)
+        return json_string("this page holds no source text");
+    if (!hc_catalog_find_fingerprint(profile->catalog, file->path))
+        return json_string("no text is shown, as the log has no fingerprint to check it by");
+
+    g_autoptr(GHashTable) files = hc_source_files_new(); /* one at a time is enough */
+    const struct hc_source_file *source =
+        hc_source_files_get(files, profile, file->path, file->module,
+                            &(struct hc_source_search){.folder = sources->folder});
+    if (source->status != HC_SOURCE_VERIFIED) {
+        g_hash_table_add(sources->problems, g_strdup(source->problem));
+        return json_string("no text is shown, as the export did not find the version that ran");
+    }
+
+    bool is_whole = put_text(text, source->lines, file->wanted, room);
+    if (json_object_size(text) > 0)
+        g_hash_table_add(sources->included, g_strdup(source->path));
+    return is_whole ? NULL
+                    : json_sprintf("a page holds at most %d MB of source; use 'hotcharge "
+                                   "annotate', or export less with --focus",
+                                   MOST_TEXT_MEGABYTES);
 }
 
 void hc_line_list_put(const struct hc_line_list *list, const struct hc_profile *profile,
@@ -140,18 +163,13 @@ void hc_line_list_put(const struct hc_line_list *list, const struct hc_profile *
 
     for (guint i = 0; i < list->files->len; i++) {
         const struct listed_file *file = &g_array_index(list->files, struct listed_file, i);
-        json_t *entry = json_pack("{so s{}}", "path", hc_html_text(file->path), "text");
+        json_t *text = json_object();
+        json_t *problem = *file->path && file->wanted->len > 0
+                              ? put_source(text, file, profile, list->sources, &room)
+                              : NULL;
 
-        json_array_append_new(files, entry);
-        if (!list->search) {
-            json_object_set_new(entry, "problem", json_string("this page holds no source text"));
-        } else if (*file->path && file->wanted->len > 0) {
-            g_autoptr(GHashTable) sources = hc_source_files_new(); /* one at a time is enough */
-
-            put_text(entry, file,
-                     hc_source_files_get(sources, profile, file->path, file->module, list->search),
-                     &room);
-        }
+        json_array_append_new(files, json_pack("{so so so*}", "path", hc_html_text(file->path),
+                                               "text", text, "problem", problem));
     }
     json_object_set_new(data, "lines", hc_packed_json(list->lines));
     json_object_set_new(data, "files", files);

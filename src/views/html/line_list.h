@@ -1,14 +1,21 @@
 /* line_list.h - the source lines that a page's frames are at, and the text around them. */
 #pragma once
 
-#include "views/annotate/source_file.h"
+#include "model/profile/profile.h"
 
 #include <jansson.h>
 
 struct hc_line_list;
 
-/* With no `search`, no file is read. */
-struct hc_line_list *hc_line_list_new(const struct hc_source_search *search);
+/* Where a page looks for source files, and what became of them. The sets own their strings. */
+struct hc_page_sources {
+    const char *folder;   /* where files may have moved to, or NULL */
+    GHashTable *included; /* the paths of the files of which it holds text */
+    GHashTable *problems; /* why those that have a fingerprint are not among them */
+};
+
+/* With no `sources`, no file is read. */
+struct hc_line_list *hc_line_list_new(struct hc_page_sources *sources);
 void hc_line_list_free(struct hc_line_list *list);
 
 /* The number of a line in the list, from 1. `function` is the place of `object`. */

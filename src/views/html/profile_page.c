@@ -182,7 +182,7 @@ void hc_profile_page_print(const struct hc_profile_page *page, FILE *stream)
     const struct hc_profile *profile = page->profile;
     g_autofree bool *is_thread_shown = g_new0(bool, profile->catalog->threads->len);
     struct shared_data shared = {page, hc_axis_of(profile, page->from_ns, page->to_ns),
-                                 hc_function_list_new(), hc_line_list_new(page->search),
+                                 hc_function_list_new(), hc_line_list_new(page->sources),
                                  is_thread_shown};
     json_t *data =
         json_pack("{so sf ss ss so so}", "command", hc_html_text(profile->sum.command), "wall",

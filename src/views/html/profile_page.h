@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/profile/lens.h"
-#include "views/annotate/source_file.h"
+#include "views/html/line_list.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ struct hc_profile_page {
     struct hc_lens opening;
     guint64 from_ns; /* the span of the timeline; 0 and 0 for the whole */
     guint64 to_ns;
-    const struct hc_source_search *search; /* NULL leaves out the text of source lines */
+    struct hc_page_sources *sources; /* NULL leaves out the text of source lines */
 
     /*
      * Applies a lens and the user's filters to a copy, or returns false if they do not go together.

@@ -81,7 +81,7 @@ static int shortest_first(const void *left, const void *right)
     return strcmp(left, right);
 }
 
-static char *list_of(GHashTable *names)
+char *hc_names_list(GHashTable *names)
 {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(names), shortest_first);
     GString *list = g_string_new(NULL);
@@ -130,7 +130,7 @@ GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *type
 
     g_autoptr(GHashTable) near = near_misses(names, typed);
     bool lists_all = g_hash_table_size(near) == 0 && g_hash_table_size(names) <= MOST_LISTED;
-    g_autofree char *list = list_of(lists_all ? names : near);
+    g_autofree char *list = hc_names_list(lists_all ? names : near);
     const char *lead = lists_all ? "; there is only " : "; the nearest: ";
 
     g_set_error(error, HC_VIEW_ERROR, 0, "no sampled %s matches '%s'%s%s", kind, typed,
@@ -192,7 +192,7 @@ GHashTable *hc_names_match_one_function(const struct hc_profile *profile, const 
     if (g_hash_table_size(bare) == 1)
         return g_steal_pointer(&matches);
 
-    g_autofree char *list = list_of(bare);
+    g_autofree char *list = hc_names_list(bare);
     g_set_error(error, HC_VIEW_ERROR, 0, "'%s' matches %u functions; name one of them: %s", typed,
                 g_hash_table_size(bare), list);
     return NULL;

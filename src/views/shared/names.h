@@ -12,6 +12,9 @@
 #define HC_VIEW_ERROR (hc_view_error_quark())
 GQuark hc_view_error_quark(void);
 
+/* For a message: the shortest few of a set of strings, quoted, and how many more there are. */
+char *hc_names_list(GHashTable *names);
+
 /* `names` is a set of a profile's texts, each of a `kind` of thing. Returns a new subset. */
 GHashTable *hc_names_match(GHashTable *names, const char *kind, const char *typed, GError **error);
 

@@ -7,7 +7,7 @@
 
 static const guint64 MS = 1000000;
 
-/* "*name" is a Python function, and "python" the interpreter's loop. */
+/* "*name" is a Python function, and "python" the interpreter's loop, and "name'" an overload. */
 static struct hc_object object_named(struct hc_profile *profile, const char *name)
 {
     struct hc_object object = {.name = name, .file = "/<img src=x>/demo.c", .line = 1};
@@ -18,6 +18,12 @@ static struct hc_object object_named(struct hc_profile *profile, const char *nam
                                   .file = "app.py",
                                   .line = 1,
                                   .is_script = true};
+    if (g_str_has_suffix(name, "'")) {
+        g_autofree char *plain = g_strndup(name, strlen(name) - 1);
+
+        object.name = hc_catalog_text(profile->catalog, plain);
+        object.line = 2;
+    }
     if (g_str_equal(name, "python")) {
         object = (struct hc_object){.name = "_PyEval_EvalFrameDefault"};
         object.module = hc_catalog_module(profile->catalog, "python3.11", "", "");
@@ -120,7 +126,10 @@ static void write_python(GRand *random)
 {
     static const char *const stacks[] = {"*<module>|python|*count|python",
                                          "*<module>|python|*pack|python|deflate",
-                                         "*<module>|python|*pack|python", NULL};
+                                         "*<module>|python|*pack|python|deflate|deflate'|crc",
+                                         "*<module>|python|*count|python|deflate'",
+                                         "*<module>|python|*pack|python",
+                                         NULL};
     struct hc_profile *profile = known_empty_profile();
 
     add_second(profile, profile->catalog->threads->pdata[0], 0, stacks, random);

@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <string.h>
 
 #define EXPORT "\"$HOTCHARGE\" export "
 
@@ -95,8 +96,61 @@ START_TEST(a_page_has_the_note_on_anonymous_code)
     assert_contains(shell(EXPORT "--format flamegraph log").out, "no perf map names");
 }
 
+/* The log names a.c, and has the fingerprint of `ran` for it unless that is NULL. */
+static void write_run_of_source(const char *ran)
+{
+    struct hc_profile *profile = known_empty_profile();
+    g_autofree char *path = g_canonicalize_filename("a.c", NULL);
+    struct hc_object like = {.name = "work", .file = path, .line = 1};
+
+    known_row(profile, known_call(profile, NULL, &like, 1), known_weight(1));
+    if (ran) {
+        g_autofree char *sha256 = g_compute_checksum_for_string(G_CHECKSUM_SHA256, ran, -1);
+
+        hc_catalog_add_fingerprint(
+            profile->catalog,
+            &(struct hc_fingerprint){.path = path, .size = strlen(ran), .sha256 = sha256});
+    }
+    known_write_log(profile);
+}
+
+START_TEST(an_export_says_whose_source_it_holds)
+{
+    write_run_of_source("our secret\n");
+
+    struct outcome outcome = shell("echo our secret >a.c; " EXPORT "--format flamegraph log");
+    assert_contains(outcome.out, "our secret");
+    assert_contains(outcome.err, "the page holds source text from '/");
+    assert_contains(outcome.err, "/a.c'; --no-source leaves it out\n");
+
+    outcome = shell(EXPORT "--format flamegraph --no-source log");
+    assert_lacks(outcome.out, "our secret");
+    ck_assert_str_eq(outcome.err, "");
+}
+
+static const struct {
+    const char *ran;
+    const char *notice;
+} other_sources[] = {{NULL, ""}, {"a guess\n", "a.c has changed since the run"}};
+
+START_TEST(a_page_tells_nothing_of_a_file_that_is_not_the_one_that_ran)
+{
+    write_run_of_source(other_sources[_i].ran);
+
+    const char *without_file = shell(EXPORT "--format flamegraph log").out;
+    struct outcome outcome = shell("mkdir moved; echo our secret | tee a.c >moved/a.c; " EXPORT
+                                   "--format flamegraph --source-dir moved log");
+    ck_assert_int_eq(outcome.status, 0);
+    ck_assert(g_str_equal(outcome.out, without_file));
+    assert_contains(outcome.err, other_sources[_i].notice);
+    assert_lacks(outcome.err, "holds source text");
+}
+
 TEST_CASE("page")
 {
+    tcase_add_test(tests, an_export_says_whose_source_it_holds);
+    tcase_add_loop_test(tests, a_page_tells_nothing_of_a_file_that_is_not_the_one_that_ran, 0,
+                        G_N_ELEMENTS(other_sources));
     tcase_add_test(tests, heat_passes_from_one_phase_to_the_next);
     tcase_add_test(tests, a_long_run_is_cut_into_few_slices_that_end_at_its_flushes);
     tcase_add_test(tests, a_page_holds_only_the_selected_functions);

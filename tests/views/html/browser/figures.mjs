@@ -2,40 +2,45 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+/** The log, a function for Calls, and one selection as a link and as flags. deflate is overloaded. */
 const SELECTIONS = [
-  ["phases", "", ""],
-  ["phases", "from=0.5&to=3.3", "--from 0.5 --to 3.3"],
-  ["phases", "lanes=t71&time=wall&from=0.5&to=2.2", "--thread 71 --time wall --from 0.5 --to 2.2"],
-  ["phases", "time=wall", "--time wall"],
-  ["phases", "time=wait&from=1.5", "--time wait --from 1.5"],
-  ["python", "", "--stacks script"],
-  ["python", "stacks=mixed", "--stacks mixed"],
-  ["python", "stacks=native&to=0.5", "--stacks native --to 0.5"],
+  ["phases", "walk", "", ""],
+  ["phases", "walk", "from=0.5&to=3.3", "--from 0.5 --to 3.3"],
+  ["phases", "walk", "lanes=t71&time=wall&from=0.5&to=2.2", "--thread 71 --time wall --from 0.5 --to 2.2"],
+  ["phases", "walk", "time=wall", "--time wall"],
+  ["phases", "walk", "time=wait&from=1.5", "--time wait --from 1.5"],
+  ["python", "pack", "", "--stacks script"],
+  ["python", "deflate", "stacks=mixed", "--stacks mixed"],
+  ["python", "_PyEval_EvalFrameDefault", "stacks=native&to=0.5", "--stacks native --to 0.5"],
 ];
 
 /** The page rounds to a tenth of a percent, and leaves a cell empty for none. */
-function assertShare(text, fraction, what) {
+function isShare(text, fraction) {
   const shown = text ? parseFloat(text.replace("<", "")) : 0;
-  assert.ok(Math.abs(shown - 100 * fraction) < 0.0501, `${what}: ${text} for ${fraction}`);
+  return Math.abs(shown - 100 * fraction) < 0.0501;
 }
 
 /** `columns` gives the report's key for each of the page's titles. */
 function assertRows(rows, entries, isSame, columns) {
-  assert.equal(rows.length, entries.length);
+  const left = [...rows];
   for (const entry of entries) {
-    const row = rows.find((row) => isSame(row, entry));
-    assert.ok(row, entry.name);
-    for (const [title, key] of Object.entries(columns))
-      assertShare(row[title], entry[key] ?? 0, `${entry.name} ${title}`);
-    if ("samples" in row) assert.equal(Number(row.samples), entry.samples);
+    const at = left.findIndex(
+      (row) =>
+        isSame(row, entry) &&
+        Object.entries(columns).every(([title, key]) => isShare(row[title], entry[key] ?? 0)) &&
+        (!("samples" in row) || Number(row.samples) === entry.samples),
+    );
+    assert.ok(at >= 0, `${JSON.stringify(entry)} is not among ${JSON.stringify(left)}`);
+    left.splice(at, 1);
   }
+  assert.deepEqual(left, []);
 }
 
 const isNamesake = (row, entry) => row.function === entry.name;
 const functionsOnly = (rows) => rows.filter((row) => !row.function.startsWith("("));
 
 export function testFigures(reader, reportOf) {
-  for (const [log, choices, flags] of SELECTIONS) {
+  for (const [log, subject, choices, flags] of SELECTIONS) {
     const report = (...words) => reportOf(...words, ...flags.split(" ").filter(Boolean), log);
     const open = (more) => reader.open(`${log}.html`, `${choices}&${more}`);
 
@@ -59,15 +64,13 @@ export function testFigures(reader, reportOf) {
         total: "total",
       });
 
-      const subject =
-        log === "phases" ? "walk" : flags.includes("script") ? "pack" : "_PyEval_EvalFrameDefault";
       await open(`view=calls&search=${subject}`);
       for (const direction of ["callers", "callees"]) {
         const rows = functionsOnly(await reader.rows(`.${direction}`));
-        assertRows(rows, report(`--${direction}`, subject)[direction], isNamesake, {
-          total: "total",
-          recursive: "recursive",
-        });
+        const calls = report(`--${direction}`, subject);
+        assertRows(rows, calls[direction], isNamesake, { total: "total", recursive: "recursive" });
+        const [, self, total] = /^self (\S+)%.*? total (\S+)%/.exec(await reader.text("#panel p"));
+        assert.ok(isShare(self, calls.function.self) && isShare(total, calls.function.total));
       }
 
       await open("view=inverted");

@@ -18,7 +18,10 @@ export function testTimeline(reader) {
   test("several runs follow each other", async () => {
     await reader.open("both.html", "view=functions&stacks=native&to=1");
     assert.deepEqual(await reader.texts("#runs span"), ["python", "phases"]);
-    assert.deepEqual(await names(), ["_PyEval_EvalFrameDefault", "deflate"]);
+    assert.deepEqual(
+      new Set(await names()),
+      new Set(["_PyEval_EvalFrameDefault", "deflate", "crc"]),
+    );
     await reader.open("both.html", "view=functions&stacks=native&from=1");
     assert.deepEqual(await reader.range(), [1, 5]);
     assert.match(await reader.text("#summary"), / 1,500 samples/);

@@ -13,6 +13,7 @@ const PATTERN_SECONDS = 2;
 function matchInWorker() {
   onmessage = (/** @type {MessageEvent<{pattern: RegExp, forms: string[][]}>} */ { data }) => {
     const { pattern, forms } = data;
+    postMessage("begun");
     postMessage(forms.flatMap((some, i) => (some.some((form) => pattern.test(form)) ? i : [])));
   };
 }
@@ -77,13 +78,17 @@ class Searcher {
       this.answered();
     };
     const tooSlow = `gave up: the pattern takes over ${PATTERN_SECONDS} s`;
-    const timer = setTimeout(() => finish([], tooSlow), 1000 * PATTERN_SECONDS);
+    let timer = 0;
     this.cancel = () => {
       clearTimeout(timer);
       worker.onmessage = worker.onerror = null;
       worker.terminate();
     };
-    worker.onmessage = ({ data }) => finish(data);
+    // On a busy machine a worker is slow to start, which is no fault of the pattern.
+    worker.onmessage = ({ data }) => {
+      if (data === "begun") timer = setTimeout(() => finish([], tooSlow), 1000 * PATTERN_SECONDS);
+      else finish(data);
+    };
     worker.onerror = () => finish([], "the browser could not run the pattern");
     worker.postMessage({ pattern, forms: this.forms() });
     return { functions: new Set(), status: "searching\u2026" };

@@ -1,7 +1,8 @@
 // calls.js - one function's callers or callees, summed over all its call sites.
 //
 // The rows add up to the function's total. In recursion, a sample goes to the caller of its
-// outermost frame, or the callee of its innermost, as in `hotcharge report --callers`.
+// outermost frame, or the callee of its innermost, as in `hotcharge report --callers`. As there,
+// functions that share a name, such as overloads, are taken as one.
 
 /**
  * @typedef {object} Call
@@ -10,11 +11,18 @@
  * @property {number} recursive Further time under this call, which another row has counted.
  */
 
+/** A function, and the others of its name that have any time. @param {Sums} sums @param {number} index */
+function namesakesOf({ run, ranking }, index) {
+  const { name } = run.functions[index];
+  const all = ranking.map((tally) => tally.function);
+  return new Set([index, ...all.filter((other) => run.functions[other].name === name)]);
+}
+
 /**
- * @param {Sums} sums @param {number} subject @param {"callers" | "callees"} direction
+ * @param {Sums} sums @param {Set<number>} subjects @param {"callers" | "callees"} direction
  * @returns {Call[]}
  */
-function callsOf({ tree, self, total }, subject, direction) {
+function callsOf({ tree, self, total }, subjects, direction) {
   const { stacks, functionOf, functions } = tree;
   const NO_ROW = -1;
   const callOf = new Uint32Array(stacks.size); // the far end of the call that made a stack, or 0
@@ -22,12 +30,13 @@ function callsOf({ tree, self, total }, subject, direction) {
 
   for (let stack = 1; stack < stacks.size; stack++) {
     const parent = stacks.parent[stack];
-    const isSubject = functionOf[stack] === subject;
+    const isSubject = subjects.has(functionOf[stack]);
     if (direction === "callers") {
       if (isSubject && tree.isCall(parent)) callOf[stack] = functionOf[parent];
       rowOf[stack] = isSubject && rowOf[parent] === NO_ROW ? callOf[stack] : rowOf[parent];
     } else {
-      if (functionOf[parent] === subject && tree.isCall(stack)) callOf[stack] = functionOf[stack];
+      if (subjects.has(functionOf[parent]) && tree.isCall(stack))
+        callOf[stack] = functionOf[stack];
       rowOf[stack] = isSubject ? 0 : callOf[stack] || rowOf[parent];
     }
   }

@@ -85,11 +85,14 @@ function hottestLines({ run, sums, found, subject }, choose, lines) {
 
 /** @param {Scene} scene @param {Choose} choose */
 function sourceView(scene, choose) {
-  const { subject } = scene;
+  const { run, sums, subject } = scene;
   if (subject === undefined) return [noFunctions()];
-  const lines = scene.sums.tallyLines();
+  const lines = sums.tallyLines();
   const [listings, hottest] = [element("div"), element("div", "", "hottest")];
-  listings.append(...subjectHeading(scene, subject), ...subjectListings(scene, subject, lines));
+  listings.append(
+    ...subjectHeading(sums, [run.functions[subject]], sums.functions[subject]),
+    ...subjectListings(scene, subject, lines),
+  );
   hottest.append(...hottestLines(scene, choose, lines));
   const halves = element("div", "", "halves uneven");
   halves.append(listings, hottest);

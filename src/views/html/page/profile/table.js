@@ -121,11 +121,16 @@ function moduleColumn({ functions }) {
   });
 }
 
-/** The name and figures of the function that a view is about. @param {Scene} scene @param {number} subject */
-function subjectHeading({ run, sums }, subject) {
-  const code = run.functions[subject];
-  const { self, total } = sums.functions[subject];
-  const facts = [`self ${sums.amount(self)}`, `total ${sums.amount(total)}`, ...whereIs(code)];
+/**
+ * The name and figures of the function that a view is about, or of several of one name.
+ * @param {Sums} sums @param {Code[]} codes @param {{self: number, total: number}} seconds
+ */
+function subjectHeading(sums, [code, ...namesakes], { self, total }) {
+  const facts = [
+    `self ${sums.amount(self)}`,
+    `total ${sums.amount(total)}`,
+    ...(namesakes.length ? [`with ${namesakes.length} more of that name`] : whereIs(code)),
+  ];
   return [element("h2", code.name), element("p", facts.filter(Boolean).join(" \u00b7 "), "faint")];
 }
 
