@@ -203,6 +203,6 @@ START_TEST(a_reader_finds_the_answers)
 
 TEST_CASE("browser")
 {
-    tcase_set_timeout(tests, 240);
+    tcase_set_timeout(tests, 480);
     tcase_add_test(tests, a_reader_finds_the_answers);
 }

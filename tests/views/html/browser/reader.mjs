@@ -5,13 +5,18 @@ import puppeteer from "puppeteer-core";
 
 export const WINDOW = { width: 1200, height: 900, hasTouch: true };
 
+// On a busy machine any step can be slow, so the only limit is browser.c's, on them all.
+const PATIENT = { timeout: 0, protocolTimeout: 0 };
+
 export function startBrowser() {
   if (process.env.TEST_BROWSER === "firefox") {
-    return puppeteer.launch({ browser: "firefox", executablePath: "/usr/bin/firefox-esr" });
+    const executablePath = "/usr/bin/firefox-esr";
+    return puppeteer.launch({ ...PATIENT, executablePath, browser: "firefox" });
   }
-  const args = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
+  const args = ["--disable-gpu", "--in-process-gpu", "--disable-software-rasterizer"];
   if (process.getuid() === 0) args.push("--no-sandbox");
-  return puppeteer.launch({ executablePath: "/usr/bin/chromium", pipe: true, args });
+  const executablePath = "/usr/bin/chromium-headless-shell";
+  return puppeteer.launch({ ...PATIENT, executablePath, headless: "shell", pipe: true, args });
 }
 
 export class Reader {
@@ -20,6 +25,7 @@ export class Reader {
 
   async start(browser) {
     this.page = await browser.newPage(); // in Firefox's first, keys press no button
+    this.page.setDefaultTimeout(0);
     this.page.on("pageerror", (error) => this.problems.push(error.message));
     this.page.on("console", (note) => note.type() === "error" && this.problems.push(note.text()));
     this.page.on("request", (request) => {
@@ -48,6 +54,26 @@ export class Reader {
       history.back();
       await new Promise((done) => addEventListener("hashchange", done, { once: true }));
     });
+  }
+
+  /** The page's next timer goes off only at ring(), which returns its milliseconds. */
+  async holdNextTimer() {
+    const held = await this.page.evaluateHandle(() => {
+      const { setTimeout } = globalThis;
+      const timer = new Promise((hold) => {
+        globalThis.setTimeout = (act, ms) => {
+          globalThis.setTimeout = setTimeout;
+          hold({ act, ms });
+        };
+      });
+      return { timer };
+    });
+    const ring = async ({ timer }) => {
+      const { act, ms } = await timer;
+      act();
+      return ms;
+    };
+    return { ring: () => held.evaluate(ring) };
   }
 
   /** Calls a function in the page, with the matching elements that are not hidden. */

@@ -21,9 +21,12 @@ export function testSearch(reader) {
     await reader.open("phases.html", "regex=1&search=(");
     assert.equal(await reader.matched(), "not a regular expression");
 
+    const timer = await reader.holdNextTimer();
     await reader.open("phases.html", `regex=1&search=${encodeURIComponent("^(a+)+$")}`);
     await reader.click(".frame", "parse");
     assert.equal(await reader.zoom(), "parse");
+    assert.match(await reader.text("#matched"), /^searching/);
+    assert.equal(await timer.ring(), 2000);
     assert.match(await reader.matched(), /^gave up/);
   });
 
