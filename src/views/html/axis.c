@@ -16,6 +16,14 @@ enum {
 /* Later times share the last slice, so that no sum of a damaged log's times overflows. */
 static const guint64 LATEST_NS = G_MAXINT64 / 16;
 
+/* Of one run. It has no times unless its log times samples only by the flushes that carried them.
+ */
+struct flushes {
+    guint64 samples;
+    GArray *times; /* in order */
+    guint64 gap_ns;
+};
+
 static int by_time(const void *left, const void *right)
 {
     guint64 a = *(const guint64 *)left;
@@ -95,24 +103,6 @@ static guint64 step_of(const struct hc_window *sum, guint64 length_ns)
     return power >= least_ns ? power : 2 * power >= least_ns ? 2 * power : 5 * power;
 }
 
-/* In order. Empty unless the log times its samples only by the flushes that carried them. */
-static GArray *flush_times(const struct hc_axis *axis, const struct hc_window *sum)
-{
-    GArray *times = g_array_new(FALSE, FALSE, sizeof(guint64));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-
-    for (guint i = 0; i < sum->samples->len; i++) {
-        guint64 time_ns = hc_axis_sample_time(axis, hc_window_sample(sum, i));
-
-        if (g_hash_table_add(seen, GSIZE_TO_POINTER(time_ns)))
-            g_array_append_val(times, time_ns);
-        if (times->len > sum->sampled.count / LEAST_SAMPLES_A_FLUSH)
-            return g_array_set_size(times, 0);
-    }
-    g_array_sort(times, by_time);
-    return times;
-}
-
 static guint64 median_gap(const GArray *times)
 {
     g_autoptr(GArray) gaps = g_array_copy((GArray *)times);
@@ -123,11 +113,54 @@ static guint64 median_gap(const GArray *times)
     return gaps->len ? g_array_index(gaps, guint64, gaps->len / 2) : 0;
 }
 
-/* Slices of one length would hold now one flush and now none, and show a beat that is not there. */
-static guint64 move_to_flush(guint64 edge_ns, const GArray *flushes, guint64 gap_ns)
+static void clear_flushes(void *flushes)
 {
-    guint next = count_before(flushes, edge_ns);
-    guint64 flush_ns = next < flushes->len ? g_array_index(flushes, guint64, next) : edge_ns;
+    g_array_unref(((struct flushes *)flushes)->times);
+}
+
+static bool are_too_many(const struct flushes *flushes)
+{
+    return flushes->times->len > flushes->samples / LEAST_SAMPLES_A_FLUSH;
+}
+
+static GArray *flushes_by_run(const struct hc_axis *axis, const struct hc_window *sum)
+{
+    GArray *runs = g_array_new(FALSE, TRUE, sizeof(struct flushes));
+    struct flushes *of_run = (void *)g_array_set_size(runs, axis->run_starts->len)->data;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    g_array_set_clear_func(runs, clear_flushes);
+    for (guint run = 0; run < runs->len; run++)
+        of_run[run].times = g_array_new(FALSE, FALSE, sizeof(guint64));
+    for (guint i = 0; i < sum->samples->len; i++) {
+        const struct hc_sample *sample = hc_window_sample(sum, i);
+
+        of_run[sample->thread->process->run].samples += sample->weight.count;
+    }
+    for (guint i = 0; i < sum->samples->len; i++) {
+        const struct hc_sample *sample = hc_window_sample(sum, i);
+        struct flushes *flushes = &of_run[sample->thread->process->run];
+        guint64 time_ns = hc_axis_sample_time(axis, sample);
+
+        if (!are_too_many(flushes) && g_hash_table_add(seen, GSIZE_TO_POINTER(time_ns)))
+            g_array_append_val(flushes->times, time_ns);
+    }
+    for (struct flushes *flushes = of_run; flushes < of_run + runs->len; flushes++) {
+        if (are_too_many(flushes))
+            g_array_set_size(flushes->times, 0);
+        g_array_sort(flushes->times, by_time);
+        flushes->gap_ns = median_gap(flushes->times);
+    }
+    return runs;
+}
+
+/* Slices of one length would hold now one flush and now none, and show a beat that is not there. */
+static guint64 move_to_flush(guint64 edge_ns, const struct flushes *flushes)
+{
+    const GArray *times = flushes->times;
+    guint64 gap_ns = flushes->gap_ns;
+    guint next = count_before(times, edge_ns);
+    guint64 flush_ns = next < times->len ? g_array_index(times, guint64, next) : edge_ns;
 
     return flush_ns - edge_ns < gap_ns + gap_ns / 4 ? round_up(flush_ns, NS_A_MILLISECOND)
                                                     : edge_ns;
@@ -135,13 +168,16 @@ static guint64 move_to_flush(guint64 edge_ns, const GArray *flushes, guint64 gap
 
 static void cut(struct hc_axis *axis, const struct hc_window *sum, guint64 from_ns, guint64 to_ns)
 {
-    g_autoptr(GArray) flushes = flush_times(axis, sum);
+    g_autoptr(GArray) flushes = flushes_by_run(axis, sum);
     g_autoptr(GArray) edges = g_array_copy(axis->run_starts);
-    guint64 gap_ns = median_gap(flushes);
     guint64 step_ns = step_of(sum, to_ns - from_ns);
 
-    for (guint64 at = round_up(from_ns, step_ns); at < to_ns; at += step_ns)
-        g_array_append_vals(edges, &(guint64){move_to_flush(at, flushes, gap_ns)}, 1);
+    for (guint64 at = round_up(from_ns, step_ns); at < to_ns; at += step_ns) {
+        guint run = count_before(axis->run_starts, at + 1) - 1;
+        guint64 edge_ns = move_to_flush(at, &g_array_index(flushes, struct flushes, run));
+
+        g_array_append_val(edges, edge_ns);
+    }
     g_array_sort(edges, by_time);
     g_array_append_val(axis->edges, from_ns);
     for (guint i = 0; i < edges->len; i++) {

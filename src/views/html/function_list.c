@@ -2,6 +2,7 @@
 
 #include "views/export/formats.h"
 #include "views/html/html.h"
+#include "views/shared/cells.h"
 #include "views/shared/functions.h"
 
 struct hc_function_list hc_function_list_new(void)
@@ -32,6 +33,18 @@ static json_t *name_of(const char *name)
     return hc_html_text(*name ? name : HC_NAME_MISSING);
 }
 
+static json_t *entry_of(const struct hc_object *object)
+{
+    const char *suffix = hc_function_suffix(object);
+    g_autofree char *name = g_strconcat(object->name, suffix, NULL);
+
+    return json_pack("{so so* ss so so sI}", "name", name_of(name), "plainName",
+                     *suffix ? name_of(object->name) : NULL, "kind",
+                     hc_object_kind_names[object->kind], "module",
+                     hc_html_text(object->module ? object->module->name : ""), "file",
+                     hc_html_text(object->file), "line", (json_int_t)object->line);
+}
+
 static void *key_of(const struct hc_function_list *list, const struct hc_object *object)
 {
     return GUINT_TO_POINTER(list->function_of[object->index]);
@@ -50,11 +63,7 @@ guint hc_function_list_add(struct hc_function_list *list, const struct hc_object
         return place;
     place = json_array_size(list->all);
     g_hash_table_insert(list->places, key_of(list, object), GUINT_TO_POINTER(place));
-    json_array_append_new(
-        list->all, json_pack("{so ss so so sI}", "name", name_of(object->name), "kind",
-                             hc_object_kind_names[object->kind], "module",
-                             hc_html_text(object->module ? object->module->name : ""), "file",
-                             hc_html_text(object->file), "line", (json_int_t)object->line));
+    json_array_append_new(list->all, entry_of(object));
     return place;
 }
 

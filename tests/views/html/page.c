@@ -7,10 +7,11 @@
 
 #define EXPORT "\"$HOTCHARGE\" export "
 
+#define ONLY_DATA " | sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>|\\1|p'"
+
 static json_t *data_of_page(void)
 {
-    return shell_json(EXPORT "--format flamegraph log | "
-                             "sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>|\\1|p'");
+    return shell_json(EXPORT "--format flamegraph log" ONLY_DATA);
 }
 
 START_TEST(a_long_run_is_cut_into_few_slices_that_end_at_its_flushes)
@@ -29,6 +30,31 @@ START_TEST(a_long_run_is_cut_into_few_slices_that_end_at_its_flushes)
         ck_assert_int_eq(llround(1000 * json_number_value(json_array_get(edges, i))) % 240, 0);
     ck_assert_uint_le(json_array_size(edges), 501);
     ck_assert_uint_ge(json_array_size(edges), 200);
+}
+
+START_TEST(a_run_keeps_to_its_flushes_beside_one_that_times_each_sample)
+{
+    struct hc_profile *flushed = known_empty_profile();
+    struct known_log log = known_log_open("flushed", flushed);
+    struct hc_profile *timed = known_empty_profile();
+    const struct hc_node *node = known_call(timed, NULL, &(struct hc_object){.name = "main"}, 0);
+
+    for (int flush = 0; flush < 10; flush++) {
+        known_samples(flushed, "main", 60, HC_STACK_WHOLE);
+        known_log_flush(&log);
+    }
+    known_log_end(&log);
+    for (int i = 0; i < 500; i++)
+        hc_window_add_sample(&timed->sum,
+                             &(struct hc_sample){timed->sum.wall_ns += KNOWN_PERIOD_NS, node,
+                                                 timed->catalog->threads->pdata[0],
+                                                 .weight = known_weight(1)});
+    known_write_log_to("timed", timed);
+
+    json_t *edges =
+        json_object_get(shell_json(EXPORT "--format flamegraph flushed timed" ONLY_DATA), "edges");
+    ck_assert_uint_eq(json_array_size(edges), 1 + 10 + 100);
+    ck_assert_double_eq_tol(json_number_value(json_array_get(edges, 1)), 0.24, 1e-9);
 }
 
 /* With the settings' defaults, a function that has all the CPU and no caller has all the heat. */
@@ -84,7 +110,7 @@ START_TEST(a_page_has_the_functions_of_the_report)
         g_string_append_printf(
             names, "%s, ",
             json_string_value(json_object_get(json_array_get(functions, i), "name")));
-    ck_assert_str_eq(names->str, "all, namesake, namesake, copy, tier 1, source, ");
+    ck_assert_str_eq(names->str, "all, namesake, namesake, copy, tier 1 [compiled], source, ");
 }
 
 START_TEST(a_page_has_the_note_on_anonymous_code)
@@ -153,6 +179,7 @@ TEST_CASE("page")
                         G_N_ELEMENTS(other_sources));
     tcase_add_test(tests, heat_passes_from_one_phase_to_the_next);
     tcase_add_test(tests, a_long_run_is_cut_into_few_slices_that_end_at_its_flushes);
+    tcase_add_test(tests, a_run_keeps_to_its_flushes_beside_one_that_times_each_sample);
     tcase_add_test(tests, a_page_holds_only_the_selected_functions);
     tcase_add_test(tests, a_page_has_the_functions_of_the_report);
     tcase_add_test(tests, a_page_has_the_note_on_anonymous_code);

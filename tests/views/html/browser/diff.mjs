@@ -93,6 +93,13 @@ export function testDiff(reader, hotcharge) {
     assert.deepEqual(await labels(), whole);
   });
 
+  test("a comparison's search ignores spaces around it, and says when nothing matches", async () => {
+    await reader.open("diff.html", "search=+load+");
+    assert.deepEqual(await reader.texts(".frame.match"), ["load"]);
+    await reader.open("diff.html", "regex=1&search=^oad");
+    assert.equal(await reader.matched(), "no match");
+  });
+
   test("names stay text in a comparison", async () => {
     const { name } = json.functions.find((entry) => entry.name.includes("<img"));
     await reader.open("diff.html", "search=img");

@@ -39,8 +39,10 @@ class Searcher {
     return (this.knownForms ??= this.functions.map(({ name }) => formsOf(name)));
   }
 
-  /** @param {string} text @param {boolean} isPattern */
-  find(text, isPattern) {
+  /** Null if only spaces were typed. @param {{search: string, regex: string}} choices */
+  find({ search, regex }) {
+    const [text, isPattern] = [search.trim(), regex === "1"];
+    if (!text) return null;
     const question = `${isPattern} ${text}`;
     if (question !== this.question) {
       this.cancel();

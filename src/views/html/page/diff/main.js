@@ -74,10 +74,10 @@ class DiffPage {
 
   /** @returns {Matches | undefined} */
   matches() {
-    const { search, regex, mark } = this.address.choices;
-    const marked = this.comparison.keys.indexOf(mark);
+    const { choices } = this.address;
+    const marked = this.comparison.keys.indexOf(choices.mark);
     if (marked > 0) return { functions: new Set([marked]) };
-    return search ? this.searcher.find(search, regex === "1") : undefined;
+    return this.searcher.find(choices) ?? undefined;
   }
 
   /** @param {string} widths @returns {Painter<CallPath>} */
@@ -120,7 +120,7 @@ class DiffPage {
     showSwitch("widths", WIDTH_TITLES, WIDTH_TITLES, widths, (name) => choose({ widths: name }));
     if (this.search.value !== choices.search) this.search.value = choices.search;
     byId("regex").setAttribute("aria-pressed", String(choices.regex === "1"));
-    const answer = matched ? `total ${changeWords(matched)}` : (matches?.status ?? "no match");
+    const answer = matched ? `total ${changeWords(matched)}` : matches?.status || "no match";
     byId("matched").textContent = matches ? answer : "";
     for (const [index, line] of this.lines)
       line.classList.toggle("match", !!matches?.functions.has(index));

@@ -13,9 +13,9 @@
 
 /** A function, and the others of its name that have any time. @param {Sums} sums @param {number} index */
 function namesakesOf({ run, ranking }, index) {
-  const { name } = run.functions[index];
+  const nameOf = (/** @type {number} */ i) => run.functions[i].plainName ?? run.functions[i].name;
   const all = ranking.map((tally) => tally.function);
-  return new Set([index, ...all.filter((other) => run.functions[other].name === name)]);
+  return new Set([index, ...all.filter((other) => nameOf(other) === nameOf(index))]);
 }
 
 /**

@@ -4,6 +4,7 @@
 /**
  * @typedef {object} Code A function, or a stand-in: all, program, cut, wait or unseen.
  * @property {string} name
+ * @property {string} [plainName] Without " [compiled]", if it has that.
  * @property {string} kind
  * @property {string} [module] Only a function has these three.
  * @property {string} [file]

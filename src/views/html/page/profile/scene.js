@@ -67,7 +67,8 @@ class Stage {
       () => new Sums(run, style, time, range, threads),
     );
     const marked = run.functionByKey.get(choices.mark);
-    const matches = marked === undefined ? this.search(choices) : { functions: new Set([marked]) };
+    const matches =
+      marked === undefined ? this.searcher.find(choices) : { functions: new Set([marked]) };
     const found = matches && new Found(matches, sums);
     const chosen = run.functionByKey.get(choices.function);
     const subject =
@@ -78,11 +79,6 @@ class Stage {
       ...{ run, choices, view, stacks, time, style, range, lanes, threads },
       ...{ sums, found, marked, subject },
     };
-  }
-
-  /** @param {Choices} choices */
-  search({ search, regex }) {
-    return search.trim() ? this.searcher.find(search.trim(), regex === "1") : null;
   }
 
   /** The slices that the chosen times touch. @param {Choices} choices @returns {Slices | null} */

@@ -56,8 +56,10 @@ function subjectListings(scene, subject, lines) {
   const own = lines.filter((line) => line.function === subject);
   if (own.length === 0) return [element("p", "It has no time in this selection.", "faint")];
   if (!own.some(({ number }) => number > 0)) {
-    const advice = "Build it with -g, or install its debug symbols, and profile it again.";
-    return [element("p", `The log has no lines for this function. ${advice}`, "faint")];
+    const advice = scene.run.functions[subject].module
+      ? " Build it with -g, or install its debug symbols, and profile it again."
+      : "";
+    return [element("p", `The log has no lines for this function.${advice}`, "faint")];
   }
   return [...new Set(own.map(({ file }) => file))].flatMap((file) =>
     fileListing(

@@ -131,7 +131,8 @@ function subjectHeading(sums, [code, ...namesakes], { self, total }) {
     `total ${sums.amount(total)}`,
     ...(namesakes.length ? [`with ${namesakes.length} more of that name`] : whereIs(code)),
   ];
-  return [element("h2", code.name), element("p", facts.filter(Boolean).join(" \u00b7 "), "faint")];
+  const name = (namesakes.length > 0 && code.plainName) || code.name;
+  return [element("h2", name), element("p", facts.filter(Boolean).join(" \u00b7 "), "faint")];
 }
 
 function noFunctions() {
