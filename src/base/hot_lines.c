@@ -1,5 +1,7 @@
 #include "base/hot_lines.h"
 
+#include "base/prefetch.h"
+
 #include <sys/param.h>
 
 /* No line gets further ahead than this, so a loop that has ended is soon overtaken. */
@@ -18,7 +20,7 @@ static struct hc_hot_line *place_for(struct hc_hot_lines *lines, uint32_t line)
     return weakest;
 }
 
-void hc_hot_lines_add(struct hc_hot_lines *lines, uint32_t line, double ms)
+HC_HOT void hc_hot_lines_add(struct hc_hot_lines *lines, uint32_t line, double ms)
 {
     if (line == 0)
         return;

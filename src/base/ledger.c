@@ -1,6 +1,7 @@
 #include "base/ledger.h"
 
 #include "base/halving.h"
+#include "base/prefetch.h"
 
 #include <float.h>
 #include <math.h>
@@ -117,8 +118,8 @@ static void add_evidence(struct hc_ledger *ledger, double weight)
     ledger->inverse_evidence = ledger->inverse_evidence * old_part * old_part + new_part * new_part;
 }
 
-bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innermost_first,
-                      int depth, double ms)
+HC_HOT bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innermost_first,
+                             int depth, double ms)
 {
     double part = ledger->settings[HC_UNIT] * ms;
     int reach = hc_ledger_reach(ledger, depth);
@@ -142,14 +143,8 @@ bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innerm
     return true;
 }
 
-bool hc_ledger_is_armed(const struct hc_ledger *ledger, const struct hc_account *account)
-{
-    return atomic_load_explicit(&account->silenced_by, memory_order_relaxed) <=
-           ledger->rearmed_through;
-}
-
-bool hc_ledger_is_due(const struct hc_ledger *ledger, const struct hc_account *account,
-                      double watermark)
+HC_HOT bool hc_ledger_is_due(const struct hc_ledger *ledger, const struct hc_account *account,
+                             double watermark)
 {
     double confidence = ledger->settings[HC_CONFIDENCE];
     double total = ledger->settings[HC_TOTAL];

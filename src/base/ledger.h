@@ -53,7 +53,12 @@ bool hc_ledger_charge(struct hc_ledger *ledger, struct hc_account *const *innerm
 bool hc_ledger_is_due(const struct hc_ledger *ledger, const struct hc_account *account,
                       double watermark);
 
-bool hc_ledger_is_armed(const struct hc_ledger *ledger, const struct hc_account *account);
+static inline bool hc_ledger_is_armed(const struct hc_ledger *ledger,
+                                      const struct hc_account *account)
+{
+    return atomic_load_explicit(&account->silenced_by, memory_order_relaxed) <=
+           ledger->rearmed_through;
+}
 
 /* Empties the account's credit and silences it. Returns the firing's number, from 1. */
 uint64_t hc_ledger_fire(struct hc_ledger *ledger, struct hc_account *account);

@@ -6,5 +6,6 @@ libcore_la_SOURCES += \
 	src/base/ledger.c src/base/ledger.h \
 	src/base/pages.c src/base/pages.h \
 	src/base/payback.c src/base/payback.h \
+	src/base/prefetch.h \
 	src/base/ring.c src/base/ring.h \
 	src/base/settings.c src/base/settings.h

@@ -1,6 +1,7 @@
 #include "base/payback.h"
 
 #include "base/halving.h"
+#include "base/prefetch.h"
 
 #include <sys/param.h>
 
@@ -28,8 +29,8 @@ static void grow_older(struct hc_payback *rule, double ms, double horizon_second
     rule->returned_ms *= kept;
 }
 
-void hc_payback_sample(struct hc_payback *rule, struct hc_payback_history *history, double ms,
-                       double horizon_seconds)
+HC_HOT void hc_payback_sample(struct hc_payback *rule, struct hc_payback_history *history,
+                              double ms, double horizon_seconds)
 {
     if (ms < SHORTEST_SAMPLE_MS)
         return;

@@ -1,5 +1,7 @@
 #include "base/ring.h"
 
+#include "base/prefetch.h"
+
 #include <string.h>
 
 /* Precedes each record. None wraps: a size of SKIP sends the reader to the lane's start. */
@@ -65,8 +67,8 @@ static void leave_lane(struct hc_lane *lane)
     atomic_store_explicit(&lane->writer, 0, memory_order_release);
 }
 
-bool hc_ring_begin(struct hc_ring *ring, uint64_t writer, size_t size, size_t spare,
-                   struct hc_ring_write *write)
+HC_HOT bool hc_ring_begin(struct hc_ring *ring, uint64_t writer, size_t size, size_t spare,
+                          struct hc_ring_write *write)
 {
     if (size > HC_LARGEST_RECORD)
         return false;
@@ -80,7 +82,7 @@ bool hc_ring_begin(struct hc_ring *ring, uint64_t writer, size_t size, size_t sp
     return false;
 }
 
-bool hc_ring_commit(struct hc_ring *ring, const struct hc_ring_write *write)
+HC_HOT bool hc_ring_commit(struct hc_ring *ring, const struct hc_ring_write *write)
 {
     struct hc_lane *lane = &ring->lanes[write->lane];
     struct envelope *envelope = (struct envelope *)write->record - 1;

@@ -1,6 +1,6 @@
 #include "stacks/arch/arch.h"
 
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text.hot\n" /* as HC_HOT does */
         ".balign 16\n"
         ".globl hc_call_on_stack\n"
         ".hidden hc_call_on_stack\n"

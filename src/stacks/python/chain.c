@@ -1,5 +1,6 @@
 #include "stacks/python/chain.h"
 
+#include "base/prefetch.h"
 #include "stacks/python/frame_stack.h"
 
 #include <sys/param.h>
@@ -9,6 +10,7 @@ enum {
     MOST_STEPS = 4 * HC_MOST_FRAMES, /* some frames are not shown */
     PROLOGUE_BYTES = 1024,           /* the interpreter has linked its marker by then */
     CALLERS_BYTES = 512,             /* from 3.11, a frame's callers mostly lie just below it */
+    CODE_HEAD_BYTES = 192,           /* about as far as we read a code object */
 };
 
 struct chain {
@@ -29,7 +31,7 @@ static bool has_frame_in_cframe(const struct hc_interpreter *interpreter)
     return interpreter->minor_version == 11 || interpreter->minor_version == 12;
 }
 
-bool hc_python_chain_is_empty(struct hc_python_reader *reader, uintptr_t state)
+HC_HOT bool hc_python_chain_is_empty(struct hc_python_reader *reader, uintptr_t state)
 {
     if (!has_frame_in_cframe(reader->interpreter))
         return hc_python_field(reader, state, HC_PY_THREAD_FRAME) == 0;
@@ -57,7 +59,7 @@ uintptr_t hc_python_chain_marker(struct hc_python_reader *reader, uintptr_t stat
     return 0;
 }
 
-static int find_runner(struct chain *chain, uintptr_t marker)
+HC_HOT static int find_runner(struct chain *chain, uintptr_t marker)
 {
     const struct hc_raw_stack *native = chain->native;
     int last = native->depth - 1;
@@ -113,7 +115,7 @@ static bool goes_on(const struct chain *chain)
 }
 
 /* Returns the bytes of a frame that the chain has not had before, or NULL. */
-static const void *step_to(struct chain *chain, uintptr_t frame)
+static inline const void *step_to(struct chain *chain, uintptr_t frame)
 {
     if (frame == chain->milestone || ++chain->steps > MOST_STEPS) {
         chain->reader->has_failed = true;
@@ -123,7 +125,7 @@ static const void *step_to(struct chain *chain, uintptr_t frame)
         chain->milestone = frame;
     if (!chain->top_frame && hc_range_has(chain->reader->frames, frame))
         chain->top_frame = frame;
-    hc_python_expect(frame - CALLERS_BYTES, CALLERS_BYTES);
+    __builtin_prefetch((const void *)(frame - CALLERS_BYTES));
     return hc_python_bytes(chain->reader, frame, chain->frame_bytes);
 }
 
@@ -137,7 +139,7 @@ static int owner_of(const struct chain *chain, const void *frame)
     return hc_python_byte_in(frame, chain->offsets[HC_PY_FRAME_OWNER]);
 }
 
-static void add(struct chain *chain, const void *frame)
+static inline void add(struct chain *chain, const void *frame)
 {
     struct hc_python_stack *python = chain->python;
     uintptr_t code = hc_python_code_of(chain->reader->interpreter, frame);
@@ -146,7 +148,8 @@ static void add(struct chain *chain, const void *frame)
         python->is_too_deep = true;
         return;
     }
-    hc_python_expect(code, chain->offsets[HC_PY_CODE_LINE_TABLE] + sizeof code);
+    for (size_t at = 0; at < CODE_HEAD_BYTES; at += HC_CACHE_LINE)
+        __builtin_prefetch((const void *)(code + at));
     python->innermost_first[python->depth++] = (struct hc_python_call){
         .frame = {.address = code, .kind = HC_FRAME_PYTHON},
         .instruction = hc_python_word_in(frame, chain->offsets[HC_PY_FRAME_INSTRUCTION]),
@@ -191,7 +194,7 @@ static void add_up_to(struct chain *chain, uintptr_t frame, uintptr_t end)
 }
 
 /* 3.11 and 3.12: a call's frames run from its cframe's to the previous cframe's. */
-static void read_by_cframes(struct chain *chain, uintptr_t cframe)
+HC_HOT static void read_by_cframes(struct chain *chain, uintptr_t cframe)
 {
     struct hc_python_reader *reader = chain->reader;
 
@@ -301,8 +304,8 @@ static bool read_from_sound_cframe(struct chain *chain, uintptr_t state)
     return finish(chain, unread.first_unplaced);
 }
 
-bool hc_python_chain_read(struct hc_python_reader *reader, uintptr_t state,
-                          const struct hc_raw_stack *native, struct hc_python_stack *python)
+HC_HOT bool hc_python_chain_read(struct hc_python_reader *reader, uintptr_t state,
+                                 const struct hc_raw_stack *native, struct hc_python_stack *python)
 {
     const uint16_t *offsets = reader->interpreter->offsets;
     int first = python->depth;

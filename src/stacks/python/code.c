@@ -1,6 +1,7 @@
 #include "stacks/python/code.h"
 
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "stacks/python/line_table.h"
 #include "stacks/python/text.h"
 
@@ -45,7 +46,7 @@ static bool is_alive(const void *object)
     return (uint32_t)references != 0 && (uint16_t)(references >> 32) == 0; /* 3.14's flags follow */
 }
 
-static const void *live_code(struct hc_python_reader *reader, uintptr_t code)
+static inline const void *live_code(struct hc_python_reader *reader, uintptr_t code)
 {
     const void *bytes = hc_python_bytes(reader, code, reader->interpreter->offsets[HC_PY_CODE_END]);
 
@@ -74,9 +75,17 @@ static uint64_t key_of(const struct hc_frame *frame, const struct hc_line_table 
     return hc_python_mix_bytes(hash, table->bytes, MIN(table->size, HASHED_BYTES));
 }
 
-static uint32_t find_line(struct hc_python_reader *reader, const struct hc_frame *frame,
-                          uintptr_t object, int32_t first_line, intptr_t index)
+/* Chosen by what the frame alone tells, so that it can be fetched ahead. */
+static _Atomic uint64_t *remembered_line_of(const struct hc_python_call *call)
 {
+    return &remembered_lines[hc_python_mix(call->frame.address << 16, call->instruction) %
+                             REMEMBERED_LINES];
+}
+
+static uint32_t find_line(struct hc_python_reader *reader, const struct hc_python_call *call,
+                          uintptr_t object, int32_t first_line)
+{
+    intptr_t index = index_of(reader->interpreter, call->frame.address, call->instruction);
     const void *header = index > 0 ? hc_python_held_bytes(reader, object, HC_PY_BYTES_DATA) : NULL;
     size_t size = header ? MIN(hc_python_word_in(header, HC_PY_BYTES_SIZE), LARGEST_LINE_TABLE) : 0;
     struct hc_line_table table = {
@@ -85,8 +94,8 @@ static uint32_t find_line(struct hc_python_reader *reader, const struct hc_frame
     if (!table.bytes)
         return MAX(first_line, 0);
 
-    uint64_t key = key_of(frame, &table, index);
-    _Atomic uint64_t *place = &remembered_lines[key % REMEMBERED_LINES];
+    uint64_t key = key_of(&call->frame, &table, index);
+    _Atomic uint64_t *place = remembered_line_of(call);
     uint64_t remembered = atomic_load_explicit(place, memory_order_relaxed);
     if (remembered >> LINE_BITS == key >> LINE_BITS)
         return remembered % (1 << LINE_BITS);
@@ -97,17 +106,22 @@ static uint32_t find_line(struct hc_python_reader *reader, const struct hc_frame
     return line;
 }
 
-static void expect_members(struct hc_python_reader *reader, uintptr_t code)
+static void prefetch_members(struct hc_python_reader *reader, const struct hc_python_call *call)
 {
-    enum { USUAL_BYTES = 64 };
     const uint16_t *offsets = reader->interpreter->offsets;
-    const void *bytes = live_code(reader, code);
+    const void *bytes = live_code(reader, call->frame.address);
 
     if (!bytes)
         return;
-    hc_python_expect(hc_python_word_in(bytes, offsets[HC_PY_CODE_NAME]), USUAL_BYTES);
-    hc_python_expect(hc_python_word_in(bytes, offsets[HC_PY_CODE_FILE]), USUAL_BYTES);
-    hc_python_expect(hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]), 2 * USUAL_BYTES);
+
+    uintptr_t table = hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]);
+    __builtin_prefetch(
+        (const void *)(hc_python_word_in(bytes, offsets[HC_PY_CODE_NAME]) + HC_PY_STRING_HASH));
+    __builtin_prefetch(
+        (const void *)(hc_python_word_in(bytes, offsets[HC_PY_CODE_FILE]) + HC_PY_STRING_HASH));
+    __builtin_prefetch((const void *)(table + HC_PY_BYTES_SIZE));
+    __builtin_prefetch((const void *)(table + HC_PY_BYTES_SIZE + HC_CACHE_LINE));
+    __builtin_prefetch(remembered_line_of(call));
 }
 
 /* The code object has been found alive. */
@@ -127,20 +141,18 @@ static bool complete(struct hc_python_reader *reader, struct hc_python_call *cal
 
     uint64_t stamp = hc_python_mix(first_line, hc_python_text_hash(reader, name));
     frame->size = hc_python_mix(stamp, hc_python_text_hash(reader, file));
-    frame->offset =
-        find_line(reader, frame, hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]),
-                  first_line, index_of(reader->interpreter, frame->address, call->instruction));
+    frame->offset = find_line(reader, call,
+                              hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]), first_line);
     return true;
 }
 
-int hc_python_code_frames(struct hc_python_reader *reader, struct hc_python_call *calls, int count)
+HC_HOT int hc_python_code_frames(struct hc_python_reader *reader, struct hc_python_call *calls,
+                                 int count)
 {
     int kept = 0;
 
-    if (count > REMEMBERED_LINES / 32) /* most of the table will be needed */
-        hc_python_expect((uintptr_t)remembered_lines, sizeof remembered_lines);
     for (int i = 0; i < count && !reader->has_failed; i++)
-        expect_members(reader, calls[i].frame.address);
+        prefetch_members(reader, &calls[i]);
     for (int i = 0; i < count && !reader->has_failed; i++)
         if (complete(reader, &calls[i]))
             calls[kept++] = calls[i];

@@ -1,15 +1,18 @@
 #include "stacks/python/frame_stack.h"
 
+#include "base/prefetch.h"
+
 /* While Python changes chunks, the start is of one and the top of another: farther than this. */
 enum { USUAL_CHUNK_BYTES = 16 * 1024 };
 
-void hc_python_trust_frames(struct hc_python_reader *reader, uintptr_t state)
+HC_HOT void hc_python_trust_frames(struct hc_python_reader *reader, uintptr_t state)
 {
     uintptr_t field = state + reader->interpreter->offsets[HC_PY_THREAD_CHUNK];
     uintptr_t chunk = hc_python_word(reader, field);
     size_t used = hc_python_word(reader, field + HC_PY_CHUNK_TO_TOP) - chunk;
 
     reader->frames = (struct hc_range){chunk, chunk && used <= USUAL_CHUNK_BYTES ? used : 0};
+    hc_prefetch(chunk, reader->frames.size);
 }
 
 static size_t frame_bytes(const struct hc_interpreter *interpreter, const void *code)
@@ -21,7 +24,7 @@ static size_t frame_bytes(const struct hc_interpreter *interpreter, const void *
     return words * sizeof(uintptr_t);
 }
 
-void hc_python_trust_code(struct hc_python_reader *reader, uintptr_t innermost)
+HC_HOT void hc_python_trust_code(struct hc_python_reader *reader, uintptr_t innermost)
 {
     const struct hc_interpreter *interpreter = reader->interpreter;
     uintptr_t chunk = reader->frames.start;

@@ -1,5 +1,6 @@
 #include "stacks/python/interpreter.h"
 
+#include "base/prefetch.h"
 #include "stacks/python/unknown.h"
 #include "stacks/unwind/exports.h"
 
@@ -116,8 +117,8 @@ static bool is_still_loaded(struct hc_memory *memory, const struct hc_interprete
            module.stamp == interpreter->module;
 }
 
-bool hc_interpreter_of_stack(struct hc_memory *memory, const struct hc_raw_stack *stack,
-                             struct hc_interpreter *interpreter)
+HC_HOT bool hc_interpreter_of_stack(struct hc_memory *memory, const struct hc_raw_stack *stack,
+                                    struct hc_interpreter *interpreter)
 {
     uint32_t last_module = HC_NO_MODULE;
 

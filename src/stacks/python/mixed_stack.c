@@ -1,5 +1,7 @@
 #include "stacks/python/mixed_stack.h"
 
+#include "base/prefetch.h"
+
 /* Other threads change these lists as we read them. */
 enum { MOST_INTERPRETERS = 1024, MOST_STATES = 32768 };
 
@@ -10,9 +12,9 @@ struct look {
     struct hc_python_stack *python;
 };
 
-void hc_python_reader_init(struct hc_python_reader *reader, struct hc_memory *memory,
-                           struct hc_python_thread *thread, const struct hc_raw_stack *native,
-                           struct hc_stack_bounds bounds)
+HC_HOT void hc_python_reader_init(struct hc_python_reader *reader, struct hc_memory *memory,
+                                  struct hc_python_thread *thread,
+                                  const struct hc_raw_stack *native, struct hc_stack_bounds bounds)
 {
     uintptr_t low = native->stack_pointers[0];
 
@@ -83,9 +85,9 @@ static uintptr_t runtime_field(struct hc_python_reader *reader, enum hc_python_f
     return bytes ? hc_python_word_in(bytes, 0) : 0;
 }
 
-bool hc_python_stack_read(struct hc_python_reader *reader, struct hc_python_thread *thread,
-                          uintptr_t id, const struct hc_raw_stack *native,
-                          struct hc_python_stack *python)
+HC_HOT bool hc_python_stack_read(struct hc_python_reader *reader, struct hc_python_thread *thread,
+                                 uintptr_t id, const struct hc_raw_stack *native,
+                                 struct hc_python_stack *python)
 {
     struct look look = {reader, id, native, python};
 
@@ -143,6 +145,8 @@ static int mark_trampolines(const struct hc_python_stack *python, struct hc_raw_
     for (int i = 0; i < python->depth; i++) {
         int caller = python->innermost_first[i].runner + 1;
 
+        if (i > 0 && python->innermost_first[i - 1].runner + 1 == caller) /* already looked at */
+            continue;
         if (is_trampoline(stack, caller)) {
             stack->innermost_first[caller].kind = HC_FRAME_KINDS;
             count++;
@@ -151,7 +155,7 @@ static int mark_trampolines(const struct hc_python_stack *python, struct hc_raw_
     return count;
 }
 
-void hc_python_stack_splice(const struct hc_python_stack *python, struct hc_raw_stack *stack)
+HC_HOT void hc_python_stack_splice(const struct hc_python_stack *python, struct hc_raw_stack *stack)
 {
     struct hc_frame *frames = stack->innermost_first;
     int calls = python->depth;

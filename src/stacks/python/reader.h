@@ -4,9 +4,12 @@
  * A signal can land while a frame is half linked, so any pointer may be stale or unset. In this
  * process, a page that is not known to be readable is probed, once in a look. A read that fails
  * gives 0 and leaves a mark, which callers test once a step.
+ *
+ * Work goes in passes, each of which prefetches all that the next will read.
  */
 #pragma once
 
+#include "base/prefetch.h"
 #include "base/readable.h"
 #include "stacks/python/interpreter.h"
 
@@ -30,18 +33,6 @@ static inline uint64_t hc_python_mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15;
     return hash ^ hash >> 32;
-}
-
-/*
- * A handler often finds the caches cold, and a prefetch cannot fault. So work goes in passes, each
- * of which asks for all that the next will read.
- */
-static inline void hc_python_expect(uintptr_t address, size_t size)
-{
-    enum { LINE = 64 };
-
-    for (size_t at = 0; at < address % LINE + size; at += LINE)
-        __builtin_prefetch((const void *)(address + at));
 }
 
 static inline void hc_python_trust_page(struct hc_python_reader *reader, uintptr_t address)
@@ -95,9 +86,11 @@ static inline const void *hc_python_held_bytes(struct hc_python_reader *reader, 
 static inline const void *hc_python_bytes(struct hc_python_reader *reader, uintptr_t address,
                                           size_t size)
 {
+    bool is_in_one_page = address % HC_PROBED_BYTES + size <= HC_PROBED_BYTES;
     bool is_readable = address % sizeof(uintptr_t) == 0 &&
-                       (reader->memory->bytes_at || (hc_python_probe(reader, address) &&
-                                                     hc_python_probe(reader, address + size - 1)));
+                       (reader->memory->bytes_at ||
+                        (hc_python_probe(reader, address) &&
+                         (is_in_one_page || hc_python_probe(reader, address + size - 1))));
 
     return hc_python_held_bytes(reader, is_readable ? address : 0, size);
 }
@@ -117,16 +110,25 @@ HC_READS_FOREIGN_MEMORY static inline int8_t hc_python_byte_in(const void *bytes
     return ((const int8_t *)bytes)[offset];
 }
 
+HC_READS_FOREIGN_MEMORY static inline uint64_t hc_python_last_word(const void *bytes, size_t size)
+{
+    typedef uint64_t __attribute__((aligned(1), may_alias)) unaligned_word;
+
+    return *(const unaligned_word *)((const char *)bytes + size - sizeof(uint64_t));
+}
+
 /* `bytes` is aligned as a word is. */
 static inline uint64_t hc_python_mix_bytes(uint64_t hash, const void *bytes, size_t size)
 {
-    size_t at = 0;
     uint64_t tail = 0;
 
-    for (; at + sizeof hash <= size; at += sizeof hash)
+    for (size_t at = 0; at + sizeof hash < size; at += sizeof hash)
         hash = hc_python_mix(hash, hc_python_word_in(bytes, at));
-    for (; at < size; at++)
-        tail = tail << 8 | (uint8_t)hc_python_byte_in(bytes, at);
+    if (size >= sizeof tail)
+        tail = hc_python_last_word(bytes, size);
+    else
+        for (size_t at = 0; at < size; at++)
+            tail = tail << 8 | (uint8_t)hc_python_byte_in(bytes, at);
     return hc_python_mix(hash + size, tail);
 }
 

@@ -11,11 +11,6 @@ struct characters {
     size_t width;
 };
 
-static const void *header_of(struct hc_python_reader *reader, uintptr_t string)
-{
-    return hc_python_held_bytes(reader, string, reader->interpreter->offsets[HC_PY_ASCII_END]);
-}
-
 static struct characters characters_of(struct hc_python_reader *reader, uintptr_t string,
                                        const void *header)
 {
@@ -36,17 +31,11 @@ static struct characters characters_of(struct hc_python_reader *reader, uintptr_
     return (struct characters){bytes, bytes ? count : 0, width};
 }
 
-uint64_t hc_python_text_hash(struct hc_python_reader *reader, uintptr_t string)
+uint64_t hc_python_characters_hash(struct hc_python_reader *reader, uintptr_t string,
+                                   const void *header)
 {
-    const void *header = header_of(reader, string);
-    if (!header)
-        return 0;
-
-    uint64_t hash = hc_python_word_in(header, HC_PY_STRING_HASH);
-    if (hash != UINT64_MAX)
-        return hash;
-
     struct characters text = characters_of(reader, string, header);
+
     return hc_python_mix_bytes(text.width, text.data, text.count * text.width);
 }
 
@@ -80,7 +69,7 @@ size_t hc_python_text_copy(struct hc_python_reader *reader, uintptr_t string, ch
                            size_t room)
 {
     static const char cut[] = "...";
-    const void *header = header_of(reader, string);
+    const void *header = hc_python_text_header(reader, string);
     struct characters all = header ? characters_of(reader, string, header) : (struct characters){0};
     size_t size = 0;
 

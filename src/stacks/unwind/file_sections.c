@@ -1,5 +1,6 @@
 #include "stacks/unwind/file_sections.h"
 
+#include "base/pages.h"
 #include "stacks/unwind/go_rules.h"
 
 #include <fcntl.h>
@@ -15,7 +16,7 @@ enum {
     COMPARED_BYTES = 1024, /* the headers, and as a rule the build id */
 };
 
-static struct mapped_file {
+HC_LARGE static struct mapped_file {
     uint32_t stamp;
     struct hc_file_sections sections;
 } files[MOST_FILES];

@@ -1,5 +1,6 @@
 #include "stacks/unwind/learn.h"
 
+#include "base/prefetch.h"
 #include "stacks/arch/arch.h"
 #include "stacks/unwind/debug_frame.h"
 #include "stacks/unwind/failure.h"
@@ -215,7 +216,7 @@ bool hc_learner_prepare(void)
     return readiness == READY;
 }
 
-int hc_learner_failure(void)
+HC_HOT int hc_learner_failure(void)
 {
     return readiness == FAILED ? failure : 0;
 }

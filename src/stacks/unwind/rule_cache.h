@@ -65,6 +65,14 @@ static inline bool hc_rule_cache_read(struct hc_rule_cache *cache, uint32_t plac
     return atomic_load_explicit(&cached->address, memory_order_relaxed) == address;
 }
 
+/* Asks for the rule that a walk will need some frames later, if it keeps to a known path. */
+static inline void hc_rule_cache_prefetch_after(const struct hc_rule_cache *cache, uint32_t place)
+{
+    enum { FRAMES_AHEAD = 12 };
+
+    __builtin_prefetch(&cache->places[(place + FRAMES_AHEAD) % HC_RULES]);
+}
+
 /* Finds the latest rule for `address`, and its place. */
 static inline bool hc_rule_cache_find(struct hc_rule_cache *cache, uintptr_t address,
                                       uint32_t *place, struct hc_rule *rule)

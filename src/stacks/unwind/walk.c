@@ -1,9 +1,12 @@
 #include "stacks/unwind/walk.h"
 
+#include "base/prefetch.h"
 #include "stacks/arch/arch.h"
 #include "stacks/unwind/guess.h"
 #include "stacks/unwind/learn.h"
 #include "stacks/unwind/rule_cache.h"
+
+#include <sys/param.h>
 
 static inline uintptr_t base_value(const struct walk *walk, unsigned base)
 {
@@ -50,7 +53,7 @@ static uintptr_t key_of(struct hc_question question)
     return question.address ^ (uintptr_t)(question.spare_register ^ HC_SPARE_REGISTER) << 57;
 }
 
-static inline struct hc_rule find_answer(struct walk *walk, struct hc_question question)
+HC_HOT static inline struct hc_rule find_answer(struct walk *walk, struct hc_question question)
 {
     struct hc_memory *memory = walk->memory;
     uintptr_t key = key_of(question);
@@ -179,8 +182,8 @@ static inline uintptr_t pushed_at(uintptr_t cfa, intptr_t words)
  * A short cut through the frames that have a cached, plain rule and can be read in place, which in
  * a handler is nearly all. Returns the address of the first that it leaves to the general step.
  */
-__attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, uintptr_t address,
-                                                             struct hc_raw_stack *stack)
+HC_HOT __attribute__((noinline)) static uintptr_t
+pass_plain_frames(struct walk *walk, uintptr_t address, struct hc_raw_stack *stack)
 {
     uintptr_t stack_pointer = walk->bases[HC_BASE_STACK_POINTER];
     uintptr_t frame_pointer = walk->bases[HC_BASE_FRAME_POINTER];
@@ -201,6 +204,7 @@ __attribute__((noinline)) static uintptr_t pass_plain_frames(struct walk *walk, 
         uintptr_t cfa = (rule.cfa_base == HC_BASE_STACK_POINTER ? stack_pointer : frame_pointer) +
                         (uintptr_t)rule.cfa_offset;
 
+        hc_rule_cache_prefetch_after(rules, place);
         fill_frame(frame, address, &rule); /* early, to free the registers that hold it */
         *frame_bottom++ = stack_pointer;
         if (cfa < stack_pointer || cfa > highest_cfa)
@@ -341,8 +345,18 @@ static enum hc_stack_end walk_frames(struct walk *walk, uintptr_t address,
     return HC_STACK_TOO_DEEP;
 }
 
-void hc_walk(struct hc_memory *memory, const ucontext_t *context, struct hc_stack_bounds bounds,
-             bool is_frameless, struct hc_raw_stack *stack)
+/* What a stack of usual depth is read from, and the first lines that it is written to. */
+static inline void prefetch_for_walk(const struct walk *walk, const struct hc_raw_stack *stack)
+{
+    enum { USUAL_STACK_BYTES = 2048, USUAL_DEPTH = 16 };
+
+    hc_prefetch(walk->trusted_low, MIN(walk->trusted_size, USUAL_STACK_BYTES));
+    hc_prefetch((uintptr_t)stack->innermost_first, USUAL_DEPTH * sizeof *stack->innermost_first);
+    hc_prefetch((uintptr_t)stack->stack_pointers, USUAL_DEPTH * sizeof *stack->stack_pointers);
+}
+
+HC_HOT void hc_walk(struct hc_memory *memory, const ucontext_t *context,
+                    struct hc_stack_bounds bounds, bool is_frameless, struct hc_raw_stack *stack)
 {
     uintptr_t stack_pointer = hc_context_register(context, HC_STACK_POINTER);
     struct followed_registers followed; /* its values are not cleared, for speed */
@@ -355,6 +369,7 @@ void hc_walk(struct hc_memory *memory, const ucontext_t *context, struct hc_stac
         stack_pointer < bounds.high) {
         walk.trusted_low = stack_pointer - HC_PLAIN_WORDS * WORD;
         walk.trusted_size = bounds.high - walk.trusted_low;
+        prefetch_for_walk(&walk, stack);
     }
     do {
         start_from(&walk, context);

@@ -1,6 +1,7 @@
 #include "target/base/compiled.h"
 
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "target/base/assertions.h"
 
 enum { GRANULE_BITS = 10, BUCKET_BITS = 16 };
@@ -71,17 +72,17 @@ void hc_compiled_remove(struct hc_compiled *code)
     }
 }
 
-bool hc_compiled_code_exists(void)
+HC_HOT bool hc_compiled_code_exists(void)
 {
     return atomic_load_explicit(&highest, memory_order_relaxed) != 0;
 }
 
-bool hc_compiled_any_is_done(void)
+HC_HOT bool hc_compiled_any_is_done(void)
 {
     return atomic_load_explicit(&any_is_done, memory_order_relaxed);
 }
 
-bool hc_compiled_is_frameless(uintptr_t address)
+HC_HOT bool hc_compiled_is_frameless(uintptr_t address)
 {
     if (address >= highest || address < lowest)
         return false;
@@ -93,7 +94,7 @@ bool hc_compiled_is_frameless(uintptr_t address)
     return is_frameless;
 }
 
-void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
+HC_HOT void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
 {
     uintptr_t low = lowest;
     uintptr_t high = highest;
@@ -113,7 +114,7 @@ void hc_compiled_mark_frames(struct hc_frame *frames, int depth)
     hc_objects_unpin();
 }
 
-void hc_compiled_mark_finished(struct hc_frame *frame)
+HC_HOT void hc_compiled_mark_finished(struct hc_frame *frame)
 {
     if (frame->kind != HC_FRAME_REGISTERED || !hc_compiled_any_is_done())
         return;
@@ -128,7 +129,7 @@ void hc_compiled_mark_finished(struct hc_frame *frame)
     hc_objects_unpin();
 }
 
-const struct hc_frame *hc_compiled_running(const struct hc_frame *innermost_first, int depth)
+HC_HOT const struct hc_frame *hc_compiled_running(const struct hc_frame *innermost_first, int depth)
 {
     for (const struct hc_frame *frame = innermost_first; frame < innermost_first + depth; frame++)
         if (frame->kind != HC_FRAME_NATIVE && frame->kind != HC_FRAME_PYTHON)

@@ -2,6 +2,7 @@
 
 #include "base/lazy_table.h"
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "target/base/assertions.h"
 
 #include <string.h>
@@ -58,14 +59,27 @@ static struct hc_object_state *find(uint64_t id, uint32_t place)
     return id && object && atomic_load(&object->code) == id ? object : NULL;
 }
 
-struct hc_object_state *hc_object_find(hotcharge_code code)
+HC_HOT struct hc_object_state *hc_object_find(hotcharge_code code)
 {
     return find(code, (uint32_t)code);
 }
 
-bool hc_object_is_registered(hotcharge_code code)
+HC_HOT bool hc_object_is_registered(hotcharge_code code)
 {
     return (uint32_t)code >= HC_NATIVE_OBJECTS && hc_object_find(code);
+}
+
+/* A caller's object is read up to `caller_bytes`; the innermost's own time is counted too. */
+static inline void prefetch(const struct hc_object_state *object, size_t caller_bytes,
+                            bool is_innermost)
+{
+    hc_prefetch((uintptr_t)object,
+                is_innermost ? offsetof(struct hc_object_state, fired_charge) : caller_bytes);
+}
+
+HC_HOT void hc_object_prefetch(hotcharge_code code, bool is_innermost)
+{
+    prefetch(object_at((uint32_t)code), HC_CACHE_LINE, is_innermost);
 }
 
 struct hc_object_state *hc_compile_find(hotcharge_compile id)
@@ -175,8 +189,8 @@ static struct hc_object_state *native_object(const struct hc_frame *frame,
     return object;
 }
 
-struct hc_object_state *hc_object_for_frame(const struct hc_frame *frame,
-                                            const struct hc_ledger *ledger)
+HC_HOT struct hc_object_state *hc_object_for_frame(const struct hc_frame *frame,
+                                                   const struct hc_ledger *ledger)
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
     if (frame->kind == HC_FRAME_REGISTERED)
@@ -186,7 +200,19 @@ struct hc_object_state *hc_object_for_frame(const struct hc_frame *frame,
     return frame->size ? native_object(frame, ledger) : nameless_object();
 }
 
-bool hc_object_is_nameless(const struct hc_object_state *object)
+HC_HOT void hc_objects_prefetch_native(const struct hc_frame *innermost_first, int depth)
+{
+    HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
+    for (const struct hc_frame *frame = innermost_first; frame < innermost_first + depth; frame++)
+        if (frame->kind == HC_FRAME_NATIVE)
+            __builtin_prefetch(bucket_of(frame->address - frame->offset));
+    for (const struct hc_frame *frame = innermost_first; frame < innermost_first + depth; frame++)
+        if (frame->kind == HC_FRAME_NATIVE)
+            prefetch(native_at(*bucket_of(frame->address - frame->offset)),
+                     offsetof(struct hc_object_state, name_and_file), frame == innermost_first);
+}
+
+HC_HOT bool hc_object_is_nameless(const struct hc_object_state *object)
 {
     return object == &first_native_chunk[NAMELESS_PLACE];
 }

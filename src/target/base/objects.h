@@ -86,6 +86,13 @@ struct hc_object_state *hc_object_find(hotcharge_code code);
 
 bool hc_object_is_registered(hotcharge_code code);
 
+/* Asks for what a sample needs of an object, which is more if it is the innermost. Needs no lock.
+ */
+void hc_object_prefetch(hotcharge_code code, bool is_innermost);
+
+/* The same for the objects of a stack's native frames. */
+void hc_objects_prefetch_native(const struct hc_frame *innermost_first, int depth);
+
 /* Compile attempts have places in the same table, with ids that are never a code object's. */
 struct hc_object_state *hc_compile_find(hotcharge_compile id);
 

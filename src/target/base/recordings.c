@@ -1,5 +1,6 @@
 #include "target/base/recordings.h"
 
+#include "base/prefetch.h"
 #include "target/base/libc.h"
 #include "target/base/objects.h"
 
@@ -14,8 +15,8 @@ static struct recording {
 static _Atomic uint32_t slots_in_use; /* a bit each */
 static _Atomic uint32_t connections;
 
-bool hc_channel_write(struct hc_channel *channel, uint64_t writer,
-                      const struct hc_outgoing *outgoing)
+HC_HOT bool hc_channel_write(struct hc_channel *channel, uint64_t writer,
+                             const struct hc_outgoing *outgoing)
 {
     struct hc_ring_write write;
 
@@ -77,12 +78,12 @@ bool hc_recording_send_last(int slot, struct hc_channel *channel, const struct h
     return hc_channel_write(channel, recordings[slot].writer, &last);
 }
 
-bool hc_recordings_exist(void)
+HC_HOT bool hc_recordings_exist(void)
 {
     return atomic_load_explicit(&slots_in_use, memory_order_relaxed) != 0;
 }
 
-uint32_t hc_recordings_connections(void)
+HC_HOT uint32_t hc_recordings_connections(void)
 {
     return connections;
 }

@@ -1,6 +1,7 @@
 #include "target/base/sender.h"
 
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "stacks/python/interpreter.h"
 #include "target/base/compiled.h"
 #include "target/base/libc.h"
@@ -37,24 +38,24 @@ static const char *introduced_command;
 static _Atomic double latest_settings[HC_NUMERIC_SETTINGS];
 static _Atomic int latest_note_errors[HC_NOTES];
 
-bool hc_profile_has_ended(void)
+HC_HOT bool hc_profile_has_ended(void)
 {
     const struct hc_channel *shared = atomic_load_explicit(&channel, memory_order_acquire);
 
     return shared && atomic_load_explicit(&shared->control.profile_has_ended, memory_order_relaxed);
 }
 
-struct hc_channel *hc_sender_channel(void)
+HC_HOT struct hc_channel *hc_sender_channel(void)
 {
     return hc_profile_has_ended() ? NULL : atomic_load_explicit(&channel, memory_order_acquire);
 }
 
-bool hc_sender_is_heard(void)
+HC_HOT bool hc_sender_is_heard(void)
 {
     return hc_sender_channel() || hc_recordings_exist();
 }
 
-uint32_t hc_sender_audience(void)
+HC_HOT uint32_t hc_sender_audience(void)
 {
     return connections + hc_recordings_connections();
 }
@@ -64,9 +65,20 @@ uint32_t hc_sender_process(void)
     return process;
 }
 
+HC_HOT void hc_sender_prefetch(void)
+{
+    const struct hc_channel *shared = atomic_load_explicit(&channel, memory_order_relaxed);
+
+    if (!shared)
+        return;
+    __builtin_prefetch(&shared->control);
+    hc_prefetch((uintptr_t)&shared->ring, offsetof(struct hc_ring, lanes[1]));
+    __builtin_prefetch(described_modules);
+}
+
 /* A record that has no time of its own gets the present. */
-static bool write_record(const struct hc_record *record, size_t size, const void *tail,
-                         size_t tail_size, enum spare spare)
+HC_HOT static bool write_record(const struct hc_record *record, size_t size, const void *tail,
+                                size_t tail_size, enum spare spare)
 {
     struct hc_channel *shared = hc_sender_channel();
     struct hc_outgoing outgoing = {
@@ -104,7 +116,7 @@ static bool pay(enum debt debt)
 }
 
 /* Returns whether nothing is owed any more. */
-static bool pay_debts(void)
+HC_HOT static bool pay_debts(void)
 {
     uint64_t owed = atomic_load_explicit(&debts, memory_order_acquire);
 
@@ -292,13 +304,15 @@ static bool module_is_described(uint32_t module)
                                     memory_order_acquire);
 }
 
-static bool describe(const struct hc_frame *frames, int count, enum spare spare)
+HC_HOT static bool describe(const struct hc_frame *frames, int count, enum spare spare)
 {
     uint32_t last_module = HC_NO_MODULE;
 
     if (!hc_sender_is_heard())
         return false;
     for (const struct hc_frame *frame = frames; frame < frames + count; frame++) {
+        if (frame->kind == HC_FRAME_NATIVE && frame->module == last_module)
+            continue;
         if (frame->kind == HC_FRAME_PYTHON) /* described when it was read */
             continue;
         if (frame->kind != HC_FRAME_NATIVE && !describe_by_id(frame, spare))
@@ -325,7 +339,7 @@ void hc_send_about(const struct hc_frame *frame, const struct hc_record *record,
         count_refusal(record->type);
 }
 
-void hc_send_sample(struct hc_sample_record *sample, const struct hc_frame *innermost_first)
+HC_HOT void hc_send_sample(struct hc_sample_record *sample, const struct hc_frame *innermost_first)
 {
     sample->head.type = HC_RECORD_SAMPLE;
     if (!describe(innermost_first, sample->depth, SAMPLE_SPARE) ||

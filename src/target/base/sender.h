@@ -30,6 +30,9 @@ bool hc_sender_is_heard(void);
 /* Changes whenever a collector comes that has been told of no code. Read it before describing. */
 uint32_t hc_sender_audience(void);
 
+/* Asks for the parts of the channel that sending will read. */
+void hc_sender_prefetch(void);
+
 /* Sends `size` bytes of `record`, whose type is set, and then `tail`. False if there is no room. */
 bool hc_send(const struct hc_record *record, size_t size, const void *tail, size_t tail_size);
 

@@ -1,5 +1,6 @@
 #include "target/clock/clock.h"
 
+#include "base/prefetch.h"
 #include "target/base/libc.h"
 #include "target/base/sender.h"
 #include "target/clock/perf_event.h"
@@ -32,7 +33,7 @@ void hc_clocks_set_rate(double hz)
     asked_period_ns = hz > 0 ? (uint64_t)(NS_A_SECOND / hz + 0.5) : 0;
 }
 
-bool hc_clocks_are_on(void)
+HC_HOT bool hc_clocks_are_on(void)
 {
     return atomic_load_explicit(&asked_period_ns, memory_order_relaxed) != 0 &&
            (host_wants_samples || !hc_profile_has_ended());
@@ -172,7 +173,7 @@ void hc_clock_update(struct hc_clock *clock)
         bring_up_to_date(clock);
 }
 
-bool hc_clock_sent(const struct hc_clock *clock, const siginfo_t *info)
+HC_HOT bool hc_clock_sent(const struct hc_clock *clock, const siginfo_t *info)
 {
     if (info->si_code == SI_TIMER)
         return info->si_value.sival_ptr == TIMER_COOKIE;
@@ -199,7 +200,7 @@ void hc_clock_end_phase(struct hc_clock *clock)
     hc_clock_update(clock);
 }
 
-struct hc_clock_reading hc_clock_read(struct hc_clock *clock, const siginfo_t *info)
+HC_HOT struct hc_clock_reading hc_clock_read(struct hc_clock *clock, const siginfo_t *info)
 {
     enum hc_clock_kind kind = clock->kind;
     uint64_t period_ns = clock->period_ns;

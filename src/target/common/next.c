@@ -1,5 +1,7 @@
 #include "target/common/next.h"
 
+#include "base/prefetch.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
@@ -33,8 +35,8 @@ const struct hc_libc *hc_next(void)
 }
 
 /* The linker's --wrap sends the library's own calls of syscall() here, and not to its wrapper. */
-__attribute__((used)) long __wrap_syscall(long number, long first, long second, long third,
-                                          long fourth, long fifth, long sixth)
+HC_HOT __attribute__((used)) long __wrap_syscall(long number, long first, long second, long third,
+                                                 long fourth, long fifth, long sixth)
 {
     return hc_next()->syscall(number, first, second, third, fourth, fifth, sixth);
 }

@@ -1,5 +1,6 @@
 #include "target/sampler/compiler_time.h"
 
+#include "base/prefetch.h"
 #include "target/base/libc.h"
 #include "target/triggers/own_ledger.h"
 #include "target/triggers/triggers.h"
@@ -65,7 +66,7 @@ static bool is_open(const struct hc_compiler_time *state)
     return state->newest_open > state->last_queued;
 }
 
-bool hc_compiler_time_is_open(void)
+HC_HOT bool hc_compiler_time_is_open(void)
 {
     const struct hc_compiler_time *state = own;
 
@@ -187,8 +188,8 @@ static bool must_decide(const struct hc_compiler_time *state)
            state->held_ns >= (state->guest_has_run ? LONGEST_GUEST_RUN_NS : LONGEST_HOLD_NS);
 }
 
-static void sort(const struct hc_taken_sample *sample, const struct hotcharge_stack *shadow,
-                 bool is_payment)
+HC_HOT static void sort(const struct hc_taken_sample *sample, const struct hotcharge_stack *shadow,
+                        bool is_payment)
 {
     struct hc_compiler_time *state = start_change();
 
@@ -217,8 +218,8 @@ static void sort(const struct hc_taken_sample *sample, const struct hotcharge_st
     state->is_being_changed = false;
 }
 
-void hc_compiler_time_sort(const struct hc_taken_sample *sample,
-                           const struct hotcharge_stack *shadow)
+HC_HOT void hc_compiler_time_sort(const struct hc_taken_sample *sample,
+                                  const struct hotcharge_stack *shadow)
 {
     sort(sample, shadow, false);
 }
@@ -244,7 +245,7 @@ void hc_compiler_time_add_unsampled(uint64_t cpu_ns, const struct hc_clock *cloc
     in_signal.periods_to_deduct += clock->kind == HC_CLOCK_TIMER ? periods : 1;
 }
 
-struct hc_clock_reading hc_compiler_time_deduct(struct hc_clock_reading reading)
+HC_HOT struct hc_clock_reading hc_compiler_time_deduct(struct hc_clock_reading reading)
 {
     uint32_t periods = MIN(in_signal.periods_to_deduct, reading.periods);
 

@@ -1,5 +1,6 @@
 #include "target/sampler/guest.h"
 
+#include "base/prefetch.h"
 #include "target/base/compiled.h"
 #include "target/base/libc.h"
 #include "target/sampler/compiler_time.h"
@@ -59,7 +60,7 @@ void hc_guest_use_safepoints(hotcharge_safepoint_fn request, void *argument)
         guest.stack = NULL;
 }
 
-const struct hotcharge_stack *hc_guest_shadow_stack(void)
+HC_HOT const struct hotcharge_stack *hc_guest_shadow_stack(void)
 {
     return guest.stack;
 }
@@ -80,12 +81,21 @@ static bool stands_for(const struct hc_frame *compiled, const struct guest_frame
     return frames->left > 0 && frames->next->code == hc_compile_origin(compiled->address);
 }
 
+/* Among many objects each is a miss, and these would otherwise come one after another. */
+static void prefetch_objects(struct guest_frames frames)
+{
+    for (int k = 0; frames.left > 0 && k < HC_MOST_FRAMES; k++, advance(&frames))
+        hc_object_prefetch(frames.next->code, k == 0);
+}
+
 /* Adds the VM's frames to the `compiled` ones that `stack` begins with. */
-static struct hc_taken_sample complete(struct hc_clock_reading reading, struct hc_frame *stack,
-                                       int compiled, struct guest_frames frames)
+HC_HOT static struct hc_taken_sample complete(struct hc_clock_reading reading,
+                                              struct hc_frame *stack, int compiled,
+                                              struct guest_frames frames)
 {
     int depth = compiled;
 
+    prefetch_objects(frames);
     for (int i = 0; i < compiled; i++)
         if (stands_for(&stack[i], &frames))
             advance(&frames);
@@ -206,7 +216,7 @@ static struct guest_frames shadow_frames(const struct hotcharge_stack *shadow)
     return (struct guest_frames){kept ? &shadow->frames[kept - 1] : NULL, -1, kept};
 }
 
-void hc_guest_take_sample(struct hc_clock_reading reading, struct hc_raw_stack *stack)
+HC_HOT void hc_guest_take_sample(struct hc_clock_reading reading, struct hc_raw_stack *stack)
 {
     hotcharge_safepoint_fn request = guest.request;
 

@@ -1,5 +1,6 @@
 #include "target/sampler/handler.h"
 
+#include "base/prefetch.h"
 #include "stacks/arch/arch.h"
 #include "stacks/unwind/learn.h"
 #include "stacks/unwind/own_memory.h"
@@ -24,9 +25,9 @@ struct interruption {
 };
 
 /* Not inlined, so that the stack's frames are given back before a callback runs. */
-__attribute__((noinline)) static void take_sample(struct hc_thread_state *thread,
-                                                  struct hc_clock_reading reading,
-                                                  const ucontext_t *context)
+HC_HOT __attribute__((noinline)) static void take_sample(struct hc_thread_state *thread,
+                                                         struct hc_clock_reading reading,
+                                                         const ucontext_t *context)
 {
     bool is_guest = hc_own_ledger_setting(HC_FRAMES) == HOTCHARGE_FRAMES_GUEST;
     struct hc_raw_stack stack;
@@ -80,7 +81,7 @@ static void spare_system_call(const struct interruption *interruption)
         hc_undo_wrong_restart(interruption->context);
 }
 
-static void on_clock_signal(void *argument)
+HC_HOT static void on_clock_signal(void *argument)
 {
     const struct interruption *interruption = argument;
 
@@ -125,7 +126,17 @@ static void before_host_signal(void *argument)
     hc_clock_end_phase(&interruption->thread->clock);
 }
 
-void hc_on_signal(int signal_number, siginfo_t *info, void *context)
+static void prefetch_for_sample(const struct hc_thread_state *thread)
+{
+    enum { FIRST_FRAMES_BYTES = 256 };
+
+    hc_prefetch((uintptr_t)thread, offsetof(struct hc_thread_state, host.held));
+    hc_sender_prefetch();
+    hc_prefetch((uintptr_t)thread->memory + HC_WORK_STACK_BYTES - FIRST_FRAMES_BYTES,
+                FIRST_FRAMES_BYTES);
+}
+
+HC_HOT void hc_on_signal(int signal_number, siginfo_t *info, void *context)
 {
     struct hc_thread_state *thread = hc_this_thread;
     struct interruption interruption = {thread, info, context};
@@ -141,6 +152,7 @@ void hc_on_signal(int signal_number, siginfo_t *info, void *context)
             call_on_work_stack(thread, before_host_signal, &interruption);
         hc_host_signal_receive(thread, info, context);
     } else if (thread) {
+        prefetch_for_sample(thread);
         call_on_work_stack(thread, on_clock_signal, &interruption);
         hc_host_signal_after_sample(thread, info, context);
     }

@@ -1,5 +1,7 @@
 #include "target/sampler/host_signal.h"
 
+#include "base/pages.h"
+#include "base/prefetch.h"
 #include "stacks/unwind/module.h"
 
 #include <errno.h>
@@ -12,7 +14,7 @@ enum { EMPTY, CHANGING, FULL };
 
 /* A writer fills the next action and then points to it, so a reader never waits or sees half. */
 enum { ACTIONS = 8 };
-static struct sigaction actions[ACTIONS];
+HC_LARGE static struct sigaction actions[ACTIONS];
 static _Atomic unsigned actions_written;
 static const struct sigaction *_Atomic host_action;
 
@@ -242,8 +244,8 @@ static void nudge(const struct hc_thread_state *thread)
     send_to_thread(thread->identity.tid, &info);
 }
 
-void hc_host_signal_after_sample(struct hc_thread_state *thread, siginfo_t *info,
-                                 ucontext_t *context)
+HC_HOT void hc_host_signal_after_sample(struct hc_thread_state *thread, siginfo_t *info,
+                                        ucontext_t *context)
 {
     if (held_for_process.state == FULL && !thread->host.blocks)
         nudge(thread);

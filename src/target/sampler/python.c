@@ -1,6 +1,7 @@
 #include "target/sampler/python.h"
 
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "stacks/python/code.h"
 #include "stacks/unwind/own_memory.h"
 #include "target/base/sender.h"
@@ -83,8 +84,8 @@ static void number_scripts(struct hc_python_reader *reader, struct hc_python_sta
 }
 
 /* Not inlined, so that other programs touch none of its stack. */
-__attribute__((noinline)) static bool add_frames(struct hc_thread_state *thread,
-                                                 struct hc_raw_stack *stack)
+HC_HOT __attribute__((noinline)) static bool add_frames(struct hc_thread_state *thread,
+                                                        struct hc_raw_stack *stack)
 {
     struct hc_python_reader reader;
     struct hc_python_stack python;
@@ -108,8 +109,8 @@ static void count_as_dropped(uint32_t periods)
     hc_send_ahead_of_sample(&record.head, sizeof record, NULL, 0);
 }
 
-void hc_python_add_frames(struct hc_thread_state *thread, struct hc_raw_stack *stack,
-                          uint32_t periods)
+HC_HOT void hc_python_add_frames(struct hc_thread_state *thread, struct hc_raw_stack *stack,
+                                 uint32_t periods)
 {
     struct hc_interpreter *interpreter = &thread->python.interpreter;
 

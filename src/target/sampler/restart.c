@@ -1,5 +1,6 @@
 #include "target/sampler/restart.h"
 
+#include "base/prefetch.h"
 #include "stacks/arch/arch.h"
 #include "target/base/libc.h"
 #include "target/clock/clock.h"
@@ -81,7 +82,7 @@ static bool would_sleep(const struct hc_system_call *call)
     }
 }
 
-void hc_undo_wrong_restart(ucontext_t *context)
+HC_HOT void hc_undo_wrong_restart(ucontext_t *context)
 {
     struct hc_system_call call;
 

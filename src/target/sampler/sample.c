@@ -1,11 +1,14 @@
 #include "target/sampler/sample.h"
 
+#include "base/prefetch.h"
 #include "target/base/sender.h"
 #include "target/sampler/thread.h"
 #include "target/triggers/cold.h"
 #include "target/triggers/own_ledger.h"
 #include "target/triggers/scripts.h"
 #include "target/triggers/triggers.h"
+
+#include <sys/param.h>
 
 enum { SAMPLES_BETWEEN_NAME_CHECKS = 256 };
 
@@ -15,7 +18,7 @@ static bool name_check_is_due(uint64_t samples)
     return (samples & (samples - 1)) == 0 || samples % SAMPLES_BETWEEN_NAME_CHECKS == 0;
 }
 
-void hc_sample_log(const struct hc_taken_sample *sample)
+HC_HOT void hc_sample_log(const struct hc_taken_sample *sample)
 {
     static const struct hc_frame outside = {.kind = HC_FRAME_OUTSIDE};
     struct hc_thread_state *thread = hc_this_thread;
@@ -37,7 +40,7 @@ void hc_sample_log(const struct hc_taken_sample *sample)
     hc_send_sample(&record, sample->depth ? sample->innermost_first : &outside);
 }
 
-void hc_sample_time_compiled(const struct hc_taken_sample *sample)
+HC_HOT void hc_sample_time_compiled(const struct hc_taken_sample *sample)
 {
     if (!hc_cold_count(sample->innermost_first, sample->depth, sample->reading.cpu_ns) ||
         !hc_own_ledger_try_lock())
@@ -57,13 +60,13 @@ void hc_sample_record_compiler(struct hc_clock_reading reading)
 }
 
 /* Not inlined, so that its array is on the stack only for a sample that needs it. */
-__attribute__((noinline)) static bool post_without_python(const struct hc_taken_sample *sample,
-                                                          double ms)
+HC_HOT __attribute__((noinline)) static bool
+post_without_python(const struct hc_taken_sample *sample, int most_frames, double ms)
 {
-    struct hc_frame frames[sample->depth];
+    struct hc_frame frames[most_frames];
     int depth = 0;
 
-    for (int i = 0; i < sample->depth; i++)
+    for (int i = 0; i < sample->depth && depth < most_frames; i++)
         if (sample->innermost_first[i].kind != HC_FRAME_PYTHON)
             frames[depth++] = sample->innermost_first[i];
     return hc_own_ledger_post(frames, depth, ms);
@@ -94,13 +97,16 @@ static bool post(const struct hc_taken_sample *sample)
 
     if (hc_own_ledger_setting(HC_FRAMES) == HOTCHARGE_FRAMES_SCRIPT)
         return post_scripts(sample, ms);
-    for (int i = 0; i < sample->depth; i++)
+
+    int reach = hc_own_ledger_reach();
+    int depth = MIN(sample->depth, reach);
+    for (int i = 0; i < depth; i++)
         if (sample->innermost_first[i].kind == HC_FRAME_PYTHON)
-            return post_without_python(sample, ms);
-    return hc_own_ledger_post(sample->innermost_first, sample->depth, ms);
+            return post_without_python(sample, depth, ms);
+    return hc_own_ledger_post(sample->innermost_first, depth, ms);
 }
 
-void hc_sample_record(const struct hc_taken_sample *sample)
+HC_HOT void hc_sample_record(const struct hc_taken_sample *sample)
 {
     hc_sample_log(sample);
     hc_sample_time_compiled(sample);

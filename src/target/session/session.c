@@ -1,6 +1,7 @@
 #include "target/session/session.h"
 
 #include "base/futex.h"
+#include "base/pages.h"
 #include "target/base/sender.h"
 #include "target/common/messages.h"
 #include "target/common/next.h"
@@ -25,7 +26,7 @@ static const char NO_CHANNEL[] = "none";
 
 static struct hc_channel_handle channel;
 static struct hc_channel_handle panel_only; /* where there is no collector */
-static char command[1024];
+HC_LARGE static char command[1024];
 static size_t name_bytes;
 static bool pid_is_foreign;
 static bool is_watched; /* for its waits */

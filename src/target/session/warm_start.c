@@ -1,5 +1,6 @@
 #include "target/session/warm_start.h"
 
+#include "base/pages.h"
 #include "target/common/messages.h"
 #include "target/common/waiting.h"
 #include "target/session/warm_file.h"
@@ -15,7 +16,7 @@
 
 static struct hc_warm_list list; /* under the ledger lock */
 
-static char setting[PATH_MAX];
+HC_LARGE static char setting[PATH_MAX];
 static _Atomic bool setting_awaits_loading;
 
 static bool mark_if_listed(struct hc_object_state *object)

@@ -1,5 +1,6 @@
 #include "target/threads/strangers.h"
 
+#include "base/pages.h"
 #include "target/sampler/invitation.h"
 #include "target/threads/registry.h"
 #include "target/threads/stack_bounds.h"
@@ -13,7 +14,7 @@
 /* Any more wait for a later search. */
 enum { MOST_INVITATIONS = 4096 };
 
-static struct invitation {
+HC_LARGE static struct invitation {
     _Atomic pid_t tid;                      /* 0 while the place is free */
     struct hc_thread_state *_Atomic record; /* until the thread takes it */
     int timer;

@@ -1,5 +1,6 @@
 #include "target/triggers/cold.h"
 
+#include "base/prefetch.h"
 #include "target/base/assertions.h"
 
 #include <errno.h>
@@ -91,7 +92,7 @@ static struct hc_compiled *code_of(const struct hc_frame *frame)
     return attempt ? attempt->compiled : NULL;
 }
 
-bool hc_cold_count(const struct hc_frame *innermost_first, int depth, uint64_t cpu_ns)
+HC_HOT bool hc_cold_count(const struct hc_frame *innermost_first, int depth, uint64_t cpu_ns)
 {
     if (!hc_compiled_any_is_done())
         return false;
@@ -156,7 +157,7 @@ bool hc_cold_review(const struct hc_frame *innermost_first, int depth)
     return has_queued;
 }
 
-int hc_cold_pending(void)
+HC_HOT int hc_cold_pending(void)
 {
     return atomic_load_explicit(&pending, memory_order_relaxed);
 }

@@ -2,6 +2,7 @@
 
 #include "base/lazy_table.h"
 #include "base/pages.h"
+#include "base/prefetch.h"
 #include "base/ring.h"
 #include "target/base/assertions.h"
 #include "target/base/compiled.h"
@@ -131,7 +132,7 @@ static void obey_new_orders(void)
     }
 }
 
-static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(void))
+HC_HOT static struct hc_ledger *take_from(void *expected_holder, void (*when_unlocked)(void))
 {
     if (!atomic_compare_exchange_strong_explicit(&holder, &expected_holder, &thread_mark,
                                                  memory_order_acquire, memory_order_relaxed))
@@ -255,7 +256,7 @@ static void fire_if_due(struct hc_object_state *object, double own_ms, bool has_
         fire(object, HOTCHARGE_BY_BUDGET);
 }
 
-bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, double ms)
+HC_HOT bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, double ms)
 {
     HC_ASSERT(hc_holds(HC_LOCK_LEDGER));
 
@@ -263,6 +264,7 @@ bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, dou
     const struct hc_frame *innermost = NULL;
     int count = 0;
 
+    hc_objects_prefetch_native(innermost_first, depth);
     hc_warm_fire_overdue(&ledger);
     for (int k = 0; k < depth; k++) {
         struct hc_object_state *object = hc_object_for_frame(&innermost_first[k], &ledger);
@@ -313,9 +315,14 @@ static bool add_to_backlog(const struct hc_frame *innermost_first, int depth, do
     return true;
 }
 
-bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, double ms)
+HC_HOT int hc_own_ledger_reach(void)
 {
-    int deepest = atomic_load_explicit(&reach, memory_order_relaxed);
+    return atomic_load_explicit(&reach, memory_order_relaxed);
+}
+
+HC_HOT bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, double ms)
+{
+    int deepest = hc_own_ledger_reach();
 
     depth = MIN(depth, deepest);
     if (!hc_own_ledger_try_lock())
@@ -351,7 +358,7 @@ uint32_t hc_own_ledger_resets(void)
     return atomic_load_explicit(&resets, memory_order_relaxed);
 }
 
-double hc_own_ledger_setting(enum hc_setting_id id)
+HC_HOT double hc_own_ledger_setting(enum hc_setting_id id)
 {
     if (has_new_orders() && hc_own_ledger_try_lock())
         hc_own_ledger_unlock();

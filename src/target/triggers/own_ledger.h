@@ -41,6 +41,9 @@ bool hc_own_ledger_is_mine(void);
 /* Charges the locked ledger, and fires what is due. False if the total would overflow. */
 bool hc_own_ledger_charge(const struct hc_frame *innermost_first, int depth, double ms);
 
+/* How many of a stack's innermost frames get any charge. Needs no lock. */
+int hc_own_ledger_reach(void);
+
 /* Charges now or through the backlog. False if that is full. */
 bool hc_own_ledger_post(const struct hc_frame *innermost_first, int depth, double ms);
 

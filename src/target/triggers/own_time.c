@@ -1,5 +1,6 @@
 #include "target/triggers/own_time.h"
 
+#include "base/prefetch.h"
 #include "target/base/assertions.h"
 
 #include <float.h>
@@ -25,8 +26,8 @@ static struct hc_own_time *time_of(struct hc_object_state *object)
     return &object->time;
 }
 
-void hc_own_time_add(const struct hc_ledger *ledger, struct hc_object_state *object,
-                     const struct hc_frame *innermost, double ms)
+HC_HOT void hc_own_time_add(const struct hc_ledger *ledger, struct hc_object_state *object,
+                            const struct hc_frame *innermost, double ms)
 {
     struct hc_own_time *time = time_of(object);
     double *tier_ms = innermost->kind == HC_FRAME_COMPILED || object->finished
@@ -52,7 +53,7 @@ void hc_own_time_add_to_total(struct hc_object_state *object, uint64_t sample, d
     time->last_sample = sample;
 }
 
-double hc_own_time_cost(const struct hc_object_state *object)
+HC_HOT double hc_own_time_cost(const struct hc_object_state *object)
 {
     return object->cost > 0 || object->watermark > 0 ? object->cost : usual_cost_ms;
 }

@@ -1,6 +1,7 @@
 #include "target/triggers/triggers.h"
 
 #include "base/futex.h"
+#include "base/prefetch.h"
 #include "target/base/assertions.h"
 #include "target/base/libc.h"
 #include "target/base/sender.h"
@@ -189,12 +190,12 @@ void hc_triggers_deliver(const struct hc_delivery *delivery)
     under_way--;
 }
 
-bool hc_triggers_in_callback(void)
+HC_HOT bool hc_triggers_in_callback(void)
 {
     return own_under_way > 0;
 }
 
-int hc_triggers_pending(enum hotcharge_delivery way)
+HC_HOT int hc_triggers_pending(enum hotcharge_delivery way)
 {
     int count = atomic_load_explicit(&queued, memory_order_relaxed) + hc_cold_pending();
 

@@ -1,12 +1,14 @@
 #include "target/triggers/warm.h"
 
+#include "base/pages.h"
+#include "base/prefetch.h"
 #include "target/base/libc.h"
 #include "target/triggers/triggers.h"
 
 enum { MOST_HELD = 64 };
 
 /* A ring, oldest first. It has ids, as an object may be unregistered while it is held. */
-static struct held {
+HC_LARGE static struct held {
     hotcharge_code code;
     uint64_t until_ns;
 } held[MOST_HELD];
@@ -51,7 +53,7 @@ void hc_warm_fire_new(struct hc_ledger *ledger, struct hc_object_state *object)
         hc_triggers_wake_thread();
 }
 
-bool hc_warm_fire_overdue(struct hc_ledger *ledger)
+HC_HOT bool hc_warm_fire_overdue(struct hc_ledger *ledger)
 {
     while (held_count > 0 && held[first_held].until_ns <= hc_nanoseconds(CLOCK_MONOTONIC))
         fire_oldest(ledger);
