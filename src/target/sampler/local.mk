@@ -24,7 +24,8 @@ libsampler_la_SOURCES = \
 	src/target/sampler/restart.c src/target/sampler/restart.h \
 	src/target/sampler/sample.c src/target/sampler/sample.h \
 	src/target/sampler/thread.c src/target/sampler/thread.h
-libsampler_la_CFLAGS = $(LIBRARY_CFLAGS) $(UNWIND_CFLAGS)
+# A sample calls dozens of tiny functions in other files, and each call is slow when cold.
+libsampler_la_CFLAGS = $(LIBRARY_CFLAGS) $(UNWIND_CFLAGS) -flto
 libsampler_la_LIBADD = libstacks.la
 
 # Fortified calls can end the process, and fortified headers define functions that we wrap.
