@@ -174,7 +174,7 @@ int hc_command_diff(int argc, char **argv)
     const struct hc_usage usage = {
         .operands = "OLD NEW",
         .description =
-            "Compare each function's own CPU time in the logs of two runs of the same work.\n"
+            "Compare each function's self time in the logs of two runs of the same work.\n"
             "With --time, a wait goes to the program's own function that led to it.\n"
             "A change beyond the noise is marked slower, faster, new or gone. It is unclear\n"
             "if it could be system time, which only one run's clock sampled.\n\n"

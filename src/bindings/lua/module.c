@@ -100,7 +100,7 @@ static int on_trigger(lua_State *L)
         return 0;
     lua_pop(L, 1);
     if (hc_lua_listen_for_triggers(L) != 0)
-        return luaL_error(L, "hotcharge: the host has a trigger callback of its own");
+        return luaL_error(L, "hotcharge: the program has a trigger callback of its own");
     return 0;
 }
 
@@ -119,7 +119,7 @@ static int on_cold(lua_State *L)
         return 0;
     lua_pop(L, 1);
     if (hc_lua_listen_for_cold(L, seconds) != 0)
-        return luaL_error(L, "hotcharge: the host has a callback of its own for cold code");
+        return luaL_error(L, "hotcharge: the program has a callback of its own for cold code");
     return 0;
 }
 

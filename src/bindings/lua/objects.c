@@ -127,7 +127,7 @@ static void make_object(lua_State *L, uint64_t identity, int line)
     lua_setiuservalue(L, -3, FILE_NAME);
     lua_setiuservalue(L, -2, NAME);
     if (hotcharge_code_register(name, file, line, &object->code) != 0)
-        luaL_error(L, "no room for another code object");
+        luaL_error(L, "no room for another function");
     put(L, &by_code, object->code, lua_gettop(L));
     put(L, &by_identity, identity, lua_gettop(L));
     census_of(L)->objects++;

@@ -20,7 +20,7 @@ static bool starts_with(struct hc_span text, const char *start)
 static bool refuse_foreign(GError **error)
 {
     g_set_error(error, HC_LOG_ERROR, HC_LOG_ERROR_FOREIGN,
-                "this jitlog holds a JIT's traces, such as PyPy writes, and no hotcharge profile");
+                "this log holds a JIT's traces, such as PyPy writes, and no hotcharge profile");
     return false;
 }
 

@@ -191,7 +191,7 @@ static void note_misses(struct hc_disassembly *disassembly)
         hc_weight_add(&disassembly->unlisted, weight);
         if (!hc_weight_is_zero(weight))
             g_ptr_array_add(disassembly->notes,
-                            g_strdup_printf("%.2f s of the function's own time is not shown: %s",
+                            g_strdup_printf("%.2f s of the function's self time is not shown: %s",
                                             hc_seconds(weight.cpu_ns), miss_reasons[miss]));
     }
 }

@@ -136,7 +136,7 @@ static GArray *caveats_of(const struct hc_profile *profile, const struct hc_spen
                 "this table, unlike the others, includes the time when sampling was paused");
     if (fraction_of(spendings, spendings->shared) >= LEAST_FRACTION_TO_MENTION)
         hc_warn(caveats, "shared_time",
-                "%.3f s of the CPU time, known only for the whole tree, was shared out among the "
+                "%.3f s of the CPU time, known only for the whole run, was shared out among the "
                 "processes that ended as the cost of taking them down",
                 spendings->shared);
     if (spendings->is_counted &&

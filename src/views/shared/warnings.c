@@ -43,13 +43,13 @@ static const struct note_wording note_wordings[] = {
      true},
     {HC_KEY_SHORT_THREADS,
      "some threads ended before their first sample, which a higher hz brings sooner", NULL, true},
-    {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel's tick limits the rate", NULL,
+    {HC_KEY_PERF_DENIED, "the perf clock was denied, so the kernel tick limits the rate", NULL,
      false},
     {HC_KEY_COMPILES_LOST,
      "some compiles are missing, as they came faster than they could be logged", NULL, false},
-    {HC_KEY_EVENTS_LOST, "some events are missing, as the ring was full", NULL, true},
-    {HC_KEY_EVENTS_LATE, "some events were logged late or not at all, as the ring was full", NULL,
-     true},
+    {HC_KEY_EVENTS_LOST, "some events are missing, as the collector fell behind", NULL, true},
+    {HC_KEY_EVENTS_LATE, "some events were logged late or not at all, as the collector fell behind",
+     NULL, true},
     {HC_KEY_NO_LIBUNWIND,
      "stacks were cut and nothing native could fire, as libunwind is missing or of an unknown kind",
      NULL, false},
@@ -148,7 +148,7 @@ static void warn_of_few_samples(GArray *warnings, guint64 samples)
     else if (samples < LEAST_SAMPLES_TO_TRUST)
         hc_warn(warnings, "few_samples",
                 "too few samples to trust: a figure may be off by %.0f points; run for longer or "
-                "raise hz (a rate above the kernel's tick loses system time)",
+                "raise hz (a rate above the kernel tick loses system time)",
                 100 / sqrt((double)samples));
 }
 
@@ -246,7 +246,7 @@ static void warn_of_kernel_times(GArray *warnings, const struct hc_profile *prof
                 "had the CPUs; %s",
                 100 * cpu / wall,
                 profile->sum.waited_ns ? "--time wait shows where it waited"
-                                       : "waiting is not sampled");
+                                       : "no waits were recorded");
     if (system > cpu / 2 && system > summary->noise_seconds)
         hc_warn(warnings, "mostly_kernel",
                 "the run was mostly in the kernel (%.0f%% of its CPU time)%s", 100 * system / cpu,

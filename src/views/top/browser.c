@@ -25,10 +25,10 @@ const char hc_browser_help[] =
     "  ctrl-l          repaint\n"
     "  q               quit; the process goes on\n\n"
     "Columns\n"
-    "  heat            share of the decaying charge, not a CPU percentage\n"
+    "  heat            its share of all charges, not a CPU percentage\n"
     "  history         heat, a quarter of a second to a column\n"
     "  self, total     time since the start: in it, and in all that it calls\n"
-    "  fired           when its trigger last fired\n\n"
+    "  fired           when it last fired\n\n"
     "On a process, the watermark and half-life are its own. On a log, they change\n"
     "only this view.\n";
 

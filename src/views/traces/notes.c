@@ -18,7 +18,7 @@ GArray *hc_traces_notes(const struct hc_traces *traces)
                 "the log is still being written, and this is what it holds so far");
     if (traces->is_profile)
         hc_warn(notes, "profile",
-                "this is a hotcharge profile, where an object's count is its own samples; "
+                "this is a hotcharge profile, where a function's count is its own samples; "
                 "for times and callers, use 'hotcharge report'");
     else if (traces->ranked->len == 0)
         hc_warn(notes, "no_traces",

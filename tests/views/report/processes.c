@@ -38,7 +38,7 @@ static const struct {
     const char *text;
 } cases[] = {
     {100, "--by program", "83.3%  0.750 s  0.700 s  0.050 s  1.450 s      2  cc1\n"},
-    {100, "--by program", "0.100 s of the CPU time, known only for the whole tree"},
+    {100, "--by program", "0.100 s of the CPU time, known only for the whole run"},
     {100, "", "16.7%  0.150 s  0.100 s  0.050 s  0.250 s      1  ld\n"},
     {100, "--by process", "0.425 s  0.400 s  0.025 s  0.825 s  101  /usr/bin/cc1 a.c\n"},
     {100, "--by program log", "83.3%  1.500 s  1.400 s  0.100 s  2.900 s      4  cc1\n"},
