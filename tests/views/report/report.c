@@ -158,7 +158,7 @@ START_TEST(unseen_time_has_a_row_and_a_likely_cause)
 
     profile->sum.system_ns = profile->sum.user_ns;
     assert_contains(report_of(profile, 10), "\n   30.0%   30.0%   50.0%  0.31 s  parse");
-    assert_contains(printed, "\n   50.0%                           (unseen)\n");
+    assert_contains(printed, "\n   50.0%                          (unseen)\n");
     assert_contains(printed, "2.00 s of CPU time is unseen");
     assert_contains(printed, "likely cause is processes starting and exiting");
     hc_notes_add(&profile->sum.notes, HC_KEY_STOPPED, "", 1);
