@@ -39,11 +39,11 @@ static void set_cells(struct hc_table *table, const struct hc_summary *summary,
     g_autofree char *text = without_tabs(row->text ?: "");
 
     if (!hc_weight_is_zero(row->tally.self))
-        hc_cell_heat(table, SELF, hc_summary_share(summary, row->tally.self));
+        hc_cell_marked_share(table, SELF, hc_summary_share(summary, row->tally.self));
     if (is_sampled) {
         hc_cell_share(table, TOTAL, hc_summary_share(summary, row->tally.total));
-        hc_cell_heat(table, OF_IT,
-                     hc_weight_fraction(row->tally.total, listing->function->tally.total));
+        hc_cell_marked_share(table, OF_IT,
+                             hc_weight_fraction(row->tally.total, listing->function->tally.total));
     }
     hc_cell_waits(table, WAITS, &row->tally);
     if (row->number)

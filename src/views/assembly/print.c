@@ -82,7 +82,7 @@ static void add_instruction(struct hc_table *table, const struct hc_summary *sum
     hc_table_add_row(table);
     if (is_sampled) {
         hc_cell_share(table, SELF, hc_summary_share(summary, instruction->weight));
-        hc_cell_heat(table, OF_IT, hc_weight_fraction(instruction->weight, code->weight));
+        hc_cell_marked_share(table, OF_IT, hc_weight_fraction(instruction->weight, code->weight));
     }
     hc_table_set(table, ADDRESS, HC_FAINT, "%" G_GINT64_MODIFIER "x", instruction->address);
     hc_table_set(table, CODE, is_sampled ? HC_BOLD : HC_PLAIN, "%c %c %s%s%s%s",

@@ -173,7 +173,7 @@ static void add_row(struct hc_table *table, const struct hc_page *page, const st
     hc_table_add_row(table);
     if (hc_weight_is_zero(weight))
         return;
-    hc_cell_heat(table, TOTAL, hc_summary_share(&page->summary, weight));
+    hc_cell_marked_share(table, TOTAL, hc_summary_share(&page->summary, weight));
     hc_cell_share(table, OF_IT, hc_weight_fraction(weight, calls->tally.total));
 }
 

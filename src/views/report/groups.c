@@ -279,7 +279,7 @@ static void add_group(struct hc_table *table, const struct hc_summary *summary,
                       const struct grouping *by, const struct group *group)
 {
     hc_table_add_row(table);
-    hc_cell_heat(table, SELF, hc_summary_share(summary, group->tally.self));
+    hc_cell_marked_share(table, SELF, hc_summary_share(summary, group->tally.self));
     if (by->has_callees)
         hc_cell_share(table, TOTAL, hc_summary_share(summary, group->tally.total));
     else

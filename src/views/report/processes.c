@@ -60,7 +60,7 @@ static void add_row(struct hc_table *table, const struct hc_spendings *spendings
                     const struct hc_spending *row)
 {
     hc_table_add_row(table);
-    hc_cell_heat(table, SELF, fraction_of(spendings, row->cpu));
+    hc_cell_marked_share(table, SELF, fraction_of(spendings, row->cpu));
     set_seconds(table, CPU, spendings, row->cpu);
     if (row->is_counted) {
         set_seconds(table, USER, spendings, row->user);
@@ -99,7 +99,7 @@ static void append_table(struct hc_page *page, const struct hc_spendings *spendi
     }
     if (fraction_of(spendings, spendings->unassigned) >= LEAST_FRACTION_TO_MENTION) {
         hc_table_add_row(table);
-        hc_cell_heat(table, SELF, fraction_of(spendings, spendings->unassigned));
+        hc_cell_marked_share(table, SELF, fraction_of(spendings, spendings->unassigned));
         set_seconds(table, CPU, spendings, spendings->unassigned);
         hc_table_set(table, by_program ? PROGRAM : PROCESS, HC_WARM, "%s",
                      spendings->is_counted ? "(unknown)" : "(unseen)");

@@ -26,14 +26,15 @@ static void add_function(struct hc_table *table, const struct hc_page *page,
                          const struct hc_function *function)
 {
     hc_table_add_row(table);
-    hc_cell_heat(table, SELF, hc_summary_share(&page->summary, function->tally.self));
+    hc_cell_marked_share(table, SELF, hc_summary_share(&page->summary, function->tally.self));
     hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->tally.total));
     if (function->object->is_script) {
-        hc_cell_heat(table, INTERPRETING, hc_summary_share(&page->summary, function->interpreting));
+        hc_cell_marked_share(table, INTERPRETING,
+                             hc_summary_share(&page->summary, function->interpreting));
         hc_cell_share(table, NATIVE, hc_summary_share(&page->summary, function->native));
     }
     if (page->profile->sum.charges)
-        hc_cell_heat(table, HEAT, function->share);
+        hc_cell_marked_share(table, HEAT, function->share);
     if (function->triggers > 0)
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);
     if (function->first_cause > HC_CAUSE_WATERMARK)

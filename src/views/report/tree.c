@@ -142,7 +142,7 @@ static void add_call(struct hc_table *table, const struct hc_summary *summary,
     hc_table_add_row(table);
     hc_cell_share(table, TOTAL, hc_summary_share(summary, call->tally.total));
     if (!hc_weight_is_zero(call->tally.self))
-        hc_cell_heat(table, SELF, hc_summary_share(summary, call->tally.self));
+        hc_cell_marked_share(table, SELF, hc_summary_share(summary, call->tally.self));
     hc_table_set(table, FUNCTION, HC_PLAIN, "%*s%s%s%s%s%s", (int)(indent % room), "", depth,
                  call->function->name, hc_function_suffix(call->function),
                  call->recurses ? " [recursive]" : "", call->is_cut ? " [callers unknown]" : "");

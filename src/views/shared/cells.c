@@ -3,16 +3,16 @@
 #include "views/shared/modules.h"
 #include "views/shared/summary.h"
 
-static enum hc_style style_of_heat(double fraction)
+static enum hc_style style_of_share(double fraction)
 {
     if (fraction >= 0.2)
         return HC_HOT;
     return fraction >= 0.05 ? HC_WARM : HC_PLAIN;
 }
 
-void hc_cell_heat(struct hc_table *table, int column, double fraction)
+void hc_cell_marked_share(struct hc_table *table, int column, double fraction)
 {
-    hc_table_set(table, column, style_of_heat(fraction), "%5.1f%%", 100 * fraction);
+    hc_table_set(table, column, style_of_share(fraction), "%5.1f%%", 100 * fraction);
 }
 
 void hc_cell_share(struct hc_table *table, int column, double fraction)

@@ -17,12 +17,11 @@ static inline const char *hc_function_suffix(const struct hc_object *object)
     return object->origin ? " [compiled]" : "";
 }
 
-/* These fill a cell of a table's last row. Heat is a share that is coloured when it is large. */
-void hc_cell_heat(struct hc_table *table, int column, double fraction);
+/* These fill a cell of a table's last row. A marked share is coloured when it is large. */
+void hc_cell_marked_share(struct hc_table *table, int column, double fraction);
 void hc_cell_share(struct hc_table *table, int column, double fraction);
 void hc_cell_seconds(struct hc_table *table, int column, guint64 nanoseconds);
-/* The main kind, and its part of the total unless that is nearly all. Empty if there are no waits.
- */
+/* The main kind of wait, if any, and its part of the total unless that is nearly all. */
 void hc_cell_waits(struct hc_table *table, int column, const struct hc_tally *tally);
 void hc_cell_function(struct hc_table *table, int column, const struct hc_object *object);
 void hc_cell_module(struct hc_table *table, int column, const struct hc_object *object);

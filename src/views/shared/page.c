@@ -100,7 +100,7 @@ void hc_page_add_unseen(const struct hc_page *page, struct hc_table *table, int 
     if (page->summary.unseen_seconds == 0)
         return;
     hc_table_add_row(table);
-    hc_cell_heat(table, share_column,
-                 hc_summary_fraction(&page->summary, page->summary.unseen_seconds));
+    hc_cell_marked_share(table, share_column,
+                         hc_summary_fraction(&page->summary, page->summary.unseen_seconds));
     hc_table_set(table, name_column, HC_WARM, "(unseen)");
 }
