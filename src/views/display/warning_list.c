@@ -23,6 +23,13 @@ void hc_warn(GArray *warnings, const char *kind, const char *format, ...)
     g_array_append_val(warnings, warning);
 }
 
+void hc_warning_list_drop(GArray *warnings, const char *kind)
+{
+    for (guint i = warnings->len; i-- > 0;)
+        if (g_str_equal(g_array_index(warnings, struct hc_warning, i).kind, kind))
+            g_array_remove_index(warnings, i);
+}
+
 void hc_warning_list_append(const GArray *warnings, struct hc_terminal terminal, GString *out)
 {
     for (guint i = 0; i < warnings->len; i++)

@@ -16,6 +16,8 @@ GArray *hc_warning_list_new(void);
 
 G_GNUC_PRINTF(3, 4) void hc_warn(GArray *warnings, const char *kind, const char *format, ...);
 
+void hc_warning_list_drop(GArray *warnings, const char *kind);
+
 /* Appends a paragraph for each. */
 void hc_warning_list_append(const GArray *warnings, struct hc_terminal terminal, GString *out);
 

@@ -4,6 +4,7 @@ libtools_la_SOURCES += \
 	src/views/shared/lines.c src/views/shared/lines.h \
 	src/views/shared/modules.c src/views/shared/modules.h \
 	src/views/shared/names.c src/views/shared/names.h \
+	src/views/shared/note_wordings.c src/views/shared/note_wordings.h \
 	src/views/shared/own_frames.c src/views/shared/own_frames.h \
 	src/views/shared/page.c src/views/shared/page.h \
 	src/views/shared/page_json.c src/views/shared/page_json.h \

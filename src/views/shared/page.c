@@ -47,9 +47,8 @@ void hc_page_end(struct hc_page *page)
 {
     g_autoptr(GArray) warnings = hc_warnings_of(page->profile, &page->summary);
 
-    for (guint i = warnings->len; page->explains_idling && i-- > 0;)
-        if (g_str_equal(g_array_index(warnings, struct hc_warning, i).kind, HC_KEY_MOSTLY_IDLE))
-            g_array_remove_index(warnings, i);
+    if (page->explains_idling)
+        hc_warning_list_drop(warnings, HC_KEY_MOSTLY_IDLE);
     if (page->needs_no_samples)
         hc_warnings_drop_sampling(warnings);
     hc_warning_list_append(warnings, page->terminal, page->out);

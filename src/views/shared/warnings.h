@@ -2,12 +2,12 @@
 #pragma once
 
 #include "views/display/warning_list.h"
+#include "views/shared/note_wordings.h"
 #include "views/shared/summary.h"
 
-/* The key of a note that only the report at exit has: it is never logged. */
+/* Kinds of warning that other files look for. */
 #define HC_KEY_MOSTLY_IDLE "mostly_idle"
 #define HC_KEY_NO_WAITS "no_waits"
-#define HC_KEY_STILL_RUNNING "still_running"
 
 /* A new warning list. Each kind is a word of ours, or the key of one of the profile's notes. */
 GArray *hc_warnings_of(const struct hc_profile *profile, const struct hc_summary *summary);
