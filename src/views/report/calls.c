@@ -217,7 +217,8 @@ void hc_calls_print(const struct hc_profile *profile, GHashTable *names,
         hc_cell_module(table, MODULE, call->function);
     }
     hc_page_take_table(&page, table);
-    hc_page_say_rest(&page, rest, calls.rows->len - MIN(calls.rows->len, most_rows), wording->one,
+    hc_page_say_rest(&page, hc_summary_share(&page.summary, rest),
+                     calls.rows->len - MIN(calls.rows->len, most_rows), wording->one,
                      wording->many);
     hc_page_end(&page);
     clear_calls(&calls);

@@ -325,7 +325,7 @@ void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping
     }
     hc_page_add_unseen(&page, table, SELF, by->name_column);
     hc_page_take_table(&page, table);
-    hc_page_say_rest(&page, rest, left_out, by->one, by->many);
+    hc_page_say_rest(&page, hc_summary_share(&page.summary, rest), left_out, by->one, by->many);
     if (lacks_lines)
         hc_page_say(&page, HC_WARM, HC_NOTE_LABEL, "some code has no lines: " HC_HOW_TO_GET_LINES);
     hc_page_end(&page);

@@ -79,7 +79,6 @@ static void add_row(struct hc_table *table, const struct hc_spendings *spendings
 static void append_table(struct hc_page *page, const struct hc_spendings *spendings,
                          bool by_program, size_t most_rows)
 {
-    static const char *const nouns[2][2] = {{"processes", "process"}, {"programs", "program"}};
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     double rest = 0;
     size_t shown = 0;
@@ -105,9 +104,8 @@ static void append_table(struct hc_page *page, const struct hc_spendings *spendi
                      spendings->is_counted ? "(unknown)" : "(unseen)");
     }
     hc_page_take_table(page, table);
-    if (left_out > 0)
-        hc_page_say(page, HC_PLAIN, "  and ", "%.1f%% in %u more %s",
-                    100 * fraction_of(spendings, rest), left_out, nouns[by_program][left_out == 1]);
+    hc_page_say_rest(page, fraction_of(spendings, rest), left_out,
+                     by_program ? "program" : "process", by_program ? "programs" : "processes");
 }
 
 /* Says where the figures are anything but the kernel's own for each process. */

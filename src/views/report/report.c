@@ -78,7 +78,8 @@ static void append_functions(struct hc_page *page, size_t most_rows)
     }
     hc_page_add_unseen(page, table, SELF, FUNCTION);
     hc_page_take_table(page, table);
-    hc_page_say_rest(page, rest, left_out, "function", "functions");
+    hc_page_say_rest(page, hc_summary_share(&page->summary, rest), left_out, "function",
+                     "functions");
 }
 
 void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *stream)

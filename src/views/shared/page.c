@@ -80,12 +80,12 @@ void hc_page_say_function(struct hc_page *page, const char *label, const char *n
                 100 * hc_summary_share(&page->summary, tally.total));
 }
 
-void hc_page_say_rest(struct hc_page *page, struct hc_weight weight, guint count, const char *one,
+void hc_page_say_rest(struct hc_page *page, double fraction, guint count, const char *one,
                       const char *many)
 {
     if (count > 0)
-        hc_page_say(page, HC_PLAIN, "  and ", "%.1f%% in %u more %s",
-                    100 * hc_summary_share(&page->summary, weight), count, count == 1 ? one : many);
+        hc_page_say(page, HC_PLAIN, "  and ", "%.1f%% in %u more %s", 100 * fraction, count,
+                    count == 1 ? one : many);
 }
 
 void hc_page_take_table(struct hc_page *page, struct hc_table *table)

@@ -28,7 +28,7 @@ void hc_page_say_function(struct hc_page *page, const char *label, const char *n
                           struct hc_tally tally);
 
 /* Says what the `count` rows that were left out come to, if there are any. */
-void hc_page_say_rest(struct hc_page *page, struct hc_weight weight, guint count, const char *one,
+void hc_page_say_rest(struct hc_page *page, double fraction, guint count, const char *one,
                       const char *many);
 
 /* Adds a row for the time that no sample saw, if there is any. */
