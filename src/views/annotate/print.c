@@ -3,8 +3,8 @@
 #include "views/display/warning_list.h"
 #include "views/shared/cells.h"
 #include "views/shared/lines.h"
-#include "views/shared/page.h"
-#include "views/shared/page_json.h"
+#include "views/shared/printout.h"
+#include "views/shared/view_json.h"
 
 enum { SELF, TOTAL, OF_IT, WAITS, LINE, SOURCE, COLUMNS };
 enum { TAB_WIDTH = 8 };
@@ -53,7 +53,7 @@ static void set_cells(struct hc_table *table, const struct hc_summary *summary,
     hc_table_set(table, SOURCE, is_sampled ? HC_BOLD : HC_PLAIN, "%s", text);
 }
 
-static void append_listing(struct hc_page *page, const struct hc_listing *listing)
+static void append_listing(struct hc_printout *printout, const struct hc_listing *listing)
 {
     const struct hc_function *function = listing->function;
     const struct hc_source_file *source = listing->source;
@@ -63,13 +63,13 @@ static void append_listing(struct hc_page *page, const struct hc_listing *listin
         g_strconcat(function->object->name, hc_function_suffix(function->object), NULL);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
 
-    hc_page_say_function(page, "lines of ", name, function->tally);
+    hc_printout_say_function(printout, "lines of ", name, function->tally);
     if (*place)
-        hc_page_say(page, HC_PLAIN, "  in ", "%s", place);
+        hc_printout_say(printout, HC_PLAIN, "  in ", "%s", place);
     if (function->object->is_script)
-        hc_page_say(page, HC_PLAIN, "  with ", "%.1f%% interpreting, %.1f%% in native code",
-                    100 * hc_summary_share(&page->summary, function->interpreting),
-                    100 * hc_summary_share(&page->summary, function->native));
+        hc_printout_say(printout, HC_PLAIN, "  with ", "%.1f%% interpreting, %.1f%% in native code",
+                        100 * hc_summary_share(&printout->summary, function->interpreting),
+                        100 * hc_summary_share(&printout->summary, function->native));
     for (guint i = 0; i < listing->rows->len; i++) {
         const struct hc_listed_line *row = &g_array_index(listing->rows, struct hc_listed_line, i);
 
@@ -78,27 +78,28 @@ static void append_listing(struct hc_page *page, const struct hc_listing *listin
             hc_table_set(table, LINE, HC_FAINT, "...");
         }
         hc_table_add_row(table);
-        set_cells(table, &page->summary, listing, row);
+        set_cells(table, &printout->summary, listing, row);
     }
-    hc_page_take_table(page, table);
+    hc_printout_take_table(printout, table);
     if (source && source->problem)
-        hc_page_say(page, HC_WARM, HC_NOTE_LABEL, "%s", source->problem);
+        hc_printout_say(printout, HC_WARM, HC_NOTE_LABEL, "%s", source->problem);
     else if (!source)
-        hc_page_say(page, HC_WARM, HC_NOTE_LABEL, "the log has no source lines for this code%s",
-                    module && !*listing->file ? ": " HC_HOW_TO_GET_LINES : "");
+        hc_printout_say(printout, HC_WARM, HC_NOTE_LABEL,
+                        "the log has no source lines for this code%s",
+                        module && !*listing->file ? ": " HC_HOW_TO_GET_LINES : "");
 }
 
 void hc_annotation_print(const struct hc_profile *profile, const struct hc_annotation *annotation,
                          FILE *stream)
 {
     struct hc_listings listings = hc_listings_of(profile, annotation);
-    struct hc_page page = hc_page_begin(profile, stream);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
 
     for (guint i = 0; i < listings.all->len; i++) {
-        g_string_append(page.out, i > 0 ? "\n" : "");
-        append_listing(&page, &g_array_index(listings.all, struct hc_listing, i));
+        g_string_append(printout.out, i > 0 ? "\n" : "");
+        append_listing(&printout, &g_array_index(listings.all, struct hc_listing, i));
     }
-    hc_page_end(&page);
+    hc_printout_end(&printout);
     hc_listings_clear(&listings);
 }
 
@@ -108,9 +109,9 @@ static void put_listing(json_t *entry, const struct hc_summary *summary,
     const struct hc_function *function = listing->function;
     const struct hc_source_file *source = listing->source;
 
-    hc_page_put_identity(entry, function->object);
-    hc_page_put_tally(entry, summary, function->tally);
-    hc_page_put_script_time(entry, summary, function);
+    hc_view_put_identity(entry, function->object);
+    hc_view_put_tally(entry, summary, function->tally);
+    hc_view_put_script_time(entry, summary, function);
     hc_json_put_text(entry, "source_path", source ? source->path : "");
     hc_json_put_text(entry, "source_status",
                      source ? hc_source_status_names[source->status] : "unknown");
@@ -121,7 +122,7 @@ static void put_listing(json_t *entry, const struct hc_summary *summary,
         json_t *line = hc_json_append_object(lines);
 
         hc_json_put_count(line, "line", row->number);
-        hc_page_put_tally(line, summary, row->tally);
+        hc_view_put_tally(line, summary, row->tally);
         json_object_set_new(line, "text", row->text ? hc_json_text(row->text) : json_null());
     }
 }
@@ -131,7 +132,7 @@ void hc_annotation_print_json(const struct hc_profile *profile,
 {
     struct hc_listings listings = hc_listings_of(profile, annotation);
     struct hc_summary summary = hc_summary_for_json(profile);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
     json_t *array = hc_json_put_array(report, "listings");
 
     for (guint i = 0; i < listings.all->len; i++)

@@ -2,7 +2,7 @@
 
 #include "views/display/warning_list.h"
 #include "views/shared/cells.h"
-#include "views/shared/page.h"
+#include "views/shared/printout.h"
 
 enum { SELF, OF_IT, ADDRESS, CODE, COLUMNS };
 enum { WIDEST_NAME = 60 };
@@ -96,7 +96,7 @@ static void add_gap(struct hc_table *table)
     hc_table_set(table, ADDRESS, HC_FAINT, HC_ELLIPSIS);
 }
 
-static void append_rows(struct hc_page *page, const struct hc_code_listing *listing)
+static void append_rows(struct hc_printout *printout, const struct hc_code_listing *listing)
 {
     static const struct hc_listed_instruction nothing;
     const struct hc_listed_instruction *rows = (const void *)listing->rows->data;
@@ -107,48 +107,48 @@ static void append_rows(struct hc_page *page, const struct hc_code_listing *list
         if (rows[i].follows_gap)
             add_gap(table);
         add_source(table, &rows[i], i == 0 || rows[i].follows_gap ? &nothing : &rows[i - 1]);
-        add_instruction(table, &page->summary, listing->code, &rows[i]);
+        add_instruction(table, &printout->summary, listing->code, &rows[i]);
         if (i + 1 == listing->rows->len &&
             rows[i].instruction != hc_instruction_at(all, all->len - 1))
             add_gap(table);
     }
-    hc_page_take_table(page, table);
+    hc_printout_take_table(printout, table);
 }
 
-static void append_notes(struct hc_page *page, const GPtrArray *notes)
+static void append_notes(struct hc_printout *printout, const GPtrArray *notes)
 {
     for (guint i = 0; i < notes->len; i++)
-        hc_page_say(page, HC_WARM, HC_NOTE_LABEL, "%s", (const char *)notes->pdata[i]);
+        hc_printout_say(printout, HC_WARM, HC_NOTE_LABEL, "%s", (const char *)notes->pdata[i]);
 }
 
-static void append_listing(struct hc_page *page, const struct hc_code_listing *listing)
+static void append_listing(struct hc_printout *printout, const struct hc_code_listing *listing)
 {
     const struct hc_sampled_code *code = listing->code;
-    char *(*shown)(const char *name) = page->terminal.width ? short_name : hc_text_harmless;
+    char *(*shown)(const char *name) = printout->terminal.width ? short_name : hc_text_harmless;
     g_autofree char *inlined = shown(code->inlined ?: "");
     g_autofree char *name = shown(code->object->name);
 
-    hc_page_say(page, HC_BOLD, "instructions of ", "%s%s%s%s: %.1f%% self", inlined,
-                code->inlined ? ", inlined in " : "", name, hc_function_suffix(code->object),
-                100 * hc_summary_share(&page->summary, code->weight));
+    hc_printout_say(printout, HC_BOLD, "instructions of ", "%s%s%s%s: %.1f%% self", inlined,
+                    code->inlined ? ", inlined in " : "", name, hc_function_suffix(code->object),
+                    100 * hc_summary_share(&printout->summary, code->weight));
     if (code->compile)
-        hc_page_say(page, HC_PLAIN, "  in ", "the compile at %.2f s",
-                    hc_seconds(code->compile->begin_ns));
+        hc_printout_say(printout, HC_PLAIN, "  in ", "the compile at %.2f s",
+                        hc_seconds(code->compile->begin_ns));
     else
-        hc_page_say(page, HC_PLAIN, "  in ", "%s", listing->path);
-    append_rows(page, listing);
-    append_notes(page, listing->notes);
+        hc_printout_say(printout, HC_PLAIN, "  in ", "%s", listing->path);
+    append_rows(printout, listing);
+    append_notes(printout, listing->notes);
 }
 
 void hc_disassembly_print(const struct hc_profile *profile,
                           const struct hc_disassembly *disassembly, FILE *stream)
 {
-    struct hc_page page = hc_page_begin(profile, stream);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
 
     for (guint i = 0; i < disassembly->listings->len; i++) {
-        g_string_append(page.out, i > 0 ? "\n" : "");
-        append_listing(&page, &g_array_index(disassembly->listings, struct hc_code_listing, i));
+        g_string_append(printout.out, i > 0 ? "\n" : "");
+        append_listing(&printout, &g_array_index(disassembly->listings, struct hc_code_listing, i));
     }
-    append_notes(&page, disassembly->notes);
-    hc_page_end(&page);
+    append_notes(&printout, disassembly->notes);
+    hc_printout_end(&printout);
 }

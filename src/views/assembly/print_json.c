@@ -1,6 +1,6 @@
 #include "views/assembly/print.h"
 
-#include "views/shared/page_json.h"
+#include "views/shared/view_json.h"
 
 static const char *const flow_names[HC_CONTROL_FLOWS] = {"next", "jump", "call", "return"};
 
@@ -66,7 +66,7 @@ static void put_instruction(json_t *entry, const struct hc_summary *summary,
 static void put_listing(json_t *entry, const struct hc_summary *summary,
                         const struct hc_code_listing *listing)
 {
-    hc_page_put_identity(entry, listing->code->object);
+    hc_view_put_identity(entry, listing->code->object);
     put_time(entry, summary, listing->code->weight);
     hc_json_put_text(entry, "path", listing->path);
     put_notes(entry, listing->notes);
@@ -81,7 +81,7 @@ void hc_disassembly_print_json(const struct hc_profile *profile,
                                const struct hc_disassembly *disassembly, FILE *stream)
 {
     struct hc_summary summary = hc_summary_for_json(profile);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
     json_t *listings = hc_json_put_array(report, "disassemblies");
     json_t *unlisted = hc_json_put_object(report, "unlisted");
 

@@ -3,13 +3,13 @@
 
 #include "model/profile/weighing.h"
 #include "views/display/warning_list.h"
-#include "views/shared/page_json.h"
+#include "views/shared/view_json.h"
 
 static void put_run(json_t *entry, const struct hc_profile *profile)
 {
     hc_json_put_text(entry, "command", profile->sum.command);
     hc_json_put_bool(entry, "complete", profile->sum.ended);
-    hc_page_put_weight(entry, profile->sum.sampled);
+    hc_view_put_weight(entry, profile->sum.sampled);
     hc_json_put_number(entry, "hz_reached", hc_summary_of(profile).hz_reached);
 }
 
@@ -35,7 +35,7 @@ static void put_function(json_t *entry, const struct hc_difference *function)
     hc_json_put_text(entry, "kind", hc_object_kind_names[object->kind]);
     hc_json_put_count(entry, "old_samples", function->pair.self[HC_OLD].count);
     hc_json_put_count(entry, "new_samples", function->pair.self[HC_NEW].count);
-    hc_page_put_seconds(entry, function->pair.tallies[HC_NEW]);
+    hc_view_put_seconds(entry, function->pair.tallies[HC_NEW]);
     hc_diff_put_times(entry, function);
 }
 

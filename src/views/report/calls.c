@@ -3,8 +3,8 @@
 #include "model/profile/weighing.h"
 #include "views/shared/cells.h"
 #include "views/shared/functions.h"
-#include "views/shared/page.h"
-#include "views/shared/page_json.h"
+#include "views/shared/printout.h"
+#include "views/shared/view_json.h"
 
 #include <string.h>
 
@@ -167,17 +167,17 @@ static void clear_calls(struct calls *calls)
     g_array_unref(calls->rows);
 }
 
-static void add_row(struct hc_table *table, const struct hc_page *page, const struct calls *calls,
-                    struct hc_weight weight)
+static void add_row(struct hc_table *table, const struct hc_printout *printout,
+                    const struct calls *calls, struct hc_weight weight)
 {
     hc_table_add_row(table);
     if (hc_weight_is_zero(weight))
         return;
-    hc_cell_marked_share(table, TOTAL, hc_summary_share(&page->summary, weight));
+    hc_cell_marked_share(table, TOTAL, hc_summary_share(&printout->summary, weight));
     hc_cell_share(table, OF_IT, hc_weight_fraction(weight, calls->tally.total));
 }
 
-static void say_subject(struct hc_page *page, const struct calls *calls, const char *label)
+static void say_subject(struct hc_printout *printout, const struct calls *calls, const char *label)
 {
     const struct hc_object *first = calls->subjects->pdata[0];
     g_autofree char *title =
@@ -185,7 +185,7 @@ static void say_subject(struct hc_page *page, const struct calls *calls, const c
             ? g_strdup(first->name)
             : g_strdup_printf("%s and %u more of that name", first->name, calls->subjects->len - 1);
 
-    hc_page_say_function(page, label, title, calls->tally);
+    hc_printout_say_function(printout, label, title, calls->tally);
 }
 
 void hc_calls_print(const struct hc_profile *profile, GHashTable *names,
@@ -193,13 +193,13 @@ void hc_calls_print(const struct hc_profile *profile, GHashTable *names,
 {
     const struct wording *wording = &wordings[direction];
     struct calls calls = calls_of(profile, names, direction);
-    struct hc_page page = hc_page_begin(profile, stream);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     struct hc_weight rest = {0};
 
-    say_subject(&page, &calls, wording->label);
+    say_subject(&printout, &calls, wording->label);
     if (!hc_weight_is_zero(calls.no_function)) {
-        add_row(table, &page, &calls, calls.no_function);
+        add_row(table, &printout, &calls, calls.no_function);
         hc_table_set(table, FUNCTION, HC_FAINT, "%s", wording->no_function);
     }
     for (guint i = 0; i < calls.rows->len; i++) {
@@ -209,18 +209,18 @@ void hc_calls_print(const struct hc_profile *profile, GHashTable *names,
             hc_weight_add(&rest, call->weight);
             continue;
         }
-        add_row(table, &page, &calls, call->weight);
+        add_row(table, &printout, &calls, call->weight);
         if (!hc_weight_is_zero(call->recursive))
-            hc_cell_share(table, RECURSIVE, hc_summary_share(&page.summary, call->recursive));
+            hc_cell_share(table, RECURSIVE, hc_summary_share(&printout.summary, call->recursive));
         hc_cell_waits(table, WAITS, &call->tally);
         hc_cell_function(table, FUNCTION, call->function);
         hc_cell_module(table, MODULE, call->function);
     }
-    hc_page_take_table(&page, table);
-    hc_page_say_rest(&page, hc_summary_share(&page.summary, rest),
-                     calls.rows->len - MIN(calls.rows->len, most_rows), wording->one,
-                     wording->many);
-    hc_page_end(&page);
+    hc_printout_take_table(&printout, table);
+    hc_printout_say_rest(&printout, hc_summary_share(&printout.summary, rest),
+                         calls.rows->len - MIN(calls.rows->len, most_rows), wording->one,
+                         wording->many);
+    hc_printout_end(&printout);
     clear_calls(&calls);
 }
 
@@ -229,11 +229,11 @@ void hc_calls_print_json(const struct hc_profile *profile, GHashTable *names,
 {
     struct calls calls = calls_of(profile, names, direction);
     struct hc_summary summary = hc_summary_for_json(profile);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
     json_t *subject = hc_json_put_object(report, "function");
 
-    hc_page_put_identity(subject, calls.subjects->pdata[0]);
-    hc_page_put_tally(subject, &summary, calls.tally);
+    hc_view_put_identity(subject, calls.subjects->pdata[0]);
+    hc_view_put_tally(subject, &summary, calls.tally);
     hc_json_put_count(subject, "matches", calls.subjects->len);
 
     json_t *array = hc_json_put_array(report, wordings[direction].many);
@@ -241,11 +241,11 @@ void hc_calls_print_json(const struct hc_profile *profile, GHashTable *names,
         const struct call *call = &g_array_index(calls.rows, struct call, i);
         json_t *entry = hc_json_append_object(array);
 
-        hc_page_put_identity(entry, call->function);
-        hc_page_put_weight(entry, call->weight);
+        hc_view_put_identity(entry, call->function);
+        hc_view_put_weight(entry, call->weight);
         hc_json_put_number(entry, "total", hc_summary_share(&summary, call->weight));
         hc_json_put_number(entry, "recursive", hc_summary_share(&summary, call->recursive));
-        hc_page_put_seconds(entry, call->tally);
+        hc_view_put_seconds(entry, call->tally);
     }
     hc_json_print(report, stream);
     clear_calls(&calls);

@@ -52,9 +52,9 @@ static void add_function(struct hc_table *table, const struct hc_compiled_functi
     }
 }
 
-static void say_totals(struct hc_page *page)
+static void say_totals(struct hc_printout *printout)
 {
-    const GPtrArray *compiles = page->profile->sum.compiles;
+    const GPtrArray *compiles = printout->profile->sum.compiles;
     double seconds = 0;
     guint done = 0;
 
@@ -64,22 +64,22 @@ static void say_totals(struct hc_page *page)
         seconds += hc_seconds(compile->cost_ns);
         done += compile->done;
     }
-    hc_page_say(page, HC_BOLD, "compiles: ", "%u done, %u declined, costing %.1f ms in all", done,
-                compiles->len - done, 1000 * seconds);
+    hc_printout_say(printout, HC_BOLD, "compiles: ", "%u done, %u declined, costing %.1f ms in all",
+                    done, compiles->len - done, 1000 * seconds);
 }
 
-void hc_append_compiles(struct hc_page *page, size_t most_rows)
+void hc_append_compiles(struct hc_printout *printout, size_t most_rows)
 {
-    if (page->profile->sum.compiles->len == 0)
+    if (printout->profile->sum.compiles->len == 0)
         return;
 
-    g_autoptr(GArray) functions = hc_compiled_functions_of(page->profile);
+    g_autoptr(GArray) functions = hc_compiled_functions_of(printout->profile);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
 
-    say_totals(page);
+    say_totals(printout);
     for (guint i = 0; i < MIN(functions->len, most_rows); i++)
         add_function(table, &g_array_index(functions, struct hc_compiled_function, i));
-    hc_page_take_table(page, table);
+    hc_printout_take_table(printout, table);
     if (functions->len > most_rows)
-        hc_page_say(page, HC_PLAIN, "  and ", "%zu more", functions->len - most_rows);
+        hc_printout_say(printout, HC_PLAIN, "  and ", "%zu more", functions->len - most_rows);
 }

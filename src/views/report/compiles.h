@@ -1,7 +1,7 @@
 /* compiles.h - the report's section on a JIT's compiles. */
 #pragma once
 
-#include "views/shared/page.h"
+#include "views/shared/printout.h"
 
 /* A table of the `most_rows` compiled functions with the most time; nothing if there are none. */
-void hc_append_compiles(struct hc_page *page, size_t most_rows);
+void hc_append_compiles(struct hc_printout *printout, size_t most_rows);

@@ -5,8 +5,8 @@
 #include "views/shared/cells.h"
 #include "views/shared/lines.h"
 #include "views/shared/modules.h"
-#include "views/shared/page.h"
-#include "views/shared/page_json.h"
+#include "views/shared/printout.h"
+#include "views/shared/view_json.h"
 
 #define NO_MODULE "[no module]"
 
@@ -85,7 +85,7 @@ static void describe_line(struct hc_table *table, const struct group *group)
 
 static void put_line(json_t *entry, const struct group *group)
 {
-    hc_page_put_identity(entry, group->line.function);
+    hc_view_put_identity(entry, group->line.function);
     hc_json_put_text(entry, "file", group->line.file);
     hc_json_put_count(entry, "line", group->line.number);
 }
@@ -305,7 +305,7 @@ void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping
 
     const struct grouping *by = &groupings[grouping];
     g_autoptr(GArray) groups = groups_of(profile, by);
-    struct hc_page page = hc_page_begin(profile, stream);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     struct hc_weight rest = {0};
     guint left_out = 0;
@@ -315,7 +315,7 @@ void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping
         const struct group *group = &g_array_index(groups, struct group, i);
 
         if (i < most_rows) {
-            add_group(table, &page.summary, by, group);
+            add_group(table, &printout.summary, by, group);
             lacks_lines |= grouping == HC_BY_LINE && !group->line.number && !*group->line.file &&
                            group->tally.self.cpu_ns > 0;
         } else if (group->tally.self.cpu_ns > 0) {
@@ -323,12 +323,14 @@ void hc_groups_print(const struct hc_profile *profile, enum hc_grouping grouping
             left_out++;
         }
     }
-    hc_page_add_unseen(&page, table, SELF, by->name_column);
-    hc_page_take_table(&page, table);
-    hc_page_say_rest(&page, hc_summary_share(&page.summary, rest), left_out, by->one, by->many);
+    hc_printout_add_unseen(&printout, table, SELF, by->name_column);
+    hc_printout_take_table(&printout, table);
+    hc_printout_say_rest(&printout, hc_summary_share(&printout.summary, rest), left_out, by->one,
+                         by->many);
     if (lacks_lines)
-        hc_page_say(&page, HC_WARM, HC_NOTE_LABEL, "some code has no lines: " HC_HOW_TO_GET_LINES);
-    hc_page_end(&page);
+        hc_printout_say(&printout, HC_WARM, HC_NOTE_LABEL,
+                        "some code has no lines: " HC_HOW_TO_GET_LINES);
+    hc_printout_end(&printout);
 }
 
 void hc_groups_print_json(const struct hc_profile *profile, enum hc_grouping grouping,
@@ -342,7 +344,7 @@ void hc_groups_print_json(const struct hc_profile *profile, enum hc_grouping gro
     const struct grouping *by = &groupings[grouping];
     g_autoptr(GArray) groups = groups_of(profile, by);
     struct hc_summary summary = hc_summary_for_json(profile);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
     json_t *array = hc_json_put_array(report, by->many);
 
     for (guint i = 0; i < MIN(groups->len, most_rows); i++) {
@@ -350,8 +352,8 @@ void hc_groups_print_json(const struct hc_profile *profile, enum hc_grouping gro
         json_t *entry = hc_json_append_object(array);
 
         by->put(entry, group);
-        hc_page_put_weight(entry, group->tally.self);
-        hc_page_put_tally(entry, &summary, group->tally);
+        hc_view_put_weight(entry, group->tally.self);
+        hc_view_put_tally(entry, &summary, group->tally);
     }
     hc_json_print(report, stream);
 }

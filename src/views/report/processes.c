@@ -3,7 +3,7 @@
 #include "model/profile/programs.h"
 #include "views/display/warning_list.h"
 #include "views/shared/cells.h"
-#include "views/shared/page_json.h"
+#include "views/shared/view_json.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -76,7 +76,7 @@ static void add_row(struct hc_table *table, const struct hc_spendings *spendings
     }
 }
 
-static void append_table(struct hc_page *page, const struct hc_spendings *spendings,
+static void append_table(struct hc_printout *printout, const struct hc_spendings *spendings,
                          bool by_program, size_t most_rows)
 {
     struct hc_table *table = hc_table_new(columns, COLUMNS);
@@ -103,9 +103,9 @@ static void append_table(struct hc_page *page, const struct hc_spendings *spendi
         hc_table_set(table, by_program ? PROGRAM : PROCESS, HC_WARM, "%s",
                      spendings->is_counted ? "(unknown)" : "(unseen)");
     }
-    hc_page_take_table(page, table);
-    hc_page_say_rest(page, fraction_of(spendings, rest), left_out,
-                     by_program ? "program" : "process", by_program ? "programs" : "processes");
+    hc_printout_take_table(printout, table);
+    hc_printout_say_rest(printout, fraction_of(spendings, rest), left_out,
+                         by_program ? "program" : "process", by_program ? "programs" : "processes");
 }
 
 /* Says where the figures are anything but the kernel's own for each process. */
@@ -149,26 +149,27 @@ static GArray *caveats_of(const struct hc_profile *profile, const struct hc_spen
 void hc_processes_print(const struct hc_profile *profile, bool by_program, size_t most_rows,
                         FILE *stream)
 {
-    struct hc_page page = hc_page_begin(profile, stream);
-    struct hc_spendings spendings = spendings_of(profile, &page.summary, by_program);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
+    struct hc_spendings spendings = spendings_of(profile, &printout.summary, by_program);
     g_autoptr(GArray) caveats = caveats_of(profile, &spendings);
 
-    append_table(&page, &spendings, by_program, most_rows);
-    hc_warning_list_append(caveats, page.terminal, page.out);
-    page.needs_no_samples = spendings.is_counted && spendings.estimated == 0;
-    hc_page_end(&page);
+    append_table(&printout, &spendings, by_program, most_rows);
+    hc_warning_list_append(caveats, printout.terminal, printout.out);
+    printout.needs_no_samples = spendings.is_counted && spendings.estimated == 0;
+    hc_printout_end(&printout);
     hc_spendings_clear(&spendings);
 }
 
-void hc_append_programs(struct hc_page *page, size_t most_rows)
+void hc_append_programs(struct hc_printout *printout, size_t most_rows)
 {
-    if (page->profile->sum.process_times->len == 0 || page->profile->sum.time != HC_TIME_CPU)
+    if (printout->profile->sum.process_times->len == 0 ||
+        printout->profile->sum.time != HC_TIME_CPU)
         return;
 
-    struct hc_spendings spendings = hc_spendings_by_program(page->profile);
+    struct hc_spendings spendings = hc_spendings_by_program(printout->profile);
     if (spendings.is_of_many) {
-        append_table(page, &spendings, true, MIN(most_rows, MOST_PROGRAMS_IN_A_REPORT));
-        g_string_append_c(page->out, '\n');
+        append_table(printout, &spendings, true, MIN(most_rows, MOST_PROGRAMS_IN_A_REPORT));
+        g_string_append_c(printout->out, '\n');
     }
     hc_spendings_clear(&spendings);
 }
@@ -184,8 +185,8 @@ static void put_row(json_t *entry, const struct hc_summary *summary,
     }
     hc_json_put_text(entry, row->process ? "program" : "name", row->program);
     hc_json_put_count(entry, "count", row->runs);
-    hc_page_put_weight(entry, row->sampled);
-    hc_page_put_tally(entry, summary,
+    hc_view_put_weight(entry, row->sampled);
+    hc_view_put_tally(entry, summary,
                       (struct hc_tally){.self = row->sampled, .total = row->sampled});
     /* A process's tally is promised to be that of its samples. */
     if (!row->process && row->is_counted) {
@@ -208,7 +209,7 @@ void hc_processes_print_json(const struct hc_profile *profile, bool by_program, 
     struct hc_summary summary = hc_summary_for_json(profile);
     struct hc_spendings spendings = spendings_of(profile, &summary, by_program);
     g_autoptr(GArray) caveats = caveats_of(profile, &spendings);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
     json_t *more_warnings = hc_warning_list_json(caveats);
 
     json_array_extend(json_object_get(report, "warnings"), more_warnings);

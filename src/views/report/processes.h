@@ -1,7 +1,7 @@
 /* processes.h - the time of each process or program, as the kernel counted it. */
 #pragma once
 
-#include "views/shared/page.h"
+#include "views/shared/printout.h"
 
 /* Each gives the `most_rows` with the most CPU time. */
 void hc_processes_print(const struct hc_profile *profile, bool by_program, size_t most_rows,
@@ -10,4 +10,4 @@ void hc_processes_print_json(const struct hc_profile *profile, bool by_program, 
                              FILE *stream);
 
 /* Adds the table of programs, if the run was of many processes and has the kernel's figures. */
-void hc_append_programs(struct hc_page *page, size_t most_rows);
+void hc_append_programs(struct hc_printout *printout, size_t most_rows);

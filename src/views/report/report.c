@@ -5,7 +5,7 @@
 #include "views/report/waits.h"
 #include "views/shared/cells.h"
 #include "views/shared/functions.h"
-#include "views/shared/page.h"
+#include "views/shared/printout.h"
 
 enum { SELF, TOTAL, INTERPRETING, NATIVE, HEAT, FIRED, CAUSE, WAITS, FUNCTION, MODULE, COLUMNS };
 
@@ -22,18 +22,18 @@ static const struct hc_column columns[COLUMNS] = {
     [MODULE] = HC_MODULE_COLUMN,
 };
 
-static void add_function(struct hc_table *table, const struct hc_page *page,
+static void add_function(struct hc_table *table, const struct hc_printout *printout,
                          const struct hc_function *function)
 {
     hc_table_add_row(table);
-    hc_cell_marked_share(table, SELF, hc_summary_share(&page->summary, function->tally.self));
-    hc_cell_share(table, TOTAL, hc_summary_share(&page->summary, function->tally.total));
+    hc_cell_marked_share(table, SELF, hc_summary_share(&printout->summary, function->tally.self));
+    hc_cell_share(table, TOTAL, hc_summary_share(&printout->summary, function->tally.total));
     if (function->object->is_script) {
         hc_cell_marked_share(table, INTERPRETING,
-                             hc_summary_share(&page->summary, function->interpreting));
-        hc_cell_share(table, NATIVE, hc_summary_share(&page->summary, function->native));
+                             hc_summary_share(&printout->summary, function->interpreting));
+        hc_cell_share(table, NATIVE, hc_summary_share(&printout->summary, function->native));
     }
-    if (page->profile->sum.charges)
+    if (printout->profile->sum.charges)
         hc_cell_marked_share(table, HEAT, function->share);
     if (function->triggers > 0)
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);
@@ -58,9 +58,9 @@ static int by_falling_rank(const void *left, const void *right)
     return hc_weight_compare(rank_of(left), rank_of(right));
 }
 
-static void append_functions(struct hc_page *page, size_t most_rows)
+static void append_functions(struct hc_printout *printout, size_t most_rows)
 {
-    g_autoptr(GArray) functions = hc_functions_of(page->profile);
+    g_autoptr(GArray) functions = hc_functions_of(printout->profile);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     struct hc_weight rest = {0};
     guint left_out = 0;
@@ -70,27 +70,27 @@ static void append_functions(struct hc_page *page, size_t most_rows)
         const struct hc_function *function = &g_array_index(functions, struct hc_function, i);
 
         if (i < most_rows) {
-            add_function(table, page, function);
+            add_function(table, printout, function);
         } else if (function->tally.self.cpu_ns > 0) {
             hc_weight_add(&rest, function->tally.self);
             left_out++;
         }
     }
-    hc_page_add_unseen(page, table, SELF, FUNCTION);
-    hc_page_take_table(page, table);
-    hc_page_say_rest(page, hc_summary_share(&page->summary, rest), left_out, "function",
-                     "functions");
+    hc_printout_add_unseen(printout, table, SELF, FUNCTION);
+    hc_printout_take_table(printout, table);
+    hc_printout_say_rest(printout, hc_summary_share(&printout->summary, rest), left_out, "function",
+                         "functions");
 }
 
 void hc_report_print(const struct hc_profile *profile, size_t most_rows, FILE *stream)
 {
-    struct hc_page page = hc_page_begin(profile, stream);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
 
     if (most_rows > 0) {
-        hc_append_programs(&page, most_rows);
-        append_functions(&page, most_rows);
-        hc_append_compiles(&page, most_rows);
-        hc_append_waits(&page, most_rows);
+        hc_append_programs(&printout, most_rows);
+        append_functions(&printout, most_rows);
+        hc_append_compiles(&printout, most_rows);
+        hc_append_waits(&printout, most_rows);
     }
-    hc_page_end(&page);
+    hc_printout_end(&printout);
 }

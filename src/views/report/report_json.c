@@ -3,7 +3,7 @@
 
 #include "views/report/waits.h"
 #include "views/shared/functions.h"
-#include "views/shared/page_json.h"
+#include "views/shared/view_json.h"
 
 #include <math.h>
 
@@ -30,9 +30,9 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
             function->share = 0;
             function->triggers = 0;
         }
-        hc_page_put_identity(entry, function->object);
-        hc_page_put_tally(entry, summary, function->tally);
-        hc_page_put_script_time(entry, summary, function);
+        hc_view_put_identity(entry, function->object);
+        hc_view_put_tally(entry, summary, function->tally);
+        hc_view_put_script_time(entry, summary, function);
         hc_json_put_number(entry, "share", profile->sum.charges ? function->share : NAN);
         put_triggers(entry, function);
     }
@@ -64,7 +64,7 @@ static void append_compiles(json_t *array, const struct hc_profile *profile, siz
             &g_array_index(functions, struct hc_compiled_function, i);
         json_t *entry = hc_json_append_object(array);
 
-        hc_page_put_identity(entry, function->source.object);
+        hc_view_put_identity(entry, function->source.object);
         put_triggers(entry, &function->source);
         hc_json_put_number(entry, "interpreted_seconds",
                            hc_seconds(function->source.tally.self.cpu_ns));
@@ -78,8 +78,8 @@ static void append_compiles(json_t *array, const struct hc_profile *profile, siz
 
 static void put_own_time(json_t *entry, struct hc_weight weight, struct hc_waited waited)
 {
-    hc_page_put_weight(entry, weight);
-    hc_page_put_seconds(entry, (struct hc_tally){weight, weight, waited});
+    hc_view_put_weight(entry, weight);
+    hc_view_put_seconds(entry, (struct hc_tally){weight, weight, waited});
 }
 
 static void append_processes(json_t *array, const struct hc_profile *profile)
@@ -118,7 +118,7 @@ static void append_processes(json_t *array, const struct hc_profile *profile)
 void hc_report_print_json(const struct hc_profile *profile, size_t most_rows, FILE *stream)
 {
     struct hc_summary summary = hc_summary_for_json(profile);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
 
     append_functions(hc_json_put_array(report, "functions"), profile, &summary, most_rows);
     append_compiles(hc_json_put_array(report, "compiles"), profile, most_rows);

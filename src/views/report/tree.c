@@ -2,8 +2,8 @@
 
 #include "views/shared/cells.h"
 #include "views/shared/functions.h"
-#include "views/shared/page.h"
-#include "views/shared/page_json.h"
+#include "views/shared/printout.h"
+#include "views/shared/view_json.h"
 
 #include <string.h>
 
@@ -152,26 +152,27 @@ static void add_call(struct hc_table *table, const struct hc_summary *summary,
 
 void hc_tree_print(const struct hc_profile *profile, double least_share, FILE *stream)
 {
-    struct hc_page page = hc_page_begin(profile, stream);
+    struct hc_printout printout = hc_printout_begin(profile, stream);
     g_autoptr(GPtrArray) calls = merge_frames(profile);
-    g_autoptr(GPtrArray) shown = in_order(calls, &page.summary, least_share);
+    g_autoptr(GPtrArray) shown = in_order(calls, &printout.summary, least_share);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     guint room = WIDEST_INDENT;
     guint deepest = 0;
     guint left_out = calls->len - 1 - shown->len;
 
-    if (page.terminal.width)
-        room = CLAMP(page.terminal.width - ROOM_BESIDE_INDENT, NARROWEST_INDENT, WIDEST_INDENT);
+    if (printout.terminal.width)
+        room = CLAMP(printout.terminal.width - ROOM_BESIDE_INDENT, NARROWEST_INDENT, WIDEST_INDENT);
     for (guint i = 0; i < shown->len; i++)
         deepest = MAX(deepest, ((const struct tree_call *)shown->pdata[i])->depth);
     for (guint i = 0; i < shown->len; i++)
-        add_call(table, &page.summary, shown->pdata[i], 2 * deepest <= room ? 2 : 1, room);
-    hc_page_add_unseen(&page, table, TOTAL, FUNCTION);
-    hc_page_take_table(&page, table);
+        add_call(table, &printout.summary, shown->pdata[i], 2 * deepest <= room ? 2 : 1, room);
+    hc_printout_add_unseen(&printout, table, TOTAL, FUNCTION);
+    hc_printout_take_table(&printout, table);
     if (left_out > 0)
-        hc_page_say(&page, HC_PLAIN, "  and ", "%u more call%s under %g%%; see --min-percent",
-                    left_out, hc_plural(left_out), 100 * least_share);
-    hc_page_end(&page);
+        hc_printout_say(&printout, HC_PLAIN, "  and ",
+                        "%u more call%s under %g%%; see --min-percent", left_out,
+                        hc_plural(left_out), 100 * least_share);
+    hc_printout_end(&printout);
 }
 
 /* A flat list, since JSON readers refuse nesting as deep as a stack can be. */
@@ -181,7 +182,7 @@ void hc_tree_print_json(const struct hc_profile *profile, double least_share, FI
     g_autoptr(GPtrArray) calls = merge_frames(profile);
     g_autoptr(GPtrArray) shown = in_order(calls, &summary, least_share);
     g_autofree guint *place_of = g_new0(guint, calls->len);
-    json_t *report = hc_page_json(profile, &summary);
+    json_t *report = hc_view_json(profile, &summary);
     json_t *array = hc_json_put_array(report, "tree");
 
     for (guint i = 0; i < shown->len; i++) {
@@ -189,8 +190,8 @@ void hc_tree_print_json(const struct hc_profile *profile, double least_share, FI
         json_t *entry = hc_json_append_object(array);
 
         place_of[call->index] = i;
-        hc_page_put_identity(entry, call->function);
-        hc_page_put_tally(entry, &summary, call->tally);
+        hc_view_put_identity(entry, call->function);
+        hc_view_put_tally(entry, &summary, call->tally);
         hc_json_put_count(entry, "depth", call->depth);
         json_object_set_new(entry, "parent",
                             call->depth > 1 ? json_integer(place_of[call->caller->index])

@@ -1,7 +1,7 @@
 #include "views/report/waits.h"
 
 #include "views/shared/cells.h"
-#include "views/shared/page_json.h"
+#include "views/shared/view_json.h"
 #include "views/shared/wait_places.h"
 
 enum { MOST_PLACES = 5 };
@@ -33,13 +33,13 @@ static void add_place(struct hc_table *table, const struct hc_wait_place *place)
     hc_cell_module(table, MODULE, place->function);
 }
 
-void hc_append_waits(struct hc_page *page, size_t most_rows)
+void hc_append_waits(struct hc_printout *printout, size_t most_rows)
 {
-    const struct hc_window *run = &page->profile->sum;
-    if (!hc_waits_matter(page->profile, &page->summary))
+    const struct hc_window *run = &printout->profile->sum;
+    if (!hc_waits_matter(printout->profile, &printout->summary))
         return;
 
-    g_autoptr(GArray) places = hc_wait_places_of(page->profile);
+    g_autoptr(GArray) places = hc_wait_places_of(printout->profile);
     struct hc_table *table = hc_table_new(columns, COLUMNS);
     double least_ns = LEAST_FRACTION_OF_THE_RUN * (double)MIN(run->wall_ns, run->waited_ns);
     guint rows = 0;
@@ -53,13 +53,13 @@ void hc_append_waits(struct hc_page *page, size_t most_rows)
         }
     }
     if (rows > 0 && run->time == HC_TIME_CPU)
-        hc_page_say(page, HC_BOLD, "waits: ",
-                    "on a CPU for only %.0f%% of the run; --time wait shows all of the rest",
-                    100 * page->summary.cpu_seconds / hc_seconds(run->wall_ns));
+        hc_printout_say(printout, HC_BOLD, "waits: ",
+                        "on a CPU for only %.0f%% of the run; --time wait shows all of the rest",
+                        100 * printout->summary.cpu_seconds / hc_seconds(run->wall_ns));
     else if (rows > 0)
-        hc_page_say(page, HC_BOLD, "waits: ", "by the program's own functions");
-    hc_page_take_table(page, table);
-    page->explains_idling = rows > 0;
+        hc_printout_say(printout, HC_BOLD, "waits: ", "by the program's own functions");
+    hc_printout_take_table(printout, table);
+    printout->explains_idling = rows > 0;
 }
 
 void hc_append_waits_json(json_t *array, const struct hc_profile *profile, size_t most_rows)
@@ -70,7 +70,7 @@ void hc_append_waits_json(json_t *array, const struct hc_profile *profile, size_
         const struct hc_wait_place *place = &g_array_index(places, struct hc_wait_place, i);
         json_t *entry = hc_json_append_object(array);
 
-        hc_page_put_identity(entry, place->function);
+        hc_view_put_identity(entry, place->function);
         hc_json_put_text(entry, "wait_kind", hc_wait_kind_names[place->kind]);
         hc_json_put_text(entry, "call", place->call ? place->call->name : "");
         hc_json_put_count(entry, "threads", place->threads);

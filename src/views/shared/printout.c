@@ -1,4 +1,4 @@
-#include "views/shared/page.h"
+#include "views/shared/printout.h"
 
 #include "model/profile/weighing.h"
 #include "views/shared/cells.h"
@@ -34,72 +34,72 @@ static void append_headline(const struct hc_profile *profile, const struct hc_su
     hc_terminal_append_paragraph(terminal, out, HC_BOLD, "hotcharge: ", line->str);
 }
 
-struct hc_page hc_page_begin(const struct hc_profile *profile, FILE *stream)
+struct hc_printout hc_printout_begin(const struct hc_profile *profile, FILE *stream)
 {
-    struct hc_page page = {profile, hc_summary_of(profile), hc_terminal_of(stream), stream,
-                           .out = g_string_new(NULL)};
+    struct hc_printout printout = {profile, hc_summary_of(profile), hc_terminal_of(stream), stream,
+                                   .out = g_string_new(NULL)};
 
-    append_headline(profile, &page.summary, page.terminal, page.out);
-    return page;
+    append_headline(profile, &printout.summary, printout.terminal, printout.out);
+    return printout;
 }
 
-void hc_page_end(struct hc_page *page)
+void hc_printout_end(struct hc_printout *printout)
 {
-    g_autoptr(GArray) warnings = hc_warnings_of(page->profile, &page->summary);
+    g_autoptr(GArray) warnings = hc_warnings_of(printout->profile, &printout->summary);
 
-    if (page->explains_idling)
+    if (printout->explains_idling)
         hc_warning_list_drop(warnings, HC_KEY_MOSTLY_IDLE);
-    if (page->needs_no_samples)
+    if (printout->needs_no_samples)
         hc_warnings_drop_sampling(warnings);
-    hc_warning_list_append(warnings, page->terminal, page->out);
+    hc_warning_list_append(warnings, printout->terminal, printout->out);
     /* In one piece, since a target's surviving children may share the stream. */
-    fputs(page->out->str, page->stream);
-    g_string_free(page->out, TRUE);
+    fputs(printout->out->str, printout->stream);
+    g_string_free(printout->out, TRUE);
 }
 
-void hc_page_say(struct hc_page *page, enum hc_style style, const char *label, const char *format,
-                 ...)
+void hc_printout_say(struct hc_printout *printout, enum hc_style style, const char *label,
+                     const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
     g_autofree char *bytes = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    hc_terminal_append_paragraph(page->terminal, page->out, style, label, bytes);
+    hc_terminal_append_paragraph(printout->terminal, printout->out, style, label, bytes);
 }
 
-void hc_page_say_function(struct hc_page *page, const char *label, const char *name,
-                          struct hc_tally tally)
+void hc_printout_say_function(struct hc_printout *printout, const char *label, const char *name,
+                              struct hc_tally tally)
 {
     g_autofree char *harmless = hc_text_harmless(name);
     g_autofree char *shortened = hc_function_name_shorten(harmless, WIDEST_NAME);
 
-    hc_page_say(page, HC_BOLD, label, "%s: %.1f%% self, %.1f%% total",
-                page->terminal.width ? shortened : harmless,
-                100 * hc_summary_share(&page->summary, tally.self),
-                100 * hc_summary_share(&page->summary, tally.total));
+    hc_printout_say(printout, HC_BOLD, label, "%s: %.1f%% self, %.1f%% total",
+                    printout->terminal.width ? shortened : harmless,
+                    100 * hc_summary_share(&printout->summary, tally.self),
+                    100 * hc_summary_share(&printout->summary, tally.total));
 }
 
-void hc_page_say_rest(struct hc_page *page, double fraction, guint count, const char *one,
-                      const char *many)
+void hc_printout_say_rest(struct hc_printout *printout, double fraction, guint count,
+                          const char *one, const char *many)
 {
     if (count > 0)
-        hc_page_say(page, HC_PLAIN, "  and ", "%.1f%% in %u more %s", 100 * fraction, count,
-                    count == 1 ? one : many);
+        hc_printout_say(printout, HC_PLAIN, "  and ", "%.1f%% in %u more %s", 100 * fraction, count,
+                        count == 1 ? one : many);
 }
 
-void hc_page_take_table(struct hc_page *page, struct hc_table *table)
+void hc_printout_take_table(struct hc_printout *printout, struct hc_table *table)
 {
-    hc_table_finish(table, page->terminal, page->out);
+    hc_table_finish(table, printout->terminal, printout->out);
 }
 
-void hc_page_add_unseen(const struct hc_page *page, struct hc_table *table, int share_column,
-                        int name_column)
+void hc_printout_add_unseen(const struct hc_printout *printout, struct hc_table *table,
+                            int share_column, int name_column)
 {
-    if (page->summary.unseen_seconds == 0)
+    if (printout->summary.unseen_seconds == 0)
         return;
     hc_table_add_row(table);
     hc_cell_marked_share(table, share_column,
-                         hc_summary_fraction(&page->summary, page->summary.unseen_seconds));
+                         hc_summary_fraction(&printout->summary, printout->summary.unseen_seconds));
     hc_table_set(table, name_column, HC_WARM, "(unseen)");
 }

@@ -1,11 +1,11 @@
-#include "views/shared/page_json.h"
+#include "views/shared/view_json.h"
 
 #include "model/profile/weighing.h"
 #include "views/shared/warnings.h"
 
 #include <math.h>
 
-void hc_page_put_weight(json_t *object, struct hc_weight weight)
+void hc_view_put_weight(json_t *object, struct hc_weight weight)
 {
     hc_json_put_count(object, "samples", weight.count);
     hc_json_put_number(object, "sampled_seconds", hc_seconds(weight.cpu_ns));
@@ -42,7 +42,7 @@ static void put_run(json_t *report, const struct hc_profile *profile,
 
     hc_json_put_text(report, "command", run->command);
     hc_json_put_bool(report, "complete", run->ended);
-    hc_page_put_weight(report, profile->sum.sampled);
+    hc_view_put_weight(report, profile->sum.sampled);
     hc_json_put_count(report, "lost", hc_profile_lost(profile));
     hc_json_put_number(report, "cpu_seconds", summary->cpu_seconds);
     hc_json_put_number(report, "user_seconds",
@@ -81,7 +81,7 @@ static void append_losses(json_t *array, const struct hc_profile *profile)
     }
 }
 
-void hc_page_put_identity(json_t *entry, const struct hc_object *object)
+void hc_view_put_identity(json_t *entry, const struct hc_object *object)
 {
     hc_json_put_text(entry, "name", object->name);
     hc_json_put_text(entry, "module", object->module ? object->module->name : "");
@@ -90,22 +90,22 @@ void hc_page_put_identity(json_t *entry, const struct hc_object *object)
     hc_json_put_text(entry, "kind", hc_object_kind_names[object->kind]);
 }
 
-void hc_page_put_seconds(json_t *entry, struct hc_tally tally)
+void hc_view_put_seconds(json_t *entry, struct hc_tally tally)
 {
     hc_json_put_number(entry, "self_seconds", hc_seconds(tally.self.cpu_ns));
     hc_json_put_number(entry, "total_seconds", hc_seconds(tally.total.cpu_ns));
     put_waited(entry, &tally.waited);
 }
 
-void hc_page_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally)
+void hc_view_put_tally(json_t *entry, const struct hc_summary *summary, struct hc_tally tally)
 {
     hc_json_put_count(entry, "samples", tally.self.count);
     hc_json_put_number(entry, "self", hc_summary_share(summary, tally.self));
     hc_json_put_number(entry, "total", hc_summary_share(summary, tally.total));
-    hc_page_put_seconds(entry, tally);
+    hc_view_put_seconds(entry, tally);
 }
 
-void hc_page_put_script_time(json_t *entry, const struct hc_summary *summary,
+void hc_view_put_script_time(json_t *entry, const struct hc_summary *summary,
                              const struct hc_function *function)
 {
     if (!function->object->is_script)
@@ -114,7 +114,7 @@ void hc_page_put_script_time(json_t *entry, const struct hc_summary *summary,
     hc_json_put_number(entry, "native", hc_summary_share(summary, function->native));
 }
 
-json_t *hc_page_json(const struct hc_profile *profile, const struct hc_summary *summary)
+json_t *hc_view_json(const struct hc_profile *profile, const struct hc_summary *summary)
 {
     json_t *report = json_object();
     struct hc_summary as_in_text = hc_summary_of(profile);
