@@ -21,6 +21,7 @@ libtools_la_SOURCES += \
 	src/cli/run.c \
 	src/cli/run_flags.c src/cli/run_flags.h \
 	src/cli/selection.c src/cli/selection.h \
+	src/cli/selection_flags.c src/cli/selection_flags.h \
 	src/cli/traces.c \
 	src/cli/usage.h \
 	src/cli/values.c src/cli/values.h \
