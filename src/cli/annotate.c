@@ -84,7 +84,6 @@ int hc_command_annotate(int argc, char **argv)
         .options = options,
     };
     char **operands = hc_options_parse(&usage, argc, argv);
-    const char *folder = annotation.search.folder;
 
     if (!operands[0] || !*operands[0] || !operands[1])
         hc_usage_error(argv[0], "annotate needs a function, then a log such as hotcharge.jitlog");
@@ -92,8 +91,7 @@ int hc_command_annotate(int argc, char **argv)
         hc_usage_error(argv[0], "annotate needs the function first, then the log");
     if (context)
         annotation.context = hc_count_from_flag(argv[0], "context", context, 0, G_MAXINT32);
-    if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
-        hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", folder);
+    hc_check_folder_flag(argv[0], "source-dir", annotation.search.folder);
     if (binary && !instructions)
         hc_usage_error(argv[0], "--binary is only for --asm");
     if (binary && !g_file_test(binary, G_FILE_TEST_IS_REGULAR))

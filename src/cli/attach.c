@@ -21,14 +21,8 @@ static pid_t parse(int argc, char **argv, struct hc_run_flags *flags, struct hc_
         .options = options,
         .settings = &flags->settings,
     };
-    char **operands = hc_options_parse(&usage, argc, argv);
+    pid_t pid = hc_pid_from_operands(argv[0], hc_options_parse(&usage, argc, argv));
 
-    if (!operands[0] || operands[1])
-        hc_usage_error(argv[0], "attach needs one process id");
-
-    pid_t pid = hc_pid_in(operands[0]);
-    if (!pid)
-        hc_usage_error(argv[0], "attach needs a process id, not '%s'", operands[0]);
     if (flags->settings.text[HC_WARM_START])
         hc_usage_error(argv[0], "--warm fires triggers, which only `hotcharge run` can");
     *lens = hc_lens_from_flags(argv[0], &lens_flags);

@@ -210,8 +210,7 @@ int hc_command_export(int argc, char **argv)
     if (format->write == hc_export_warm &&
         hc_lens_from_flags(argv[0], &selection.lens).time != HC_TIME_CPU)
         hc_usage_error(argv[0], "a warm start goes by CPU time, so leave out --time");
-    if (sources.folder && !g_file_test(sources.folder, G_FILE_TEST_IS_DIR))
-        hc_usage_error(argv[0], "--source-dir needs a folder, and '%s' is not one", sources.folder);
+    hc_check_folder_flag(argv[0], "source-dir", sources.folder);
     hc_output_flag_check(argv[0], output, logs);
     selection.needs_sample_times = format->has_timeline || format->has_addresses;
     selection.is_for_tools = !format->is_for_people;

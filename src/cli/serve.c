@@ -56,14 +56,9 @@ static struct serve_flags parse(int argc, char **argv)
             "  /debug/pprof/profile?seconds=N  the next N seconds, for go tool pprof",
         .options = options,
     };
-    char **operands = hc_options_parse(&usage, argc, argv);
 
-    if (!operands[0] || operands[1])
-        hc_usage_error(argv[0], "serve needs one process id");
+    flags.pid = hc_pid_from_operands(argv[0], hc_options_parse(&usage, argc, argv));
     flags.lens = hc_lens_from_flags(argv[0], &lens);
-    flags.pid = hc_pid_in(operands[0]);
-    if (!flags.pid)
-        hc_usage_error(argv[0], "serve needs a process id, not '%s'", operands[0]);
     if (!hc_address_parse(address, &flags.address))
         hc_usage_error(argv[0],
                        "--listen needs HOST:PORT, such as localhost:6060 or [::1]:6060, with a "

@@ -13,7 +13,8 @@
 
 enum { USUAL_ROWS = 10 };
 
-struct flags {
+/* As typed. */
+struct top_flags {
     const char *count, *interval, *top, *sort, *filter, *watermark, *halflife;
     bool callers, plain;
     struct hc_lens_flags lens;
@@ -43,7 +44,7 @@ static double override_from_flag(const char *command, enum hc_setting_id id, con
     return text ? hc_setting_from_flag(command, id, text) : NAN;
 }
 
-static const char *parse(int argc, char **argv, struct flags *flags)
+static const char *parse(int argc, char **argv, struct top_flags *flags)
 {
     const struct hc_option options[] = {
         {"sort", "order the functions by this column (default: heat)", HC_WORDS(hc_order_names),
@@ -87,7 +88,7 @@ static void print_now(const char *frame)
     hc_flush_or_exit(EXIT_FAILURE);
 }
 
-static void show(struct hc_watch *watch, const struct flags *flags, struct hc_outlook *outlook,
+static void show(struct hc_watch *watch, const struct top_flags *flags, struct hc_outlook *outlook,
                  struct hc_plain_frames frames, struct hc_watched_process *process, GError **error)
 {
     const struct hc_steering to_process = hc_watched_process_steering(process);
@@ -119,7 +120,7 @@ static void explain(const char *name, const struct hc_watched_process *process, 
 
 int hc_command_top(int argc, char **argv)
 {
-    struct flags flags = {.sort = "heat"};
+    struct top_flags flags = {.sort = "heat"};
     const char *operand = parse(argc, argv, &flags);
     struct hc_watched_process process = {.pid = hc_pid_in(operand)};
     g_autoptr(GString) filter = g_string_new(flags.filter);

@@ -52,6 +52,23 @@ guint64 hc_count_from_flag(const char *command, const char *flag, const char *te
     return count;
 }
 
+pid_t hc_pid_from_operands(const char *command, char *const *operands)
+{
+    if (!operands[0] || operands[1])
+        hc_usage_error(command, "%s needs one process id", command);
+
+    pid_t pid = hc_pid_in(operands[0]);
+    if (!pid)
+        hc_usage_error(command, "%s needs a process id, not '%s'", command, operands[0]);
+    return pid;
+}
+
+void hc_check_folder_flag(const char *command, const char *flag, const char *folder)
+{
+    if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        hc_usage_error(command, "--%s needs a folder, and '%s' is not one", flag, folder);
+}
+
 int hc_word_from_flag(const char *command, const char *flag, const char *text,
                       const char *const *words, int count)
 {

@@ -19,6 +19,10 @@ pid_t hc_pid_in(const char *text);
 guint64 hc_count_from_flag(const char *command, const char *flag, const char *text, guint64 least,
                            guint64 most);
 double hc_setting_from_flag(const char *command, enum hc_setting_id id, const char *text);
+pid_t hc_pid_from_operands(const char *command, char *const *operands);
+
+/* `folder` is NULL if the flag was not given. */
+void hc_check_folder_flag(const char *command, const char *flag, const char *folder);
 
 /* The index of `text` among `words`, whatever its case. */
 int hc_word_from_flag(const char *command, const char *flag, const char *text,
