@@ -1,5 +1,4 @@
-/* printout.h - a view as text: the run's headline, the view's own paragraphs and tables, and notes.
- */
+/* printout.h - a view as text: the run's headline, paragraphs and tables, then the notes. */
 #pragma once
 
 #include "model/profile/tally.h"
