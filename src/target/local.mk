@@ -51,6 +51,6 @@ PRIVATE_LIBS = -l:libiberty.a
 
 # -z now keeps the loader out of the handler; -z nodelete keeps the handler mapped.
 # --wrap is explained in common/next.c. Sorting the sections puts what is HC_LARGE last.
-libhotcharge_la_LDFLAGS = -version-info 1:0:0 -flto=auto \
+libhotcharge_la_LDFLAGS = -version-info 2:0:1 -flto=auto \
 	-Wl,--version-script=$(srcdir)/src/target/exports.map -Wl,--wrap=syscall \
 	-Wl,-z,now -Wl,-z,nodelete -Wl,--gc-sections -Wl,-Bsymbolic-functions -Wl,--sort-section=name

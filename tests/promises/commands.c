@@ -2,6 +2,8 @@
 #include "promises/promises.h"
 
 #define FILTERS "--focus= --ignore= --thread= --process= --from= --to= --inline "
+#define LENS "--stacks= --time= "
+#define SETTINGS_1_1 "--rotate= --keep= --duration= --paused --waits= --cost= --horizon= --warm= "
 
 /* A flag that takes a value ends in "=". */
 static const char *const flags[][2] = {
@@ -16,6 +18,18 @@ static const char *const flags[][2] = {
     {"traces", "--top= --trace= --stage= --json"},
     {"ctl", "-h"},
     {"help", "-h"},
+
+    /* From 1.1. */
+    {"run", LENS SETTINGS_1_1},
+    {"attach", LENS SETTINGS_1_1 "--watermark= --halflife= --parent2= --confidence= --budget= "
+                                 "--frames= --hz= --top= --report= --jitlog="},
+    {"report", LENS},
+    {"annotate", LENS "--asm --binary="},
+    {"export", LENS "--source-dir= --no-source"},
+    {"diff", LENS "--output= -o="},
+    {"top", LENS},
+    {"serve", LENS "--listen= --token-file="},
+    {"ctl", "--only"},
 };
 
 START_TEST(a_command_takes_its_flags)
@@ -63,6 +77,18 @@ static const struct {
     {"traces demo.c", 1},
     {"ctl $$", 1},
     {"ctl $$ hz=100", 2},
+
+    /* From 1.1. */
+    {"run --frames script --rotate 1h30m --duration '2 hours' --paused=off true", 0},
+    {"attach", 2},
+    {"serve", 2},
+    {"report --stacks native --time cpu demo", 0},
+    {"export --format perf-script -o out demo", 0},
+    {"export --format warm -o out demo", 0},
+    {"export -o out.perf demo", 0},
+    {"export -o out.perf.gz demo", 0},
+    {"export -o out.warm demo", 0},
+    {"diff -o out.html demo demo", 0},
 };
 
 START_TEST(commands_exit_with_their_statuses)
@@ -91,9 +117,24 @@ START_TEST(the_variables_are_read_and_ctl_shows_them)
     ck_assert_int_eq(shell("test -s text && test -s log").status, 0);
 }
 
+START_TEST(the_variables_of_1_1_are_read_and_ctl_shows_them)
+{
+    struct outcome outcome =
+        shell("echo '# hotcharge warm list' >list && HOTCHARGE_WARM=list HOTCHARGE_COST=20 "
+              "HOTCHARGE_HORIZON=3 HOTCHARGE_ROTATE=1m HOTCHARGE_KEEP=2 HOTCHARGE_DURATION=1h "
+              "HOTCHARGE_PAUSED=yes HOTCHARGE_WAITS=10 HOTCHARGE_FRAMES=script "
+              "HOTCHARGE_JITLOG=log.%%t LD_PRELOAD=\"$LIBHOTCHARGE\" sh -c '\"$HOTCHARGE\" ctl $$ "
+              "cost horizon rotate keep duration paused waits frames; exit'");
+
+    ck_assert_str_eq(outcome.out, "cost=20\nhorizon=3\nrotate=60\nkeep=2\nduration=3600\n"
+                                  "paused=yes\nwaits=10\nframes=script\n");
+    ck_assert_int_eq(shell("test -s log.*Z").status, 0);
+}
+
 TEST_CASE("commands")
 {
     tcase_add_loop_test(tests, a_command_takes_its_flags, 0, G_N_ELEMENTS(flags));
     tcase_add_test(tests, commands_exit_with_their_statuses);
     tcase_add_test(tests, the_variables_are_read_and_ctl_shows_them);
+    tcase_add_test(tests, the_variables_of_1_1_are_read_and_ctl_shows_them);
 }

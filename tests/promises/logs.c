@@ -63,7 +63,7 @@ static void assert_gives(const char *arguments, json_t *promised)
 
 START_TEST(each_command_gives_the_promised_json)
 {
-    json_t *outputs = shell_json("cat " V1 "/outputs.json");
+    json_t *outputs = shell_json("cat %s/outputs.json", releases[_i]);
     const char *arguments = NULL;
     json_t *promised = NULL;
 
@@ -104,6 +104,21 @@ START_TEST(notes_keep_their_keys)
     ck_assert_str_eq(HC_KEY_PERF_MAP, "perf_map");
     ck_assert_str_eq(HC_KEY_STILL_RUNNING, "still_running");
     ck_assert_str_eq(HC_KEY_LOG_CUT, "log_cut");
+
+    /* From 1.1. */
+    ck_assert_str_eq(HC_KEY_USER_TIME_ONLY, "user_time_only");
+    ck_assert_str_eq(HC_KEY_SHORT_COPY, "short_copy");
+    ck_assert_str_eq(HC_KEY_SHORT_THREADS, "short_threads");
+    ck_assert_str_eq(HC_KEY_PAUSED, "paused");
+    ck_assert_str_eq(HC_KEY_EVENTS_LOST, "events_lost");
+    ck_assert_str_eq(HC_KEY_EVENTS_LATE, "events_late");
+    ck_assert_str_eq(HC_KEY_PYTHON_UNKNOWN, "python_unknown");
+    ck_assert_str_eq(HC_KEY_PYTHON_DROPPED, "python_dropped");
+    ck_assert_str_eq(HC_KEY_PYTHON_LATE, "python_late");
+    ck_assert_str_eq(HC_KEY_WAITS_DENIED, "waits_denied");
+    ck_assert_str_eq(HC_KEY_WAITS_UNWATCHED, "waits_unwatched");
+    ck_assert_str_eq(HC_KEY_LOGS_MISSING, "logs_missing");
+    ck_assert_str_eq(HC_KEY_NO_WAITS, "no_waits");
 }
 
 START_TEST(folded_stacks_keep_their_form)
@@ -129,7 +144,7 @@ START_TEST(every_op_is_still_known)
         "label finish guard_below_watermark call_assembler_n hc_meta hc_object hc_compile hc_code "
         "hc_trigger hc_end hc_tick hc_node hc_process hc_thread hc_samples hc_snapshot hc_charge "
         "hc_module hc_site hc_fingerprint hc_thread_name hc_freed hc_cpu hc_lost hc_note "
-        "hc_node_object",
+        "hc_node_object hc_forget hc_waits hc_process_time",
         " ", 0);
 
     for (char **op = ops; *op; op++) {
@@ -143,7 +158,7 @@ START_TEST(every_op_is_still_known)
 
 TEST_CASE("logs")
 {
-    tcase_add_test(tests, each_command_gives_the_promised_json);
+    tcase_add_loop_test(tests, each_command_gives_the_promised_json, 0, G_N_ELEMENTS(releases));
     tcase_add_test(tests, losses_and_warnings_keep_their_keys_and_kinds);
     tcase_add_test(tests, notes_keep_their_keys);
     tcase_add_test(tests, folded_stacks_keep_their_form);
