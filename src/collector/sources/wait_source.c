@@ -1,5 +1,7 @@
 #include "collector/sources/wait_source.h"
 
+#include "collector/waits/thread_files.h"
+
 #include <errno.h>
 
 /* A process that no look met has waited if it lasted this much longer than it ran. */
@@ -65,8 +67,8 @@ static bool start_watcher(struct hc_wait_source *source, double looks_a_second)
     if (source->period_ns)
         return source->watcher != NULL;
     source->period_ns = (uint64_t)(HC_NS_A_SECOND / looks_a_second);
-    if (access("/proc/self/schedstat", R_OK) < 0) {
-        hc_notes_add(notes, HC_KEY_WAITS_UNWATCHED, "there is no /proc/PID/schedstat", 1);
+    if (!hc_schedstat_is_kept("/proc/self/schedstat")) {
+        hc_notes_add(notes, HC_KEY_WAITS_UNWATCHED, "the kernel keeps no /proc/PID/schedstat", 1);
         return false;
     }
     source->watcher = hc_watcher_start(source->control, source->period_ns);

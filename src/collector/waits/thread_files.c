@@ -70,6 +70,13 @@ bool hc_read_schedstat(struct hc_thread_files *files, struct hc_schedstat *count
     return true;
 }
 
+bool hc_schedstat_is_kept(const char *path)
+{
+    g_autofree char *text = NULL;
+
+    return g_file_get_contents(path, &text, NULL, NULL) && !g_str_equal(text, "0 0 0\n");
+}
+
 /* The kernel counts from the boot, in ticks that it rounds down. */
 static uint64_t monotonic_ns_of(uint64_t ticks)
 {

@@ -37,6 +37,9 @@ void hc_thread_files_close(struct hc_thread_files *files);
 bool hc_read_schedstat(struct hc_thread_files *files, struct hc_schedstat *counts);
 bool hc_read_thread_status(const struct hc_thread_files *files, struct hc_thread_status *status);
 
+/* False if that file is absent, or all zeros, as on older kernels with no delay accounting. */
+bool hc_schedstat_is_kept(const char *path);
+
 /* Needs the right to attach to the process. HC_SEEN_DENIED sets errno. */
 enum hc_thread_state_seen hc_read_blocked_call(struct hc_thread_files *files,
                                                struct hc_blocked_call *call);

@@ -1,5 +1,6 @@
 /* watching.c - the waits of real programs, as their logs have them. */
 #include "collector/target.h"
+#include "collector/waits/thread_files.h"
 #include "model/profile/load.h"
 #include "stacks/arch/arch.h"
 #include "stacks/python/python.h"
@@ -247,6 +248,14 @@ START_TEST(each_rotated_log_has_its_own_part)
                             0.1);
 }
 
+/* By zeros, every thread would seem to have slept all along. */
+START_TEST(a_schedstat_of_zeros_is_not_believed)
+{
+    shell("echo 0 0 0 >zeros; echo 0 0 1 >first_turn");
+    ck_assert(!hc_schedstat_is_kept("zeros") && !hc_schedstat_is_kept("absent"));
+    ck_assert(hc_schedstat_is_kept("first_turn"));
+}
+
 TEST_CASE("watching")
 {
     tcase_add_loop_test(tests, known_waits_go_to_their_callers_through_litter, 0,
@@ -262,4 +271,5 @@ TEST_CASE("watching")
     tcase_add_test(tests, the_report_puts_the_busy_thread_above_idle_workers);
     tcase_add_loop_test(tests, waits_count_only_while_they_are_wanted, 0, G_N_ELEMENTS(spans));
     tcase_add_test(tests, each_rotated_log_has_its_own_part);
+    tcase_add_test(tests, a_schedstat_of_zeros_is_not_believed);
 }
