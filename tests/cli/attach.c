@@ -177,7 +177,9 @@ START_TEST(waits_are_watched_unless_turned_off)
 {
     beside("./target endless", "./hotcharge attach --duration 400ms $pid && "
                                "./hotcharge attach --duration 100ms --waits 0 --jitlog off $pid");
-    ck_assert_double_gt(function_value(report_of_log("--time wait"), "usleep", "total"), 0.2);
+    /* Not a share: on a busy machine, most of its waiting is for a CPU. */
+    ck_assert_double_gt(function_value(report_of_log("--time wait"), "usleep", "total_seconds"),
+                        0.03);
     assert_contains(shell("./hotcharge report --time wait off").out, "no waits were");
 }
 
