@@ -5,12 +5,12 @@
 
 enum { LIST_VERSION = 2, ADDRESS_BYTES = 8, RANGE_BYTES = 2 * ADDRESS_BYTES };
 
-struct cursor {
+struct dwarf_cursor {
     const char *at, *end;
 };
 
 /* Little-endian. Past the end it gives 0. */
-static uint64_t take(struct cursor *cursor, size_t bytes)
+static uint64_t take(struct dwarf_cursor *cursor, size_t bytes)
 {
     uint64_t number = 0;
     if (bytes > (size_t)(cursor->end - cursor->at)) {
@@ -23,7 +23,7 @@ static uint64_t take(struct cursor *cursor, size_t bytes)
 }
 
 /* Takes a length and what it covers, which is returned. The length's form sets that of offsets. */
-static struct cursor take_contents(struct cursor *cursor, size_t *offset_bytes)
+static struct dwarf_cursor take_contents(struct dwarf_cursor *cursor, size_t *offset_bytes)
 {
     uint64_t length = take(cursor, sizeof(uint32_t));
     *offset_bytes = length == DWARF3_LENGTH_64_BIT ? sizeof(uint64_t) : sizeof(uint32_t);
@@ -32,7 +32,7 @@ static struct cursor take_contents(struct cursor *cursor, size_t *offset_bytes)
 
     const char *start = cursor->at;
     cursor->at += MIN(length, (size_t)(cursor->end - start));
-    return (struct cursor){start, cursor->at};
+    return (struct dwarf_cursor){start, cursor->at};
 }
 
 struct hc_dwarf_part hc_unit_at(const struct hc_dwarf_file *file, size_t offset)
@@ -41,17 +41,17 @@ struct hc_dwarf_part hc_unit_at(const struct hc_dwarf_file *file, size_t offset)
         return (struct hc_dwarf_part){0};
 
     const char *start = file->info + offset;
-    struct cursor rest = {start, file->info + file->info_size};
+    struct dwarf_cursor rest = {start, file->info + file->info_size};
     size_t offset_bytes;
     return (struct hc_dwarf_part){offset, take_contents(&rest, &offset_bytes).end - start};
 }
 
 /* A pair of zeros should end the ranges, but a linker also leaves one for code that it discards. */
-static void take_ranges_of_unit(struct cursor *list, hc_listed_range_fn *visit, void *context)
+static void take_ranges_of_unit(struct dwarf_cursor *list, hc_listed_range_fn *visit, void *context)
 {
     const char *header = list->at;
     size_t offset_bytes;
-    struct cursor contents = take_contents(list, &offset_bytes);
+    struct dwarf_cursor contents = take_contents(list, &offset_bytes);
     uint64_t version = take(&contents, sizeof(uint16_t));
     uint64_t unit_offset = take(&contents, offset_bytes);
     uint64_t address_bytes = take(&contents, 1);
@@ -76,7 +76,7 @@ void hc_visit_listed_ranges(const struct hc_dwarf_file *file, hc_listed_range_fn
     if (!data || !data->d_buf)
         return;
 
-    struct cursor list = {data->d_buf, (const char *)data->d_buf + data->d_size};
+    struct dwarf_cursor list = {data->d_buf, (const char *)data->d_buf + data->d_size};
     while (list.at < list.end)
         take_ranges_of_unit(&list, visit, context);
 }
