@@ -4,6 +4,7 @@
 #include "target/base/assertions.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/param.h>
 
 /* The rest wait for the next sample. */
@@ -97,7 +98,7 @@ HC_HOT bool hc_cold_count(const struct hc_frame *innermost_first, int depth, uin
     if (!hc_compiled_any_is_done())
         return false;
 
-    uint64_t now = now_ns += cpu_ns;
+    uint64_t now = atomic_fetch_add(&now_ns, cpu_ns) + cpu_ns;
     const struct hc_frame *running = hc_compiled_running(innermost_first, depth);
 
     hc_objects_pin();
