@@ -34,7 +34,7 @@ static void add_function(struct hc_table *table, const struct hc_printout *print
         hc_cell_share(table, NATIVE, hc_summary_share(&printout->summary, function->native));
     }
     if (printout->profile->sum.charges)
-        hc_cell_marked_share(table, HEAT, function->share);
+        hc_cell_marked_share(table, HEAT, function->heat);
     if (function->triggers > 0)
         hc_cell_seconds(table, FIRED, function->first_trigger_ns);
     if (function->first_cause > HC_CAUSE_WATERMARK)

@@ -27,13 +27,13 @@ static void append_functions(json_t *array, const struct hc_profile *profile,
         json_t *entry = hc_json_append_object(array);
 
         if (function->repeats) { /* so that the rows add up */
-            function->share = 0;
+            function->heat = 0;
             function->triggers = 0;
         }
         hc_view_put_identity(entry, function->object);
         hc_view_put_tally(entry, summary, function->tally);
         hc_view_put_script_time(entry, summary, function);
-        hc_json_put_number(entry, "share", profile->sum.charges ? function->share : NAN);
+        hc_json_put_number(entry, "share", profile->sum.charges ? function->heat : NAN);
         put_triggers(entry, function);
     }
 }

@@ -121,7 +121,7 @@ static struct census take_census(const struct hc_profile *profile)
     for (guint i = 0; profile->sum.charges && i < profile->sum.charges->len; i++) {
         const struct hc_charge *charge = &g_array_index(profile->sum.charges, struct hc_charge, i);
 
-        census.functions[census.function_of[charge->object->index]].share += charge->share;
+        census.functions[census.function_of[charge->object->index]].heat += charge->share;
     }
     count_triggers(profile, &census);
     if (profile->catalog->has_scripts)
@@ -169,7 +169,7 @@ GArray *hc_functions_of(const struct hc_profile *profile)
         struct hc_function *function = &g_array_index(functions, struct hc_function, i);
         guint source = census.function_of[hc_object_source(function->object)->index];
 
-        function->share = census.functions[source].share;
+        function->heat = census.functions[source].heat;
         function->triggers = census.functions[source].triggers;
         function->first_trigger_ns = census.functions[source].first_trigger_ns;
         function->first_cause = census.functions[source].first_cause;

@@ -5,18 +5,18 @@
 
 /*
  * A compiler's copies of a function are one function, where their source line shows them to be.
- * All the code that a JIT compiled from it is a second, which repeats its share and triggers.
+ * All the code that a JIT compiled from it is a second, which repeats its heat and triggers.
  */
 struct hc_function {
     const struct hc_object *object; /* the first of the copies */
     struct hc_tally tally;
     /* A Python function's time as the innermost such on the stack, in two parts. */
     struct hc_weight interpreting, native;
-    double share;
+    double heat;
     guint triggers;
     guint64 first_trigger_ns;
     enum hc_cause first_cause;
-    bool repeats; /* an earlier function of the array has this same share and these triggers */
+    bool repeats; /* an earlier function of the array has this same heat and these triggers */
 };
 
 /* For a hash table of objects in which a function's copies are one key. */

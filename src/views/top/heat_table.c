@@ -49,7 +49,7 @@ static int history_width(const struct hc_canvas *canvas)
                                            : 20;
 }
 
-/* The share that fills a graph of the last `steps`: one for all the rows, which seldom changes. */
+/* The heat that fills a graph of the last `steps`: one for all the rows, which seldom changes. */
 static double full_scale(const struct hc_canvas *canvas, const struct hc_ranked *rows, guint count,
                          int steps)
 {
@@ -73,9 +73,9 @@ static void set_graphs(const struct hc_canvas *canvas, struct hc_table *table,
     for (int cell = 0; cell < BAR_WIDTH; cell++, eighths -= HC_GLYPH_LEVELS)
         g_string_append(bar, canvas->glyphs->widths[CLAMP(eighths, 0, HC_GLYPH_LEVELS)]);
     for (int ago = history_width(canvas); ago-- > 0;) {
-        double share = hc_tracks_past(&canvas->watch->tracks, row->track, ago);
-        int level = share > HC_LEAST_TOP_SHARE
-                        ? (int)ceil(MIN(share / scales.history, 1) * HC_GLYPH_LEVELS)
+        double heat = hc_tracks_past(&canvas->watch->tracks, row->track, ago);
+        int level = heat > HC_LEAST_TOP_SHARE
+                        ? (int)ceil(MIN(heat / scales.history, 1) * HC_GLYPH_LEVELS)
                         : 0;
 
         g_string_append(history, canvas->glyphs->heights[level]);

@@ -48,19 +48,19 @@ void hc_tracks_add_trigger(struct hc_tracks *tracks, const struct hc_trigger *tr
 }
 
 static void take_shares(struct hc_tracks *tracks, const struct hc_heat *heat,
-                        const struct hc_catalog *catalog, double least_share)
+                        const struct hc_catalog *catalog, double least_heat)
 {
     g_autoptr(GArray) charges = hc_heat_charges(heat, catalog);
     GHashTableIter all;
 
     g_hash_table_iter_init(&all, tracks->by_source);
     for (void *track; g_hash_table_iter_next(&all, NULL, &track);)
-        ((struct hc_track *)track)->share = 0;
+        ((struct hc_track *)track)->heat = 0;
     for (guint i = 0; i < charges->len; i++) {
         const struct hc_charge *charge = &g_array_index(charges, struct hc_charge, i);
 
-        if (charge->share >= least_share)
-            find_or_add(tracks, charge->object)->share += charge->share;
+        if (charge->share >= least_heat)
+            find_or_add(tracks, charge->object)->heat += charge->share;
     }
 }
 
@@ -86,9 +86,9 @@ void hc_tracks_advance(struct hc_tracks *tracks, const struct hc_heat *heat,
         struct hc_track *track = value;
 
         for (int ago = 1; ago <= steps; ago++)
-            track->history[(step - ago) % HC_HISTORY_STEPS] = (float)track->share;
+            track->history[(step - ago) % HC_HISTORY_STEPS] = (float)track->heat;
         track->steps_to_stay_warm =
-            track->share > 0 ? HC_HISTORY_STEPS : MAX(track->steps_to_stay_warm - steps, 0);
+            track->heat > 0 ? HC_HISTORY_STEPS : MAX(track->steps_to_stay_warm - steps, 0);
         if (track->steps_to_stay_warm == 0 && !track->has_fired)
             g_hash_table_iter_remove(&all);
     }
@@ -98,7 +98,7 @@ void hc_tracks_advance(struct hc_tracks *tracks, const struct hc_heat *heat,
 double hc_tracks_past(const struct hc_tracks *tracks, const struct hc_track *track, guint steps)
 {
     if (steps == 0)
-        return track->share;
+        return track->heat;
     return steps > tracks->step ? 0 : track->history[(tracks->step - steps) % HC_HISTORY_STEPS];
 }
 

@@ -7,7 +7,7 @@ enum { HC_HISTORY_STEPS = 40, HC_HISTORY_STEP_NS = 250000000 };
 
 /* One function, with the copies that a compiler or a JIT made of it. */
 struct hc_track {
-    double share;
+    double heat;
     float history[HC_HISTORY_STEPS]; /* a ring of shares; see hc_tracks_past() */
     int steps_to_stay_warm;
     bool has_fired;
@@ -35,7 +35,7 @@ void hc_tracks_advance(struct hc_tracks *tracks, const struct hc_heat *heat,
 void hc_tracks_update(struct hc_tracks *tracks, const struct hc_heat *heat,
                       const struct hc_catalog *catalog);
 
-/* The share of so many steps ago, from 0 for now to HC_HISTORY_STEPS. */
+/* The heat of so many steps ago, from 0 for now to HC_HISTORY_STEPS. */
 double hc_tracks_past(const struct hc_tracks *tracks, const struct hc_track *track, guint steps);
 
 /* Keeps the functions that have any history. */
