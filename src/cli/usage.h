@@ -13,10 +13,10 @@ struct hc_option {
     const char *help;
     char letter;  /* or 0 */
     bool repeats; /* `value` is a NULL-ended array, with room for HC_MOST_REPEATS */
+    int word_count;
     bool *present;
     const char *value_name; /* for --help, which otherwise lists the `words` */
     const char *const *words;
-    int word_count;
     const char **value;
     const char *implied; /* if not NULL, the value unless one follows an = */
     const char *heading; /* in --help, over this option and those up to the next heading */
