@@ -21,6 +21,7 @@ libstacks_la_SOURCES = \
 	src/stacks/unwind/exports.c src/stacks/unwind/exports.h \
 	src/stacks/unwind/failure.h \
 	src/stacks/unwind/file_sections.c src/stacks/unwind/file_sections.h \
+	src/stacks/unwind/gnu_hash.h \
 	src/stacks/unwind/go_rules.c src/stacks/unwind/go_rules.h \
 	src/stacks/unwind/go_table.c src/stacks/unwind/go_table.h \
 	src/stacks/unwind/guess.c src/stacks/unwind/guess.h \

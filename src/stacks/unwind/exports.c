@@ -1,17 +1,10 @@
 #include "stacks/unwind/exports.h"
 
 #include "stacks/unwind/file_sections.h"
+#include "stacks/unwind/gnu_hash.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-struct gnu_hash_table {
-    uint32_t bucket_count;
-    uint32_t first_symbol;
-    uint32_t filter_words;
-    uint32_t filter_shift;
-    uintptr_t filter[]; /* then the buckets, then a hash for each symbol from the first */
-};
 
 static uintptr_t dynamic_address(const struct hc_mapped_module *module, int tag)
 {
@@ -36,7 +29,6 @@ struct hc_section hc_exported_symbols(const struct hc_mapped_module *module)
     static const int neighbours[] = {DT_STRTAB, DT_HASH, DT_GNU_HASH, DT_VERSYM};
     uintptr_t start = dynamic_address(module, DT_SYMTAB);
     uintptr_t end = UINTPTR_MAX;
-    const ElfW(Phdr) *segment = hc_module_segment(module, start);
 
     for (size_t i = 0; i < sizeof neighbours / sizeof *neighbours; i++) {
         uintptr_t neighbour = dynamic_address(module, neighbours[i]);
@@ -44,16 +36,9 @@ struct hc_section hc_exported_symbols(const struct hc_mapped_module *module)
         if (neighbour > start)
             end = MIN(end, neighbour);
     }
-    if (!segment || hc_module_segment(module, end - 1) != segment)
+    if (!hc_module_holds(module, start, end - start))
         return (struct hc_section){0};
     return (struct hc_section){(const void *)start, MIN(end - start, HC_LARGEST_SECTION)};
-}
-
-static bool holds(const struct hc_mapped_module *module, uintptr_t address, size_t size)
-{
-    const ElfW(Phdr) *segment = hc_module_segment(module, address);
-
-    return segment && segment == hc_module_segment(module, address + size - 1);
 }
 
 static bool defines(const struct hc_mapped_module *module, const ElfW(Sym) * symbol,
@@ -61,31 +46,31 @@ static bool defines(const struct hc_mapped_module *module, const ElfW(Sym) * sym
 {
     size_t size = strlen(name) + 1;
 
-    return holds(module, (uintptr_t)symbol, sizeof *symbol) && symbol->st_shndx != SHN_UNDEF &&
-           holds(module, names + symbol->st_name, size) &&
+    return hc_module_holds(module, (uintptr_t)symbol, sizeof *symbol) &&
+           symbol->st_shndx != SHN_UNDEF &&
+           hc_module_holds(module, names + symbol->st_name, size) &&
            memcmp((const char *)names + symbol->st_name, name, size) == 0;
 }
 
 static const ElfW(Sym) * find_by_hash(const struct hc_mapped_module *module,
-                                      const struct gnu_hash_table *table, uintptr_t names,
+                                      const struct hc_gnu_hash_table *table, uintptr_t names,
                                       const char *name)
 {
     const ElfW(Sym) *symbols = (const void *)dynamic_address(module, DT_SYMTAB);
-    uint32_t hash = 5381;
+    uint32_t hash = hc_gnu_hash(name);
 
-    if (!holds(module, (uintptr_t)table, sizeof *table) || table->bucket_count == 0)
+    if (!hc_module_holds(module, (uintptr_t)table, sizeof *table) || table->bucket_count == 0)
         return NULL;
-    for (const char *next = name; *next; next++)
-        hash = hash * 33 + (unsigned char)*next;
 
     const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
     const uint32_t *bucket = buckets + hash % table->bucket_count;
-    if (!holds(module, (uintptr_t)bucket, sizeof *bucket) || *bucket < MAX(table->first_symbol, 1))
+    if (!hc_module_holds(module, (uintptr_t)bucket, sizeof *bucket) ||
+        *bucket < MAX(table->first_hashed, 1))
         return NULL;
 
     /* The lowest bit ends a bucket's run. */
-    const uint32_t *link = buckets + table->bucket_count + (*bucket - table->first_symbol);
-    for (size_t i = *bucket; holds(module, (uintptr_t)link, sizeof *link); i++, link++) {
+    const uint32_t *link = buckets + table->bucket_count + (*bucket - table->first_hashed);
+    for (size_t i = *bucket; hc_module_holds(module, (uintptr_t)link, sizeof *link); i++, link++) {
         if ((*link | 1) == (hash | 1) && defines(module, &symbols[i], names, name))
             return &symbols[i];
         if (*link & 1)
@@ -108,7 +93,7 @@ static const ElfW(Sym) *
 
 uintptr_t hc_exported_address(const struct hc_mapped_module *module, const char *name)
 {
-    const struct gnu_hash_table *table = (const void *)dynamic_address(module, DT_GNU_HASH);
+    const struct hc_gnu_hash_table *table = (const void *)dynamic_address(module, DT_GNU_HASH);
     uintptr_t names = dynamic_address(module, DT_STRTAB);
     const ElfW(Sym) *symbol =
         table ? find_by_hash(module, table, names, name) : find_by_search(module, names, name);

@@ -13,6 +13,9 @@ struct hc_stack_bounds {
     uintptr_t high;
 };
 
+/* The kernel leaves at least this much unmapped below the main stack. */
+enum { HC_MAIN_STACK_GAP = 128 << 20 };
+
 struct hc_memory {
     /* The module that holds the code at `address`. */
     bool (*find_module)(struct hc_memory *memory, uintptr_t address,

@@ -119,6 +119,13 @@ const ElfW(Phdr) * hc_module_segment(const struct hc_mapped_module *module, uint
     return NULL;
 }
 
+bool hc_module_holds(const struct hc_mapped_module *module, uintptr_t address, size_t size)
+{
+    const ElfW(Phdr) *segment = hc_module_segment(module, address);
+
+    return segment && segment == hc_module_segment(module, address + size - 1);
+}
+
 size_t hc_module_code_bytes(const struct hc_mapped_module *module, uintptr_t address, size_t size)
 {
     const ElfW(Phdr) *segment = hc_module_segment(module, address);
@@ -158,11 +165,7 @@ static size_t find_note(const struct hc_mapped_module *module, struct note_kind 
         const ElfW(Phdr) *notes = &module->segments[i];
         uintptr_t start = module->bias + notes->p_vaddr;
 
-        if (notes->p_type != PT_NOTE)
-            continue;
-
-        const ElfW(Phdr) *holder = hc_module_segment(module, start);
-        if (holder && holder == hc_module_segment(module, start + notes->p_memsz - 1))
+        if (notes->p_type == PT_NOTE && hc_module_holds(module, start, notes->p_memsz))
             size = find_among_notes((const void *)start, notes->p_memsz, kind, value);
     }
     return size;

@@ -57,6 +57,9 @@ bool hc_module_find(uintptr_t address, struct hc_mapped_module *module);
 /* The readable, loaded segment that holds `address`, or NULL. */
 const ElfW(Phdr) * hc_module_segment(const struct hc_mapped_module *module, uintptr_t address);
 
+/* Whether one such segment holds all of the `size` bytes. */
+bool hc_module_holds(const struct hc_mapped_module *module, uintptr_t address, size_t size);
+
 /* How many of the `size` bytes at `address` are the module's code. */
 size_t hc_module_code_bytes(const struct hc_mapped_module *module, uintptr_t address, size_t size);
 

@@ -1,6 +1,7 @@
 #include "stacks/unwind/private_copy.h"
 
 #include "stacks/arch/arch.h"
+#include "stacks/unwind/gnu_hash.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,15 +19,6 @@ enum { MOST_SEGMENTS = 16 };
 struct headers {
     ElfW(Ehdr) file;
     ElfW(Phdr) segments[MOST_SEGMENTS];
-};
-
-/* DT_GNU_HASH. The filter is followed by each bucket's first symbol, then each symbol's hash. */
-struct hash_table {
-    uint32_t bucket_count;
-    uint32_t first_hashed;
-    uint32_t filter_words;
-    uint32_t filter_shift;
-    uintptr_t filter[];
 };
 
 static bool map_segment(char *base, const ElfW(Phdr) * segment, int file)
@@ -141,23 +133,14 @@ bool hc_private_copy_link(struct hc_private_copy *copy, void *(*import)(const ch
     return true;
 }
 
-static uint32_t hash_of(const char *name)
-{
-    uint32_t hash = 5381;
-
-    while (*name)
-        hash = hash * 33 + (unsigned char)*name++;
-    return hash;
-}
-
 void *hc_private_copy_find(const struct hc_private_copy *copy, const char *name)
 {
-    const struct hash_table *table =
+    const struct hc_gnu_hash_table *table =
         (const void *)(copy->base + dynamic_value(copy->dynamic, DT_GNU_HASH));
     const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
     const uint32_t *hashes = buckets + table->bucket_count;
 
-    for (uint32_t index = buckets[hash_of(name) % table->bucket_count]; index != 0; index++) {
+    for (uint32_t index = buckets[hc_gnu_hash(name) % table->bucket_count]; index != 0; index++) {
         const ElfW(Sym) *symbol = &copy->symbols[index];
 
         if (symbol->st_shndx != SHN_UNDEF && strcmp(copy->names + symbol->st_name, name) == 0)

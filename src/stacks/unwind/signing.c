@@ -65,9 +65,7 @@ static void skip_operand(struct hc_signing_filter *filter, char kind)
 struct hc_signing_filter hc_signing_filter_for(const struct hc_mapped_module *module,
                                                uintptr_t start, uintptr_t end)
 {
-    const ElfW(Phdr) *segment = hc_module_segment(module, start);
-
-    if (!segment || segment != hc_module_segment(module, end - 1))
+    if (!hc_module_holds(module, start, end - start))
         return (struct hc_signing_filter){0};
     return (struct hc_signing_filter){.next = start, .end = end};
 }
