@@ -5,6 +5,7 @@ libsampler_la_SOURCES = \
 	src/target/base/compiled.c src/target/base/compiled.h \
 	src/target/base/libc.c src/target/base/libc.h \
 	src/target/base/objects.c src/target/base/objects.h \
+	src/target/base/own_maps.c src/target/base/own_maps.h \
 	src/target/base/recordings.c src/target/base/recordings.h \
 	src/target/base/sender.c src/target/base/sender.h \
 	src/target/clock/clock.c src/target/clock/clock.h \

@@ -1,16 +1,13 @@
 #include "target/threads/stack_bounds.h"
 
 #include "stacks/arch/arch.h"
+#include "target/base/own_maps.h"
 #include "target/sampler/thread.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-
-/* The kernel leaves at least this much unmapped below the main stack. */
-enum { MAIN_STACK_GAP = 128 << 20 };
 
 /* glibc's descriptor of a thread, with its reserve of thread-local data, is smaller than this. */
 enum { DESCRIPTOR_ROOM = 8192 };
@@ -52,7 +49,7 @@ struct hc_stack_bounds hc_stack_of_this_thread(void)
 
     /* For the main thread, pthread_getattr_np() would read /proc/self/maps. */
     if (gettid() == hc_own_pid && getrlimit(RLIMIT_STACK, &limit) == 0) {
-        size = MIN(limit.rlim_cur, MAIN_STACK_GAP);
+        size = MIN(limit.rlim_cur, HC_MAIN_STACK_GAP);
         low = (char *)__libc_stack_end - size;
     } else if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &low, &size);
@@ -61,31 +58,27 @@ struct hc_stack_bounds hc_stack_of_this_thread(void)
     return (struct hc_stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
-/* Each line of /proc/self/maps begins with "START-END ". Returns 0 if none has the address. */
+struct start_search {
+    uintptr_t address;
+    uintptr_t start;
+};
+
+static bool search_mapping(struct hc_mapped_range mapping, void *context)
+{
+    struct start_search *search = context;
+
+    if (mapping.start <= search->address && search->address < mapping.end)
+        search->start = mapping.start;
+    return search->start == 0;
+}
+
+/* Returns 0 if none has the address. */
 static uintptr_t start_of_mapping(uintptr_t address)
 {
-    enum { START, END, REST } part = START;
-    uintptr_t range[REST] = {0};
-    uintptr_t found = 0;
-    char text[512];
-    long maps = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    struct start_search search = {.address = address};
 
-    for (long size; !found && (size = syscall(SYS_read, maps, text, sizeof text)) > 0;) {
-        for (const char *next = text; next < text + size && !found; next++) {
-            if (*next == '\n') {
-                found = range[START] <= address && address < range[END] ? range[START] : 0;
-                range[START] = range[END] = 0;
-                part = START;
-            } else if (part != REST && (*next == '-' || *next == ' ')) {
-                part++;
-            } else if (part != REST) {
-                range[part] = range[part] << 4 | (*next <= '9' ? *next - '0' : *next - 'a' + 10);
-            }
-        }
-    }
-    if (maps >= 0)
-        syscall(SYS_close, maps);
-    return found;
+    hc_visit_own_mappings(search_mapping, &search);
+    return search.start;
 }
 
 struct hc_stack_bounds hc_stack_of_interrupted_thread(void)

@@ -8,14 +8,12 @@
 
 #include "base/lazy_table.h"
 #include "base/pages.h"
+#include "target/base/own_maps.h"
 #include "target/common/next.h"
 #include "target/sampler/thread.h"
 #include "target/session/session.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
@@ -23,18 +21,13 @@
 extern char __ehdr_start[] __attribute__((visibility("hidden")));
 extern char _end[] __attribute__((visibility("hidden")));
 
-struct address_range {
-    uintptr_t start;
-    uintptr_t end;
-};
-
-typedef void range_visitor(struct address_range range, void *context);
+typedef void range_visitor(struct hc_mapped_range range, void *context);
 
 static void visit_whole_pages(const void *start, size_t size, range_visitor *visit, void *context)
 {
     if (start)
-        visit((struct address_range){(uintptr_t)start,
-                                     roundup((uintptr_t)start + size, getpagesize())},
+        visit((struct hc_mapped_range){(uintptr_t)start,
+                                       roundup((uintptr_t)start + size, getpagesize())},
               context);
 }
 
@@ -50,11 +43,11 @@ static void visit_our_ranges(range_visitor *visit, void *context)
 }
 
 struct first_overlap {
-    struct address_range within;
-    struct address_range found; /* empty, at the end of `within`, until there is one */
+    struct hc_mapped_range within;
+    struct hc_mapped_range found; /* empty, at the end of `within`, until there is one */
 };
 
-static void keep_first_overlap(struct address_range ours, void *context)
+static void keep_first_overlap(struct hc_mapped_range ours, void *context)
 {
     struct first_overlap *search = context;
 
@@ -62,67 +55,47 @@ static void keep_first_overlap(struct address_range ours, void *context)
         search->found = ours;
 }
 
+struct host_visit {
+    range_visitor *visit;
+    void *context;
+};
+
 /* Neighbouring mappings merge, so one can be partly ours. */
-static void visit_hosts_parts(struct address_range mapping, range_visitor *visit, void *context)
+static bool visit_hosts_parts(struct hc_mapped_range mapping, void *context)
 {
+    const struct host_visit *host = context;
+
+    if ((intptr_t)mapping.start < 0) /* the vsyscall page, in the kernel's half */
+        return true;
     while (mapping.start < mapping.end) {
         struct first_overlap search = {mapping, {mapping.end, mapping.end}};
 
         visit_our_ranges(keep_first_overlap, &search);
         if (search.found.start > mapping.start)
-            visit((struct address_range){mapping.start, search.found.start}, context);
+            host->visit((struct hc_mapped_range){mapping.start, search.found.start}, host->context);
         mapping.start = search.found.end;
     }
-}
-
-/* Takes "START-END ...". The vsyscall page is listed too, though it lies in the kernel's half. */
-static void visit_line(const char *line, range_visitor *visit, void *context)
-{
-    char *rest = NULL;
-    struct address_range mapping = {.start = strtoull(line, &rest, 16)};
-
-    mapping.end = strtoull(rest + 1, NULL, 16);
-    if ((intptr_t)mapping.start >= 0)
-        visit_hosts_parts(mapping, visit, context);
-}
-
-/* Without stdio, whose buffer would change the mappings. False if there is no /proc. */
-static bool visit_hosts_ranges(range_visitor *visit, void *context)
-{
-    long maps = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    char block[512];
-    char line_start[64] = "";
-    size_t length = 0;
-
-    if (maps < 0)
-        return false;
-    for (long size; (size = syscall(SYS_read, maps, block, sizeof block)) > 0;) {
-        for (long i = 0; i < size; i++) {
-            if (block[i] == '\n') {
-                line_start[length] = '\0';
-                visit_line(line_start, visit, context);
-                length = 0;
-            } else if (length < sizeof line_start - 1) {
-                line_start[length++] = block[i];
-            }
-        }
-    }
-    syscall(SYS_close, maps);
     return true;
 }
 
-static void add_size(struct address_range range, void *total)
+/* False if there is no /proc. */
+static bool visit_hosts_ranges(range_visitor *visit, void *context)
+{
+    return hc_visit_own_mappings(visit_hosts_parts, &(struct host_visit){visit, context});
+}
+
+static void add_size(struct hc_mapped_range range, void *total)
 {
     *(size_t *)total += range.end - range.start;
 }
 
 /* As mlockall() does, this passes over what cannot be read in. */
-static void lock_range(struct address_range range, void *flags)
+static void lock_range(struct hc_mapped_range range, void *flags)
 {
     syscall(SYS_mlock2, range.start, range.end - range.start, *(int *)flags);
 }
 
-static void unlock_range(struct address_range range, void *unused)
+static void unlock_range(struct hc_mapped_range range, void *unused)
 {
     (void)unused;
     syscall(SYS_munlock, range.start, range.end - range.start);
