@@ -1,43 +1,15 @@
-/* load_ops.c - what each op of a log adds to the profile. Nothing in a log is trusted. */
+/* load_ops.c - what the ops of a log add to its window. Nothing in a log is trusted. */
 #include "model/profile/loader.h"
 
 #include "common/setting_text.h"
+#include "model/profile/load_definitions.h"
+#include "model/profile/load_fields.h"
 #include "model/profile/log_waits.h"
-#include "model/profile/merge.h"
 #include "model/profile/sample_addresses.h"
 #include "model/profile/sample_times.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { MOST_DEPTH = 16384 };
-
-static guint32 next_u32(struct hc_loader *loader)
-{
-    return hc_next_number(&loader->arguments, G_MAXUINT32);
-}
-
-/* A count or a time. Two of these can be added without wrapping. */
-static guint64 next_amount(struct hc_loader *loader)
-{
-    return hc_next_number(&loader->arguments, G_MAXINT64);
-}
-
-static const char *next_text(struct hc_loader *loader)
-{
-    return hc_next_text(&loader->arguments);
-}
-
-static guint64 optional_number(struct hc_loader *loader, const char *key, guint64 most)
-{
-    const char *text = hc_option(&loader->arguments, key, NULL);
-    return text ? hc_parse_number(&loader->arguments, text, most) : 0;
-}
-
-static bool failed(const struct hc_loader *loader)
-{
-    return loader->arguments.error != NULL;
-}
 
 /* Gives `more` back if it can be added to `sum`, and otherwise 0. */
 static guint64 addable(struct hc_loader *loader, guint64 sum, guint64 more)
@@ -49,54 +21,11 @@ static guint64 addable(struct hc_loader *loader, guint64 sum, guint64 more)
     return 0;
 }
 
-static bool is_node_in_order(const struct hc_loader *loader, guint32 id)
-{
-    return id >= 1 && id <= loader->nodes_in_order->len;
-}
-
-static void *find(struct hc_loader *loader, enum hc_entry_kind kind, guint32 id)
-{
-    if (kind == HC_NODES && is_node_in_order(loader, id))
-        return loader->nodes_in_order->pdata[id - 1];
-    void *found = g_hash_table_lookup(loader->ids[kind], GUINT_TO_POINTER(id));
-    if (!found)
-        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED, "%s %u was never defined",
-                            hc_entry_kind_names[kind], id);
-    return found;
-}
-
-static void *find_unless_0(struct hc_loader *loader, enum hc_entry_kind kind, guint32 id)
-{
-    return id ? find(loader, kind, id) : NULL;
-}
-
-static void *find_option(struct hc_loader *loader, enum hc_entry_kind kind, const char *key)
-{
-    return find_unless_0(loader, kind, optional_number(loader, key, G_MAXUINT32));
-}
-
-static void define(struct hc_loader *loader, enum hc_entry_kind kind, guint32 id, const void *entry)
-{
-    if (kind == HC_NODES && id == loader->nodes_in_order->len + 1)
-        g_ptr_array_add(loader->nodes_in_order, (void *)entry);
-    if (!g_hash_table_insert(loader->ids[kind], GUINT_TO_POINTER(id), (void *)entry))
-        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED, "%s %u is defined twice",
-                            hc_entry_kind_names[kind], id);
-}
-
-static int index_of(const char *name, const char *const *names, int count, int otherwise)
-{
-    for (int i = 0; i < count; i++)
-        if (strcmp(name, names[i]) == 0)
-            return i;
-    return otherwise;
-}
-
 /* What follows belongs to a new window if the clock moves on. */
 static guint64 next_clock(struct hc_loader *loader)
 {
     guint64 now_ns = hc_window_end_ns(&loader->window);
-    guint64 time_ns = next_amount(loader);
+    guint64 time_ns = hc_load_amount(loader);
     if (time_ns > now_ns) {
         hc_load_window_end(loader);
         loader->window.wall_ns = addable(loader, loader->profile->sum.wall_ns, time_ns - now_ns);
@@ -106,19 +35,12 @@ static guint64 next_clock(struct hc_loader *loader)
     return time_ns;
 }
 
-static void set_command(struct hc_loader *loader, const char *command)
-{
-    loader->has_command = true;
-    if (!loader->keeps_earlier_command)
-        loader->window.command = hc_catalog_text(loader->catalog, command);
-}
-
 static void load_setting(struct hc_loader *loader, enum hc_setting_id id)
 {
     double value = 0;
     char message[200];
-    bool valid = hc_setting_parse(id, next_text(loader), &value, message, sizeof message);
-    guint64 time_ns = optional_number(loader, "time", G_MAXINT64);
+    bool valid = hc_setting_parse(id, hc_load_text(loader), &value, message, sizeof message);
+    guint64 time_ns = hc_load_option(loader, "time", G_MAXINT64);
     /* No figure depends on a setting, so one outside today's range need not cost the whole log. */
     if (valid && loader->profile->logs == 1)
         hc_window_set(&loader->window, time_ns, id, value);
@@ -126,229 +48,58 @@ static void load_setting(struct hc_loader *loader, enum hc_setting_id id)
 
 static void load_meta(struct hc_loader *loader)
 {
-    const char *key = next_text(loader);
+    const char *key = hc_load_text(loader);
     int setting = hc_setting_find(key);
     if (strcmp(key, "format") == 0) {
-        guint32 format = next_u32(loader);
+        guint32 format = hc_load_u32(loader);
         if (format > HC_LOG_FORMAT)
             hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_VERSION,
                                 "format version %u is later than the %d that this hotcharge reads",
                                 format, HC_LOG_FORMAT);
     } else if (strcmp(key, "period_ns") == 0) {
-        guint64 period_ns = next_amount(loader);
+        guint64 period_ns = hc_load_amount(loader);
         if (!loader->keeps_earlier_period)
             loader->window.period_ns = period_ns;
     } else if (strcmp(key, "series") == 0) {
-        loader->series = next_amount(loader);
+        loader->series = hc_load_amount(loader);
         loader->is_only_series =
             loader->series_set && hc_series_is_the_only_one(loader->series_set, loader->series);
     } else if (strcmp(key, "start_ns") == 0) {
-        loader->start_ns = next_amount(loader);
+        loader->start_ns = hc_load_amount(loader);
     } else if (strcmp(key, "command") == 0) {
-        set_command(loader, next_text(loader));
+        hc_load_command(loader, hc_load_text(loader));
     } else if (setting >= 0 && setting < HC_NUMERIC_SETTINGS) {
         load_setting(loader, setting);
     }
 }
 
-static void load_module(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    struct hc_module like = {.name = next_text(loader)};
-    like.path = next_text(loader);
-    like.build_id = next_text(loader);
-    like.code_crc = optional_number(loader, "code_crc", G_MAXUINT32);
-    const struct hc_module *module = hc_catalog_module_like(loader->catalog, &like);
-    if (optional_number(loader, "interpreter", 1))
-        hc_catalog_mark_interpreter(loader->catalog, module);
-    define(loader, HC_MODULES, id, module);
-}
-
-static void load_object(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    struct hc_object object = {0};
-    object.kind =
-        index_of(next_text(loader), hc_object_kind_names, HC_OBJECT_KINDS, HC_OBJECT_NATIVE);
-    object.name = next_text(loader);
-    object.file = next_text(loader);
-    object.line = next_u32(loader);
-    object.start = hc_next_number(&loader->arguments, G_MAXUINT64);
-    object.end = hc_next_number(&loader->arguments, G_MAXUINT64);
-    object.module = find_option(loader, HC_MODULES, "module");
-    object.origin = find_option(loader, HC_OBJECTS, "origin");
-    object.is_script = optional_number(loader, "script", 1);
-    const struct hc_object *merged = loader->is_only_series
-                                         ? hc_catalog_object(loader->catalog, &object)
-                                         : hc_merge_object(loader->merge, &object);
-    if (!hc_merge_keeps_addresses(merged, &object))
-        g_hash_table_add(loader->rebuilt, (void *)merged);
-    define(loader, HC_OBJECTS, id, merged);
-}
-
-static void load_fingerprint(struct hc_loader *loader)
-{
-    struct hc_fingerprint fingerprint = {.path = next_text(loader)};
-    fingerprint.size = hc_next_number(&loader->arguments, G_MAXUINT64);
-    fingerprint.mtime_ns = hc_next_number(&loader->arguments, G_MAXUINT64);
-    fingerprint.sha256 = next_text(loader);
-    hc_catalog_add_fingerprint(loader->catalog, &fingerprint);
-}
-
-static void check_depth(struct hc_loader *loader, guint depth)
-{
-    if (depth > MOST_DEPTH)
-        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_LIMIT,
-                            "a stack is deeper than the limit of %d frames", MOST_DEPTH);
-}
-
-static void load_site(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    const struct hc_site *outer = find_unless_0(loader, HC_SITES, next_u32(loader));
-    const char *inlined = next_text(loader);
-    const char *file = next_text(loader);
-    guint32 line = next_u32(loader);
-    const struct hc_site *same_file = find_option(loader, HC_SITES, "file_of");
-    if (same_file && strlen(same_file->file) >= PATH_MAX)
-        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_LIMIT,
-                            "a shared path passes the limit of %d bytes", PATH_MAX - 1);
-    const struct hc_site *site =
-        hc_catalog_site(loader->catalog, inlined, same_file ? same_file->file : file, line, outer);
-    check_depth(loader, site->depth);
-    define(loader, HC_SITES, id, site);
-}
-
-static void load_node(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    const struct hc_node *parent = find_unless_0(loader, HC_NODES, next_u32(loader));
-    const struct hc_object *object = find(loader, HC_OBJECTS, next_u32(loader));
-    guint32 line = next_u32(loader);
-    const struct hc_site *site = find_option(loader, HC_SITES, "site");
-    enum hc_stack_end end = index_of(hc_option(&loader->arguments, "cut", ""), hc_stack_end_names,
-                                     HC_STACK_ENDS, HC_STACK_BROKEN);
-    bool provisional = optional_number(loader, "provisional", 1);
-    check_depth(loader, parent ? parent->depth + 1 : 1);
-    if (!failed(loader))
-        define(loader, HC_NODES, id,
-               provisional ? hc_catalog_add_provisional_node(loader->catalog, parent, object, end)
-                           : hc_catalog_node(loader->catalog, parent, object, line, site, end));
-}
-
-static void load_node_object(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    const struct hc_node *node = find(loader, HC_NODES, id);
-    const struct hc_object *object = find(loader, HC_OBJECTS, next_u32(loader));
-    if (failed(loader))
-        return;
-    if (!node->provisional) {
-        hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED, "node %u is not provisional",
-                            id);
-        return;
-    }
-    hc_catalog_name_node(loader->catalog, node, object);
-    g_ptr_array_add(loader->window.named_nodes, (void *)node);
-}
-
-/* A process's and a thread's never meet. 0 where there are no other logs to share it with. */
-static guint64 serial_of(struct hc_loader *loader, enum hc_entry_kind kind)
-{
-    guint64 serial = optional_number(loader, "serial", G_MAXINT64);
-    return serial && loader->series && loader->series_set ? 2 * serial + (kind == HC_THREADS) : 0;
-}
-
-static const void *known_by(struct hc_loader *loader, guint64 serial)
-{
-    return serial ? hc_series_find(loader->series_set, loader->series, serial) : NULL;
-}
-
-static void define_with_serial(struct hc_loader *loader, enum hc_entry_kind kind, guint32 id,
-                               const void *entry, guint64 serial)
-{
-    define(loader, kind, id, entry);
-    if (serial)
-        hc_series_remember(loader->series_set, loader->series, serial, entry);
-}
-
-static void load_process(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    const struct hc_process *parent = find_unless_0(loader, HC_PROCESSES, next_u32(loader));
-    guint32 pid = next_u32(loader);
-    const char *command = next_text(loader);
-    guint64 serial = serial_of(loader, HC_PROCESSES);
-    const struct hc_process *process = known_by(loader, serial);
-    if (!process) {
-        process = hc_catalog_add_process(loader->catalog, parent, pid, command);
-        hc_catalog_name_program(loader->catalog, process,
-                                optional_number(loader, "name_bytes", G_MAXUINT32));
-        g_ptr_array_add(loader->window.processes, (void *)process);
-    }
-    define_with_serial(loader, HC_PROCESSES, id, process, serial);
-    if (!loader->has_command)
-        set_command(loader, command);
-}
-
 static void load_process_time(struct hc_loader *loader)
 {
-    struct hc_process_time time = {.process =
-                                       find_unless_0(loader, HC_PROCESSES, next_u32(loader))};
-    time.user_ns = next_amount(loader);
-    time.system_ns = next_amount(loader);
-    time.wall_ns = next_amount(loader);
-    time.end_ns = optional_number(loader, "end_ns", G_MAXINT64);
-    time.runs = optional_number(loader, "runs", G_MAXINT64);
+    struct hc_process_time time = {
+        .process = hc_load_find_unless_0(loader, HC_PROCESSES, hc_load_u32(loader))};
+    time.user_ns = hc_load_amount(loader);
+    time.system_ns = hc_load_amount(loader);
+    time.wall_ns = hc_load_amount(loader);
+    time.end_ns = hc_load_option(loader, "end_ns", G_MAXINT64);
+    time.runs = hc_load_option(loader, "runs", G_MAXINT64);
     time.program = time.process ? time.process->program
                                 : hc_catalog_text(loader->catalog,
                                                   hc_option(&loader->arguments, "program", ""));
-    if (!failed(loader))
+    if (!hc_load_has_failed(loader))
         g_array_append_val(loader->window.process_times, time);
-}
-
-static void rename_thread(struct hc_loader *loader, const struct hc_thread *thread,
-                          const char *name)
-{
-    if (hc_catalog_rename_thread(loader->catalog, thread, name))
-        g_ptr_array_add(loader->window.renamed_threads, (void *)thread);
-}
-
-static void load_thread(struct hc_loader *loader)
-{
-    guint32 id = next_u32(loader);
-    const struct hc_process *process = find(loader, HC_PROCESSES, next_u32(loader));
-    guint32 tid = next_u32(loader);
-    const char *name = next_text(loader);
-    guint64 serial = serial_of(loader, HC_THREADS);
-    const struct hc_thread *thread = known_by(loader, serial);
-    if (failed(loader))
-        return;
-    if (thread)
-        rename_thread(loader, thread, name);
-    else
-        thread = hc_catalog_add_thread(loader->catalog, process, tid, name);
-    define_with_serial(loader, HC_THREADS, id, thread, serial);
-}
-
-static void load_thread_name(struct hc_loader *loader)
-{
-    const struct hc_thread *thread = find(loader, HC_THREADS, next_u32(loader));
-    const char *name = next_text(loader);
-    if (!failed(loader))
-        rename_thread(loader, thread, name);
 }
 
 static void load_forget(struct hc_loader *loader)
 {
-    int kind = index_of(next_text(loader), hc_entry_kind_names, HC_FINGERPRINTS, -1);
+    int kind = hc_index_of_name(hc_load_text(loader), hc_entry_kind_names, HC_FINGERPRINTS, -1);
     loader->has_forgotten = true;
     if (kind == HC_NODES) {
         hc_load_batch_end(loader);
         g_ptr_array_set_size(loader->nodes_in_order, 0); /* or it would grow for ever */
     }
-    while (kind >= 0 && !failed(loader) && loader->arguments.next < loader->arguments.count)
-        g_hash_table_remove(loader->ids[kind], GUINT_TO_POINTER(next_u32(loader)));
+    while (kind >= 0 && !hc_load_has_failed(loader) &&
+           loader->arguments.next < loader->arguments.count)
+        g_hash_table_remove(loader->ids[kind], GUINT_TO_POINTER(hc_load_u32(loader)));
 }
 
 static void load_flush(struct hc_loader *loader)
@@ -361,16 +112,17 @@ static const struct hc_thread *find_thread(struct hc_loader *loader, guint32 id)
 {
     if (id == 0 && !g_hash_table_contains(loader->ids[HC_THREADS], NULL)) {
         const struct hc_process *process = hc_catalog_add_process(loader->catalog, NULL, 0, "");
-        define(loader, HC_THREADS, 0, hc_catalog_add_thread(loader->catalog, process, 0, ""));
+        hc_load_define(loader, HC_THREADS, 0,
+                       hc_catalog_add_thread(loader->catalog, process, 0, ""));
     }
-    return find(loader, HC_THREADS, id);
+    return hc_load_find(loader, HC_THREADS, id);
 }
 
 void hc_load_batch_end(struct hc_loader *loader)
 {
     struct hc_sample_batch *batch = &loader->batch;
     for (guint i = 0; i < batch->count; i++)
-        batch->samples[i].node = find(loader, HC_NODES, batch->node_ids[i]);
+        batch->samples[i].node = hc_load_find(loader, HC_NODES, batch->node_ids[i]);
     g_array_append_vals(loader->window.samples, batch->samples, batch->count);
     batch->count = 0;
 }
@@ -396,7 +148,7 @@ static void add_each(struct hc_loader *loader, guint32 node, struct hc_sample su
     }
 
     const char *addresses = hc_option(&loader->arguments, "at", NULL);
-    const struct hc_node *leaf = addresses ? find(loader, HC_NODES, node) : NULL;
+    const struct hc_node *leaf = addresses ? hc_load_find(loader, HC_NODES, node) : NULL;
     bool is_rebuilt = leaf && g_hash_table_contains(loader->rebuilt, leaf->object);
     bool fits = true;
     for (struct hc_sample_time time; hc_sample_times_next(&list, &time);) {
@@ -419,17 +171,17 @@ static void load_samples(struct hc_loader *loader)
 {
     struct hc_weight sampled = loader->profile->sum.sampled;
     struct hc_sample sum = {.time_ns = loader->flush_ns};
-    guint32 node = next_u32(loader);
-    if (is_node_in_order(loader, node))
+    guint32 node = hc_load_u32(loader);
+    if (hc_load_is_node_in_order(loader, node))
         __builtin_prefetch(&loader->nodes_in_order->pdata[node - 1]);
     else
-        find(loader, HC_NODES, node);
+        hc_load_find(loader, HC_NODES, node);
     hc_weight_add(&sampled, loader->window.sampled);
-    sum.weight.count = addable(loader, sampled.count, next_amount(loader));
-    sum.thread = find_thread(loader, next_u32(loader));
-    sum.weight.cpu_ns = addable(loader, sampled.cpu_ns, next_amount(loader));
+    sum.weight.count = addable(loader, sampled.count, hc_load_amount(loader));
+    sum.thread = find_thread(loader, hc_load_u32(loader));
+    sum.weight.cpu_ns = addable(loader, sampled.cpu_ns, hc_load_amount(loader));
     const char *times = loader->keeps_sums ? NULL : hc_option(&loader->arguments, "ago", NULL);
-    if (failed(loader))
+    if (hc_load_has_failed(loader))
         return;
     if (times)
         add_each(loader, node, sum, times);
@@ -443,7 +195,7 @@ static void add_wait(struct hc_loader *loader, struct hc_wait wait, guint32 thre
     wait.thread = find_thread(loader, thread);
     addable(loader, sum->waited_ns + loader->window.waited_ns, wait.ns);
     addable(loader, sum->looks + loader->window.looks, wait.count);
-    if (!failed(loader))
+    if (!hc_load_has_failed(loader))
         hc_window_add_wait(&loader->window, &wait);
 }
 
@@ -455,16 +207,17 @@ static guint64 next_in_list(char **list)
 
 static void load_waits(struct hc_loader *loader)
 {
-    struct hc_wait wait = {.node = find(loader, HC_NODES, next_u32(loader))};
-    wait.kind = index_of(next_text(loader), hc_wait_kind_names, HC_WAIT_KINDS, HC_WAIT_OTHER);
-    wait.count = next_amount(loader);
-    wait.ns = next_amount(loader);
-    char *list = (char *)next_text(loader);
-    guint64 ago_ns = optional_number(loader, "ago", G_MAXINT64 / 1000) * 1000;
+    struct hc_wait wait = {.node = hc_load_find(loader, HC_NODES, hc_load_u32(loader))};
+    wait.kind =
+        hc_index_of_name(hc_load_text(loader), hc_wait_kind_names, HC_WAIT_KINDS, HC_WAIT_OTHER);
+    wait.count = hc_load_amount(loader);
+    wait.ns = hc_load_amount(loader);
+    char *list = (char *)hc_load_text(loader);
+    guint64 ago_ns = hc_load_option(loader, "ago", G_MAXINT64 / 1000) * 1000;
     wait.time_ns = loader->flush_ns - MIN(ago_ns, loader->flush_ns);
-    wait.span_ns = wait.ns + optional_number(loader, "gaps", G_MAXINT64 / 1000) * 1000;
+    wait.span_ns = wait.ns + hc_load_option(loader, "gaps", G_MAXINT64 / 1000) * 1000;
 
-    for (guint64 threads = 0; !failed(loader); list++) {
+    for (guint64 threads = 0; !hc_load_has_failed(loader); list++) {
         guint64 first = next_in_list(&list);
         guint64 last = first;
         if (*list == '-') {
@@ -476,7 +229,7 @@ static void load_waits(struct hc_loader *loader)
             threads > HC_MOST_THREADS_AN_OP)
             hc_arguments_refuse(&loader->arguments, HC_LOG_ERROR_DAMAGED,
                                 "this is no list of up to %d threads", HC_MOST_THREADS_AN_OP);
-        for (guint64 id = first; id <= last && !failed(loader); id++)
+        for (guint64 id = first; id <= last && !hc_load_has_failed(loader); id++)
             add_wait(loader, wait, id);
         if (!*list)
             break;
@@ -485,43 +238,43 @@ static void load_waits(struct hc_loader *loader)
 
 static void load_trigger(struct hc_loader *loader)
 {
-    struct hc_trigger trigger = {.time_ns = next_amount(loader)};
-    trigger.object = find(loader, HC_OBJECTS, next_u32(loader));
-    next_text(loader); /* the object's name */
+    struct hc_trigger trigger = {.time_ns = hc_load_amount(loader)};
+    trigger.object = hc_load_find(loader, HC_OBJECTS, hc_load_u32(loader));
+    hc_load_text(loader); /* the object's name */
     trigger.charge = hc_next_real(&loader->arguments);
     const char *share = hc_option(&loader->arguments, "share", NULL);
     trigger.share = share ? hc_parse_real(&loader->arguments, share) : NAN;
-    trigger.process = find_option(loader, HC_PROCESSES, "process");
-    trigger.repeats = optional_number(loader, "repeats", G_MAXUINT32);
-    trigger.cause = index_of(hc_option(&loader->arguments, "cause", ""), hc_cause_names, HC_CAUSES,
-                             HC_CAUSE_UNKNOWN);
-    if (!failed(loader))
+    trigger.process = hc_load_find_option(loader, HC_PROCESSES, "process");
+    trigger.repeats = hc_load_option(loader, "repeats", G_MAXUINT32);
+    trigger.cause = hc_index_of_name(hc_option(&loader->arguments, "cause", ""), hc_cause_names,
+                                     HC_CAUSES, HC_CAUSE_UNKNOWN);
+    if (!hc_load_has_failed(loader))
         g_array_append_val(loader->window.triggers, trigger);
 }
 
 static void load_compile(struct hc_loader *loader)
 {
-    struct hc_compile compile = {.begin_ns = next_amount(loader), .machine = loader->machine};
-    compile.object = find(loader, HC_OBJECTS, next_u32(loader));
-    next_text(loader); /* the object's name */
-    compile.done = strcmp(next_text(loader), "done") == 0;
-    compile.reason = next_text(loader);
-    compile.cost_ns = optional_number(loader, "cost_ns", G_MAXINT64);
-    compile.owns_helpers = optional_number(loader, "helpers", 1);
-    compile.jit_object = find_option(loader, HC_OBJECTS, "jit_object");
-    if (failed(loader))
+    struct hc_compile compile = {.begin_ns = hc_load_amount(loader), .machine = loader->machine};
+    compile.object = hc_load_find(loader, HC_OBJECTS, hc_load_u32(loader));
+    hc_load_text(loader); /* the object's name */
+    compile.done = strcmp(hc_load_text(loader), "done") == 0;
+    compile.reason = hc_load_text(loader);
+    compile.cost_ns = hc_load_option(loader, "cost_ns", G_MAXINT64);
+    compile.owns_helpers = hc_load_option(loader, "helpers", 1);
+    compile.jit_object = hc_load_find_option(loader, HC_OBJECTS, "jit_object");
+    if (hc_load_has_failed(loader))
         return;
     guint index = hc_catalog_add_compile(loader->catalog, &compile)->index;
     loader->compile = loader->catalog->compiles->pdata[index];
     g_ptr_array_add(loader->window.compiles, loader->compile);
-    define(loader, HC_COMPILES, loader->trace, loader->compile);
+    hc_load_define(loader, HC_COMPILES, loader->trace, loader->compile);
 }
 
 static void load_freed(struct hc_loader *loader)
 {
-    guint64 time_ns = next_amount(loader);
-    const struct hc_compile *compile = find(loader, HC_COMPILES, next_u32(loader));
-    if (!failed(loader) && hc_catalog_free_compile(loader->catalog, compile, time_ns))
+    guint64 time_ns = hc_load_amount(loader);
+    const struct hc_compile *compile = hc_load_find(loader, HC_COMPILES, hc_load_u32(loader));
+    if (!hc_load_has_failed(loader) && hc_catalog_free_compile(loader->catalog, compile, time_ns))
         g_ptr_array_add(loader->window.freed_compiles, (void *)compile);
 }
 
@@ -531,8 +284,8 @@ static void load_cpu(struct hc_loader *loader)
     struct hc_window *window = &loader->window;
     guint64 earlier_ns = (guint64)sum->user_ns + sum->system_ns + window->user_ns +
                          window->system_ns - loader->user_ns - loader->system_ns;
-    guint64 user_ns = addable(loader, earlier_ns, next_amount(loader));
-    guint64 system_ns = addable(loader, earlier_ns + user_ns, next_amount(loader));
+    guint64 user_ns = addable(loader, earlier_ns, hc_load_amount(loader));
+    guint64 system_ns = addable(loader, earlier_ns + user_ns, hc_load_amount(loader));
     window->user_ns += (gint64)(user_ns - loader->user_ns);
     window->system_ns += (gint64)(system_ns - loader->system_ns);
     window->has_kernel_times = loader->earlier_have_kernel_times;
@@ -558,23 +311,23 @@ static void add_loss(struct hc_loader *loader, const char *cause, guint64 count)
 
 static void load_lost(struct hc_loader *loader)
 {
-    guint64 count = next_amount(loader);
-    add_loss(loader, next_text(loader), count);
+    guint64 count = hc_load_amount(loader);
+    add_loss(loader, hc_load_text(loader), count);
 }
 
 static void load_note(struct hc_loader *loader)
 {
-    guint64 count = addable(loader, loader->note_counts, next_amount(loader));
-    const char *key = next_text(loader);
-    hc_notes_add(&loader->window.notes, key, next_text(loader), count);
+    guint64 count = addable(loader, loader->note_counts, hc_load_amount(loader));
+    const char *key = hc_load_text(loader);
+    hc_notes_add(&loader->window.notes, key, hc_load_text(loader), count);
     loader->note_counts += count;
 }
 
 static void load_snapshot(struct hc_loader *loader)
 {
     next_clock(loader);
-    next_amount(loader); /* the samples, which the stacks give too */
-    guint64 lost = next_amount(loader);
+    hc_load_amount(loader); /* the samples, which the stacks give too */
+    guint64 lost = hc_load_amount(loader);
     if (lost > loader->lost)
         add_loss(loader, "cause not logged", lost - loader->lost);
     g_clear_pointer(&loader->snapshot, g_array_unref);
@@ -583,13 +336,13 @@ static void load_snapshot(struct hc_loader *loader)
 
 static void load_charge(struct hc_loader *loader)
 {
-    struct hc_charge charge = {.object = find(loader, HC_OBJECTS, next_u32(loader))};
-    next_text(loader); /* the name, self and total, which the stacks give too */
-    next_text(loader);
-    next_text(loader);
+    struct hc_charge charge = {.object = hc_load_find(loader, HC_OBJECTS, hc_load_u32(loader))};
+    hc_load_text(loader); /* the name, self and total, which the stacks give too */
+    hc_load_text(loader);
+    hc_load_text(loader);
     charge.charge = hc_next_real(&loader->arguments);
     charge.share = hc_next_real(&loader->arguments);
-    if (!failed(loader) && loader->snapshot)
+    if (!hc_load_has_failed(loader) && loader->snapshot)
         g_array_append_val(loader->snapshot, charge);
 }
 
@@ -654,26 +407,17 @@ void hc_load_window_end(struct hc_loader *loader)
 
 static void (*const loaders[HC_OPS])(struct hc_loader *loader) = {
     [HC_OP_META] = load_meta,
-    [HC_OP_OBJECT] = load_object,
     [HC_OP_COMPILE] = load_compile,
     [HC_OP_TRIGGER] = load_trigger,
     [HC_OP_END] = load_end,
     [HC_OP_FLUSH] = load_flush,
-    [HC_OP_NODE] = load_node,
-    [HC_OP_PROCESS] = load_process,
-    [HC_OP_THREAD] = load_thread,
     [HC_OP_SAMPLES] = load_samples,
     [HC_OP_SNAPSHOT] = load_snapshot,
     [HC_OP_CHARGE] = load_charge,
-    [HC_OP_MODULE] = load_module,
-    [HC_OP_SITE] = load_site,
-    [HC_OP_FINGERPRINT] = load_fingerprint,
-    [HC_OP_THREAD_NAME] = load_thread_name,
     [HC_OP_FREED] = load_freed,
     [HC_OP_CPU] = load_cpu,
     [HC_OP_LOST] = load_lost,
     [HC_OP_NOTE] = load_note,
-    [HC_OP_NODE_OBJECT] = load_node_object,
     [HC_OP_FORGET] = load_forget,
     [HC_OP_WAITS] = load_waits,
     [HC_OP_PROCESS_TIME] = load_process_time,
@@ -681,6 +425,10 @@ static void (*const loaders[HC_OPS])(struct hc_loader *loader) = {
 
 void hc_load_op(struct hc_loader *loader, enum hc_op op)
 {
-    if (loaders[op] && !failed(loader))
+    if (hc_load_has_failed(loader))
+        return;
+    if (loaders[op])
         loaders[op](loader);
+    else
+        hc_load_definition(loader, op);
 }

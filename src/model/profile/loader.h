@@ -1,4 +1,4 @@
-/* loader.h - the state of one log's loading, shared by load.c and load_ops.c. */
+/* loader.h - the state of one log's loading, shared by load.c and the load_* files. */
 #pragma once
 
 #include "model/jitlog/headroom.h"

@@ -9,6 +9,8 @@ libtools_la_SOURCES += \
 	src/model/profile/inlining.c src/model/profile/inlining.h \
 	src/model/profile/lens.c src/model/profile/lens.h \
 	src/model/profile/load.c src/model/profile/load.h \
+	src/model/profile/load_definitions.c src/model/profile/load_definitions.h \
+	src/model/profile/load_fields.h \
 	src/model/profile/load_ops.c \
 	src/model/profile/loader.h \
 	src/model/profile/log_observer.h \

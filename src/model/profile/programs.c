@@ -80,7 +80,22 @@ static struct hc_weight *samples_by_process(const struct hc_profile *profile)
     return weights;
 }
 
-/* Until it is shared out, `shared` is the most that a row may get. */
+/* Until it is shared out, `shared` is the most that the row may get. */
+static struct hc_spending counted_row(const struct hc_process_time *sum)
+{
+    return (struct hc_spending){
+        .process = sum->process,
+        .program = sum->program,
+        .runs = runs_in(sum),
+        .is_counted = true,
+        .cpu = seconds((double)sum->user_ns + (double)sum->system_ns),
+        .user = seconds((double)sum->user_ns),
+        .system = seconds((double)sum->system_ns),
+        .shared = seconds((double)sum->end_ns),
+        .wall = seconds((double)sum->wall_ns),
+    };
+}
+
 static void add_rows(struct hc_spendings *spendings, const struct hc_profile *profile)
 {
     const GPtrArray *processes = profile->catalog->processes;
@@ -96,17 +111,7 @@ static void add_rows(struct hc_spendings *spendings, const struct hc_profile *pr
 
     for (guint i = 0; i < sums->len; i++) {
         const struct hc_process_time *sum = &g_array_index(sums, struct hc_process_time, i);
-        struct hc_spending row = {
-            .process = sum->process,
-            .program = sum->program,
-            .runs = runs_in(sum),
-            .is_counted = true,
-            .cpu = seconds((double)sum->user_ns + (double)sum->system_ns),
-            .user = seconds((double)sum->user_ns),
-            .system = seconds((double)sum->system_ns),
-            .shared = seconds((double)sum->end_ns),
-            .wall = seconds((double)sum->wall_ns),
-        };
+        struct hc_spending row = counted_row(sum);
 
         if (sum->process) {
             row.sampled = sampled[sum->process->index];
