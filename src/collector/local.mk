@@ -7,6 +7,7 @@ libtools_la_SOURCES += \
 	src/collector/loop.c src/collector/loop.h \
 	src/collector/run_end.c src/collector/run_end.h \
 	src/collector/system/descriptors.c src/collector/system/descriptors.h \
+	src/collector/system/maps.c src/collector/system/maps.h \
 	src/collector/sources/drain.c src/collector/sources/drain.h \
 	src/collector/supervisor.c src/collector/supervisor.h \
 	src/collector/duration.c src/collector/duration.h \

@@ -1,6 +1,4 @@
 /*
- * exec_watch.c - finds the processes of a run that lack the library, and has perf sample them.
- *
  * The library lists each exec that passes through it (channel/execs.h), which finds nearly all
  * within milliseconds. The rest, such as those of system() or of Go, are found by a slow search of
  * the pids that are new.
@@ -322,7 +320,5 @@ void hc_exec_watch_tell_failures(struct hc_exec_watch *watch, struct hc_notes *n
         return;
 
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&watch->lock);
-    hc_notes_add_all(notes, &watch->failures);
-    hc_notes_clear(&watch->failures);
-    watch->failures = hc_notes_new();
+    hc_notes_move(notes, &watch->failures);
 }

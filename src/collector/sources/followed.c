@@ -89,17 +89,10 @@ void hc_followed_clear(struct hc_followed *followed)
     hc_notes_clear(&followed->losses);
 }
 
-static void move_notes(struct hc_notes *from, struct hc_notes *to)
-{
-    hc_notes_add_all(to, from);
-    hc_notes_clear(from);
-    *from = hc_notes_new();
-}
-
 void hc_followed_update_window(struct hc_followed *followed, struct hc_window *window)
 {
-    move_notes(&followed->run.notes, &window->notes);
-    move_notes(&followed->losses, &window->losses);
+    hc_notes_move(&window->notes, &followed->run.notes);
+    hc_notes_move(&window->losses, &followed->losses);
 }
 
 static struct process *process_of(const struct hc_followed *followed, pid_t pid)
@@ -219,7 +212,7 @@ static void take_name(struct process *process, struct thread *thread,
 static void take_mapping(const struct hc_followed *followed, struct process *process,
                          const struct mapping_record *record)
 {
-    struct hc_code_range code = {
+    struct hc_maps_line code = {
         .start = record->start,
         .end = record->start + record->size,
         .offset = record->offset,

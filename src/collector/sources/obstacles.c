@@ -160,13 +160,13 @@ static const char *value_in(const char *environment, size_t size, const char *pr
 struct hc_obstacle hc_obstacle_of_process(pid_t pid, const char *channel_address)
 {
     g_autofree char *file = g_strdup_printf("/proc/%d/exe", pid);
-    g_autofree char *environment_path = g_strdup_printf("/proc/%d/environ", pid);
     uint64_t program = hc_program_stamp(pid); /* amid an exec, the environment reads as empty */
     g_autofree char *name = g_file_read_link(file, NULL);
-    g_autofree char *environment = NULL;
     size_t size = 0;
+    g_autofree char *environment =
+        name && program ? hc_read_proc_file(pid, "environ", &size) : NULL;
 
-    if (!name || !program || !g_file_get_contents(environment_path, &environment, &size, NULL))
+    if (!environment)
         return (struct hc_obstacle){0};
 
     const char *address = value_in(environment, size, HC_CHANNEL_VARIABLE "=");

@@ -3,7 +3,7 @@
 #include "collector/naming/python_codes.h"
 #include "collector/system/procfs.h"
 #include "collector/system/tasks.h"
-#include "stacks/python/interpreter.h"
+#include "collector/unwind/other_module.h"
 
 static const char READS_DENIED[] = "the kernel denies reads of the process's memory; they need "
                                    "kernel.yama.ptrace_scope at 0, CAP_SYS_PTRACE or root";
@@ -120,30 +120,18 @@ static void describe_module(struct hc_outside_image *image, const struct hc_fram
 {
     void *place = GUINT_TO_POINTER(frame->module % HC_DESCRIBED_MODULES);
     void *stamp = GUINT_TO_POINTER(frame->module);
-    struct hc_mapped_module module;
-    struct hc_interpreter python;
 
-    if (g_hash_table_lookup(image->described_modules, place) == stamp ||
-        !hc_other_memory_module(image->memory, frame->address, &module))
+    if (g_hash_table_lookup(image->described_modules, place) == stamp)
         return;
 
-    struct hc_loaded_module loaded = {
-        .path = module.name, .pid = image->pid, .address = frame->address};
-    struct hc_module_record record = {
-        .head = {HC_RECORD_MODULE, image->number, time_ns},
-        .bias = module.bias - module.shift,
-        .address = frame->address,
-        .module = frame->module,
-        .is_interpreter = hc_interpreter_in_module(&module, &python) && !python.unknown,
-    };
-    size_t build_id_size = hc_module_build_id(&module, &loaded.build_id);
-    if (build_id_size > 0 && build_id_size <= sizeof record.build_id) {
-        record.build_id_size = loaded.build_id_size = build_id_size;
-        memcpy(record.build_id, loaded.build_id, build_id_size);
-    }
-    hc_record_queue_add(&image->run->queue, &record.head, offsetof(struct hc_module_record, path),
-                        module.name, strlen(module.name) + 1,
-                        hc_symbols_capture(image->run->symbols, &loaded));
+    g_autofree struct hc_module_record *record = hc_other_module_record(image->memory, frame);
+    if (!record)
+        return;
+    record->head.process = image->number;
+    record->head.time_ns = time_ns;
+    hc_record_queue_add(&image->run->queue, &record->head, offsetof(struct hc_module_record, path),
+                        record->path, strlen(record->path) + 1,
+                        hc_other_module_capture(image->run->symbols, image->pid, record));
     g_hash_table_insert(image->described_modules, place, stamp);
 }
 

@@ -20,7 +20,7 @@ struct subject {
 };
 
 /* What is taken from a thread under the watcher's lock, to be named outside it. */
-struct harvest {
+struct taken_waits {
     pid_t tid;
     char name[HC_THREAD_NAME_BYTES];
     GArray *waits;
@@ -107,9 +107,9 @@ void hc_wait_source_follow(struct hc_wait_source *source, struct hc_image *image
     hc_watcher_unlock(source->watcher);
 }
 
-static void reap(struct hc_watched_thread *thread, GArray *harvests)
+static void take_waits(struct hc_watched_thread *thread, GArray *all_taken)
 {
-    struct harvest harvest = {
+    struct taken_waits taken = {
         .tid = thread->files.tid,
         .queued_ns = thread->queued_ns,
         .from_ns = thread->taken_ns,
@@ -117,13 +117,13 @@ static void reap(struct hc_watched_thread *thread, GArray *harvests)
         .has_ended = thread->has_ended,
     };
 
-    harvest.waits = hc_watched_thread_take(thread);
+    taken.waits = hc_watched_thread_take(thread);
     /* Only once, as its samples may have a later name. */
-    if (!thread->is_name_told && (harvest.waits || harvest.queued_ns)) {
-        memcpy(harvest.name, thread->name, sizeof harvest.name);
+    if (!thread->is_name_told && (taken.waits || taken.queued_ns)) {
+        memcpy(taken.name, thread->name, sizeof taken.name);
         thread->is_name_told = true;
     }
-    g_array_append_val(harvests, harvest);
+    g_array_append_val(all_taken, taken);
 }
 
 static void add_descriptions(struct subject *subject, const GArray *descriptions)
@@ -186,15 +186,15 @@ static uint64_t sampled_ns_of(const struct hc_window *window, const struct hc_th
  * would double the log; so there is one for each look's worth, drawn evenly by CPU time.
  */
 static void add_queued_time(struct hc_wait_source *source, const struct hc_thread *thread,
-                            const struct harvest *harvest)
+                            const struct taken_waits *taken)
 {
     struct hc_window *window = &source->recorder->window;
-    struct hc_wait wait = {.time_ns = since_start(source, harvest->until_ns),
+    struct hc_wait wait = {.time_ns = since_start(source, taken->until_ns),
                            .thread = thread,
                            .kind = HC_WAIT_CPU,
-                           .span_ns = harvest->until_ns - MIN(harvest->from_ns, harvest->until_ns)};
+                           .span_ns = taken->until_ns - MIN(taken->from_ns, taken->until_ns)};
     guint first = window->waits->len;
-    uint64_t left_ns = harvest->queued_ns;
+    uint64_t left_ns = taken->queued_ns;
     uint64_t parts = left_ns / source->period_ns + 1;
     double step_ns = (double)sampled_ns_of(window, thread) / (double)parts;
     double to_next_ns = step_ns * g_rand_double(source->random);
@@ -220,22 +220,22 @@ static void add_queued_time(struct hc_wait_source *source, const struct hc_threa
     hc_window_add_wait(window, &wait);
 }
 
-static void add_harvest(struct hc_wait_source *source, const struct subject *subject,
-                        struct harvest *harvest)
+static void add_taken(struct hc_wait_source *source, const struct subject *subject,
+                      struct taken_waits *taken)
 {
-    g_autoptr(GArray) waits = g_steal_pointer(&harvest->waits);
+    g_autoptr(GArray) waits = g_steal_pointer(&taken->waits);
 
-    if (waits || harvest->queued_ns) {
+    if (waits || taken->queued_ns) {
         const struct hc_thread *thread =
-            hc_image_thread_by_tid(subject->image, harvest->tid, harvest->name);
+            hc_image_thread_by_tid(subject->image, taken->tid, taken->name);
 
         for (guint i = 0; waits && i < waits->len; i++)
             add_sleep(source, subject, thread, &g_array_index(waits, struct hc_raw_wait, i));
-        if (harvest->queued_ns)
-            add_queued_time(source, thread, harvest);
+        if (taken->queued_ns)
+            add_queued_time(source, thread, taken);
     }
-    if (harvest->has_ended)
-        hc_image_forget_tid(subject->image, harvest->tid);
+    if (taken->has_ended)
+        hc_image_forget_tid(subject->image, taken->tid);
 }
 
 static void note_gaps(struct subject *subject, struct hc_notes *notes)
@@ -256,7 +256,7 @@ static void note_gaps(struct subject *subject, struct hc_notes *notes)
 static void tell(struct hc_wait_source *source, struct subject *subject, pid_t tid)
 {
     struct hc_watched_image *watched = subject->watched;
-    g_autoptr(GArray) harvests = g_array_new(FALSE, FALSE, sizeof(struct harvest));
+    g_autoptr(GArray) all_taken = g_array_new(FALSE, FALSE, sizeof(struct taken_waits));
     g_autoptr(GArray) descriptions = NULL;
     GHashTableIter threads;
     void *thread = NULL;
@@ -264,11 +264,11 @@ static void tell(struct hc_wait_source *source, struct subject *subject, pid_t t
     hc_watcher_lock(source->watcher);
     if (tid) {
         if ((thread = g_hash_table_lookup(watched->threads, GINT_TO_POINTER(tid))))
-            reap(thread, harvests);
+            take_waits(thread, all_taken);
     } else {
         g_hash_table_iter_init(&threads, watched->threads);
         while (g_hash_table_iter_next(&threads, NULL, &thread))
-            reap(thread, harvests);
+            take_waits(thread, all_taken);
         hc_watched_image_prune(watched);
     }
     if (watched->context.reader)
@@ -277,8 +277,8 @@ static void tell(struct hc_wait_source *source, struct subject *subject, pid_t t
     hc_watcher_unlock(source->watcher);
 
     add_descriptions(subject, descriptions);
-    for (guint i = 0; i < harvests->len; i++)
-        add_harvest(source, subject, &g_array_index(harvests, struct harvest, i));
+    for (guint i = 0; i < all_taken->len; i++)
+        add_taken(source, subject, &g_array_index(all_taken, struct taken_waits, i));
 }
 
 void hc_wait_source_end_thread(struct hc_wait_source *source, struct hc_image *image, pid_t tid,

@@ -1,14 +1,16 @@
 /* locate.c - finds the file behind a loaded module. */
 #include "collector/symbols/locate.h"
 
+#include "collector/system/maps.h"
+#include "collector/system/procfs.h"
+
 #include <inttypes.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 /* What the kernel says is at the module's address. All zero if it will not say. */
-struct maps_line {
+struct file_mapping {
     uint64_t start;
     uint64_t end;
     uint64_t inode;
@@ -17,60 +19,44 @@ struct maps_line {
     bool is_deleted;
 };
 
-static void set_mapping_path(struct maps_line *mapping, char *text)
+struct mapping_search {
+    uint64_t address;
+    struct hc_maps_line header; /* the last that began a file; its path is stale */
+    struct file_mapping found;
+};
+
+static bool search_line(const struct hc_maps_line *line, void *context)
 {
-    static const char deleted[] = " (deleted)";
-    g_strstrip(text);
-    mapping->is_deleted = g_str_has_suffix(text, deleted);
-    mapping->path = g_strndup(text, strlen(text) - (mapping->is_deleted ? strlen(deleted) : 0));
+    struct mapping_search *search = context;
+    struct hc_maps_line *header = &search->header;
+    if (line->inode == 0)
+        return true;
+
+    /* In a small file, later segments can begin in the first page too. */
+    bool continues = line->inode == header->inode && line->start == header->end;
+    if (line->offset == 0 && continues)
+        header->end = line->end;
+    else if (line->offset == 0)
+        *header = *line;
+    if (search->address < line->start || search->address >= line->end)
+        return true;
+
+    search->found = (struct file_mapping){
+        .start = line->start,
+        .end = line->end,
+        .inode = line->inode,
+        .load_address = header->inode == line->inode ? header->start : 0,
+        .path = hc_maps_line_path(line),
+        .is_deleted = hc_maps_line_is_deleted(line),
+    };
+    return false;
 }
 
-static struct maps_line find_mapping(pid_t pid, uint64_t address)
+static struct file_mapping find_mapping(pid_t pid, uint64_t address)
 {
-    struct maps_line found = {0}, header = {0};
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
-    FILE *maps = fopen(path, "re");
-    if (!maps)
-        return found;
-
-    g_autofree char *line = NULL;
-    for (size_t capacity = 0; !found.path && getline(&line, &capacity, maps) > 0;) {
-        struct maps_line mapping = {0};
-        uint64_t offset;
-        int path_at;
-        if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %" SCNu64 "%n",
-                   &mapping.start, &mapping.end, &offset, &mapping.inode, &path_at) != 4 ||
-            mapping.inode == 0)
-            continue;
-        /* In a small file, later segments can begin in the first page too. */
-        bool continues = mapping.inode == header.inode && mapping.start == header.end;
-        if (offset == 0 && continues)
-            header.end = mapping.end;
-        else if (offset == 0)
-            header = mapping;
-        if (mapping.start <= address && address < mapping.end) {
-            found = mapping;
-            found.load_address = header.inode == mapping.inode ? header.start : 0;
-            set_mapping_path(&found, line + path_at);
-        }
-    }
-    fclose(maps);
-    return found;
-}
-
-/* The last of a process's pids, if it is in a namespace below ours; otherwise 0. */
-static pid_t inner_pid_of(pid_t pid)
-{
-    static const char label[] = "\nNSpid:\t";
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *status = NULL;
-    char *pids = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
-    if (!pids)
-        return 0;
-    pids += strlen(label);
-    pids[strcspn(pids, "\n")] = '\0';
-    const char *last = strrchr(pids, '\t');
-    return last ? (pid_t)g_ascii_strtoll(last, NULL, 10) : 0;
+    struct mapping_search search = {.address = address};
+    hc_visit_maps(pid, HC_MAPS_ALL, search_line, &search);
+    return search.found;
 }
 
 static bool has_same_name(const char *path, const char *other_path)
@@ -82,7 +68,7 @@ static bool has_same_name(const char *path, const char *other_path)
 
 /* Without a build id, the inode tells. overlayfs shows another device, and may set high bits. */
 static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id,
-                                          const struct maps_line *mapping)
+                                          const struct file_mapping *mapping)
 {
     struct hc_elf_file *file = hc_elf_file_open(path, build_id);
     if (!file || build_id || (uint32_t)file->status.st_ino == (uint32_t)mapping->inode)
@@ -93,7 +79,7 @@ static struct hc_elf_file *open_if_mapped(const char *path, const char *build_id
 
 static struct hc_elf_file *open_through_process(const struct hc_loaded_module *module,
                                                 const char *build_id,
-                                                const struct maps_line *mapping)
+                                                const struct file_mapping *mapping)
 {
     char *paths[] = {
         g_strdup_printf("/proc/%d/root/%s", module->pid, module->path),
@@ -119,15 +105,15 @@ static struct hc_elf_file *open_through_process(const struct hc_loaded_module *m
  */
 static pid_t find_outer_pid(const struct hc_loaded_module *module, const char *build_id)
 {
-    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GArray) pids = hc_list_pids("/proc");
     struct hc_loaded_module candidate = *module;
     pid_t found = 0;
     uint64_t found_inode = 0;
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        candidate.pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
-        if (candidate.pid == 0 || inner_pid_of(candidate.pid) != module->inner_pid)
+    for (guint i = 0; i < pids->len; i++) {
+        candidate.pid = g_array_index(pids, pid_t, i);
+        if (hc_inner_pid_of(candidate.pid) != module->inner_pid)
             continue;
-        struct maps_line mapping = find_mapping(candidate.pid, module->address);
+        struct file_mapping mapping = find_mapping(candidate.pid, module->address);
         g_autofree char *mapped_path = mapping.path;
         if (mapped_path && build_id) {
             struct hc_elf_file *file = open_through_process(&candidate, build_id, &mapping);
@@ -147,7 +133,8 @@ static pid_t find_outer_pid(const struct hc_loaded_module *module, const char *b
 }
 
 /* An announced path is kept where it is right: users know libz.so.1, not libz.so.1.2.13. */
-static const char *best_path(const char *announced, const struct maps_line *mapping, bool is_mapped)
+static const char *best_path(const char *announced, const struct file_mapping *mapping,
+                             bool is_mapped)
 {
     bool has_moved = is_mapped && !mapping->is_deleted;
     if (mapping->path && (has_moved || !*announced || g_str_has_prefix(announced, "/proc/")))
@@ -171,7 +158,7 @@ struct hc_location hc_locate_module(const struct hc_loaded_module *module, const
     struct hc_loaded_module seen_by_us = *module;
     if (module->inner_pid)
         seen_by_us.pid = find_outer_pid(module, build_id);
-    struct maps_line mapping = find_mapping(seen_by_us.pid, module->address);
+    struct file_mapping mapping = find_mapping(seen_by_us.pid, module->address);
     if (!build_id)
         file = open_if_mapped(module->path, NULL, &mapping);
     bool is_elsewhere = !file && (file = open_through_process(&seen_by_us, build_id, &mapping));

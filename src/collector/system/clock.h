@@ -27,6 +27,14 @@ static inline uint64_t hc_clock_ns(clockid_t clock)
     return hc_timespec_ns(now);
 }
 
+/* 0 if it is gone. The clock is that of clock_getcpuclockid(), less its system call to check it. */
+static inline uint64_t hc_process_cpu_ns(pid_t pid)
+{
+    const clockid_t precise_clock = 2;
+
+    return hc_clock_ns((clockid_t)(~(unsigned)pid << 3) | precise_clock);
+}
+
 /* The clock of the library's records. */
 static inline uint64_t hc_monotonic_ns(void)
 {

@@ -23,12 +23,38 @@ enum {
     FIELDS
 };
 
+static pid_t pid_in(const char *text)
+{
+    return (pid_t)g_ascii_strtoll(text, NULL, 10);
+}
+
+char *hc_read_proc_file(pid_t pid, const char *name, size_t *size)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    char *text = NULL;
+
+    return g_file_get_contents(path, &text, size, NULL) ? text : NULL;
+}
+
+GArray *hc_list_pids(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        pid_t pid = pid_in(name);
+
+        if (pid > 0)
+            g_array_append_val(pids, pid);
+    }
+    return pids;
+}
+
 static GStrv read_stat(pid_t pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
-    g_autofree char *text = NULL;
+    g_autofree char *text = hc_read_proc_file(pid, "stat", NULL);
 
-    if (!g_file_get_contents(path, &text, NULL, NULL))
+    if (!text)
         return NULL;
 
     char *name_end = strrchr(text, ')');
@@ -44,7 +70,6 @@ static uint64_t ticks_to_ns(const char *ticks)
 bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
 {
     g_auto(GStrv) fields = read_stat(pid);
-    clockid_t clock = 0;
 
     if (!fields)
         return false;
@@ -56,7 +81,7 @@ bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage)
     };
 
     /* /proc rounds down to 10 ms, and the process's clock has the rest. */
-    uint64_t exact = clock_getcpuclockid(pid, &clock) == 0 ? hc_clock_ns(clock) : 0;
+    uint64_t exact = hc_process_cpu_ns(pid);
     if (exact > usage->user_ns + usage->system_ns)
         usage->user_ns = exact - usage->system_ns;
     return true;
@@ -77,16 +102,10 @@ bool hc_process_is_dead(pid_t pid)
     return fields && is_dead(fields);
 }
 
-static pid_t pid_in(const char *text)
-{
-    return (pid_t)g_ascii_strtoll(text, NULL, 10);
-}
-
 pid_t hc_inner_pid_of(pid_t pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *text = NULL;
-    char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, "\nNSpid:\t") : NULL;
+    g_autofree char *text = hc_read_proc_file(pid, "status", NULL);
+    char *line = text ? strstr(text, "\nNSpid:\t") : NULL;
 
     if (!line)
         return 0;
@@ -112,6 +131,13 @@ uint64_t hc_program_stamp(pid_t pid)
     return code_end ? code_end + g_ascii_strtoull(fields[STACK_TOP], NULL, 10) : 0;
 }
 
+uint64_t hc_main_stack_top(pid_t pid)
+{
+    g_auto(GStrv) fields = read_stat(pid);
+
+    return fields ? g_ascii_strtoull(fields[STACK_TOP], NULL, 10) : 0;
+}
+
 uint64_t hc_age_ns(pid_t pid)
 {
     g_auto(GStrv) fields = read_stat(pid);
@@ -123,11 +149,11 @@ uint64_t hc_age_ns(pid_t pid)
 static GHashTable *list_families(pid_t left_out)
 {
     GHashTable *families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GArray) pids = hc_list_pids("/proc");
 
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        pid_t pid = pid_in(name);
-        void *parent = GINT_TO_POINTER(pid > 0 && pid != left_out ? hc_parent_of(pid) : 0);
+    for (guint i = 0; i < pids->len; i++) {
+        pid_t pid = g_array_index(pids, pid_t, i);
+        void *parent = GINT_TO_POINTER(pid != left_out ? hc_parent_of(pid) : 0);
 
         if (!g_hash_table_contains(families, parent))
             g_hash_table_insert(families, parent, g_array_new(FALSE, FALSE, sizeof pid));
@@ -164,15 +190,15 @@ static uint32_t pid_namespace_of(pid_t pid)
 /* In the list, each process is also under namespace 0, for those who know only its pid. */
 GHashTable *hc_list_foreign_processes(void)
 {
-    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GArray) pids = hc_list_pids("/proc");
 
-    if (!listing || access("/proc/1/status", R_OK) < 0)
+    if (pids->len == 0 || access("/proc/1/status", R_OK) < 0)
         return NULL;
 
     GHashTable *list = g_hash_table_new(NULL, NULL);
-    for (const char *name; (name = g_dir_read_name(listing));) {
-        pid_t pid = pid_in(name);
-        pid_t inner_pid = pid > 0 ? hc_inner_pid_of(pid) : 0;
+    for (guint i = 0; i < pids->len; i++) {
+        pid_t pid = g_array_index(pids, pid_t, i);
+        pid_t inner_pid = hc_inner_pid_of(pid);
         g_auto(GStrv) fields = inner_pid ? read_stat(pid) : NULL;
 
         if (!fields || is_dead(fields))
@@ -227,13 +253,13 @@ static bool may_be_our_ancestor(pid_t pid)
 bool hc_may_have_young_child(pid_t elder, int age_ms, pid_t supervisor)
 {
     uint64_t now_ns = hc_clock_ns(CLOCK_BOOTTIME);
-    g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GArray) pids = hc_list_pids("/proc");
 
     /* Pids rise until they wrap. */
-    if (!listing || hc_newest_pid() < elder)
+    if (pids->len == 0 || hc_newest_pid() < elder)
         return true;
-    for (const char *name; (name = g_dir_read_name(listing));) {
-        pid_t pid = pid_in(name);
+    for (guint i = 0; i < pids->len; i++) {
+        pid_t pid = g_array_index(pids, pid_t, i);
         g_auto(GStrv) fields = pid > elder && pid != getpid() ? read_stat(pid) : NULL;
 
         if (!fields || is_dead(fields) ||

@@ -6,6 +6,12 @@
 #include <glib.h>
 #include <sys/types.h>
 
+/* The text of /proc/PID/NAME, to be freed; or NULL. `size` may be NULL. */
+char *hc_read_proc_file(pid_t pid, const char *name, size_t *size);
+
+/* The numbered entries of /proc or /proc/PID/task, in an array of pid_t that may be empty. */
+GArray *hc_list_pids(const char *folder);
+
 /* Returns false if the process is gone, or /proc hides it. A zombie still has its counts. */
 bool hc_read_usage(pid_t pid, struct hc_cpu_usage *usage);
 
@@ -14,6 +20,7 @@ bool hc_process_is_dead(pid_t pid);
 /* Each gives 0 if the process is gone. */
 pid_t hc_parent_of(pid_t pid);
 uint64_t hc_age_ns(pid_t pid);
+uint64_t hc_main_stack_top(pid_t pid); /* the stack pointer at the program's first instruction */
 
 /* Changes with each exec. 0 in the midst of one, or if the process is gone. */
 uint64_t hc_program_stamp(pid_t pid);

@@ -7,23 +7,16 @@
 /* Longer than the collector's own waits at the end of a run, and more than it uses when idle. */
 enum { PATIENCE_MS = 1250, LEAST_WORK_MS = 10 };
 
-static uint64_t cpu_ns_of(pid_t pid)
-{
-    clockid_t clock = 0;
-
-    return clock_getcpuclockid(pid, &clock) == 0 ? hc_clock_ns(clock) : 0;
-}
-
 bool hc_wait_unless_stalled(int fd, pid_t worker)
 {
     struct pollfd done = {.fd = fd, .events = POLLIN};
 
     for (;;) {
-        uint64_t before_ns = cpu_ns_of(worker);
+        uint64_t before_ns = hc_process_cpu_ns(worker);
 
         if (poll(&done, 1, PATIENCE_MS) > 0)
             return true;
-        if (cpu_ns_of(worker) < before_ns + LEAST_WORK_MS * HC_NS_A_MS)
+        if (hc_process_cpu_ns(worker) < before_ns + LEAST_WORK_MS * HC_NS_A_MS)
             return false;
     }
 }

@@ -132,10 +132,9 @@ static void write_search_table(struct hc_mapped_module *module, struct hc_range 
     struct table_entry *entries = (struct table_entry *)(table + 1);
     uintptr_t at = module->bias + frames.start;
     uintptr_t end = at + frames.size;
-    const Elf64_Phdr *holder = hc_module_segment(module, at);
     struct frame_entry entry;
 
-    if (!holder || holder != hc_module_segment(module, end - 1))
+    if (!hc_module_holds(module, at, frames.size))
         return;
     *table = (struct hc_search_table_head)HC_SEARCH_TABLE_HEAD;
     for (; at + sizeof entry <= end; at += sizeof entry.length + entry.length) {

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "collector/system/maps.h"
 #include "collector/unwind/go_chain.h"
 #include "stacks/unwind/walk.h"
 
@@ -33,17 +34,8 @@ bool hc_other_memory_read_maps(struct hc_other_memory *memory);
 /* A child's, which starts with the modules of its parent. */
 struct hc_other_memory *hc_other_memory_fork(const struct hc_other_memory *parent, pid_t pid);
 
-/* What a line of /proc/PID/maps says. */
-struct hc_code_range {
-    uint64_t start;
-    uint64_t end;
-    uint64_t offset;
-    uint64_t inode;
-    const char *path;
-};
-
 /* Instead of reading the maps again, for one who is told of each change. */
-void hc_other_memory_add_code(struct hc_other_memory *memory, const struct hc_code_range *code);
+void hc_other_memory_add_code(struct hc_other_memory *memory, const struct hc_maps_line *line);
 bool hc_other_memory_has_code(const struct hc_other_memory *memory, uintptr_t address);
 
 /* Whether the last walk needed more of the stack than was copied. */

@@ -1,6 +1,7 @@
 #include "collector/waits/stack_reader.h"
 
 #include "collector/system/clock.h"
+#include "collector/unwind/other_module.h"
 #include "collector/unwind/sleeping_walk.h"
 
 /* Nothing announces a new library, and one may even take an old one's place. */
@@ -63,36 +64,13 @@ void hc_stack_reader_free(struct hc_stack_reader *reader)
 
 static void describe_module(struct hc_stack_reader *reader, const struct hc_frame *frame)
 {
-    struct hc_mapped_module module;
-    struct hc_interpreter python;
-    const unsigned char *build_id = NULL;
+    struct hc_module_record *record = hc_other_module_record(reader->memory, frame);
 
-    if (!hc_other_memory_module(reader->memory, frame->address, &module))
+    if (!record)
         return;
 
-    size_t build_id_size = hc_module_build_id(&module, &build_id);
-    struct hc_module_record *record = g_malloc(sizeof *record + strlen(module.name) + 1);
-    *record = (struct hc_module_record){
-        .head.type = HC_RECORD_MODULE,
-        .bias = module.bias - module.shift,
-        .address = frame->address,
-        .module = frame->module,
-        .is_interpreter = hc_interpreter_in_module(&module, &python) && !python.unknown,
-        .build_id_size = build_id_size <= sizeof record->build_id ? build_id_size : 0,
-    };
-    if (record->build_id_size)
-        memcpy(record->build_id, build_id, build_id_size);
-    memcpy(record->path, module.name, strlen(module.name) + 1);
-
-    struct hc_loaded_module loaded = {
-        .path = record->path,
-        .build_id = record->build_id,
-        .build_id_size = record->build_id_size,
-        .pid = reader->pid,
-        .address = frame->address,
-    };
-    add_description(reader, (struct hc_description){&record->head,
-                                                    hc_symbols_capture(reader->symbols, &loaded)});
+    struct hc_binary *binary = hc_other_module_capture(reader->symbols, reader->pid, record);
+    add_description(reader, (struct hc_description){&record->head, binary});
 }
 
 static bool read_maps_if_older(struct hc_stack_reader *reader, uint64_t milliseconds)

@@ -1,5 +1,4 @@
-/* stack_reader.h - reads the stacks of one process image's sleeping threads, and what names them.
- */
+/* stack_reader.h - reads the stacks of one image's sleeping threads, and what names them. */
 #pragma once
 
 #include "collector/symbols/symbols.h"

@@ -48,7 +48,6 @@ struct hc_shares hc_time_split_advance(struct hc_time_split *split, struct hc_lo
 /* Whether looks that found it awake have passed over sleep, since this was last true. */
 bool hc_time_split_missed_sleep(struct hc_time_split *split);
 
-/* For a thread that can no longer be looked at, and spent `tail_ns` off a CPU after the last look.
- */
+/* For a thread that is gone, and spent `tail_ns` off a CPU after the last look. */
 struct hc_shares hc_time_split_close(struct hc_time_split *split, uint64_t tail_ns,
                                      uint64_t reach_ns);

@@ -84,14 +84,6 @@ static bool list_threads(struct hc_watched_image *image, uint64_t now_ns)
     return true;
 }
 
-static uint64_t process_cpu_ns(pid_t pid)
-{
-    /* As clock_getcpuclockid() gives, with no call to check it. */
-    const clockid_t precise_clock = 2;
-
-    return hc_clock_ns((clockid_t)(~(unsigned)pid << 3) | precise_clock);
-}
-
 static uint64_t time_since_look(const struct hc_watched_thread *thread, uint64_t now_ns)
 {
     return now_ns - MIN(thread->time_split.last.time_ns, now_ns);
@@ -200,7 +192,7 @@ void hc_watched_image_look(struct hc_watched_image *image, uint64_t now_ns, stru
 
     g_autoptr(GPtrArray) read = g_ptr_array_new();
     uint64_t unread_before_ns = unread_cpu_ns(image);
-    image->cpu_ns = process_cpu_ns(image->pid);
+    image->cpu_ns = hc_process_cpu_ns(image->pid);
     image->looked_ns = now_ns;
     look_at_restless(image, pace, read);
 

@@ -71,6 +71,13 @@ void hc_notes_add_all(struct hc_notes *notes, const struct hc_notes *more)
     }
 }
 
+void hc_notes_move(struct hc_notes *notes, struct hc_notes *from)
+{
+    hc_notes_add_all(notes, from);
+    hc_notes_clear(from);
+    *from = hc_notes_new();
+}
+
 bool hc_notes_have(const struct hc_notes *notes, const char *key)
 {
     for (guint i = 0; i < notes->all->len; i++)

@@ -54,6 +54,9 @@ const struct hc_run_note *hc_notes_add(struct hc_notes *notes, const char *key, 
                                        guint64 count);
 void hc_notes_add_all(struct hc_notes *notes, const struct hc_notes *more);
 
+/* Adds them all, and leaves `from` empty. */
+void hc_notes_move(struct hc_notes *notes, struct hc_notes *from);
+
 bool hc_notes_have(const struct hc_notes *notes, const char *key);
 
 /* The sum of the counts under one key. */
