@@ -1,1 +1,1 @@
-"""The parts of scripts/bench."""
+"""The parts of scripts/bench, and what the scripts/compare-* share."""

@@ -2,24 +2,11 @@
 #include "support/support.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups "
 #define AWAIT_LOG "until [ -s hotcharge.jitlog ] || ! kill -0 $!; do sleep 0.01; done; "
-
-static void skip_unless_perf_is_allowed(void)
-{
-    struct perf_event_attr clock = {.size = sizeof clock,
-                                    .type = PERF_TYPE_SOFTWARE,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .exclude_kernel = true};
-
-    if (syscall(SYS_perf_event_open, &clock, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) < 0)
-        skip_test("perf events are denied");
-}
 
 /* Runs `commands` once `target` is ready as $pid. Another user can run both copies. */
 static struct outcome beside(const char *target, const char *commands)

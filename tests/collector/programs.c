@@ -59,7 +59,7 @@ START_TEST(each_program_gets_its_own_time_however_it_ends)
 
 START_TEST(programs_too_short_to_catch_are_counted_through_their_parent)
 {
-    skip_unless_succeeds("test $(cat /proc/sys/kernel/perf_event_paranoid) -le 2 -o $(id -u) = 0");
+    skip_unless_perf_is_allowed();
     shell("echo 'int main(void) {}' | cc -static -xc -o brief -");
     shell(RUN "--jitlog log %s -c './brief; ./brief; sleep 0.3; for i in $(seq 20); do ./brief; "
               "done; exit 0'",

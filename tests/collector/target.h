@@ -17,11 +17,6 @@ static inline void build_target(const char *name, const char *flags)
     ck_assert_msg(build.status == 0, "%s", build.err);
 }
 
-static inline void skip_unless_perf_is_allowed(void)
-{
-    skip_unless_succeeds("test $(cat /proc/sys/kernel/perf_event_paranoid) -le 2 -o $(id -u) = 0");
-}
-
 static inline json_t *report_on(const char *log)
 {
     return shell_json("\"$HOTCHARGE\" report --json %s", log);

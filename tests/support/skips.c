@@ -2,8 +2,11 @@
 
 #include "support/support.h"
 
+#include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { NO_ROUND = -1 };
@@ -72,6 +75,17 @@ void skip_unless_root(void)
 {
     if (geteuid() != 0)
         skip_test("it needs root");
+}
+
+void skip_unless_perf_is_allowed(void)
+{
+    struct perf_event_attr clock = {.size = sizeof clock,
+                                    .type = PERF_TYPE_SOFTWARE,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .exclude_kernel = true};
+
+    if (syscall(SYS_perf_event_open, &clock, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) < 0)
+        skip_test("perf events are denied");
 }
 
 void skip_unless_installed(const char *program)

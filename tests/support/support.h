@@ -36,6 +36,7 @@ void test_add_unless_skipped(TCase *tests, const TTest *test, int signal, int st
  */
 _Noreturn void skip_test(const char *reason);
 void skip_unless_root(void);
+void skip_unless_perf_is_allowed(void);
 void skip_unless_installed(const char *program);
 void skip_unless_succeeds(const char *command);
 

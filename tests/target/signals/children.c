@@ -16,13 +16,6 @@ static void print_state(void)
     printf("ignored %d, environment %d\n", signal(SIGURG, SIG_DFL) == SIG_IGN, environ[0] != NULL);
 }
 
-static void await_success(pid_t child)
-{
-    int status = 0;
-
-    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
-}
-
 enum { WAYS_TO_EXEC = 9 };
 
 static int exec_self(int way)

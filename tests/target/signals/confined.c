@@ -19,13 +19,6 @@ static void *work_a_third(void *unused)
     return unused;
 }
 
-static void await_success(pid_t child)
-{
-    int status = 0;
-
-    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
-}
-
 static void no_timestamps(void)
 {
     printf("%d\n", prctl(PR_SET_TSC, PR_TSC_SIGSEGV)); /* only x86-64 has it */

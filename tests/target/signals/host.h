@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/wait.h>
 
 /* Old programs use the old calls. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -98,4 +99,11 @@ static inline pthread_t start_thread(void *(*routine)(void *))
 
     REQUIRE(pthread_create(&thread, NULL, routine, NULL) == 0);
     return thread;
+}
+
+static inline void await_success(pid_t child)
+{
+    int status = 0;
+
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }

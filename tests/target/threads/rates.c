@@ -1,23 +1,10 @@
 /* rates.c - rates above the kernel's tick are reached, or the report says why not. */
 #include "support/unharmed.h"
 
-#include <linux/perf_event.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define TARGET "\"$BUILD_DIR\"/tests/target/threads/rates-target "
-
-static void skip_unless_perf_is_allowed(void)
-{
-    struct perf_event_attr clock = {.size = sizeof clock,
-                                    .type = PERF_TYPE_SOFTWARE,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .exclude_kernel = true};
-
-    if (close((int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, 0)) < 0)
-        skip_test("perf_event_open is denied");
-}
 
 static void assert_warns(const json_t *report, const char *part)
 {
