@@ -2,6 +2,8 @@
 
 #include "base/prefetch.h"
 
+#include <sys/param.h>
+
 /* Other threads change these lists as we read them. */
 enum { MOST_INTERPRETERS = 1024, MOST_STATES = 32768 };
 
@@ -115,15 +117,22 @@ void hc_python_list_states(struct hc_python_reader *reader,
                            void *context)
 {
     uintptr_t interpreter = runtime_field(reader, HC_PY_RUNTIME_INTERPRETERS);
+    uintptr_t milestone =
+        0; /* a state that was passed, moved at each power of two to find a loop */
     int states = 0;
 
     for (int i = 0; interpreter && i < MOST_INTERPRETERS; i++) {
         for (uintptr_t state = hc_python_field(reader, interpreter, HC_PY_INTERPRETER_THREADS);
              state && states++ < MOST_STATES;
-             state = hc_python_field(reader, state, HC_PY_THREAD_NEXT))
+             state = hc_python_field(reader, state, HC_PY_THREAD_NEXT)) {
+            if (state == milestone)
+                return;
+            if (powerof2(states))
+                milestone = state;
             visit(&(struct hc_python_state){state, hc_python_field(reader, state, HC_PY_THREAD_ID),
                                             hc_python_chain_marker(reader, state)},
                   context);
+        }
         interpreter = hc_python_field(reader, interpreter, HC_PY_INTERPRETER_NEXT);
     }
 }
