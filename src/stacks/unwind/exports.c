@@ -59,7 +59,8 @@ static const ElfW(Sym) * find_by_hash(const struct hc_mapped_module *module,
     const ElfW(Sym) *symbols = (const void *)dynamic_address(module, DT_SYMTAB);
     uint32_t hash = hc_gnu_hash(name);
 
-    if (!hc_module_holds(module, (uintptr_t)table, sizeof *table) || table->bucket_count == 0)
+    if (!symbols || !hc_module_holds(module, (uintptr_t)table, sizeof *table) ||
+        table->bucket_count == 0)
         return NULL;
 
     const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
