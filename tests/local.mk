@@ -18,7 +18,7 @@ include tests/model/jitlog/local.mk
 include tests/model/profile/local.mk
 include tests/views/report/local.mk
 include tests/views/traces/local.mk
-include tests/model/fuzz/local.mk
+include tests/fuzz/local.mk
 include tests/views/export/local.mk
 include tests/views/html/local.mk
 include tests/collector/local.mk
