@@ -27,7 +27,7 @@ extern "C" {
 
 #define HOTCHARGE_API __attribute__((visibility("default")))
 
-/** Names a code object. 0 is none. A stale id is an error, never another object. */
+/** Names a function, native or not. 0 is none. A stale id is an error, never another function. */
 typedef uint64_t hotcharge_code;
 
 /* Sampling */
@@ -108,7 +108,8 @@ enum hotcharge_frames {
 
 /**
  * Read a numeric setting: "cost", "horizon", "watermark", "halflife", "parent2", "confidence",
- * "budget", "frames", "unit", "total", "hz" or "top". Async-signal-safe, except for "total".
+ * "budget", "frames", "unit", "total", "hz", "top", "rotate", "keep", "duration", "waits" or
+ * "paused". Async-signal-safe, except for "total".
  *
  * Errors: -ENOENT for an unknown name; -EINVAL for NULL, or for a setting that is a path.
  */
@@ -122,9 +123,9 @@ HOTCHARGE_API int hotcharge_get(const char *name, double *value);
  */
 HOTCHARGE_API int hotcharge_set(const char *name, double value);
 
-/* The ledger */
+/* Heat */
 
-/** A share is charge / total. It is not a share of the CPU: callers take a part. */
+/** `share` is the heat: charge / total. It is not a share of the CPU: callers take a part. */
 struct hotcharge_entry {
     hotcharge_code code;
     double charge;
@@ -132,21 +133,21 @@ struct hotcharge_entry {
 };
 
 /**
- * Fill `out` with the hottest objects, by falling charge, leaving out shares of 0.1% or less.
- * Returns how many it wrote.
+ * Fill `out` with the hottest functions, by falling charge, leaving out those with a heat of 0.1%
+ * or less. Returns how many it wrote.
  *
  * Errors: -EINVAL for a negative capacity, or NULL with a positive one; -ENOMEM.
  */
 HOTCHARGE_API int hotcharge_top(struct hotcharge_entry *out, int capacity);
 
 /**
- * As hotcharge_top(), for every object that has any charge. Returns how many there are, which may
+ * As hotcharge_top(), for every function that has any charge. Returns how many there are, which may
  * be more than `capacity`; so a capacity of 0 asks how much room to make.
  */
 HOTCHARGE_API int hotcharge_dump(struct hotcharge_entry *out, int capacity);
 
 /**
- * Clear every charge, drop pending triggers, and re-arm. Registered objects, settings and the log
+ * Clear every charge, drop pending triggers, and re-arm. VM functions, settings and the log
  * are kept. Cannot fail.
  */
 HOTCHARGE_API int hotcharge_reset(void);
@@ -160,31 +161,30 @@ HOTCHARGE_API int hotcharge_reset(void);
  */
 HOTCHARGE_API int hotcharge_charge(const hotcharge_code *innermost_first, int depth, double ms);
 
-/* Code objects */
+/* Functions */
 
 /**
- * Make a code object for a function of the host's own language. The strings are copied; `file` may
- * be NULL and `line` 0.
+ * Register a function of a VM. The strings are copied; `file` may be NULL and `line` 0.
  *
  * Errors: -EINVAL for a NULL name or `out`, or a negative line; -ENAMETOOLONG for a string over
- * 16,384 bytes; -ENOSPC with 16 million objects live; -ENOMEM.
+ * 16,384 bytes; -ENOSPC with 16 million functions live; -ENOMEM.
  */
 HOTCHARGE_API int hotcharge_code_register(const char *name, const char *file, int line,
                                           hotcharge_code *out);
 
 /**
- * Find the object that HOTCHARGE_FRAMES_SCRIPT charges for a Python function, by its code's
+ * Find the id that HOTCHARGE_FRAMES_SCRIPT charges for a Python function, by its code's
  * qualified name (plain in Python 3.10), file and first line. It need not have run, and lasts for
  * good.
  *
- * Errors: -EINVAL for NULL or a negative line; -ENAMETOOLONG; -ENOSPC with 65,535 such objects;
+ * Errors: -EINVAL for NULL or a negative line; -ENAMETOOLONG; -ENOSPC with 65,535 such functions;
  * -ENOTSUP if the process has a Python whose frames cannot be read.
  */
 HOTCHARGE_API int hotcharge_code_of_script(const char *name, const char *file, int line,
                                            hotcharge_code *out);
 
 /**
- * Forget a registered object, and any pending trigger for it. The total is left alone. A callback
+ * Forget a VM function, and any pending trigger for it. The total is left alone. A callback
  * that has begun on another thread may still be looking at it.
  *
  * Errors: -ENOENT for a stale id; -EINVAL for native code or a Python function.
@@ -192,7 +192,7 @@ HOTCHARGE_API int hotcharge_code_of_script(const char *name, const char *file, i
 HOTCHARGE_API int hotcharge_code_unregister(hotcharge_code code);
 
 /**
- * Write an object's name, cut to fit and always terminated. Returns its full length, as snprintf()
+ * Write a function's name, cut to fit and always terminated. Returns its full length, as snprintf()
  * does. Native code is named from its file's symbols, which are read at this call; with no symbol
  * it is "module+0xSTART".
  *
@@ -201,14 +201,14 @@ HOTCHARGE_API int hotcharge_code_unregister(hotcharge_code code);
 HOTCHARGE_API int hotcharge_code_name(hotcharge_code code, char *buffer, size_t size);
 
 /**
- * As hotcharge_code_name(), for an object's file, and its first line. Native code gives "" and 0.
+ * As hotcharge_code_name(), for a function's file, and its first line. Native code gives "" and 0.
  *
  * Errors: -ENOENT for a stale id; -EINVAL for a NULL `line`, or a NULL buffer with a size.
  */
 HOTCHARGE_API int hotcharge_code_source(hotcharge_code code, char *buffer, size_t size, int *line);
 
 /**
- * Attach a pointer of the host's to an object; each of its triggers carries it. It starts as NULL.
+ * Attach a pointer of your own to a function; each of its triggers carries it. It starts as NULL.
  *
  * Errors: -ENOENT for a stale id.
  */
@@ -218,22 +218,22 @@ HOTCHARGE_API int hotcharge_code_set_data(hotcharge_code code, void *data);
 HOTCHARGE_API int hotcharge_code_get_data(hotcharge_code code, void **data);
 
 /**
- * Give one object a watermark of its own, as a second tier would. The settings "budget" and "cost"
- * then no longer fire it. 0 goes back to the settings.
+ * Give one function a watermark of its own, as a second tier would. The settings "budget" and
+ * "cost" then no longer fire it. 0 goes back to the settings.
  *
  * Errors: -ENOENT for a stale id; -EINVAL unless the watermark is from 0 to 1.
  */
 HOTCHARGE_API int hotcharge_code_set_watermark(hotcharge_code code, double watermark);
 
 /**
- * Say how many milliseconds compiling this object takes. It then fires when that is expected to pay
- * back, and not by the setting "watermark", even while "cost" is 0. 0 goes back to the settings.
+ * Say how many milliseconds compiling this function takes. It then fires when that is expected to
+ * pay back, and not by the watermark, even while "cost" is 0. 0 goes back to the settings.
  *
  * Errors: -ENOENT for a stale id; -EINVAL for a time that is negative or not finite.
  */
 HOTCHARGE_API int hotcharge_code_set_cost(hotcharge_code code, double ms);
 
-/** From the samples in which an object was innermost, since the last reset. It may grow. */
+/** From the samples in which a function was innermost, since the last reset. It may grow. */
 struct hotcharge_stats {
     double interpreted_ms; /**< outside its compiled code; all of a native function's time */
     double compiled_ms;
@@ -243,7 +243,7 @@ struct hotcharge_stats {
 };
 
 /**
- * Read an object's figures. `size` is sizeof *out; fields that this release lacks are set to 0.
+ * Read a function's figures. `size` is sizeof *out; fields that this release lacks are set to 0.
  *
  * Errors: -ENOENT for a stale id; -EINVAL for NULL, or a size that is too small.
  */
@@ -251,7 +251,7 @@ HOTCHARGE_API int hotcharge_code_stats(hotcharge_code code, struct hotcharge_sta
                                        size_t size);
 
 /**
- * Let an object fire again after HOTCHARGE_DONE, as when a background compile has finished. Called
+ * Let a function fire again after HOTCHARGE_DONE, as when a background compile has finished. Called
  * while its callback runs, it outlasts that callback's answer.
  *
  * Errors: -ENOENT for a stale id.
@@ -259,10 +259,10 @@ HOTCHARGE_API int hotcharge_code_stats(hotcharge_code code, struct hotcharge_sta
 HOTCHARGE_API int hotcharge_code_rearm(hotcharge_code code);
 
 /*
- * Guest frames
+ * VM frames
  *
  * With "frames" set to HOTCHARGE_FRAMES_GUEST, each thread says what it is running in one of two
- * ways; choosing one ends the other. Frames with stale ids are skipped. Time with no guest frame is
+ * ways; choosing one ends the other. Frames with stale ids are skipped. Time with no VM frame is
  * logged as "[outside guest code]", and charges nothing.
  */
 
@@ -273,7 +273,7 @@ struct hotcharge_frame {
 };
 
 /**
- * A shadow stack. The host owns it and its array, and only its own thread may change it:
+ * A shadow stack. The VM owns it and its array, and only its own thread may change it:
  *
  *     struct hotcharge_frame frames[1024];
  *     struct hotcharge_stack stack = {frames, 1024, 0};
@@ -332,7 +332,7 @@ typedef void (*hotcharge_safepoint_fn)(void *arg);
 /**
  * Have the calling thread pay at safepoints. Each sample then only notes its time and calls
  * `request`, and the VM calls hotcharge_safepoint_pay() when it can. NULL ends that, and logs what
- * was still owed as outside guest code.
+ * was still owed as "[outside guest code]".
  *
  * Errors: those of hotcharge_thread_attach().
  */
@@ -350,14 +350,14 @@ HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermos
  * Compiles
  *
  * An attempt is begun, and then done or declined; done code is freed in the end. Samples in it are
- * shown under its object's name, and charge that object. The walk gets through it to its callers
- * if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame. The runtime's
- * helpers that it calls count as its time.
+ * shown under its function's name, and charge that function. The walk gets through it to its
+ * callers if it lies in a loaded library, keeps a frame pointer, or is a leaf with no frame. The
+ * runtime's helpers that it calls count as its time.
  *
  * Time inside a callback, or on a thread between hotcharge_compile_begin() and the outcome, is the
  * compiler's: it is logged as "[compiler]", charges nothing and fires nothing. A thread that only
  * queues the compile keeps its samples. It is seen to have done so when another thread ends the
- * attempt, when the shadow frame that began it returns or changes line, or when guest code has run
+ * attempt, when the shadow frame that began it returns or changes line, or when VM code has run
  * for a second, or at all after the callback that began it. Until then its samples are held back.
  * An attempt that never ends takes at most 30 seconds of them.
  */
@@ -366,7 +366,7 @@ HOTCHARGE_API int hotcharge_safepoint_pay(const struct hotcharge_frame *innermos
 typedef uint64_t hotcharge_compile;
 
 /**
- * Begin an attempt to compile an object. Its cost is the thread's CPU time from here to its
+ * Begin an attempt to compile a function. Its cost is the thread's CPU time from here to its
  * outcome, without that of attempts nested in it or of child processes; attempts that overlap share
  * theirs. If it was only queued, its cost is the CPU time that other threads used meanwhile.
  *
@@ -394,7 +394,7 @@ HOTCHARGE_API int hotcharge_compile_replace(hotcharge_compile attempt, const voi
 
 /**
  * End an attempt as done, where the code has no address to give. Until that code is freed, the time
- * of the object's frames counts as compiled.
+ * of the function's frames counts as compiled.
  *
  * Errors: -ENOENT for a stale id; -EALREADY if it is done; -ENOMEM.
  */
@@ -423,7 +423,7 @@ HOTCHARGE_API int hotcharge_compile_free(hotcharge_compile attempt);
  */
 HOTCHARGE_API int hotcharge_compile_time(hotcharge_compile attempt, double *ms);
 
-/** `data` is the object's, or NULL if `code` has been unregistered. It must return. */
+/** `data` is the function's, or NULL if `code` has been unregistered. It must return. */
 typedef void (*hotcharge_cold_fn)(hotcharge_compile compiled, hotcharge_code code, void *data,
                                   void *arg);
 
@@ -433,7 +433,7 @@ typedef void (*hotcharge_cold_fn)(hotcharge_compile compiled, hotcharge_code cod
  * are delivered as triggers are, after them; with no callback for triggers, by hotcharge_poll().
  * Each call starts the wait anew. NULL clears it, and waits as hotcharge_on_trigger() does.
  *
- * Errors: -EBUSY if a different function is set; -EINVAL unless `seconds` is finite and above 0.
+ * Errors: -EBUSY if a different callback is set; -EINVAL unless `seconds` is finite and above 0.
  */
 HOTCHARGE_API int hotcharge_on_cold(hotcharge_cold_fn fn, void *arg, double seconds);
 
@@ -446,7 +446,7 @@ enum hotcharge_cause {
     HOTCHARGE_BY_WARM_START
 };
 
-/** An object that has fired, as it was then. Later releases may add fields. */
+/** A function that has fired, as it was then. Later releases may add fields. */
 struct hotcharge_trigger {
     hotcharge_code code;
     double charge;
@@ -460,7 +460,7 @@ struct hotcharge_trigger {
     double saving_ms; /**< where there is a cost, pending triggers come by falling saving */
 };
 
-/** An object is silent from its firing until the callback answers. */
+/** A function is silent from its firing until the callback answers. */
 enum hotcharge_verdict {
     HOTCHARGE_REARM, /**< it may fire again, on the charge gained since it fired */
     HOTCHARGE_DONE   /**< it stays silent */
@@ -483,10 +483,10 @@ typedef enum hotcharge_verdict (*hotcharge_trigger_fn)(const struct hotcharge_tr
                                                        void *arg);
 
 /**
- * Set the one callback, and re-arm every object. The same function may be set again, with another
+ * Set the one callback, and re-arm every function. The same callback may be set again, with another
  * `arg` or delivery. NULL clears it, and waits for calls that are running on other threads.
  *
- * Errors: -EBUSY if a different function is set; -EINVAL for an unknown delivery; -EAGAIN if the
+ * Errors: -EBUSY if a different callback is set; -EINVAL for an unknown delivery; -EAGAIN if the
  * thread could not be started, which leaves the callback as it was.
  */
 HOTCHARGE_API int hotcharge_on_trigger(hotcharge_trigger_fn fn, void *arg,
@@ -502,8 +502,8 @@ HOTCHARGE_API int hotcharge_poll(void);
  * Have what paid off in an earlier run fire at once. `path` is that run's log, or a list made by
  * `hotcharge export --format warm`. Returns how many functions it names.
  *
- * An object that matches one by name, file and line fires once, as soon as it is registered and a
- * callback is set. Unless the host polls, that waits up to 10 ms for hotcharge_code_set_data().
+ * A function that matches one by name, file and line fires once, as soon as it is registered and a
+ * callback is set. Unless the program polls, that waits up to 10 ms for hotcharge_code_set_data().
  * The list takes the place of any earlier one, and of the setting "warm".
  *
  * Errors, with a message: those of open(); -EBADMSG if it is neither a log nor a list; -EFBIG;
