@@ -57,8 +57,7 @@ static void clear_charges(struct hc_ledger *ledger)
 void hc_ledger_init(struct hc_ledger *ledger)
 {
     *ledger = (struct hc_ledger){.mantissa = 1, .inverse_evidence = 1};
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
-        ledger->settings[id] = hc_settings[id].initial;
+    hc_settings_fill_with_defaults(ledger->settings);
 }
 
 static void scale_to_total(struct hc_ledger *ledger, double total)

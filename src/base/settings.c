@@ -91,8 +91,7 @@ const struct hc_setting hc_settings[HC_SETTINGS] = {
                     "CPU seconds in which a compile must repay its cost",
                     "a number of seconds from 0 to 1000000000", .initial = 2, .most = 1e9,
                     .units = hc_seconds_units},
-    [HC_WAITS] = {"waits", "HOTCHARGE_WAITS",
-                  "looks a second at waiting threads; 50 under run and attach",
+    [HC_WAITS] = {"waits", "HOTCHARGE_WAITS", "looks a second at waiting threads",
                   "0, or a number from 1 to 1000", .least = 1, .most = 1000, .zero_is_off = true,
                   .is_fixed = true, .units = rate_units},
     [HC_REPORT] = {"report", "HOTCHARGE_REPORT", "file for the report; %p is the pid",
@@ -110,6 +109,17 @@ int hc_setting_find(const char *name)
         if (strcmp(name, hc_settings[id].name) == 0)
             return id;
     return -1;
+}
+
+void hc_settings_fill_with_defaults(double values[HC_NUMERIC_SETTINGS])
+{
+    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
+        values[id] = hc_settings[id].initial;
+}
+
+double hc_setting_default_of_commands(enum hc_setting_id id)
+{
+    return id == HC_WAITS ? HC_USUAL_WAITS : hc_settings[id].initial;
 }
 
 bool hc_setting_accepts(enum hc_setting_id id, double value)

@@ -63,6 +63,11 @@ extern const struct hc_setting hc_settings[HC_SETTINGS];
 /* Returns the setting's id, or -1. */
 int hc_setting_find(const char *name);
 
+void hc_settings_fill_with_defaults(double values[HC_NUMERIC_SETTINGS]);
+
+/* The default under `run` and `attach`, which differs from a bare preload's for `waits`. */
+double hc_setting_default_of_commands(enum hc_setting_id id);
+
 bool hc_setting_accepts(enum hc_setting_id id, double value);
 
 /* Settings that are in range, but do not go together. */

@@ -39,8 +39,7 @@ static void open_recording(struct hc_collection *job, double settings[HC_NUMERIC
 {
     g_autofree char *log = g_strndup(job->channel.shared->log_setting, PATH_MAX);
 
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
-        settings[id] = hc_settings[id].initial;
+    hc_settings_fill_with_defaults(settings);
     job->logs = hc_log_files_open(log, job->first_pid, job->first_pid, settings, true);
 }
 

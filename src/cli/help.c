@@ -47,10 +47,12 @@ static void print_flag(const struct hc_option *option)
     print_entry(stdout, term->str, FLAG_COLUMN, option->help);
 }
 
-static void print_range(const struct hc_setting *setting)
+static void print_range(enum hc_setting_id id)
 {
-    g_autofree char *initial = setting->words ? g_strdup(setting->words[(int)setting->initial])
-                                              : g_strdup_printf("%g", setting->initial);
+    const struct hc_setting *setting = &hc_settings[id];
+    double value = hc_setting_default_of_commands(id);
+    g_autofree char *initial =
+        setting->words ? g_strdup(setting->words[(int)value]) : g_strdup_printf("%g", value);
     g_autofree char *text = g_strdup_printf("(%s; default %s)", setting->range, initial);
 
     print_entry(stdout, "", FLAG_COLUMN, text);
@@ -70,7 +72,7 @@ void hc_help_print(const char *command, const struct hc_usage *usage,
             hc_help_print_heading(stdout, option->heading);
         print_flag(option);
         if (setting >= 0 && setting < HC_NUMERIC_SETTINGS)
-            print_range(&hc_settings[setting]);
+            print_range(setting);
     }
     if (usage->settings)
         puts("\nEach setting can also come from the environment: --hz is HOTCHARGE_HZ.");

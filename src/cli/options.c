@@ -141,7 +141,7 @@ static void check_settings(const char *command, struct hc_setting_flags *flags)
         const char *text = flags->text[id];
 
         flags->values[id] =
-            text ? hc_setting_from_flag(command, id, text) : hc_settings[id].initial;
+            text ? hc_setting_from_flag(command, id, text) : hc_setting_default_of_commands(id);
     }
 }
 

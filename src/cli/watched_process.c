@@ -20,8 +20,7 @@ static int be_own_collector(struct hc_collection *job, pid_t viewer)
     close_range(STDERR_FILENO + 1, ~0U, 0);
     hc_point_at_null(STDIN_FILENO);
     hc_point_at_null(STDOUT_FILENO);
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
-        settings[id] = hc_settings[id].initial;
+    hc_settings_fill_with_defaults(settings);
     settings[HC_WAITS] = HC_USUAL_WAITS;
     job->report = hc_output_open(HC_REPORT, "/dev/null", job->first_pid, getpid());
     return hc_attach_and_collect(job, settings);

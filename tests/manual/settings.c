@@ -2,20 +2,20 @@
 #include "base/settings.h"
 #include "manual/pages.h"
 
-static void assert_is_default(const char *text, enum hc_setting_id id)
+static void assert_is_value(const char *text, enum hc_setting_id id, double value)
 {
     const struct hc_setting *setting = &hc_settings[id];
-    g_autofree char *initial = setting->words ? g_strdup(setting->words[(int)setting->initial])
-                                              : g_strdup_printf("%g", setting->initial);
+    g_autofree char *initial =
+        setting->words ? g_strdup(setting->words[(int)value]) : g_strdup_printf("%g", value);
 
     ck_assert_msg(g_str_equal(text, initial), "%s is %s, not %s", setting->name, initial, text);
 }
 
-static void assert_gives_default_and_range(const char *entry, enum hc_setting_id id)
+static void assert_gives_default_and_range(const char *entry, enum hc_setting_id id, double value)
 {
     g_autofree char *initial = first_match(entry, "default ([\\w.]+)");
 
-    assert_is_default(initial, id);
+    assert_is_value(initial, id, value);
     assert_contains(entry, hc_settings[id].range);
 }
 
@@ -29,7 +29,7 @@ START_TEST(help_has_the_default_and_range)
         g_autoptr(GRegex) breaks = g_regex_new("\\n +", 0, 0, NULL);
         g_autofree char *unwrapped = g_regex_replace(breaks, entry, -1, 0, " ", 0, NULL);
 
-        assert_gives_default_and_range(unwrapped, _i);
+        assert_gives_default_and_range(unwrapped, _i, hc_setting_default_of_commands(_i));
     } else {
         assert_lacks(help, flag);
     }
@@ -45,7 +45,7 @@ START_TEST(a_man_page_has_the_variable_default_and_range)
             : first_match(page("docs/man/hotcharge.3"), "^\\.It Cm %s (.*\n.*)", setting->name);
 
     if (_i < HC_NUMERIC_SETTINGS)
-        assert_gives_default_and_range(entry, _i);
+        assert_gives_default_and_range(entry, _i, setting->initial);
 }
 
 START_TEST(the_docs_have_the_same_rows)
@@ -61,7 +61,7 @@ START_TEST(the_docs_have_the_same_rows)
         ck_assert(!strstr(rows[id], "API only") == !!setting->variable);
         if (id >= HC_NUMERIC_SETTINGS)
             continue;
-        assert_is_default(initial, id);
+        assert_is_value(initial, id, setting->initial);
 
         g_auto(GStrv) given = matches("(above|\\d+)", range);
         g_auto(GStrv) bounds = matches("(above|\\d+)", setting->range);

@@ -32,8 +32,7 @@ void hc_window_init(struct hc_window *window)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(entry_lists); i++)
         ENTRY_LIST(window, i) = g_ptr_array_new();
-    for (int id = 0; id < HC_NUMERIC_SETTINGS; id++)
-        window->settings[id] = hc_settings[id].initial;
+    hc_settings_fill_with_defaults(window->settings);
 }
 
 void hc_window_clear(struct hc_window *window)
