@@ -37,7 +37,7 @@ struct search {
     unsigned oldest;
     unsigned newest;
     uint32_t targets[1 << TARGET_BITS]; /* of the jumps taken, as a hash set */
-    int target_count;
+    uint32_t target_count;
     int steps;
     uintptr_t readable_page;
     bool is_lost;
