@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "fuzz/fuzz.h"
 
+/* Not `top`, which rightly waits for the rest of a log that has no end. */
 static const struct view {
     int (*run)(int argc, char **argv);
     const char *arguments;
@@ -23,7 +24,6 @@ static const struct view {
     {hc_command_export, "export --format perf-script --time wall LOG", TABBED_TEXT},
     {hc_command_export, "export --format warm LOG", TABBED_TEXT},
     {hc_command_diff, "diff --time wall --json LOG LOG", JSON},
-    {hc_command_top, "top --plain --time wall --count 5 LOG", PLAIN_TEXT},
 };
 
 FUZZ_TARGET(views)
