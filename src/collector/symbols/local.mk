@@ -10,6 +10,7 @@ libtools_la_SOURCES += \
 	src/collector/symbols/guarded_demangle.c src/collector/symbols/guarded_demangle.h \
 	src/collector/symbols/intervals.c src/collector/symbols/intervals.h \
 	src/collector/symbols/languages.c src/collector/symbols/languages.h \
+	src/collector/symbols/line_table.c src/collector/symbols/line_table.h \
 	src/collector/symbols/locate.c src/collector/symbols/locate.h \
 	src/collector/symbols/lone_module.c src/collector/symbols/lone_module.h \
 	src/collector/symbols/lookups.h \

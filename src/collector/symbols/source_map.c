@@ -10,6 +10,7 @@
 #include "collector/symbols/attributes.h"
 #include "collector/symbols/dwarf_file.h"
 #include "collector/symbols/intervals.h"
+#include "collector/symbols/line_table.h"
 #include "collector/symbols/scoped_names.h"
 #include "collector/symbols/unit_list.h"
 #include "collector/system/clock.h"
@@ -47,6 +48,7 @@ struct open_unit {
     Dwarf *own_handle;             /* NULL if it is read through the whole file's */
     struct hc_scoped_names *names; /* goes with the handle */
     Dwarf_Die die;
+    struct hc_line_table *lines;
     GPtrArray *scopes; /* outer before inner */
     GArray *intervals;
     GList link; /* in `closable`, if it has its own handle */
@@ -168,6 +170,7 @@ static void close_unit(struct hc_source_map *map, struct open_unit *open)
         hc_scoped_names_free(open->names);
         dwarf_end(open->own_handle);
     }
+    hc_line_table_free(open->lines);
     g_ptr_array_unref(open->scopes);
     g_array_unref(open->intervals);
     unit_at(map, open->number)->open = NULL;
@@ -211,16 +214,20 @@ static const char *full_path(struct hc_source_map *map, Dwarf_Die *unit, const c
 }
 
 /* dwarf_decl_file() takes index 0 for "none", but in DWARF 5 it is the unit's own file. */
-static const char *file_attribute(struct hc_source_map *map, Dwarf_Die *die, unsigned name)
+static const char *file_attribute(struct hc_source_map *map, struct scope *scope, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word index;
     Dwarf_Die unit;
     Dwarf_Half version;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) != 0 ||
+    if (dwarf_formudata(dwarf_attr_integrate(&scope->die, name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        (index == 0 && version < 5))
+        return NULL;
+    if (attribute.cu == scope->unit->die.cu)
+        return full_path(map, &unit, hc_line_table_file(scope->unit->lines, index));
+    if (dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
     return full_path(map, &unit, dwarf_filesrc(files, index, NULL, NULL));
 }
@@ -233,7 +240,7 @@ static struct hc_source_line describe(struct hc_source_map *map, struct scope *s
         scope->is_described = true;
         scope->site = (struct hc_source_line){
             .function = is_inlined ? intern(map, hc_scoped_name(scope->unit->names, die)) : NULL,
-            .file = file_attribute(map, die, is_inlined ? DW_AT_call_file : DW_AT_decl_file),
+            .file = file_attribute(map, scope, is_inlined ? DW_AT_call_file : DW_AT_decl_file),
             .line = hc_number_attribute(die, is_inlined ? DW_AT_call_line : DW_AT_decl_line),
         };
     }
@@ -279,11 +286,22 @@ static void index_unit(struct hc_source_map *map, struct open_unit *unit)
         describe(map, unit->scopes->pdata[i]);
 }
 
+/* With a handle of their own, as libdw frees its far larger table only with the handle. */
+static struct hc_line_table *read_lines(struct hc_source_map *map, struct hc_dwarf_part part)
+{
+    Dwarf_Die die;
+    Dwarf *dwarf = hc_dwarf_file_begin(map->file, part);
+    struct hc_line_table *lines = read_unit(dwarf, 0, &die) ? hc_line_table_new(&die) : NULL;
+    dwarf_end(dwarf);
+    return lines;
+}
+
 /* NULL if it cannot be read. */
 static struct open_unit *open_unit(struct hc_source_map *map, size_t number)
 {
     struct hc_dwarf_part part = hc_unit_at(map->file, unit_at(map, number)->offset);
-    if (part.size == 0)
+    struct hc_line_table *lines = part.size > 0 ? read_lines(map, part) : NULL;
+    if (!lines)
         return NULL;
 
     Dwarf_Die die;
@@ -291,8 +309,10 @@ static struct open_unit *open_unit(struct hc_source_map *map, size_t number)
     if (!read_unit(own_handle, 0, &die) || !hc_unit_stands_alone(&die)) {
         g_clear_pointer(&own_handle, dwarf_end);
         hc_dwarf_file_show_whole(map->file);
-        if (!read_unit(map->file->whole, part.offset, &die))
+        if (!read_unit(map->file->whole, part.offset, &die)) {
+            hc_line_table_free(lines);
             return NULL;
+        }
     }
 
     struct open_unit *open = g_new0(struct open_unit, 1);
@@ -301,6 +321,7 @@ static struct open_unit *open_unit(struct hc_source_map *map, size_t number)
     open->own_handle = own_handle;
     open->names = own_handle ? hc_scoped_names_new() : map->names;
     open->die = die;
+    open->lines = lines;
     index_unit(map, open);
     return open;
 }
@@ -361,10 +382,10 @@ static struct scope *look_up(struct hc_source_map *map, uint64_t address,
     if (!unit)
         return NULL;
 
-    Dwarf_Line *entry = dwarf_getsrc_die(&unit->die, address);
-    if (entry) {
-        line->file = full_path(map, &unit->die, dwarf_linesrc(entry, NULL, NULL));
-        dwarf_lineno(entry, &line->line);
+    const struct hc_line_row *row = hc_line_table_row(unit->lines, address);
+    if (row) {
+        line->file = full_path(map, &unit->die, hc_line_table_file(unit->lines, row->file));
+        line->line = row->line;
     }
     interval = hc_intervals_find(unit->intervals, address);
     return interval ? unit->scopes->pdata[interval->owner] : NULL;

@@ -1,5 +1,7 @@
 /* lines.c - source lines and inlined functions, however the DWARF was written and stored. */
 #include "collector/symbols/binaries.h"
+#include "collector/symbols/elf_file.h"
+#include "collector/symbols/line_table.h"
 
 #include <dlfcn.h>
 
@@ -84,6 +86,40 @@ START_TEST(inlined_functions_come_innermost_first)
              "cp lib.so full && %s",
              builds[_i].compile, builds[_i].compile, builds[_i].then);
     assert_shapes_are_known(capture_file("lib.so"));
+}
+
+static const char *const line_layouts[] = {"", "-ffunction-sections"};
+
+/* libdw's own table is the reference, at each address from before the code to past its end. */
+START_TEST(every_address_has_the_line_that_libdw_gives)
+{
+    enum { MARGIN = 16 };
+    must_run(BUILD_SHAPES "-g %s", line_layouts[_i]);
+    struct hc_binary *binary = capture_file("lib.so");
+    g_autoptr(Elf) elf = hc_elf_file_read(hc_binary_file(binary));
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    GElf_Shdr text;
+    Dwarf_Die unit;
+    ck_assert(hc_find_section(elf, ".text", &text));
+    ck_assert(dwarf_addrdie(dwarf, symbol_range("lib.so", "outer").start, &unit));
+
+    struct hc_line_table *table = hc_line_table_new(&unit);
+    size_t with_lines = 0;
+    for (uint64_t at = text.sh_addr - MARGIN; at < text.sh_addr + text.sh_size + MARGIN; at++) {
+        Dwarf_Line *expected = dwarf_getsrc_die(&unit, at);
+        const struct hc_line_row *row = hc_line_table_row(table, at);
+        int line;
+        ck_assert_int_eq(row != NULL, dwarf_lineno(expected, &line) == 0);
+        if (!row)
+            continue;
+        ck_assert_int_eq(row->line, line);
+        ck_assert_str_eq(hc_line_table_file(table, row->file), dwarf_linesrc(expected, NULL, NULL));
+        with_lines++;
+    }
+    ck_assert_uint_gt(with_lines, 0);
+    ck_assert_ptr_null(hc_line_table_file(table, UINT32_MAX));
+    hc_line_table_free(table);
+    dwarf_end(dwarf);
 }
 
 /* Neither dwp 2.40 nor llvm-dwp 14 or 19 can pack gcc's DWARF 5. */
@@ -238,6 +274,8 @@ TEST_CASE("lines")
 {
     use_symbols(tests);
     tcase_add_loop_test(tests, inlined_functions_come_innermost_first, 0, G_N_ELEMENTS(builds));
+    tcase_add_loop_test(tests, every_address_has_the_line_that_libdw_gives, 0,
+                        G_N_ELEMENTS(line_layouts));
     tcase_add_loop_test(tests, each_unit_of_a_package_is_found, 0, G_N_ELEMENTS(packages));
     tcase_add_loop_test(tests, a_bad_package_costs_only_the_inlined_functions, 0,
                         G_N_ELEMENTS(spoilers));
