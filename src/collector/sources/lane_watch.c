@@ -32,7 +32,7 @@ void hc_free_abandoned_lanes(struct hc_lane_watch *watch, struct hc_ring *ring)
         if (!writer)
             continue;
         if (is_foreign && !foreign)
-            foreign = hc_list_foreign_processes();
+            foreign = hc_list_foreign_processes(&(unsigned){0});
         if (is_foreign ? hc_foreign_process_is_dead(foreign, writer)
                        : hc_process_is_dead((pid_t)writer))
             hc_ring_free_lanes(ring, writer);

@@ -9,7 +9,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { DEATHS_AT_ONCE = 256, FOREIGN_LOOK_MS = 1000 };
+enum { DEATHS_AT_ONCE = 256, FOREIGN_LOOK_MS = 1000, LEAST_FOREIGN_CROWD = 64 };
 
 /* The most CPU time that a killed process can have used since its last sample, or last count. */
 enum { MOST_UNSAMPLED_NS = 10 * HC_NS_A_MS, MOST_UNPOLLED_NS = 500 * HC_NS_A_MS };
@@ -43,6 +43,7 @@ struct hc_tree {
     hc_image_end_fn *on_image_end;
     void *context;
     uint64_t next_foreign_look_ns;
+    unsigned foreign_crowd; /* so many foreign members bring that look forward */
 
     struct hc_member *first; /* kept after its death */
     struct hc_cpu_time own_before_start;
@@ -185,6 +186,7 @@ struct hc_tree *hc_tree_new(struct hc_recorder *recorder, pid_t first_pid,
     tree->context = context;
     tree->first = add_member(tree, hc_process_key(0, first_pid));
     tree->next_foreign_look_ns = hc_monotonic_ns() + FOREIGN_LOOK_MS * HC_NS_A_MS;
+    tree->foreign_crowd = LEAST_FOREIGN_CROWD;
     return tree;
 }
 
@@ -322,35 +324,37 @@ static void notice_death(struct hc_member *member)
     member->dead = true;
 }
 
-/* One that is killed sends nothing, and only a search of all /proc shows that it has gone. */
+/*
+ * One that is killed sends nothing, and only a search of all /proc shows that it has gone. Lest the
+ * dead pile up, the next search comes early once there is a new member for each process it reads.
+ */
 static void notice_foreign_deaths(struct hc_tree *tree)
 {
-    g_autoptr(GHashTable) alive = NULL;
+    unsigned searched, left = 0;
+    g_autoptr(GHashTable) alive = hc_list_foreign_processes(&searched);
     GHashTableIter members;
 
-    if (hc_monotonic_ns() < tree->next_foreign_look_ns)
-        return;
-    tree->next_foreign_look_ns = hc_monotonic_ns() + FOREIGN_LOOK_MS * HC_NS_A_MS;
     g_hash_table_iter_init(&members, tree->members);
     for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
         struct hc_member *member = key;
 
-        if (member->foreign && !alive)
-            alive = hc_list_foreign_processes();
         if (member->foreign && hc_foreign_process_is_dead(alive, member->key))
             notice_death(member);
+        left += member->foreign && !member->dead;
     }
+    tree->next_foreign_look_ns = hc_monotonic_ns() + FOREIGN_LOOK_MS * HC_NS_A_MS;
+    tree->foreign_crowd = left + MAX(searched, LEAST_FOREIGN_CROWD);
 }
 
 void hc_tree_notice_deaths(struct hc_tree *tree)
 {
     struct epoll_event events[DEATHS_AT_ONCE];
     int deaths = epoll_wait(tree->deaths, events, DEATHS_AT_ONCE, 0);
+    unsigned foreign = 0;
     GHashTableIter members;
 
     for (int i = 0; i < deaths; i++)
         notice_death(events[i].data.ptr);
-    notice_foreign_deaths(tree);
     g_hash_table_iter_init(&members, tree->members);
     for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
         struct hc_member *member = key;
@@ -358,7 +362,12 @@ void hc_tree_notice_deaths(struct hc_tree *tree)
         if (member->pidfd < 0 &&
             (member->foreign ? member->exited : hc_process_is_dead(member->pid)))
             notice_death(member);
+        foreign += member->foreign && !member->dead;
     }
+    if (foreign == 0)
+        tree->next_foreign_look_ns = hc_monotonic_ns() + FOREIGN_LOOK_MS * HC_NS_A_MS;
+    else if (foreign >= tree->foreign_crowd || hc_monotonic_ns() >= tree->next_foreign_look_ns)
+        notice_foreign_deaths(tree);
 }
 
 static bool first_has_ended(const struct hc_tree *tree)

@@ -188,10 +188,11 @@ static uint32_t pid_namespace_of(pid_t pid)
 }
 
 /* In the list, each process is also under namespace 0, for those who know only its pid. */
-GHashTable *hc_list_foreign_processes(void)
+GHashTable *hc_list_foreign_processes(unsigned *searched)
 {
     g_autoptr(GArray) pids = hc_list_pids("/proc");
 
+    *searched = pids->len;
     if (pids->len == 0 || access("/proc/1/status", R_OK) < 0)
         return NULL;
 

@@ -34,8 +34,11 @@ pid_t hc_inner_pid_of(pid_t pid);
 /* An array of pid_t, with parents before their children. It lacks `left_out` and its own. */
 GArray *hc_list_descendants(pid_t elder, pid_t left_out);
 
-/* The live processes of the pid namespaces below ours; NULL if /proc may be hiding some. */
-GHashTable *hc_list_foreign_processes(void);
+/*
+ * The live processes of the pid namespaces below ours; NULL if /proc may be hiding some.
+ * `searched` gets the number of processes that were read to find them.
+ */
+GHashTable *hc_list_foreign_processes(unsigned *searched);
 
 /* Whether that list is sure to lack the process with this hc_process_key(). */
 bool hc_foreign_process_is_dead(GHashTable *list, uint64_t key);
