@@ -13,6 +13,8 @@ enum {
 
     RECORDS_BETWEEN_CHECKS = 1024,
     RECORDS_BETWEEN_TRIMS = 4096,
+    LEAST_RECORDS_IN_A_BURST = 256,
+    MOST_RECORDS_IN_A_CALM = 16, /* between two flushes */
     UNIT_IDLE_US = 5 * G_USEC_PER_SEC,
 };
 
@@ -172,6 +174,19 @@ void hc_loop_catch_up(struct hc_loop *loop)
     loop->tree = hc_tree_state(loop->source.tree);
 }
 
+/* A burst leaves free memory in the middle of the heap, which malloc would keep for ever. */
+static void trim_if_due(struct hc_loop *loop, bool has_freed)
+{
+    bool is_calm = loop->records - loop->records_at_flush <= MOST_RECORDS_IN_A_CALM;
+    uint64_t due = is_calm ? LEAST_RECORDS_IN_A_BURST : RECORDS_BETWEEN_TRIMS;
+
+    loop->records_at_flush = loop->records;
+    if (has_freed || loop->records - loop->records_at_trim >= due) {
+        malloc_trim(0);
+        loop->records_at_trim = loop->records;
+    }
+}
+
 static void flush_if_due(struct hc_loop *loop)
 {
     /* The log opens with the first process's command and settings. */
@@ -189,11 +204,7 @@ static void flush_if_due(struct hc_loop *loop)
     sweep_if_due(loop);
     loop->next_flush_ns = CLAMP(hc_log_files_due_ns(loop->job->logs), hc_loop_in_ms(loop, 1),
                                 hc_loop_in_ms(loop, FLUSH_MS));
-    /* A burst leaves free memory in the middle of the heap, which malloc would keep for ever. */
-    if (has_freed || loop->records - loop->records_at_trim >= RECORDS_BETWEEN_TRIMS) {
-        malloc_trim(0);
-        loop->records_at_trim = loop->records;
-    }
+    trim_if_due(loop, has_freed);
 }
 
 static int ms_to_next_task(const struct hc_loop *loop)

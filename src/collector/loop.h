@@ -41,6 +41,7 @@ struct hc_loop {
     uint64_t samples_at_snapshot;
     uint64_t records;
     uint64_t records_at_trim;
+    uint64_t records_at_flush;
 };
 
 /* Takes records and flushes windows until `done` says so, or the loop must stop. */

@@ -12,7 +12,9 @@
 
 enum {
     MOST_QUEUED_BYTES = 32 << 20,
-    MOST_SPARE_BYTES = HC_LANE_BYTES, /* a buffer that a burst has made larger is given back */
+    MOST_SPARE_BYTES = HC_LANE_BYTES, /* a buffer that has grown larger is given back at once */
+    BURST_BYTES = 32 << 10,           /* one that has grown past this, after a calm */
+    CALM_MS = 100,
     IDLE_WAIT_MS = HC_HEARTBEAT_MS * 4 / 5,
     BUSY_WAIT_MS = 10,
     BUSY_RECORDS = 100, /* in one reading of the ring */
@@ -36,6 +38,8 @@ struct hc_drain {
     atomic_bool saw_first_exit;
     int ready;         /* an eventfd */
     GByteArray *taken; /* the queue's other half, which only the taker touches */
+    uint64_t calm_at_ns;
+    int halves_to_give_back;
 
     GMutex lock; /* guards the rest */
     GByteArray *queue;
@@ -224,6 +228,22 @@ bool hc_drain_saw_first_exit(const struct hc_drain *drain)
     return atomic_load(&drain->saw_first_exit);
 }
 
+static void empty_batch(struct hc_drain *drain, GByteArray *batch)
+{
+    bool gives_back = batch->len > MOST_SPARE_BYTES;
+
+    if (batch->len > BURST_BYTES) {
+        drain->calm_at_ns = hc_monotonic_ns() + CALM_MS * HC_NS_A_MS;
+        drain->halves_to_give_back = 2;
+    } else if (drain->halves_to_give_back > 0 && hc_monotonic_ns() >= drain->calm_at_ns) {
+        drain->halves_to_give_back--;
+        gives_back = true;
+    }
+    if (gives_back)
+        g_free(g_byte_array_steal(batch, NULL));
+    g_byte_array_set_size(batch, 0);
+}
+
 uint64_t hc_drain_take(struct hc_drain *drain, hc_record_visitor *visit, void *context)
 {
     eventfd_t ignored = 0;
@@ -247,8 +267,6 @@ uint64_t hc_drain_take(struct hc_drain *drain, hc_record_visitor *visit, void *c
             hc_binary_release(entry->binary);
         offset += entry->stride;
     }
-    if (batch->len > MOST_SPARE_BYTES)
-        g_free(g_byte_array_steal(batch, NULL));
-    g_byte_array_set_size(batch, 0);
+    empty_batch(drain, batch);
     return damaged;
 }

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_KEPT_BYTES = 64 << 20, READER_RETRY_MS = 5 };
+enum { MOST_KEPT_BYTES = 64 << 20, MOST_SPARE_BYTES = 128 << 10, READER_RETRY_MS = 5 };
 
 static const int OPEN_FLAGS = O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
 
@@ -211,6 +211,10 @@ void hc_output_write(struct hc_output *output, const void *bytes, size_t size)
     if (output->kept->len > MOST_KEPT_BYTES) {
         fail(output, "its reader has fallen 64 MB behind");
         return;
+    }
+    if (output->kept->len == 0 && output->kept->allocated_len > 4 * size + MOST_SPARE_BYTES) {
+        g_string_free(output->kept, TRUE); /* the burst that needed it is over */
+        output->kept = g_string_new(NULL);
     }
     g_string_append_len(output->kept, bytes, size);
     hc_output_send(output, 0);

@@ -5,6 +5,7 @@
 #include "model/profile/tally.h"
 
 enum { LEAST_GROWTH_TO_SWEEP = 2048, TEXT_BYTES_AN_ENTRY = 128 };
+enum { MOST_SPARE_SAMPLES = 2 * LEAST_GROWTH_TO_SWEEP };
 
 guint64 hc_totals_size(const struct hc_profile *totals)
 {
@@ -39,6 +40,8 @@ static void sum_by_node(struct hc_profile *totals, const struct hc_node *const *
         hc_weight_add(&weights[(moved ? moved[sample->node->index] : sample->node)->index],
                       sample->weight);
     }
+    if (sum->samples->len > nodes->len + MOST_SPARE_SAMPLES) /* the room that a burst has made */
+        g_free(g_array_steal(sum->samples, NULL));
     g_array_set_size(sum->samples, 0);
     for (guint i = 0; i < nodes->len; i++) {
         struct hc_sample sample = {hc_window_end_ns(sum), nodes->pdata[i], NULL, weights[i], 0};
