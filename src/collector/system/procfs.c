@@ -197,14 +197,18 @@ GHashTable *hc_list_foreign_processes(unsigned *searched)
         return NULL;
 
     GHashTable *list = g_hash_table_new(NULL, NULL);
+    /* /proc may belong to a namespace above ours. */
+    uint32_t ours = hc_inner_pid_of(getpid()) ? HC_SOME_NAMESPACE : pid_namespace_of(getpid());
     for (guint i = 0; i < pids->len; i++) {
         pid_t pid = g_array_index(pids, pid_t, i);
-        pid_t inner_pid = hc_inner_pid_of(pid);
+        uint32_t pid_namespace = pid_namespace_of(pid); /* far cheaper to ask than the inner pid */
+        bool is_ours = pid_namespace == ours && ours != HC_SOME_NAMESPACE;
+        pid_t inner_pid = is_ours ? 0 : hc_inner_pid_of(pid);
         g_auto(GStrv) fields = inner_pid ? read_stat(pid) : NULL;
 
         if (!fields || is_dead(fields))
             continue;
-        g_hash_table_add(list, GSIZE_TO_POINTER(hc_process_key(pid_namespace_of(pid), inner_pid)));
+        g_hash_table_add(list, GSIZE_TO_POINTER(hc_process_key(pid_namespace, inner_pid)));
         g_hash_table_add(list, GSIZE_TO_POINTER(hc_process_key(0, inner_pid)));
     }
     return list;
