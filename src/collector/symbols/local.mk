@@ -10,7 +10,6 @@ libtools_la_SOURCES += \
 	src/collector/symbols/guarded_demangle.c src/collector/symbols/guarded_demangle.h \
 	src/collector/symbols/intervals.c src/collector/symbols/intervals.h \
 	src/collector/symbols/languages.c src/collector/symbols/languages.h \
-	src/collector/symbols/line_table.c src/collector/symbols/line_table.h \
 	src/collector/symbols/locate.c src/collector/symbols/locate.h \
 	src/collector/symbols/lone_module.c src/collector/symbols/lone_module.h \
 	src/collector/symbols/lookups.h \
@@ -22,4 +21,5 @@ libtools_la_SOURCES += \
 	src/collector/symbols/split_units.c src/collector/symbols/split_units.h \
 	src/collector/symbols/symbol_table.c src/collector/symbols/symbol_table.h \
 	src/collector/symbols/symbols.c src/collector/symbols/symbols.h \
+	src/collector/symbols/unit_lines.c src/collector/symbols/unit_lines.h \
 	src/collector/symbols/unit_list.c src/collector/symbols/unit_list.h

@@ -10,8 +10,8 @@
 #include "collector/symbols/attributes.h"
 #include "collector/symbols/dwarf_file.h"
 #include "collector/symbols/intervals.h"
-#include "collector/symbols/line_table.h"
 #include "collector/symbols/scoped_names.h"
+#include "collector/symbols/unit_lines.h"
 #include "collector/symbols/unit_list.h"
 #include "collector/system/clock.h"
 
@@ -48,7 +48,7 @@ struct open_unit {
     Dwarf *own_handle;             /* NULL if it is read through the whole file's */
     struct hc_scoped_names *names; /* goes with the handle */
     Dwarf_Die die;
-    struct hc_line_table *lines;
+    struct hc_unit_lines *lines;
     GPtrArray *scopes; /* outer before inner */
     GArray *intervals;
     GList link; /* in `closable`, if it has its own handle */
@@ -170,7 +170,7 @@ static void close_unit(struct hc_source_map *map, struct open_unit *open)
         hc_scoped_names_free(open->names);
         dwarf_end(open->own_handle);
     }
-    hc_line_table_free(open->lines);
+    hc_unit_lines_free(open->lines);
     g_ptr_array_unref(open->scopes);
     g_array_unref(open->intervals);
     unit_at(map, open->number)->open = NULL;
@@ -226,7 +226,7 @@ static const char *file_attribute(struct hc_source_map *map, struct scope *scope
         (index == 0 && version < 5))
         return NULL;
     if (attribute.cu == scope->unit->die.cu)
-        return full_path(map, &unit, hc_line_table_file(scope->unit->lines, index));
+        return full_path(map, &unit, hc_unit_lines_file(scope->unit->lines, index));
     if (dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
     return full_path(map, &unit, dwarf_filesrc(files, index, NULL, NULL));
@@ -287,11 +287,11 @@ static void index_unit(struct hc_source_map *map, struct open_unit *unit)
 }
 
 /* With a handle of their own, as libdw frees its far larger table only with the handle. */
-static struct hc_line_table *read_lines(struct hc_source_map *map, struct hc_dwarf_part part)
+static struct hc_unit_lines *read_lines(struct hc_source_map *map, struct hc_dwarf_part part)
 {
     Dwarf_Die die;
     Dwarf *dwarf = hc_dwarf_file_begin(map->file, part);
-    struct hc_line_table *lines = read_unit(dwarf, 0, &die) ? hc_line_table_new(&die) : NULL;
+    struct hc_unit_lines *lines = read_unit(dwarf, 0, &die) ? hc_unit_lines_new(&die) : NULL;
     dwarf_end(dwarf);
     return lines;
 }
@@ -300,7 +300,7 @@ static struct hc_line_table *read_lines(struct hc_source_map *map, struct hc_dwa
 static struct open_unit *open_unit(struct hc_source_map *map, size_t number)
 {
     struct hc_dwarf_part part = hc_unit_at(map->file, unit_at(map, number)->offset);
-    struct hc_line_table *lines = part.size > 0 ? read_lines(map, part) : NULL;
+    struct hc_unit_lines *lines = part.size > 0 ? read_lines(map, part) : NULL;
     if (!lines)
         return NULL;
 
@@ -310,7 +310,7 @@ static struct open_unit *open_unit(struct hc_source_map *map, size_t number)
         g_clear_pointer(&own_handle, dwarf_end);
         hc_dwarf_file_show_whole(map->file);
         if (!read_unit(map->file->whole, part.offset, &die)) {
-            hc_line_table_free(lines);
+            hc_unit_lines_free(lines);
             return NULL;
         }
     }
@@ -382,9 +382,9 @@ static struct scope *look_up(struct hc_source_map *map, uint64_t address,
     if (!unit)
         return NULL;
 
-    const struct hc_line_row *row = hc_line_table_row(unit->lines, address);
+    const struct hc_line_row *row = hc_unit_lines_row(unit->lines, address);
     if (row) {
-        line->file = full_path(map, &unit->die, hc_line_table_file(unit->lines, row->file));
+        line->file = full_path(map, &unit->die, hc_unit_lines_file(unit->lines, row->file));
         line->line = row->line;
     }
     interval = hc_intervals_find(unit->intervals, address);

@@ -1,7 +1,7 @@
 /* lines.c - source lines and inlined functions, however the DWARF was written and stored. */
 #include "collector/symbols/binaries.h"
 #include "collector/symbols/elf_file.h"
-#include "collector/symbols/line_table.h"
+#include "collector/symbols/unit_lines.h"
 
 #include <dlfcn.h>
 
@@ -103,22 +103,22 @@ START_TEST(every_address_has_the_line_that_libdw_gives)
     ck_assert(hc_find_section(elf, ".text", &text));
     ck_assert(dwarf_addrdie(dwarf, symbol_range("lib.so", "outer").start, &unit));
 
-    struct hc_line_table *table = hc_line_table_new(&unit);
+    struct hc_unit_lines *table = hc_unit_lines_new(&unit);
     size_t with_lines = 0;
     for (uint64_t at = text.sh_addr - MARGIN; at < text.sh_addr + text.sh_size + MARGIN; at++) {
         Dwarf_Line *expected = dwarf_getsrc_die(&unit, at);
-        const struct hc_line_row *row = hc_line_table_row(table, at);
+        const struct hc_line_row *row = hc_unit_lines_row(table, at);
         int line;
         ck_assert_int_eq(row != NULL, dwarf_lineno(expected, &line) == 0);
         if (!row)
             continue;
         ck_assert_int_eq(row->line, line);
-        ck_assert_str_eq(hc_line_table_file(table, row->file), dwarf_linesrc(expected, NULL, NULL));
+        ck_assert_str_eq(hc_unit_lines_file(table, row->file), dwarf_linesrc(expected, NULL, NULL));
         with_lines++;
     }
     ck_assert_uint_gt(with_lines, 0);
-    ck_assert_ptr_null(hc_line_table_file(table, UINT32_MAX));
-    hc_line_table_free(table);
+    ck_assert_ptr_null(hc_unit_lines_file(table, UINT32_MAX));
+    hc_unit_lines_free(table);
     dwarf_end(dwarf);
 }
 

@@ -1,9 +1,9 @@
 /*
- * line_table.c - keeps a row only where the line changes.
+ * unit_lines.c - keeps a row only where the line changes.
  *
  * libdw's rows are three times the size, and optimised code has several for one address.
  */
-#include "collector/symbols/line_table.h"
+#include "collector/symbols/unit_lines.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -14,7 +14,7 @@
 
 enum { NAME_CHUNK_BYTES = 1024 };
 
-struct hc_line_table {
+struct hc_unit_lines {
     struct hc_line_row *rows; /* in order of address */
     size_t row_count;
     const char **files;
@@ -22,7 +22,7 @@ struct hc_line_table {
     GStringChunk *names;
 };
 
-static void copy_files(struct hc_line_table *table, Dwarf_Die *unit)
+static void copy_files(struct hc_unit_lines *table, Dwarf_Die *unit)
 {
     Dwarf_Files *files;
     size_t count;
@@ -51,7 +51,7 @@ static struct hc_line_row read_row(Dwarf_Line *entry, uint64_t start)
 }
 
 /* libdw has sorted them. Of those at one address, the last counts. */
-static void copy_rows(struct hc_line_table *table, Dwarf_Die *unit)
+static void copy_rows(struct hc_unit_lines *table, Dwarf_Die *unit)
 {
     Dwarf_Lines *entries;
     size_t count;
@@ -76,16 +76,16 @@ static void copy_rows(struct hc_line_table *table, Dwarf_Die *unit)
     table->rows = g_memdup2(first, table->row_count * sizeof *first);
 }
 
-struct hc_line_table *hc_line_table_new(Dwarf_Die *unit)
+struct hc_unit_lines *hc_unit_lines_new(Dwarf_Die *unit)
 {
-    struct hc_line_table *table = g_new0(struct hc_line_table, 1);
+    struct hc_unit_lines *table = g_new0(struct hc_unit_lines, 1);
     table->names = g_string_chunk_new(NAME_CHUNK_BYTES);
     copy_rows(table, unit);
     copy_files(table, unit);
     return table;
 }
 
-void hc_line_table_free(struct hc_line_table *table)
+void hc_unit_lines_free(struct hc_unit_lines *table)
 {
     g_string_chunk_free(table->names);
     g_free(table->files);
@@ -93,7 +93,7 @@ void hc_line_table_free(struct hc_line_table *table)
     g_free(table);
 }
 
-const struct hc_line_row *hc_line_table_row(const struct hc_line_table *table, uint64_t address)
+const struct hc_line_row *hc_unit_lines_row(const struct hc_unit_lines *table, uint64_t address)
 {
     size_t low = 0, high = table->row_count;
     while (low < high) {
@@ -106,7 +106,7 @@ const struct hc_line_row *hc_line_table_row(const struct hc_line_table *table, u
     return low > 0 && table->rows[low - 1].file != NO_CODE ? &table->rows[low - 1] : NULL;
 }
 
-const char *hc_line_table_file(const struct hc_line_table *table, uint64_t number)
+const char *hc_unit_lines_file(const struct hc_unit_lines *table, uint64_t number)
 {
     return number < table->file_count ? table->files[number] : NULL;
 }
