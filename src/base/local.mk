@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/base/heap.c src/base/heap.h \
 	src/base/hot_lines.c src/base/hot_lines.h \
 	src/base/lazy_table.c src/base/lazy_table.h \
+	src/base/hash.h \
 	src/base/ledger.c src/base/ledger.h \
 	src/base/pages.c src/base/pages.h \
 	src/base/payback.c src/base/payback.h \

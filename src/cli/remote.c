@@ -1,6 +1,7 @@
 #include "cli/remote.h"
 
 #include "collector/system/clock.h"
+#include "collector/system/procfs.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -39,26 +40,17 @@ static bool attach_mapped_channel(struct hc_remote *remote, const char *maps)
     return false;
 }
 
-static char *read_from_proc(pid_t pid, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-    char *text = NULL;
-
-    g_file_get_contents(path, &text, NULL, NULL);
-    return text;
-}
-
 /* `hotcharge run` is not profiled itself, but its pid is the one that a shell reports. */
 static bool attach_through_child(struct hc_remote *remote, pid_t parent)
 {
     g_autofree char *name = g_strdup_printf("task/%d/children", parent);
-    g_autofree char *command = read_from_proc(parent, "comm");
-    g_autofree char *children = read_from_proc(parent, name);
+    g_autofree char *command = hc_read_proc_file(parent, "comm", NULL);
+    g_autofree char *children = hc_read_proc_file(parent, name, NULL);
 
     if (g_strcmp0(command, "hotcharge\n") != 0)
         return false;
     for (char *next = children; next && (remote->pid = (pid_t)strtol(next, &next, 10)) > 0;) {
-        g_autofree char *maps = read_from_proc(remote->pid, "maps");
+        g_autofree char *maps = hc_read_proc_file(remote->pid, "maps", NULL);
 
         if (maps && attach_mapped_channel(remote, maps))
             return true;
@@ -74,7 +66,7 @@ bool hc_remote_open(struct hc_remote *remote, pid_t pid, GError **error)
                    ? fail(error, ENOENT, "there is no process %d", pid)
                    : fail(error, EPERM, "permission denied: process %d is another user's", pid);
 
-    g_autofree char *maps = read_from_proc(pid, "maps");
+    g_autofree char *maps = hc_read_proc_file(pid, "maps", NULL);
     if (!maps)
         return fail(error, EPERM,
                     "permission denied: the memory map of process %d is closed to you", pid);

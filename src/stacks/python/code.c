@@ -1,5 +1,6 @@
 #include "stacks/python/code.h"
 
+#include "base/hash.h"
 #include "base/pages.h"
 #include "base/prefetch.h"
 #include "stacks/python/line_table.h"
@@ -70,7 +71,7 @@ static intptr_t index_of(const struct hc_interpreter *interpreter, uintptr_t cod
 static uint64_t key_of(const struct hc_frame *frame, const struct hc_line_table *table,
                        size_t index)
 {
-    uint64_t hash = hc_python_mix(hc_python_code_id(frame), table->size << 32 ^ index);
+    uint64_t hash = hc_hash_add(hc_python_code_id(frame), table->size << 32 ^ index);
 
     return hc_python_mix_bytes(hash, table->bytes, MIN(table->size, HASHED_BYTES));
 }
@@ -78,7 +79,7 @@ static uint64_t key_of(const struct hc_frame *frame, const struct hc_line_table 
 /* Chosen by what the frame alone tells, so that it can be fetched ahead. */
 static _Atomic uint64_t *remembered_line_of(const struct hc_python_call *call)
 {
-    return &remembered_lines[hc_python_mix(call->frame.address << 16, call->instruction) %
+    return &remembered_lines[hc_hash_add(call->frame.address << 16, call->instruction) %
                              REMEMBERED_LINES];
 }
 
@@ -139,8 +140,8 @@ static bool complete(struct hc_python_reader *reader, struct hc_python_call *cal
     if (name == file && first_line == 0) /* from 3.13, what checks the result of __init__ */
         return false;
 
-    uint64_t stamp = hc_python_mix(first_line, hc_python_text_hash(reader, name));
-    frame->size = hc_python_mix(stamp, hc_python_text_hash(reader, file));
+    uint64_t stamp = hc_hash_add(first_line, hc_python_text_hash(reader, name));
+    frame->size = hc_hash_add(stamp, hc_python_text_hash(reader, file));
     frame->offset = find_line(reader, call,
                               hc_python_word_in(bytes, offsets[HC_PY_CODE_LINE_TABLE]), first_line);
     return true;

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "base/hash.h"
 #include "base/prefetch.h"
 #include "base/readable.h"
 #include "stacks/python/interpreter.h"
@@ -28,12 +29,6 @@ struct hc_python_reader {
     bool has_failed;
     uintptr_t readable_pages[HC_PROBED_PAGE_PAIRS][2]; /* by remainder, the latest two */
 };
-
-static inline uint64_t hc_python_mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}
 
 static inline void hc_python_trust_page(struct hc_python_reader *reader, uintptr_t address)
 {
@@ -123,13 +118,13 @@ static inline uint64_t hc_python_mix_bytes(uint64_t hash, const void *bytes, siz
     uint64_t tail = 0;
 
     for (size_t at = 0; at + sizeof hash < size; at += sizeof hash)
-        hash = hc_python_mix(hash, hc_python_word_in(bytes, at));
+        hash = hc_hash_add(hash, hc_python_word_in(bytes, at));
     if (size >= sizeof tail)
         tail = hc_python_last_word(bytes, size);
     else
         for (size_t at = 0; at < size; at++)
             tail = tail << 8 | (uint8_t)hc_python_byte_in(bytes, at);
-    return hc_python_mix(hash + size, tail);
+    return hc_hash_add(hash + size, tail);
 }
 
 static inline uintptr_t hc_python_code_of(const struct hc_interpreter *interpreter,

@@ -1,5 +1,7 @@
 #include "stacks/unwind/module.h"
 
+#include "base/hash.h"
+
 #include <dlfcn.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -45,12 +47,6 @@ void hc_modules_init(void)
     vdso_header = getauxval(AT_SYSINFO_EHDR);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}
-
 static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     const unsigned char *next = bytes;
@@ -58,11 +54,11 @@ static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
 
     for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
         memcpy(&word, next, sizeof word);
-        hash = mix(hash, word);
+        hash = hc_hash_add(hash, word);
     }
     while (size--)
         word = word << 8 | *next++;
-    return mix(hash, word);
+    return hc_hash_add(hash, word);
 }
 
 static bool describe_library(const struct dl_find_object *found, struct hc_mapped_module *module)
@@ -81,8 +77,9 @@ static bool describe_library(const struct dl_find_object *found, struct hc_mappe
     };
 
     /* Mixed with each other directly, the two addresses would cancel out where the file lies. */
-    uint64_t place = mix(0, (uintptr_t)header);
-    uint64_t hash = mix(mix(place, (uintptr_t)found->dlfo_eh_frame), header->e_shoff);
+    uint64_t place = hc_hash_add(0, (uintptr_t)header);
+    uint64_t hash =
+        hc_hash_add(hc_hash_add(place, (uintptr_t)found->dlfo_eh_frame), header->e_shoff);
     const unsigned char *identity = (const unsigned char *)header + headers_end;
     size_t build_id_size = hc_module_build_id(module, &identity);
 
