@@ -12,6 +12,7 @@
 
 #include <execinfo.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 
@@ -36,10 +37,14 @@ static void ask_backtrace(struct information *information)
 static void inform(int number, siginfo_t *details, void *context)
 {
     static struct information information;
+    static atomic_flag is_informing = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
     char answer = 0;
 
     (void)number, (void)details;
+    /* The timer is the whole process's, so its next signal may go to another thread. */
+    if (atomic_flag_test_and_set(&is_informing))
+        return;
     information.registers.uc_mcontext = ((ucontext_t *)context)->uc_mcontext;
     if (is_by_backtrace)
         ask_backtrace(&information);
@@ -47,6 +52,7 @@ static void inform(int number, siginfo_t *details, void *context)
         hc_walk(&hc_own_memory, context, (struct hc_stack_bounds){0}, false, &information.stack);
     REQUIRE(send(INFORMER_SOCKET, &information, sizeof information, 0) == sizeof information);
     REQUIRE(recv(INFORMER_SOCKET, &answer, 1, 0) == 1);
+    atomic_flag_clear(&is_informing);
     errno = saved_errno;
 }
 
