@@ -93,5 +93,6 @@ GLIB_ALLOCATORS = g_malloc g_malloc0 g_malloc_n g_malloc0_n
 tidy/%:
 	clang-tidy --quiet $(top_srcdir)/$* -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) \
 		$(TEST_CFLAGS) $(UNWIND_CFLAGS) $(LUA_CFLAGS) $(PCRE2_CFLAGS) -fno-caret-diagnostics \
+		$$($(PKG_CONFIG) --cflags python3) \
 		$(foreach name,$(GLIB_ALLOCATORS),-D$(name)=opaque_$(name)) \
 		-Xclang -analyzer-config -Xclang max-nodes=22500

@@ -61,7 +61,7 @@ START_TEST(programs_too_short_to_catch_are_counted_through_their_parent)
 {
     skip_unless_perf_is_allowed();
     shell("echo 'int main(void) {}' | cc -static -xc -o brief -");
-    shell(RUN "--jitlog log %s -c './brief; ./brief; sleep 0.3; for i in $(seq 20); do ./brief; "
+    shell(RUN "--jitlog log %s -c './brief; ./brief; sleep 0.8; for i in $(seq 20); do ./brief; "
               "done; exit 0'",
           _i ? "bash" : "sh");
     json_t *report = programs_in("log");

@@ -143,9 +143,11 @@ void hc_code_map_add_object(struct hc_code_map *map, const struct hc_object_reco
     g_autofree char *qualified = NULL;
 
     /* Python 3.10 gives no more, and a trigger must name the function as its samples do. */
-    if (record->is_script && *name && !strchr(name, '.'))
-        name = qualified =
+    if (record->is_script && *name && !strchr(name, '.')) {
+        qualified =
             hc_python_scopes_qualify(map->namer->python_scopes, name, file, MAX(record->line, 0));
+        name = qualified;
+    }
 
     struct registration registration = {
         .line = MAX(record->line, 0),

@@ -83,9 +83,10 @@ void hc_python_codes_add(struct hc_python_codes *codes, const struct hc_python_c
     struct code *code = g_hash_table_lookup(codes->by_id, &record->id);
     g_autofree char *qualified = NULL;
 
-    if (record->is_unqualified)
-        like.name = qualified =
-            hc_python_scopes_qualify(codes->scopes, like.name, like.file, like.line);
+    if (record->is_unqualified) {
+        qualified = hc_python_scopes_qualify(codes->scopes, like.name, like.file, like.line);
+        like.name = qualified;
+    }
     if (!code) {
         code = g_new0(struct code, 1);
         code->id = record->id;

@@ -22,7 +22,7 @@ struct replay {
     const struct hc_function_list *functions;
     struct hc_heat heat;
     guint changes_made;
-    guint64 samples; /* of the run so far */
+    guint64 samples;    /* of the run so far */
     GHashTable *curves; /* by function */
 };
 

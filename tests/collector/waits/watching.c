@@ -42,10 +42,11 @@ static const struct hc_profile *profile_of(const char *command)
 static bool has_stack(const struct hc_wait *wait, const char *pattern)
 {
     g_autoptr(GString) stack = g_string_new("");
+    bool is_cut = wait->node->end != HC_STACK_WHOLE;
 
     for (const struct hc_node *node = wait->node; node; node = node->parent)
         g_string_prepend(g_string_prepend_c(stack, ';'), node->object->name);
-    if (wait->node->end != HC_STACK_WHOLE)
+    if (is_cut)
         g_string_prepend(stack, "[cut];");
     return g_regex_match_simple(pattern, stack->str, 0, 0);
 }

@@ -80,14 +80,12 @@ static const struct {
     const char *key;
     const char *message;
 } impostors[] = {
-    {"-DCODE_SIZE=0 -DRUNTIME=0", "python_unknown", "a Python older than 3.10"},
-    {"-DCODE_SIZE=0 -DRUNTIME=0 -DVERSION=0x036300f0 -Wl,--hash-style=sysv", "python_unknown",
-     "Python 3.99, which is newer"},
-    {"-DCODE_SIZE=0 -DRUNTIME=0 -DVERSION=0x030e00b1", "python_unknown", "beta of Python 3.14"},
-    {"-DCODE_SIZE=0 -DRUNTIME=0,0x030d00f0,1 -DVERSION=0x030d00f0", "python_unknown",
+    {"", "python_unknown", "a Python older than 3.10"},
+    {"-DVERSION=0x036300f0 -Wl,--hash-style=sysv", "python_unknown", "Python 3.99, which is newer"},
+    {"-DVERSION=0x030e00b1", "python_unknown", "beta of Python 3.14"},
+    {"-DRUNTIME=0,0x030d00f0,1 -DVERSION=0x030d00f0", "python_unknown",
      "a free-threaded build of Python 3.13"},
-    {"-DCODE_SIZE=200 -DRUNTIME=0 -DVERSION=0x030b00f0", "python_unknown",
-     "an unusual build of Python 3.11"},
+    {"-DCODE_SIZE=200 -DVERSION=0x030b00f0", "python_unknown", "an unusual build of Python 3.11"},
     /* Its list of interpreters leads nowhere. */
     {"-DCODE_SIZE=184 -DRUNTIME=[5]=0x7000 -DVERSION=0x030b00f0", "python_dropped", "in doubt"},
 };

@@ -22,9 +22,9 @@ class Function:
     """A row of the report. `self` and `total` are shares of the block's CPU time, from 0 to 1."""
 
     name: str
-    file: str | None
-    line: int | None
-    module: str | None  #: the library or program that holds native code
+    file: str  #: empty if unknown
+    line: int  #: 0 if unknown
+    module: str  #: the library or program that holds native code; otherwise empty
     samples: int
     self: float  #: in the function itself
     total: float  #: in it and in all that it calls

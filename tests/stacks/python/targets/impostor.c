@@ -1,6 +1,13 @@
 /* impostor.c - exports what a Python does. VERSION, CODE_SIZE and RUNTIME say what kind. */
 #include "support/target.h"
 
+#ifndef CODE_SIZE
+#define CODE_SIZE 0
+#endif
+#ifndef RUNTIME
+#define RUNTIME 0
+#endif
+
 #ifdef VERSION
 const unsigned long Py_Version = VERSION;
 #endif
