@@ -44,6 +44,7 @@ libtools_la_SOURCES += \
 	src/collector/naming/python_scopes.c src/collector/naming/python_scopes.h \
 	src/collector/naming/system_calls.c src/collector/naming/system_calls.h \
 	src/collector/sources/exec_watch.c src/collector/sources/exec_watch.h \
+	src/collector/sources/member.c src/collector/sources/member.h \
 	src/collector/sources/obstacles.c src/collector/sources/obstacles.h \
 	src/collector/sources/timesheet.c src/collector/sources/timesheet.h \
 	src/collector/sources/wait_source.c src/collector/sources/wait_source.h \

@@ -11,30 +11,6 @@
 
 enum { DEATHS_AT_ONCE = 256, FOREIGN_LOOK_MS = 1000, LEAST_FOREIGN_CROWD = 64 };
 
-/* The most CPU time that a killed process can have used since its last sample, or last count. */
-enum { MOST_UNSAMPLED_NS = 10 * HC_NS_A_MS, MOST_UNPOLLED_NS = 500 * HC_NS_A_MS };
-
-struct hc_member {
-    pid_t pid;
-    pid_t parent_pid;
-    uint64_t key;   /* hc_process_key() */
-    uint32_t image; /* 0 if none has been heard from */
-    int pidfd;      /* -1 if the member is polled, or foreign */
-    bool foreign;
-    bool exited;
-    bool dead;
-    bool end_is_unknown; /* it had gone when we first heard of it, and no record says when */
-    bool survived;       /* it was running when the first process ended, or began later */
-    struct hc_cpu_time own;
-    struct hc_cpu_time children;        /* those it has waited for */
-    struct hc_cpu_time own_before;      /* what it had used when it was attached to */
-    struct hc_cpu_time children_before; /* the same */
-    uint64_t counted_at_ns;
-    uint64_t sampled_since_ns;
-    uint64_t died_at_ns; /* 0 if it was not seen to */
-    struct hc_timesheet timesheet;
-};
-
 struct hc_tree {
     struct hc_recorder *recorder;
     GHashTable *members;
@@ -55,92 +31,6 @@ struct hc_tree {
     struct hc_cpu_time ended_pasts; /* what they had used before they were attached to */
     struct hc_cpu_time ended_survivors; /* own time of those among them who outlived the first */
 };
-
-static uint64_t total_of(struct hc_cpu_time time)
-{
-    return time.user_ns + time.system_ns;
-}
-
-static struct hc_cpu_time sum(struct hc_cpu_time a, struct hc_cpu_time b)
-{
-    return (struct hc_cpu_time){a.user_ns + b.user_ns, a.system_ns + b.system_ns};
-}
-
-static struct hc_cpu_time difference(struct hc_cpu_time a, struct hc_cpu_time b)
-{
-    return (struct hc_cpu_time){a.user_ns - MIN(a.user_ns, b.user_ns),
-                                a.system_ns - MIN(a.system_ns, b.system_ns)};
-}
-
-static struct hc_cpu_time larger(struct hc_cpu_time a, struct hc_cpu_time b)
-{
-    return total_of(a) > total_of(b) ? a : b;
-}
-
-/* Time sampled since the last count is split between user and system as the counted time is. */
-static struct hc_cpu_time own_time(const struct hc_member *member)
-{
-    double system_part = (double)member->own.system_ns / (double)MAX(total_of(member->own), 1);
-    uint64_t system_ns = (uint64_t)((double)member->sampled_since_ns * system_part);
-
-    return sum(difference(member->own, member->own_before),
-               (struct hc_cpu_time){member->sampled_since_ns - system_ns, system_ns});
-}
-
-/* A source that looks from outside can come too late to read one. */
-static bool has_count(const struct hc_cpu_usage *usage)
-{
-    return usage->user_ns + usage->system_ns > 0;
-}
-
-static void count(struct hc_member *member, const struct hc_cpu_usage *usage)
-{
-    struct hc_cpu_time own = {usage->user_ns, usage->system_ns};
-    struct hc_cpu_time children = {usage->children_user_ns, usage->children_system_ns};
-
-    member->children = larger(member->children, children);
-    if (total_of(own) < total_of(member->own) || !has_count(usage))
-        return;
-    member->own = own;
-    member->sampled_since_ns = 0;
-}
-
-static void poll_usage(struct hc_member *member)
-{
-    struct hc_cpu_usage usage;
-
-    if (member->foreign || member->exited || !hc_read_usage(member->pid, &usage))
-        return;
-    count(member, &usage);
-    member->counted_at_ns = hc_monotonic_ns();
-}
-
-static struct hc_cpu_reading reading_of(const struct hc_member *member,
-                                        const struct hc_cpu_usage *usage, uint64_t time_ns)
-{
-    struct hc_cpu_time own = {usage->user_ns, usage->system_ns};
-
-    return (struct hc_cpu_reading){time_ns, has_count(usage) ? difference(own, member->own_before)
-                                                             : own_time(member)};
-}
-
-/* For one whose last count is not known. */
-static void close_timesheet(const struct hc_tree *tree, struct hc_member *member)
-{
-    const struct hc_timesheet *timesheet = &member->timesheet;
-    uint64_t start_ns = tree->recorder->start_ns;
-    uint64_t died_at_ns = member->died_at_ns ?: hc_monotonic_ns();
-    uint64_t known_at_ns = MAX(member->counted_at_ns, start_ns + timesheet->told.time_ns);
-    bool had_samples = member->image && !timesheet->next_path && !timesheet->is_presumed;
-    uint64_t alive_at_ns = member->end_is_unknown
-                               ? MAX(timesheet->told.time_ns, timesheet->at_exec.time_ns)
-                               : died_at_ns - start_ns;
-
-    hc_timesheet_close(&member->timesheet, (struct hc_cpu_reading){alive_at_ns, own_time(member)},
-                       0,
-                       MIN(died_at_ns - MIN(died_at_ns, known_at_ns),
-                           had_samples ? MOST_UNSAMPLED_NS : MOST_UNPOLLED_NS));
-}
 
 static void unwatch(struct hc_tree *tree, struct hc_member *member)
 {
@@ -247,14 +137,14 @@ struct hc_member *hc_tree_join(struct hc_tree *tree, const struct hc_process_rec
             (struct hc_cpu_time){record->usage.children_user_ns, record->usage.children_system_ns};
     member->image = record->head.process;
     member->parent_pid = record->parent_pid;
-    count(member, &record->usage);
+    hc_member_count(member, &record->usage);
     if (record->earlier_life_ns) {
         member->own_before = member->own;
         member->children_before = member->children;
         tree->is_attached = true;
     }
-    hc_timesheet_open(&member->timesheet, process, reading_of(member, &record->usage, time_ns),
-                      record->forked_from != 0);
+    hc_timesheet_open(&member->timesheet, process,
+                      hc_member_reading(member, &record->usage, time_ns), record->forked_from != 0);
     return member;
 }
 
@@ -263,7 +153,7 @@ void hc_tree_assume_first(struct hc_tree *tree, const struct hc_process *process
     hc_timesheet_open(&tree->first->timesheet, process, (struct hc_cpu_reading){0}, false);
     tree->first->timesheet.is_presumed = true;
     if (tree->first->dead)
-        close_timesheet(tree, tree->first);
+        hc_member_close_timesheet(tree->first);
 }
 
 void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usage)
@@ -275,33 +165,9 @@ void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usa
 void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
                   const struct hc_exit_record *record, uint64_t time_ns)
 {
-    count(member, &record->usage);
-    hc_timesheet_clear(&member->timesheet); /* another thread's exec came too late */
-    if (has_count(&record->usage)) {
-        hc_timesheet_close(&member->timesheet, (struct hc_cpu_reading){time_ns, own_time(member)},
-                           record->usage.page_faults, 0);
-    } else {
-        member->died_at_ns = tree->recorder->start_ns + time_ns;
-        member->end_is_unknown = false;
-        close_timesheet(tree, member);
-    }
-    member->exited = true;
+    hc_member_exit(member, record, time_ns);
     if (member == tree->first)
         tree->first_left_children = record->has_children;
-}
-
-void hc_member_exec(struct hc_member *member, const struct hc_exec_record *record, uint64_t time_ns)
-{
-    count(member, &record->usage);
-    hc_timesheet_exec(&member->timesheet, record->path,
-                      reading_of(member, &record->usage, time_ns));
-}
-
-void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns)
-{
-    member->timesheet.is_sampled = true;
-    if (time_ns > member->counted_at_ns && !member->exited)
-        member->sampled_since_ns += cpu_ns;
 }
 
 bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member)
@@ -320,7 +186,7 @@ uint32_t hc_tree_image_of(const struct hc_tree *tree, pid_t pid)
 static void notice_death(struct hc_member *member)
 {
     member->died_at_ns = member->died_at_ns ?: hc_monotonic_ns();
-    poll_usage(member);
+    hc_member_poll_usage(member);
     member->dead = true;
 }
 
@@ -382,15 +248,15 @@ static gboolean remove_if_dead(void *key, void *value, void *context)
 
     if (!member->dead)
         return FALSE;
-    close_timesheet(tree, member);
+    hc_member_close_timesheet(member);
     if (member != tree->first) {
-        tree->ended = sum(tree->ended, own_time(member));
+        tree->ended = hc_cpu_time_plus(tree->ended, hc_member_own_time(member));
         /* Its parent is told of its whole life. */
-        tree->ended_pasts =
-            sum(tree->ended_pasts, sum(member->own_before, member->children_before));
+        tree->ended_pasts = hc_cpu_time_plus(
+            tree->ended_pasts, hc_cpu_time_plus(member->own_before, member->children_before));
     }
     if (member->survived)
-        tree->ended_survivors = sum(tree->ended_survivors, own_time(member));
+        tree->ended_survivors = hc_cpu_time_plus(tree->ended_survivors, hc_member_own_time(member));
     if (member->image)
         tree->on_image_end(member->image, tree->context);
     return release(member, value, tree);
@@ -417,7 +283,7 @@ void hc_tree_poll_usage(struct hc_tree *tree)
 
     g_hash_table_iter_init(&members, tree->members);
     for (void *member; g_hash_table_iter_next(&members, &member, NULL);)
-        poll_usage(member);
+        hc_member_poll_usage(member);
 }
 
 void hc_tree_tell_times(struct hc_tree *tree, bool even_idle)
@@ -429,8 +295,8 @@ void hc_tree_tell_times(struct hc_tree *tree, bool even_idle)
     for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
         struct hc_member *member = key;
 
-        hc_timesheet_tell(&member->timesheet, (struct hc_cpu_reading){time_ns, own_time(member)},
-                          even_idle);
+        hc_timesheet_tell(&member->timesheet,
+                          (struct hc_cpu_reading){time_ns, hc_member_own_time(member)}, even_idle);
     }
 }
 
@@ -459,29 +325,35 @@ void hc_tree_reap_first(struct hc_tree *tree, const struct rusage *usage)
  */
 struct hc_cpu_time hc_tree_cpu_time(const struct hc_tree *tree)
 {
-    struct hc_cpu_time first = difference(own_time(tree->first), tree->own_before_start);
-    struct hc_cpu_time by_member = sum(first, tree->ended);
-    struct hc_cpu_time waited_for = difference(tree->first->children, tree->children_before_start);
-    struct hc_cpu_time by_parent = total_of(tree->reaped) ? tree->reaped : sum(first, waited_for);
+    struct hc_cpu_time first =
+        hc_cpu_time_minus(hc_member_own_time(tree->first), tree->own_before_start);
+    struct hc_cpu_time by_member = hc_cpu_time_plus(first, tree->ended);
+    struct hc_cpu_time waited_for =
+        hc_cpu_time_minus(tree->first->children, tree->children_before_start);
+    struct hc_cpu_time by_parent =
+        hc_cpu_time_ns(tree->reaped) ? tree->reaped : hc_cpu_time_plus(first, waited_for);
     struct hc_cpu_time pasts = tree->ended_pasts;
     GHashTableIter members;
 
-    by_parent = sum(by_parent, tree->ended_survivors);
+    by_parent = hc_cpu_time_plus(by_parent, tree->ended_survivors);
     g_hash_table_iter_init(&members, tree->members);
     for (void *key; g_hash_table_iter_next(&members, &key, NULL);) {
         const struct hc_member *member = key;
 
         if (member != tree->first)
-            by_member = sum(by_member, own_time(member));
+            by_member = hc_cpu_time_plus(by_member, hc_member_own_time(member));
         if (tree->is_attached && member != tree->first && !member->exited && !member->dead)
-            by_parent = sum(by_parent, sum(own_time(member),
-                                           difference(member->children, member->children_before)));
+            by_parent = hc_cpu_time_plus(
+                by_parent,
+                hc_cpu_time_plus(hc_member_own_time(member),
+                                 hc_cpu_time_minus(member->children, member->children_before)));
         else if (member->survived)
-            by_parent = sum(by_parent, own_time(member));
+            by_parent = hc_cpu_time_plus(by_parent, hc_member_own_time(member));
         else if (member != tree->first)
-            pasts = sum(pasts, sum(member->own_before, member->children_before));
+            pasts = hc_cpu_time_plus(pasts,
+                                     hc_cpu_time_plus(member->own_before, member->children_before));
     }
-    return larger(by_member, difference(by_parent, pasts));
+    return hc_cpu_time_larger(by_member, hc_cpu_time_minus(by_parent, pasts));
 }
 
 struct hc_tree_state hc_tree_state(const struct hc_tree *tree)

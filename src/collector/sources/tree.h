@@ -1,19 +1,19 @@
 /*
  * tree.h - which processes of the tree still live, and how much CPU time the kernel has counted.
  *
- * A member is a pid from its fork to its death, through any number of execs. Deaths are taken in
- * two steps, with the ring read in between, so that a member outlasts all of its records.
+ * Deaths are taken in two steps, with the ring read in between, so that a member outlasts all of
+ * its records.
  */
 #pragma once
 
 #include "channel/records.h"
+#include "collector/sources/member.h"
 #include "collector/sources/recorder.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>
 
 struct hc_tree;
-struct hc_member;
 
 /* Called with the number of a process image that will send no more. */
 typedef void hc_image_end_fn(uint32_t image, void *context);
@@ -35,9 +35,6 @@ void hc_tree_leave_out_past(struct hc_tree *tree, const struct hc_cpu_usage *usa
 
 void hc_tree_exit(struct hc_tree *tree, struct hc_member *member,
                   const struct hc_exit_record *record, uint64_t time_ns);
-void hc_member_exec(struct hc_member *member, const struct hc_exec_record *record,
-                    uint64_t time_ns);
-void hc_member_add_sample(struct hc_member *member, uint64_t time_ns, uint64_t cpu_ns);
 bool hc_tree_is_first(const struct hc_tree *tree, const struct hc_member *member);
 
 /* The number of the image that runs as `pid`, or 0. */

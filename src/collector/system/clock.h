@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,6 +13,27 @@ struct hc_cpu_time {
     uint64_t user_ns;
     uint64_t system_ns;
 };
+
+static inline uint64_t hc_cpu_time_ns(struct hc_cpu_time time)
+{
+    return time.user_ns + time.system_ns;
+}
+
+static inline struct hc_cpu_time hc_cpu_time_plus(struct hc_cpu_time a, struct hc_cpu_time b)
+{
+    return (struct hc_cpu_time){a.user_ns + b.user_ns, a.system_ns + b.system_ns};
+}
+
+static inline struct hc_cpu_time hc_cpu_time_minus(struct hc_cpu_time a, struct hc_cpu_time b)
+{
+    return (struct hc_cpu_time){a.user_ns - MIN(a.user_ns, b.user_ns),
+                                a.system_ns - MIN(a.system_ns, b.system_ns)};
+}
+
+static inline struct hc_cpu_time hc_cpu_time_larger(struct hc_cpu_time a, struct hc_cpu_time b)
+{
+    return hc_cpu_time_ns(a) > hc_cpu_time_ns(b) ? a : b;
+}
 
 static inline uint64_t hc_timespec_ns(struct timespec time)
 {
