@@ -161,6 +161,12 @@ static void endless(void)
     }
 }
 
+/* Under scripts/sanitize, the search for leaks at exit would be profiled, with cut stacks. */
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void)
+{
+    return 1;
+}
+
 int main(int argc, char **argv)
 {
     static const struct target_case cases[] = {
