@@ -145,7 +145,7 @@ static void *churn_objects(void *unused)
     return unused;
 }
 
-/* The library's tables are of a fixed size. Ever-new code fills them slowly, which is no leak. */
+/* The library's first tables are of a fixed size. New code fills them slowly, which is no leak. */
 static int make_tables_resident(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size, (void)unused;

@@ -114,6 +114,16 @@ static uint16_t *bucket_of(uintptr_t start)
     return &buckets[start * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS)];
 }
 
+static struct hc_object_state *take_from_bucket(struct hc_object_state *object)
+{
+    uint16_t *link = bucket_of(object->frame.address);
+
+    while (*link != object->place)
+        link = &native_at(*link)->next_in_bucket;
+    *link = object->next_in_bucket;
+    return object;
+}
+
 /* Frees the coldest of a few places. One that has fired is worth more: it would fire again. */
 static struct hc_object_state *evict(const struct hc_ledger *ledger)
 {
@@ -130,14 +140,7 @@ static struct hc_object_state *evict(const struct hc_ledger *ledger)
             least_worth = worth;
         }
     }
-    if (coldest) {
-        uint16_t *link = bucket_of(coldest->frame.address);
-
-        while (*link != coldest->place)
-            link = &native_at(*link)->next_in_bucket;
-        *link = coldest->next_in_bucket;
-    }
-    return coldest;
+    return coldest ? take_from_bucket(coldest) : NULL;
 }
 
 /* NULL once the native part is full, or the host's limits let it grow no more. */
@@ -151,6 +154,18 @@ static struct hc_object_state *add_native_place(void)
     struct hc_object_state *object = native_at(native_count);
     object->place = native_count++;
     return object;
+}
+
+/*
+ * `unloaded` may be NULL, or is a function that another library had at the new one's address. Its
+ * place goes first, so that a host that keeps reloading its plug-ins does not fill the table.
+ */
+static struct hc_object_state *find_native_place(struct hc_object_state *unloaded,
+                                                 const struct hc_ledger *ledger)
+{
+    if (unloaded && native_count >= HC_OBJECTS_A_CHUNK)
+        return take_from_bucket(unloaded);
+    return add_native_place() ?: evict(ledger);
 }
 
 static struct hc_object_state *nameless_object(void)
@@ -167,16 +182,19 @@ static struct hc_object_state *native_object(const struct hc_frame *frame,
 {
     uintptr_t start = frame->address - frame->offset;
     uint16_t *bucket = bucket_of(start);
+    struct hc_object_state *unloaded = NULL; /* the oldest */
 
     for (uint16_t place = *bucket; place;) {
         struct hc_object_state *known = native_at(place);
 
         if (known->frame.address == start && known->frame.module == frame->module)
             return known;
+        if (known->frame.address == start && !known->pending_firing)
+            unloaded = known;
         place = known->next_in_bucket;
     }
 
-    struct hc_object_state *object = add_native_place() ?: evict(ledger);
+    struct hc_object_state *object = find_native_place(unloaded, ledger);
     if (!object)
         return nameless_object();
 
