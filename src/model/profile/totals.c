@@ -71,16 +71,35 @@ static const struct hc_object *folded_object(struct hc_catalog *catalog,
     return hc_catalog_object(catalog, &like);
 }
 
+/* A new array that marks the frames of every sample's and every wait's stack. */
+static bool *nodes_in_use(const struct hc_profile *totals)
+{
+    const GPtrArray *nodes = totals->catalog->nodes;
+    g_autofree struct hc_weight *below = hc_tally_below(totals);
+    bool *is_used = g_new0(bool, nodes->len + 1);
+
+    for (guint i = 0; i < totals->sum.waits->len; i++)
+        is_used[hc_wait_at(totals->sum.waits, i)->node->index] = true;
+    for (guint i = nodes->len; i-- > 0;) {
+        const struct hc_node *node = nodes->pdata[i];
+
+        is_used[i] |= !hc_weight_is_zero(below[i]);
+        if (is_used[i] && node->parent)
+            is_used[node->parent->index] = true;
+    }
+    return is_used;
+}
+
 /*
- * Moves the samples to stacks without source lines, and folds each object that `is_folded` marks,
- * unless that is NULL. A node that is alive stays, as it may yet get a name.
+ * Moves the samples and waits to stacks without source lines, and folds each object that
+ * `is_folded` marks, unless that is NULL. A node that is alive stays, as it may yet get a name.
  */
 static void simplify_stacks(struct hc_profile *totals, const struct hc_sweep *sweep,
                             const bool *is_folded)
 {
     struct hc_catalog *catalog = totals->catalog;
     guint count = catalog->nodes->len;
-    g_autofree struct hc_weight *below = hc_tally_below(totals);
+    g_autofree bool *is_used = nodes_in_use(totals);
     g_autofree const struct hc_node **moved = g_new0(const struct hc_node *, count + 1);
 
     for (guint i = 0; i < count; i++) {
@@ -92,10 +111,15 @@ static void simplify_stacks(struct hc_profile *totals, const struct hc_sweep *sw
         bool is_unaffected = is_folded && parent == node->parent && object == node->object;
         bool stays = is_unaffected || hc_sweep_is_kept(sweep, HC_NODES, i);
 
-        if (!hc_weight_is_zero(below[i]))
+        if (is_used[i])
             moved[i] = stays ? node : hc_catalog_node(catalog, parent, object, 0, NULL, node->end);
     }
     sum_by_node(totals, moved);
+    for (guint i = 0; i < totals->sum.waits->len; i++) {
+        struct hc_wait *wait = hc_wait_at(totals->sum.waits, i);
+
+        wait->node = moved[wait->node->index];
+    }
 }
 
 static int by_falling_total(const void *left, const void *right, void *context)
@@ -240,13 +264,30 @@ static int by_falling_ns(const void *left, const void *right)
     return (a->ns < b->ns) - (a->ns > b->ns);
 }
 
-/* The shortest waits lose their threads, and if that is not enough their stacks. No time is lost.
- */
-static void fold_waits(struct hc_profile *totals)
+/* Each would keep its thread and its process in the catalog. */
+static void fold_waits_of_ended_threads(GArray *waits, const struct hc_sweep *sweep)
+{
+    guint ended = 0;
+
+    g_array_sort(waits, by_falling_ns);
+    for (guint i = 0; i < waits->len; i++) {
+        struct hc_wait *wait = hc_wait_at(waits, i);
+
+        if (wait->thread && !hc_sweep_is_kept(sweep, HC_THREADS, wait->thread->index) &&
+            ++ended > HC_MOST_WAITS_OF_ENDED_THREADS)
+            wait->thread = NULL;
+    }
+    hc_waits_sum(waits, 0);
+}
+
+/* The shortest waits lose their threads, and if need be their stacks. No time is lost. */
+static void fold_waits(struct hc_profile *totals, const struct hc_sweep *sweep)
 {
     GArray *waits = totals->sum.waits;
 
     hc_waits_sum(waits, 0);
+    if (waits->len > HC_MOST_WAITS_OF_ENDED_THREADS)
+        fold_waits_of_ended_threads(waits, sweep);
     if (waits->len <= HC_MOST_TOTALS_WAITS)
         return;
     g_array_sort(waits, by_falling_ns);
@@ -344,7 +385,7 @@ void hc_totals_fold(struct hc_profile *totals, struct hc_sweep *sweep)
     fold_compiles(totals, sweep);
     fold_ended_objects(totals, sweep);
     fold_stacks(totals, sweep);
-    fold_waits(totals);
+    fold_waits(totals, sweep);
     fold_triggers(totals);
     hc_programs_fold(totals, sweep);
     fold_notes(totals);

@@ -13,6 +13,7 @@ enum {
     HC_MOST_TOTALS_FRAMES = 100000,
     HC_MOST_TOTALS_COMPILES = 1000, /* of those that were declined or freed */
     HC_MOST_TOTALS_WAITS = 4000,    /* each of one stack and kind, and of a thread or of none */
+    HC_MOST_WAITS_OF_ENDED_THREADS = 500, /* that still say whose they are */
     HC_MOST_TOTALS_NOTES = 200,
     HC_LATEST_TRIGGERS = 256, /* stay as they are; earlier ones become one for each function */
 };

@@ -94,11 +94,34 @@ START_TEST(totals_stay_bounded_and_lose_no_time)
     hc_totals_fold(profile, sweep);
     hc_sweep_finish(sweep);
     ck_assert_uint_le(profile->sum.waits->len, HC_MOST_TOTALS_WAITS);
-    ck_assert_uint_le(profile->catalog->threads->len, HC_MOST_TOTALS_WAITS);
+    ck_assert_uint_le(profile->catalog->threads->len, HC_MOST_WAITS_OF_ENDED_THREADS);
     for (guint i = 0; i < profile->sum.waits->len; i++)
         kept_ns += hc_wait_at(profile->sum.waits, i)->ns;
     ck_assert_uint_eq(kept_ns, profile->sum.waited_ns);
     ck_assert_int_eq(hc_notes_have(&profile->sum.notes, HC_KEY_FOLDED), _i);
+}
+
+START_TEST(a_wait_does_not_keep_a_folded_function)
+{
+    enum { FUNCTIONS = 3 * HC_MOST_ENDED_FUNCTIONS };
+    struct hc_profile *profile = pool_of(1);
+    guint64 kept_ns = 0;
+
+    profile->sum.wall_ns = SECOND;
+    for (guint i = 0; i < FUNCTIONS; i++) {
+        g_autofree char *name = g_strdup_printf("f%u", i);
+
+        known_samples(profile, name, 1, HC_STACK_WHOLE);
+        add_sleep(profile, name, 0, 1000);
+    }
+
+    struct hc_sweep *sweep = hc_sweep_begin(profile->catalog);
+    hc_totals_fold(profile, sweep);
+    hc_sweep_finish(sweep);
+    ck_assert_uint_eq(profile->catalog->objects->len, HC_MOST_ENDED_FUNCTIONS + 1);
+    for (guint i = 0; i < profile->sum.waits->len; i++)
+        kept_ns += hc_wait_at(profile->sum.waits, i)->ns;
+    ck_assert_uint_eq(kept_ns, profile->sum.waited_ns);
 }
 
 /* Each stands in for ",1-20", in as many bytes. */
@@ -124,5 +147,6 @@ TEST_CASE("waits")
     tcase_add_test(tests, a_sleeping_pool_takes_little_of_log_and_memory);
     tcase_add_test(tests, a_break_keeps_waits_apart_and_parts_add_up);
     tcase_add_loop_test(tests, totals_stay_bounded_and_lose_no_time, 0, 2);
+    tcase_add_test(tests, a_wait_does_not_keep_a_folded_function);
     tcase_add_loop_test(tests, a_bad_list_of_threads_is_refused, 0, G_N_ELEMENTS(bad_lists));
 }
