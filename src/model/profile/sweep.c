@@ -133,7 +133,10 @@ void hc_sweep_reindex(const struct hc_sweep *sweep, enum hc_entry_kind kind, GAr
     for (guint i = 0; i < by_index->len; i++)
         if (hc_sweep_is_kept(sweep, kind, i))
             memmove(by_index->data + kept++ * size, by_index->data + i * size, size);
-    g_array_set_size(by_index, kept);
+
+    /* An array never shrinks by itself, so it would keep the room that a burst has made. */
+    g_autofree void *entries = g_array_steal(by_index, NULL);
+    g_array_append_vals(by_index, entries, kept);
 }
 
 static void shorten_chains(const struct hc_sweep *sweep)
